@@ -1,0 +1,12 @@
+# Declares the library gputd::NAME. Each folder below adds its sources to the library it belongs to.
+function(gputd_library name)
+  add_library(gputd-${name})
+  add_library(gputd::${name} ALIAS gputd-${name})
+  target_include_directories(gputd-${name}
+    PUBLIC ${PROJECT_SOURCE_DIR}/include
+    PRIVATE ${PROJECT_SOURCE_DIR}/lib ${PROJECT_SOURCE_DIR})
+  target_link_libraries(gputd-${name} PUBLIC ${ARGN})
+endfunction()
+
+gputd_library(target)
+add_subdirectory(support)

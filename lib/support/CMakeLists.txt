@@ -1,0 +1,5 @@
+target_sources(gputd-target PRIVATE
+  arena.c
+  diagnostic.c
+  suggest.c
+  text.c)

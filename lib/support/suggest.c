@@ -1,0 +1,52 @@
+#include "support/suggest.h"
+
+#include "support/util.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { LONGEST_NAME = 71 };
+
+static int folded(char c) {
+  return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
+}
+
+/* Edits that turn `a` into `b`, ignoring case. Swapping two neighbours is one edit. */
+static unsigned edit_distance(const char *a, size_t a_length, const char *b, size_t b_length) {
+  unsigned rows[3][LONGEST_NAME + 1] = {{0}};
+  for (size_t j = 0; j <= b_length; j++)
+    rows[0][j] = (unsigned)j;
+  for (size_t i = 1; i <= a_length; i++) {
+    unsigned *row = rows[i % 3];
+    const unsigned *above = rows[(i + 2) % 3];
+    const unsigned *two_above = rows[(i + 1) % 3];
+    row[0] = (unsigned)i;
+    for (size_t j = 1; j <= b_length; j++) {
+      unsigned replace = above[j - 1] + (folded(a[i - 1]) != folded(b[j - 1]));
+      row[j] = MIN(replace, MIN(above[j], row[j - 1]) + 1);
+      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+        row[j] = MIN(row[j], two_above[j - 2] + 1);
+    }
+  }
+  return rows[a_length % 3][b_length];
+}
+
+void gt_suggest_offer(Suggestion *suggestion, const char *name) {
+  size_t typed_length = strlen(suggestion->typed);
+  size_t name_length = strlen(name);
+  if (typed_length > LONGEST_NAME || name_length > LONGEST_NAME)
+    return;
+  unsigned distance = edit_distance(suggestion->typed, typed_length, name, name_length);
+  bool near = distance <= MAX(typed_length, name_length) / 3;
+  if (near && (!suggestion->best || distance < suggestion->distance)) {
+    suggestion->best = name;
+    suggestion->distance = distance;
+  }
+}
+
+const char *gt_suggest_hint(Suggestion *suggestion) {
+  if (!suggestion->best)
+    return "";
+  snprintf(suggestion->hint, sizeof suggestion->hint, "; did you mean '%s'?", suggestion->best);
+  return suggestion->hint;
+}

@@ -1,0 +1,45 @@
+#include "support/text.h"
+
+#include <stdio.h>
+
+/* Lengthens the text and returns the new part. */
+static char *extend(Text *text, size_t length) {
+  size_t needed = (size_t)text->length + MIN(length, INT32_MAX) + 1;
+  if (needed > text->capacity)
+    text->data = gt_arena_grow(text->arena, text->data, &text->capacity, MAX(needed, 256), 1);
+  char *part = text->data + text->length;
+  text->length += (uint32_t)length;
+  part[length] = '\0';
+  return part;
+}
+
+void gt_text_bytes(Text *text, const void *bytes, size_t length) {
+  char *part = extend(text, length);
+  if (length)
+    memcpy(part, bytes, length);
+}
+
+void gt_text_zeros(Text *text, size_t length) {
+  memset(extend(text, length), 0, length);
+}
+
+void gt_text_string(Text *text, const char *string) {
+  gt_text_bytes(text, string, strlen(string));
+}
+
+void gt_text_format(Text *text, const char *format, ...) {
+  char small[128];
+  va_list arguments;
+  va_start(arguments, format);
+  int written = vsnprintf(small, sizeof small, format, arguments);
+  va_end(arguments);
+  size_t length = written < 0 ? 0 : (size_t)written;
+  if (length < sizeof small) {
+    gt_text_bytes(text, small, length);
+    return;
+  }
+  char *part = extend(text, length);
+  va_start(arguments, format);
+  vsnprintf(part, length + 1, format, arguments);
+  va_end(arguments);
+}

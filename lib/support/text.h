@@ -1,0 +1,19 @@
+/* A growing buffer of text or bytes. Libraries write here; only tools print. */
+#ifndef GPUTD_SUPPORT_TEXT_H
+#define GPUTD_SUPPORT_TEXT_H
+
+#include "support/arena.h"
+
+/* Start one as `(Text){.arena = arena}`. After any write, a NUL follows the data. */
+typedef struct Text {
+  char *data;
+  uint32_t length, capacity;
+  Arena *arena;
+} Text;
+
+void gt_text_bytes(Text *text, const void *bytes, size_t length);
+void gt_text_zeros(Text *text, size_t length);
+void gt_text_string(Text *text, const char *string);
+PRINTF_LIKE(2) void gt_text_format(Text *text, const char *format, ...);
+
+#endif
