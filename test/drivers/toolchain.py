@@ -1,0 +1,137 @@
+"""The programs that the drivers run: Clang, both compilers, and LLVM's object tools."""
+
+from __future__ import annotations
+
+import os
+import re
+import shlex
+import subprocess
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("GPUTD_BUILD_DIR", ROOT / "build"))
+LLVM_BIN = Path(os.environ.get("GPUTD_LLVM_BIN", "/usr/lib/llvm-22/bin"))
+TRIPLE = "amdgcn-amd-amdhsa"
+TIMEOUT_SECONDS = 300
+
+Command = list[str | Path]
+
+
+class Failure(Exception):
+    """One thing that went wrong, in one line, and the commands that show it."""
+
+    def __init__(self, message: str, *commands: Command):
+        super().__init__(message)
+        self.commands = list(commands)
+
+
+def shell_line(command: Command) -> str:
+    return shlex.join(map(str, command))
+
+
+def run(command: Command, cwd: Path | None = None) -> str:
+    """Returns the command's standard output, or fails with the line that best says why."""
+    program = Path(command[0]).name
+    try:
+        result = subprocess.run(command, cwd=cwd, capture_output=True, text=True,
+                                errors="replace", timeout=TIMEOUT_SECONDS)
+    except subprocess.TimeoutExpired:
+        raise Failure(f"{program} ran for over {TIMEOUT_SECONDS} s", command) from None
+    except OSError as error:
+        raise Failure(f"cannot run {command[0]}: {error.strerror}", command) from None
+    if result.returncode == 0:
+        return result.stdout
+    lines = result.stderr.strip().splitlines() or [f"status {result.returncode}"]
+    reason = next((line for line in lines if re.search("error|^E:", line, re.I)), lines[0])
+    if result.returncode < 0:
+        reason = f"killed by signal {-result.returncode}: {reason}"
+    raise Failure(reason if reason.startswith(program) else f"{program}: {reason}", command)
+
+
+def llvm_tool(name: str) -> Path:
+    return LLVM_BIN / name
+
+
+def our_tool(name: str) -> Path:
+    return BUILD / "bin" / name
+
+
+@dataclass(frozen=True)
+class Target:
+    mcpu: str
+    mattr: str = ""
+
+    def __str__(self) -> str:
+        return self.mcpu + self.mattr.replace(",", "")
+
+    @property
+    def flags(self) -> list[str]:
+        """As llc, llvm-mc and gputd-llc all take them."""
+        return [f"-mcpu={self.mcpu}"] + ([f"-mattr={self.mattr}"] if self.mattr else [])
+
+    @property
+    def isa_version(self) -> str:
+        """As the device library spells it: 1100 or 90a. A generic target gives its oldest chip."""
+        if generic := re.fullmatch(r"gfx(\d+)(?:-(\d))?-generic", self.mcpu):
+            return f"{generic[1]}{generic[2] or 0}0"
+        if chip := re.fullmatch(r"gfx([0-9a-f]{3,4})", self.mcpu):
+            return chip[1]
+        raise Failure(f"'{self.mcpu}' is not a gfx processor name")
+
+    @property
+    def is_wave64(self) -> bool:
+        return len(self.isa_version) == 3 or "+wavefrontsize64" in self.mattr
+
+
+@cache
+def debian_device_library() -> Path:
+    files = run(["dpkg", "-L", "rocm-device-libs"]).split()
+    return next(Path(name).parent for name in files if name.endswith("/ocml.bc"))
+
+
+def device_library_flags(target: Target, library: Path | None, flush_denormals: bool) -> Command:
+    """Clang links a current library by itself. Debian's predates what Clang 22 looks for."""
+    if library:
+        return [f"--rocm-device-lib-path={library}"]
+    folder = debian_device_library()
+    version = target.isa_version
+    if not (folder / f"oclc_isa_version_{version}.bc").exists():
+        version = "1030" if len(version) == 4 else "940"
+    parts = [
+        "opencl", "ocml", "ockl",
+        f"oclc_daz_opt_{'on' if flush_denormals else 'off'}",
+        "oclc_unsafe_math_off", "oclc_finite_only_off", "oclc_correctly_rounded_sqrt_off",
+        f"oclc_wavefrontsize64_{'on' if target.is_wave64 else 'off'}",
+        "oclc_abi_version_500", f"oclc_isa_version_{version}",
+    ]
+    flags: Command = ["-nogpulib"]
+    for part in parts:
+        flags += ["-Xclang", "-mlink-builtin-bitcode", "-Xclang", folder / f"{part}.bc"]
+    return flags
+
+
+def clang_command(target: Target, library: Path | None, options: list[str]) -> Command:
+    """OpenCL C to bitcode, lacking only the files. `options` may override the defaults."""
+    return [
+        llvm_tool("clang"), "-x", "cl", "-cl-std=CL1.2", "-O2", "-w",
+        "-Wno-incompatible-pointer-types", "-Wno-parentheses",
+        "-target", TRIPLE, f"-mcpu={target.mcpu}",
+        *(["-mwavefrontsize64"] if "+wavefrontsize64" in target.mattr else []),
+        "-mllvm", "-amdgpu-internalize-symbols",
+        *device_library_flags(target, library, "-cl-denorms-are-zero" in options),
+        *options, "-c", "-emit-llvm",
+    ]
+
+
+COMPILERS = ("gputd", "llc")
+
+
+def compile_command(compiler: str, target: Target, module: Path, output: Path) -> Command:
+    """Bitcode to assembly or an object, as the output's suffix says."""
+    filetype = "asm" if output.suffix == ".s" else "obj"
+    tool: Command = [llvm_tool("llc"), "-O2"]
+    if compiler == "gputd":
+        tool = [our_tool("gputd-llc"), "--verify"]
+    return [*tool, *target.flags, f"-filetype={filetype}", module, "-o", output]
