@@ -1,0 +1,114 @@
+/* What a runtime must know to launch a kernel. The descriptor, the .amdhsa directives and the
+ * metadata note are all derived from KernelInfo. */
+#ifndef GPUTD_MC_KERNEL_H
+#define GPUTD_MC_KERNEL_H
+
+#include "support/util.h"
+
+typedef struct gputd_subtarget gputd_subtarget;
+
+/* X(name, the metadata's .value_kind). The runtime fills in the hidden ones, which come last. */
+#define ARG_KINDS(X)                                                                               \
+  X(BY_VALUE, "by_value")                                                                          \
+  X(GLOBAL_BUFFER, "global_buffer")                                                                \
+  X(DYNAMIC_SHARED_POINTER, "dynamic_shared_pointer")                                              \
+  X(IMAGE, "image")                                                                                \
+  X(SAMPLER, "sampler")                                                                            \
+  X(PIPE, "pipe")                                                                                  \
+  X(QUEUE, "queue")                                                                                \
+  X(HIDDEN_BLOCK_COUNT_X, "hidden_block_count_x")                                                  \
+  X(HIDDEN_BLOCK_COUNT_Y, "hidden_block_count_y")                                                  \
+  X(HIDDEN_BLOCK_COUNT_Z, "hidden_block_count_z")                                                  \
+  X(HIDDEN_GROUP_SIZE_X, "hidden_group_size_x")                                                    \
+  X(HIDDEN_GROUP_SIZE_Y, "hidden_group_size_y")                                                    \
+  X(HIDDEN_GROUP_SIZE_Z, "hidden_group_size_z")                                                    \
+  X(HIDDEN_REMAINDER_X, "hidden_remainder_x")                                                      \
+  X(HIDDEN_REMAINDER_Y, "hidden_remainder_y")                                                      \
+  X(HIDDEN_REMAINDER_Z, "hidden_remainder_z")                                                      \
+  X(HIDDEN_GLOBAL_OFFSET_X, "hidden_global_offset_x")                                              \
+  X(HIDDEN_GLOBAL_OFFSET_Y, "hidden_global_offset_y")                                              \
+  X(HIDDEN_GLOBAL_OFFSET_Z, "hidden_global_offset_z")                                              \
+  X(HIDDEN_GRID_DIMS, "hidden_grid_dims")                                                          \
+  X(HIDDEN_DYNAMIC_LDS_SIZE, "hidden_dynamic_lds_size")                                            \
+  X(HIDDEN_PRIVATE_BASE, "hidden_private_base")                                                    \
+  X(HIDDEN_SHARED_BASE, "hidden_shared_base")                                                      \
+  X(HIDDEN_QUEUE_PTR, "hidden_queue_ptr")                                                          \
+  /* Padding, and the runtime's services: printf, hostcall, heap, device queues, multigrid. */     \
+  X(HIDDEN_OTHER, "hidden_none")
+
+#define AS_ARG_KIND(name, spelling) ARG_##name,
+typedef enum { ARG_KINDS(AS_ARG_KIND) NUM_ARG_KINDS } ArgKind;
+#undef AS_ARG_KIND
+
+extern const char *const gt_arg_kind_names[NUM_ARG_KINDS];
+
+static inline bool arg_is_hidden(ArgKind kind) {
+  return kind >= ARG_HIDDEN_BLOCK_COUNT_X;
+}
+
+typedef struct KernelArg {
+  /* NULL where the metadata lacks the key. The last three are spelled as the metadata does. */
+  const char *name, *type_name;
+  const char *address_space, *access, *actual_access;
+  uint32_t offset, size;  /* Bytes, in the kernarg segment. */
+  uint32_t pointee_align; /* Of a dynamic shared pointer; otherwise 0. */
+  ArgKind kind;
+  bool is_const, is_restrict, is_volatile;
+} KernelArg;
+
+/* What the hardware preloads, in the order it packs the SGPRs. */
+typedef enum {
+  INPUT_SCRATCH_DESCRIPTOR,
+  INPUT_DISPATCH_PTR,
+  INPUT_QUEUE_PTR,
+  INPUT_KERNARG_PTR,
+  INPUT_DISPATCH_ID,
+  INPUT_FLAT_SCRATCH_INIT,
+  INPUT_PRIVATE_SIZE, /* The last of the user SGPRs. The system SGPRs follow. */
+  INPUT_GROUP_ID_X,
+  INPUT_GROUP_ID_Y,
+  INPUT_GROUP_ID_Z,
+  INPUT_GROUP_INFO,
+  INPUT_SCRATCH_WAVE_OFFSET,
+  NUM_INPUTS
+} KernelInput;
+
+typedef struct EntryLayout {
+  uint16_t reg[NUM_INPUTS];   /* The first SGPR of each input. */
+  uint8_t dwords[NUM_INPUTS]; /* 0 for an input that is not enabled. */
+  uint8_t user_sgprs, total_sgprs;
+} EntryLayout;
+
+/* Where each input of the bit set `inputs` arrives, UserSGPRInit16Bug's padding included. */
+EntryLayout gt_mc_entry_layout(const gputd_subtarget *st, uint32_t inputs);
+
+enum { HIDDEN_ARGS_BYTES = 256, HIDDEN_ARGS_ALIGN = 8 };
+
+typedef struct KernelInfo {
+  const char *name;
+  const KernelArg *args; /* The explicit ones. The writers add the hidden ones. */
+  uint32_t num_args;
+  uint32_t explicit_arg_bytes, kernarg_align;
+  bool uses_hidden_args; /* They follow at align_up(explicit_arg_bytes, HIDDEN_ARGS_ALIGN). */
+  /* A bit for each KernelInput. A chip without ArchitectedFlatScratch needs
+   * INPUT_SCRATCH_WAVE_OFFSET whenever scratch_bytes > 0: that one bit also enables scratch. */
+  uint32_t inputs;
+  uint8_t local_id_dims; /* 1 to 3. */
+  /* The highest used, plus 1. `sgprs` leaves out VCC, flat scratch and XNACK. */
+  uint32_t vgprs, sgprs;
+  bool uses_vcc, uses_flat_scratch;
+  uint32_t lds_bytes, scratch_bytes; /* For each workgroup, and for each lane. */
+  uint32_t sgpr_spills, vgpr_spills;
+  uint32_t max_workgroup_size;
+  uint32_t required_workgroup_size[3]; /* Zeros if any size will do. */
+  bool uniform_workgroups, flush_f32_denormals, flush_f64_denormals;
+  uint8_t opencl_version[2]; /* Zeros if the language is not OpenCL C. */
+  uint32_t waves_per_simd;   /* For the listing's closing comment. */
+} KernelInfo;
+
+/* Also counts the preloaded SGPRs, VCC, flat scratch and XNACK. */
+unsigned gt_mc_total_sgprs(const gputd_subtarget *st, const KernelInfo *info);
+/* The size of the kernarg segment, hidden arguments included. */
+uint32_t gt_mc_kernarg_bytes(const KernelInfo *info);
+
+#endif

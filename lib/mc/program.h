@@ -1,0 +1,47 @@
+/* A compiled module, and the writers that make assembly or a code object (v6) of it. */
+#ifndef GPUTD_MC_PROGRAM_H
+#define GPUTD_MC_PROGRAM_H
+
+#include "mc/inst.h"
+#include "mc/kernel.h"
+#include "support/text.h"
+
+/* The literal of instruction `inst` (its last dword) is the low or the high half of
+ * global + addend - the literal's own address. */
+typedef struct McFixup {
+  uint32_t inst, global;
+  int32_t addend;
+  bool high;
+} McFixup;
+
+typedef struct McKernel {
+  KernelInfo info;
+  const McInst *insts; /* Formats chosen. A branch's imm is the index of its target. */
+  uint32_t num_insts;
+  const McFixup *fixups; /* Ascending by inst. */
+  uint32_t num_fixups;
+} McKernel;
+
+typedef struct McGlobal {
+  const char *name;
+  const void *bytes; /* NULL for zeros. */
+  uint64_t size;
+  uint32_t align;
+  bool writable, exported;
+} McGlobal;
+
+typedef struct McProgram {
+  const gputd_subtarget *st;
+  const McKernel *kernels;
+  uint32_t num_kernels;
+  const McGlobal *globals;
+  uint32_t num_globals;
+} McProgram;
+
+/* Both append to `out`, and fail through its arena's trap. A branch that cannot reach its target
+ * is GPUTD_ERROR_UNSUPPORTED. */
+void gt_mc_write_assembly(Text *out, const McProgram *program);
+/* Writes ET_REL, or with `loadable` the ET_DYN that a linker would make of it. */
+void gt_mc_write_object(Text *out, const McProgram *program, bool loadable);
+
+#endif
