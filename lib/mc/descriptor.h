@@ -35,6 +35,6 @@ void gt_mc_print_descriptor(Text *out, const gputd_subtarget *st, const KernelIn
                             uint32_t code_bytes);
 
 /* Where the inputs that a descriptor enables arrive. */
-EntryLayout gt_mc_descriptor_layout(const KernelDescriptor *descriptor);
+EntryLayout gt_mc_descriptor_layout(const gputd_subtarget *st, const KernelDescriptor *descriptor);
 
 #endif

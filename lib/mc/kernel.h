@@ -29,12 +29,17 @@ typedef struct gputd_subtarget gputd_subtarget;
   X(HIDDEN_GLOBAL_OFFSET_Y, "hidden_global_offset_y")                                              \
   X(HIDDEN_GLOBAL_OFFSET_Z, "hidden_global_offset_z")                                              \
   X(HIDDEN_GRID_DIMS, "hidden_grid_dims")                                                          \
+  X(HIDDEN_PRINTF_BUFFER, "hidden_printf_buffer")                                                  \
+  X(HIDDEN_HOSTCALL_BUFFER, "hidden_hostcall_buffer")                                              \
+  X(HIDDEN_MULTIGRID_SYNC_ARG, "hidden_multigrid_sync_arg")                                        \
+  X(HIDDEN_HEAP_V1, "hidden_heap_v1")                                                              \
+  X(HIDDEN_DEFAULT_QUEUE, "hidden_default_queue")                                                  \
+  X(HIDDEN_COMPLETION_ACTION, "hidden_completion_action")                                          \
   X(HIDDEN_DYNAMIC_LDS_SIZE, "hidden_dynamic_lds_size")                                            \
   X(HIDDEN_PRIVATE_BASE, "hidden_private_base")                                                    \
   X(HIDDEN_SHARED_BASE, "hidden_shared_base")                                                      \
   X(HIDDEN_QUEUE_PTR, "hidden_queue_ptr")                                                          \
-  /* Padding, and the runtime's services: printf, hostcall, heap, device queues, multigrid. */     \
-  X(HIDDEN_OTHER, "hidden_none")
+  X(HIDDEN_OTHER, "hidden_none") /* Padding, and kinds newer than this list. */
 
 #define AS_ARG_KIND(name, spelling) ARG_##name,
 typedef enum { ARG_KINDS(AS_ARG_KIND) NUM_ARG_KINDS } ArgKind;
@@ -74,7 +79,9 @@ typedef enum {
 } KernelInput;
 
 typedef struct EntryLayout {
-  uint16_t reg[NUM_INPUTS];   /* The first SGPR of each input. */
+  /* The first SGPR of each input. With ArchitectedSGPRs the group ids are in trap temporaries:
+   * x in ttmp9, and y and z in the low and high halves of ttmp7. */
+  uint16_t reg[NUM_INPUTS];
   uint8_t dwords[NUM_INPUTS]; /* 0 for an input that is not enabled. */
   uint8_t user_sgprs, total_sgprs;
 } EntryLayout;
@@ -90,12 +97,15 @@ typedef struct KernelInfo {
   uint32_t num_args;
   uint32_t explicit_arg_bytes, kernarg_align;
   bool uses_hidden_args; /* They follow at align_up(explicit_arg_bytes, HIDDEN_ARGS_ALIGN). */
+  /* A bit (1 << ArgKind) for each of the hidden arguments from ARG_HIDDEN_PRINTF_BUFFER on that the
+   * kernel may read: a runtime fills those in only when asked. */
+  uint32_t hidden_services;
   /* A bit for each KernelInput. A chip without ArchitectedFlatScratch needs
    * INPUT_SCRATCH_WAVE_OFFSET whenever scratch_bytes > 0: that one bit also enables scratch. */
   uint32_t inputs;
   uint8_t local_id_dims; /* 1 to 3. */
   /* The highest used, plus 1. `sgprs` leaves out VCC, flat scratch and XNACK. */
-  uint32_t vgprs, sgprs;
+  uint32_t vgprs, agprs, sgprs;
   bool uses_vcc, uses_flat_scratch;
   uint32_t lds_bytes, scratch_bytes; /* For each workgroup, and for each lane. */
   uint32_t sgpr_spills, vgpr_spills;
@@ -108,7 +118,14 @@ typedef struct KernelInfo {
 
 /* Also counts the preloaded SGPRs, VCC, flat scratch and XNACK. */
 unsigned gt_mc_total_sgprs(const gputd_subtarget *st, const KernelInfo *info);
+/* Also counts the AGPRs, where they share the VGPRs' allocation. */
+unsigned gt_mc_total_vgprs(const gputd_subtarget *st, const KernelInfo *info);
 /* The size of the kernarg segment, hidden arguments included. */
 uint32_t gt_mc_kernarg_bytes(const KernelInfo *info);
+/* Where a hidden argument lies within their block. */
+unsigned gt_mc_hidden_arg_offset(ArgKind kind);
+/* Lists the hidden arguments that the metadata names, and returns how many. */
+unsigned gt_mc_hidden_args(const gputd_subtarget *st, const KernelInfo *info,
+                           KernelArg args[NUM_ARG_KINDS]);
 
 #endif

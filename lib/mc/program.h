@@ -22,12 +22,21 @@ typedef struct McKernel {
   uint32_t num_fixups;
 } McKernel;
 
+/* Eight bytes of a global's initial value that hold the address of `global`, plus `addend`. */
+typedef struct McPointer {
+  uint64_t offset;
+  uint32_t global;
+  int64_t addend;
+} McPointer;
+
 typedef struct McGlobal {
   const char *name;
   const void *bytes; /* NULL for zeros. */
   uint64_t size;
   uint32_t align;
   bool writable, exported;
+  const McPointer *pointers; /* Ascending by offset. */
+  uint32_t num_pointers;
 } McGlobal;
 
 typedef struct McProgram {
@@ -38,8 +47,15 @@ typedef struct McProgram {
   uint32_t num_globals;
 } McProgram;
 
-/* Both append to `out`, and fail through its arena's trap. A branch that cannot reach its target
- * is GPUTD_ERROR_UNSUPPORTED. */
+/* A kernel shorter than this has no branch that cannot reach its target. */
+enum { MIN_INSTS_FOR_LONG_BRANCH = INT16_MAX / 5 };
+
+/* The last change to a kernel's code: makes every branch encodable. One that does not reach becomes
+ * a jump through the two SGPRs above the kernel's own, which it adds to info.sgprs; it is
+ * GPUTD_ERROR_UNSUPPORTED if there are none left. SCC must be dead wherever a branch lands. */
+void gt_mc_relax_branches(Arena *arena, const gputd_subtarget *st, McKernel *kernel);
+
+/* Both take relaxed kernels, append to `out`, and fail through its arena's trap. */
 void gt_mc_write_assembly(Text *out, const McProgram *program);
 /* Writes ET_REL, or with `loadable` the ET_DYN that a linker would make of it. */
 void gt_mc_write_object(Text *out, const McProgram *program, bool loadable);
