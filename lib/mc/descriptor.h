@@ -12,6 +12,12 @@ enum {
   KERNEL_CODE_ALIGN = 256
 };
 
+/* What a kernel's name is followed by in its descriptor's symbol. */
+#define DESCRIPTOR_SUFFIX ".kd"
+
+/* The length of the kernel's name within a descriptor's symbol; 0 for any other symbol. */
+size_t gt_mc_kernel_name_length(const char *symbol);
+
 /* The values of KD_DENORM_MODE_*: a bit for inputs and a bit for results. */
 enum { DENORMALS_FLUSHED = 0, DENORMALS_KEPT = 3 };
 

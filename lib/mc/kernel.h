@@ -4,47 +4,26 @@
 #define GPUTD_MC_KERNEL_H
 
 #include "support/util.h"
+#include "td/amdgcn/hidden_args.def"
 
 typedef struct gputd_subtarget gputd_subtarget;
 
-/* X(name, the metadata's .value_kind). The runtime fills in the hidden ones, which come last. */
-#define ARG_KINDS(X)                                                                               \
-  X(BY_VALUE, "by_value")                                                                          \
-  X(GLOBAL_BUFFER, "global_buffer")                                                                \
-  X(DYNAMIC_SHARED_POINTER, "dynamic_shared_pointer")                                              \
-  X(IMAGE, "image")                                                                                \
-  X(SAMPLER, "sampler")                                                                            \
-  X(PIPE, "pipe")                                                                                  \
-  X(QUEUE, "queue")                                                                                \
-  X(HIDDEN_BLOCK_COUNT_X, "hidden_block_count_x")                                                  \
-  X(HIDDEN_BLOCK_COUNT_Y, "hidden_block_count_y")                                                  \
-  X(HIDDEN_BLOCK_COUNT_Z, "hidden_block_count_z")                                                  \
-  X(HIDDEN_GROUP_SIZE_X, "hidden_group_size_x")                                                    \
-  X(HIDDEN_GROUP_SIZE_Y, "hidden_group_size_y")                                                    \
-  X(HIDDEN_GROUP_SIZE_Z, "hidden_group_size_z")                                                    \
-  X(HIDDEN_REMAINDER_X, "hidden_remainder_x")                                                      \
-  X(HIDDEN_REMAINDER_Y, "hidden_remainder_y")                                                      \
-  X(HIDDEN_REMAINDER_Z, "hidden_remainder_z")                                                      \
-  X(HIDDEN_GLOBAL_OFFSET_X, "hidden_global_offset_x")                                              \
-  X(HIDDEN_GLOBAL_OFFSET_Y, "hidden_global_offset_y")                                              \
-  X(HIDDEN_GLOBAL_OFFSET_Z, "hidden_global_offset_z")                                              \
-  X(HIDDEN_GRID_DIMS, "hidden_grid_dims")                                                          \
-  X(HIDDEN_PRINTF_BUFFER, "hidden_printf_buffer")                                                  \
-  X(HIDDEN_HOSTCALL_BUFFER, "hidden_hostcall_buffer")                                              \
-  X(HIDDEN_MULTIGRID_SYNC_ARG, "hidden_multigrid_sync_arg")                                        \
-  X(HIDDEN_HEAP_V1, "hidden_heap_v1")                                                              \
-  X(HIDDEN_DEFAULT_QUEUE, "hidden_default_queue")                                                  \
-  X(HIDDEN_COMPLETION_ACTION, "hidden_completion_action")                                          \
-  X(HIDDEN_DYNAMIC_LDS_SIZE, "hidden_dynamic_lds_size")                                            \
-  X(HIDDEN_PRIVATE_BASE, "hidden_private_base")                                                    \
-  X(HIDDEN_SHARED_BASE, "hidden_shared_base")                                                      \
-  X(HIDDEN_QUEUE_PTR, "hidden_queue_ptr")                                                          \
-  X(HIDDEN_OTHER, "hidden_none") /* Padding, and kinds newer than this list. */
-
-#define AS_ARG_KIND(name, spelling) ARG_##name,
-typedef enum { ARG_KINDS(AS_ARG_KIND) NUM_ARG_KINDS } ArgKind;
+/* The runtime fills in the hidden ones, which come last. */
+#define AS_ARG_KIND(name, ...) ARG_##name,
+typedef enum {
+  ARG_BY_VALUE,
+  ARG_GLOBAL_BUFFER,
+  ARG_DYNAMIC_SHARED_POINTER,
+  ARG_IMAGE,
+  ARG_SAMPLER,
+  ARG_PIPE,
+  ARG_QUEUE,
+  HIDDEN_ARGS(AS_ARG_KIND) ARG_HIDDEN_OTHER, /* Padding, and kinds newer than the table. */
+  NUM_ARG_KINDS
+} ArgKind;
 #undef AS_ARG_KIND
 
+/* As the metadata's .value_kind spells them. */
 extern const char *const gt_arg_kind_names[NUM_ARG_KINDS];
 
 static inline bool arg_is_hidden(ArgKind kind) {
@@ -89,7 +68,7 @@ typedef struct EntryLayout {
 /* Where each input of the bit set `inputs` arrives, UserSGPRInit16Bug's padding included. */
 EntryLayout gt_mc_entry_layout(const gputd_subtarget *st, uint32_t inputs);
 
-enum { HIDDEN_ARGS_BYTES = 256, HIDDEN_ARGS_ALIGN = 8 };
+enum { HIDDEN_ARGS_BYTES = 256, HIDDEN_ARGS_ALIGN = 8, AGPR_OFFSET_GRANULE = 4 };
 
 typedef struct KernelInfo {
   const char *name;

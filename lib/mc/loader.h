@@ -44,6 +44,9 @@ typedef struct LoadedObject {
  * Fails through the arena's trap, with a message that names what is wrong with the file. */
 LoadedObject gt_mc_load(Arena *arena, const void *bytes, size_t size, uint64_t base);
 
+/* Orders LoadedKernels by name, for qsort and bsearch. */
+int gt_mc_compare_kernels(const void *left, const void *right);
+
 /* The symbol that holds `address`, or NULL. */
 const LoadedSymbol *gt_mc_symbol_at(const LoadedObject *object, uint64_t address);
 

@@ -1,0 +1,169 @@
+/* Writes a program as text that llvm-mc assembles to the object that object.c writes. */
+#include "mc/code.h"
+#include "mc/metadata.h"
+#include "mc/print.h"
+#include "target/subtarget.h"
+
+#include <inttypes.h>
+
+enum { BYTES_PER_LINE = 16, ZEROS_WORTH_A_LINE = 16 };
+
+/* Whether the assembler would read the name as something other than one symbol. */
+static bool needs_quotes(const char *name) {
+  static const char *const operands[] = {"vcc", "exec", "m0",   "scc",  "null", "off", "abs",
+                                         "neg", "lit",  "sext", "flat", "src_", "tba", "tma",
+                                         "pc",  "lds_", "xnack_"};
+  static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_.$0123456789";
+  if (strchr("0123456789.$", name[0]) || name[strspn(name, letters)] != '\0')
+    return true;
+  for (size_t i = 0; i < COUNT_OF(operands); i++) {
+    if (strncmp(name, operands[i], strlen(operands[i])) == 0)
+      return true;
+  }
+  size_t prefix = strspn(name, "acmpstv");
+  return prefix > 0 && name[prefix] >= '0' && name[prefix] <= '9';
+}
+
+static const char *spell_symbol(Arena *arena, const char *name) {
+  if (!needs_quotes(name))
+    return name;
+  Text quoted = {.arena = arena};
+  gt_text_string(&quoted, "\"");
+  for (const char *c = name; *c; c++) {
+    if (*c == '"' || *c == '\\' || *c == '\n')
+      gt_text_string(&quoted, "\\");
+    gt_text_bytes(&quoted, *c == '\n' ? "n" : c, 1);
+  }
+  gt_text_string(&quoted, "\"");
+  return quoted.data;
+}
+
+static void print_symbol(Text *out, const char *symbol, const char *type, bool exported,
+                         uint32_t alignment) {
+  if (exported)
+    gt_text_format(out, "\t.protected\t%s\n\t.globl\t%s\n", symbol, symbol);
+  gt_text_format(out, "\t.p2align\t%u\n\t.type\t%s,@%s\n%s:\n",
+                 count_trailing_zeros(MAX(alignment, 1)), symbol, type, symbol);
+}
+
+/* Numbers the instructions that branches land on, from 1. */
+static uint32_t *number_labels(Arena *arena, const McKernel *kernel) {
+  uint32_t *labels = NEW_ARRAY(arena, uint32_t, (size_t)kernel->num_insts + 1);
+  for (uint32_t i = 0; i < kernel->num_insts; i++) {
+    if (gt_mc_has_branch_target(&kernel->insts[i]))
+      labels[kernel->insts[i].imm] = 1;
+  }
+  uint32_t count = 0;
+  for (uint32_t i = 0; i <= kernel->num_insts; i++) {
+    if (labels[i])
+      labels[i] = ++count;
+  }
+  return labels;
+}
+
+static void print_instructions(Text *out, const McProgram *program, uint32_t index) {
+  const McKernel *kernel = &program->kernels[index];
+  const uint32_t *labels = number_labels(out->arena, kernel);
+  Text operand = {.arena = out->arena};
+  uint32_t next_fixup = 0;
+  for (uint32_t i = 0; i <= kernel->num_insts; i++) {
+    if (labels[i])
+      gt_text_format(out, ".LBB%u_%u:\n", index, labels[i]);
+    if (i == kernel->num_insts)
+      break;
+    const McInst *inst = &kernel->insts[i];
+    operand.length = 0;
+    if (gt_mc_has_branch_target(inst)) {
+      gt_text_format(&operand, ".LBB%u_%u", index, labels[inst->imm]);
+    } else if (next_fixup < kernel->num_fixups && kernel->fixups[next_fixup].inst == i) {
+      const McFixup *fixup = &kernel->fixups[next_fixup++];
+      gt_text_format(&operand, "%s@rel32@%s%+d",
+                     spell_symbol(out->arena, program->globals[fixup->global].name),
+                     fixup->high ? "hi" : "lo", fixup->addend);
+    }
+    gt_text_string(out, "\t");
+    gt_mc_print(out, program->st, inst, operand.length ? operand.data : NULL);
+    gt_text_string(out, "\n");
+  }
+}
+
+/* In llc's words, which people's scripts look for. */
+static void print_summary(Text *out, const gputd_subtarget *st, const KernelInfo *info,
+                          uint32_t code_bytes) {
+  gt_text_format(out, "; Kernel info:\n; codeLenInByte = %u\n; TotalNumSgprs: %u\n; NumVgprs: %u\n",
+                 code_bytes, gt_mc_total_sgprs(st, info), info->vgprs);
+  if (gt_has_feature(st, FEATURE_MAI_INSTS))
+    gt_text_format(out, "; NumAgprs: %u\n; TotalNumVgprs: %u\n", info->agprs,
+                   gt_mc_total_vgprs(st, info));
+  gt_text_format(out, "; ScratchSize: %u\n; LDSByteSize: %u bytes/workgroup\n; Occupancy: %u\n",
+                 info->scratch_bytes, info->lds_bytes, info->waves_per_simd);
+}
+
+static void print_kernel(Text *out, const McProgram *program, uint32_t index) {
+  const McKernel *kernel = &program->kernels[index];
+  const char *symbol = spell_symbol(out->arena, kernel->info.name);
+  uint32_t code_bytes = gt_mc_encode_kernel(out->arena, program->st, kernel).bytes;
+  gt_text_string(out, "\n\t.text\n");
+  print_symbol(out, symbol, "function", true, KERNEL_CODE_ALIGN);
+  print_instructions(out, program, index);
+  gt_text_format(out, ".Lfunc_end%u:\n\t.size\t%s, .Lfunc_end%u-%s\n", index, symbol, index,
+                 symbol);
+  gt_text_format(out, "\t.section\t.rodata,\"a\",@progbits\n\t.p2align\t6\n\t.amdhsa_kernel %s\n",
+                 symbol);
+  gt_mc_print_descriptor(out, program->st, &kernel->info, code_bytes);
+  gt_text_string(out, "\t.end_amdhsa_kernel\n");
+  print_summary(out, program->st, &kernel->info, code_bytes);
+}
+
+static void print_bytes(Text *out, const uint8_t *bytes, uint64_t start, uint64_t end) {
+  while (start < end) {
+    uint64_t zeros_end = bytes ? start : end;
+    while (zeros_end < end && bytes[zeros_end] == 0)
+      zeros_end++;
+    if (!bytes || zeros_end - start >= ZEROS_WORTH_A_LINE) {
+      gt_text_format(out, "\t.zero\t%" PRIu64 "\n", zeros_end - start);
+      start = zeros_end;
+      continue;
+    }
+    for (unsigned i = 0; i < BYTES_PER_LINE && start < end; i++)
+      gt_text_format(out, "%s%u", i ? "," : "\t.byte\t", bytes[start++]);
+    gt_text_string(out, "\n");
+  }
+}
+
+static void print_global(Text *out, const McProgram *program, const McGlobal *global) {
+  static const char *const sections[] = {[HOME_READ_ONLY] = ".rodata,\"a\",@progbits",
+                                         [HOME_DATA] = ".data,\"aw\",@progbits",
+                                         [HOME_ZEROS] = ".bss,\"aw\",@nobits"};
+  const char *symbol = spell_symbol(out->arena, global->name);
+  gt_text_format(out, "\n\t.section\t%s\n", sections[global_home(global)]);
+  print_symbol(out, symbol, "object", global->exported, global->align);
+  uint64_t printed = 0;
+  for (uint32_t i = 0; i < global->num_pointers; i++) {
+    const McPointer *pointer = &global->pointers[i];
+    print_bytes(out, global->bytes, printed, pointer->offset);
+    gt_text_format(out, "\t.quad\t%s%+" PRId64 "\n",
+                   spell_symbol(out->arena, program->globals[pointer->global].name),
+                   pointer->addend);
+    printed = pointer->offset + sizeof(uint64_t);
+  }
+  print_bytes(out, global->bytes, printed, global->size);
+  gt_text_format(out, "\t.size\t%s, %" PRIu64 "\n", symbol, global->size);
+}
+
+void gt_mc_write_assembly(Text *out, const McProgram *program) {
+  gt_text_format(out, "\t.amdgcn_target \"" TARGET_ID_PREFIX "%s\"\n", program->st->target_id);
+  gt_text_string(out, "\t.amdhsa_code_object_version 6\n");
+  for (uint32_t i = 0; i < program->num_kernels; i++)
+    print_kernel(out, program, i);
+  CodePadding padding = gt_mc_code_padding(program->st);
+  if (padding.bytes)
+    gt_text_format(out, "\n\t.text\n\t.p2alignl\t%u, %#x\n\t.fill\t%u, 4, %#x\n",
+                   count_trailing_zeros(padding.align_bytes), padding.word, padding.bytes / 4,
+                   padding.word);
+  for (uint32_t i = 0; i < program->num_globals; i++)
+    print_global(out, program, &program->globals[i]);
+  gt_text_string(out, "\n\t.amdgpu_metadata\n---");
+  gt_mc_write_metadata(out, program, METADATA_YAML);
+  gt_text_string(out, "\n...\n\t.end_amdgpu_metadata\n");
+}

@@ -1,0 +1,40 @@
+/* A kernel's instructions as bytes, and the padding around kernels. */
+#ifndef GPUTD_MC_CODE_H
+#define GPUTD_MC_CODE_H
+
+#include "mc/program.h"
+
+typedef struct KernelCode {
+  uint32_t *words;
+  uint32_t *starts; /* The first word of each instruction, and then the number of words. */
+  uint32_t bytes;
+} KernelCode;
+
+bool gt_mc_has_branch_target(const McInst *inst);
+/* Leaves each branch's distance 0, so the kernel need not be relaxed yet. */
+KernelCode gt_mc_lay_out_kernel(Arena *arena, const gputd_subtarget *st, const McKernel *kernel);
+/* What the branch at `index` must encode: dwords, from the instruction after it. */
+int64_t gt_mc_branch_distance(const KernelCode *code, const McKernel *kernel, uint32_t index);
+KernelCode gt_mc_encode_kernel(Arena *arena, const gputd_subtarget *st, const McKernel *kernel);
+
+/* What follows the last kernel, so that prefetching past it stays within the code. */
+typedef struct CodePadding {
+  uint32_t word, align_bytes, bytes;
+} CodePadding;
+
+CodePadding gt_mc_code_padding(const gputd_subtarget *st);
+/* The s_nop that fills the gaps between kernels. */
+uint32_t gt_mc_filler_word(const gputd_subtarget *st);
+
+/* Where a global lives. One that holds addresses is written to by the loader. */
+typedef enum { HOME_READ_ONLY, HOME_DATA, HOME_ZEROS } GlobalHome;
+
+static inline GlobalHome global_home(const McGlobal *global) {
+  if (global->num_pointers)
+    return HOME_DATA;
+  if (!global->writable)
+    return HOME_READ_ONLY;
+  return global->bytes ? HOME_DATA : HOME_ZEROS;
+}
+
+#endif
