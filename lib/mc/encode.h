@@ -1,0 +1,22 @@
+/* Instructions to machine code. */
+#ifndef GPUTD_MC_ENCODE_H
+#define GPUTD_MC_ENCODE_H
+
+#include "mc/inst.h"
+
+enum { MAX_INST_DWORDS = 5 };
+
+/* Picks the shortest format that holds the operands as they stand. False if none does: too many
+ * scalar sources, a literal where none fits, a misaligned tuple, an offset out of range. */
+bool gt_mc_choose_format(const gputd_subtarget *st, McInst *inst);
+/* Returns the number of dwords. A branch's imm is the distance in dwords here. */
+unsigned gt_mc_encode(const gputd_subtarget *st, const McInst *inst,
+                      uint32_t words[MAX_INST_DWORDS]);
+
+/* Dual issue (VOPD): whether two instructions, formats chosen, can be the X and the Y of one.
+ * Both read their sources before either writes. */
+bool gt_mc_can_pair(const gputd_subtarget *st, const McInst *x, const McInst *y);
+unsigned gt_mc_encode_pair(const gputd_subtarget *st, const McInst *x, const McInst *y,
+                           uint32_t words[MAX_INST_DWORDS]);
+
+#endif
