@@ -10,3 +10,4 @@ endfunction()
 
 gputd_library(target)
 add_subdirectory(support)
+add_subdirectory(target)

@@ -1,0 +1,21 @@
+/* The values of fields: reading them, writing them, and checking that they make sense together. */
+#ifndef GPUTD_TARGET_FIELDS_H
+#define GPUTD_TARGET_FIELDS_H
+
+#include "target/tables.h"
+#include "target/writer.h"
+
+#include <gputd/target.h>
+
+/* NO_FIELD if there is none. */
+Field gt_find_field(const char *key);
+/* Fills in a fact's field and value from text such as "fp64-ratio" and "1/2". */
+gputd_status gt_parse_fact(const char *key, const char *text, Fact *fact,
+                           gputd_diagnostic *diagnostic);
+/* Writes the text that gt_parse_fact reads. */
+void gt_write_value(Writer *writer, Field field, uint32_t value);
+
+/* Refuses a description that lacks a required field or contradicts itself, naming the field. */
+gputd_status gt_check_description(const gputd_subtarget *st, gputd_diagnostic *diagnostic);
+
+#endif

@@ -1,0 +1,103 @@
+#include "target/machine.h"
+
+#include "target/subtarget.h"
+
+enum { MATRIX_TILE_FLOPS = 2 * 16 * 16 * 16 };
+
+typedef struct Timing {
+  uint64_t busy, latency;
+} Timing;
+
+/* The cycles that `lanes` lanes hold a pipe whose rate is `ratio` of the SIMD's FP32 rate. A wave
+ * goes through one ALU, so it is never quicker than that ALU is wide. */
+static uint64_t cycles_at(const gputd_subtarget *st, unsigned lanes, uint32_t ratio) {
+  uint64_t work = (uint64_t)lanes * st->simds_per_cu * ratio_denominator(ratio);
+  uint64_t rate = (uint64_t)st->simd_width * st->alus_per_cu * ratio_numerator(ratio);
+  return MAX(divide_up(work, rate), divide_up(lanes, st->simd_width));
+}
+
+/* The described latency is that of the quickest instruction. A slower one ends that much later. */
+static Timing vector_timing(const gputd_subtarget *st, uint64_t busy, unsigned extra_latency) {
+  uint64_t quickest = cycles_at(st, st->min_wave_size, RATIO(1, 1));
+  uint64_t latency = st->alu_latency + extra_latency + busy - MIN(busy, quickest);
+  return (Timing){busy, MAX(latency, busy)};
+}
+
+static Timing rated_timing(const gputd_subtarget *st, uint32_t ratio, unsigned extra_latency) {
+  if (!ratio)
+    return (Timing){0};
+  return vector_timing(st, cycles_at(st, st->wave_size, ratio), extra_latency);
+}
+
+static Timing double_trans_timing(const gputd_subtarget *st) {
+  if (!st->fp64_ratio)
+    return (Timing){0};
+  uint64_t as_double = cycles_at(st, st->wave_size, st->fp64_ratio);
+  uint64_t as_trans = cycles_at(st, st->wave_size, st->trans_ratio);
+  return vector_timing(st, MAX(as_double, as_trans),
+                       st->fp64_extra_latency + st->trans_extra_latency);
+}
+
+static Timing matrix_timing(const gputd_subtarget *st) {
+  if (!st->matrix_unit || !st->matrix_flops)
+    return (Timing){0};
+  uint64_t work = (uint64_t)MATRIX_TILE_FLOPS * st->simds_per_cu;
+  return vector_timing(st, divide_up(work, st->matrix_flops), 0);
+}
+
+static Timing memory_timing(const gputd_subtarget *st, unsigned lanes_per_cycle, unsigned latency) {
+  return (Timing){lanes_per_cycle ? divide_up(st->wave_size, lanes_per_cycle) : 1, latency};
+}
+
+static Timing class_timing(const gputd_subtarget *st, SchedClass sched_class) {
+  switch (sched_class) {
+  case SCHED_SALU:
+    if (st->scalar_latency)
+      return (Timing){st->issue_cycles, st->scalar_latency};
+    return rated_timing(st, RATIO(1, 1), 0);
+  case SCHED_VALU:
+    return rated_timing(st, RATIO(1, 1), 0);
+  case SCHED_VALU_QUARTER:
+    return rated_timing(st, st->int_mul_ratio, 0);
+  case SCHED_VALU_64:
+    return vector_timing(st, 2 * cycles_at(st, st->wave_size, RATIO(1, 1)), 0);
+  case SCHED_TRANS:
+    return rated_timing(st, st->trans_ratio, st->trans_extra_latency);
+  case SCHED_FMA32:
+    return rated_timing(st, st->fma_ratio, 0);
+  case SCHED_DOUBLE:
+    return rated_timing(st, st->fp64_ratio, st->fp64_extra_latency);
+  case SCHED_DOUBLE_TRANS:
+    return double_trans_timing(st);
+  case SCHED_MATRIX:
+    return matrix_timing(st);
+  case SCHED_SMEM:
+    return (Timing){st->issue_cycles, st->smem_latency};
+  case SCHED_VMEM:
+    return memory_timing(st, st->load_store_units / st->cus_per_unit, st->vmem_latency);
+  case SCHED_LDS:
+    return memory_timing(st, st->lds_banks, st->lds_latency);
+  default:
+    return (Timing){st->issue_cycles, st->branch_latency};
+  }
+}
+
+Machine gt_build_machine(const gputd_subtarget *st) {
+  const Pipeline *pipeline = &gt_pipelines[st->pipeline];
+  Machine machine = {.issue_cycles = (uint8_t)st->issue_cycles, .num_slots = pipeline->num_slots};
+  for (SchedClass sched_class = 1; sched_class < NUM_SCHED_CLASSES; sched_class++) {
+    const Route *route = &pipeline->routes[sched_class];
+    Timing timing = class_timing(st, sched_class);
+    if (!route->pipe || !timing.busy)
+      continue;
+    machine.classes[sched_class] = (SchedInfo){
+        .latency_cycles = (uint16_t)MIN(timing.latency, UINT16_MAX),
+        .busy_cycles = (uint16_t)MIN(timing.busy, UINT16_MAX),
+        .pipe = route->pipe,
+        .other_pipe = route->other_pipe,
+        .slots = route->slots,
+        .takes_all = route->takes_all,
+    };
+  }
+  return machine;
+}
