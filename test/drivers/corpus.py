@@ -7,6 +7,7 @@ Run as a program, this prints the path of each module.
 
 from __future__ import annotations
 
+import argparse
 import fcntl
 import hashlib
 import os
@@ -15,6 +16,7 @@ import shlex
 import shutil
 import sys
 import tempfile
+import threading
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -22,7 +24,8 @@ from typing import Callable, Iterator
 
 import harness
 import piglit_format
-from toolchain import BUILD, Command, Target, clang_command, llvm_tool, run, shell_line
+from toolchain import (BUILD, Command, Failure, Target, clang_command, compile_command, llvm_tool,
+                       run, shell_line)
 
 CACHE = Path(os.environ.get("GPUTD_CORPUS_DIR", BUILD / "corpus")).resolve()
 
@@ -47,10 +50,6 @@ class Source:
     path: Path
     options: list[str]
     launch_file: Path | None = None  # Where piglit describes the launches.
-
-    @property
-    def uses_images(self) -> bool:
-        return bool(re.search(r"\bimage[123]d\w*_t\b", code_of(self.path)))
 
 
 def code_of(path: Path) -> str:
@@ -148,7 +147,12 @@ SUITES: dict[str, Callable[[], Iterator[Source]]] = {
     "hashcat": hashcat_sources,
     "piglit": piglit_sources,
 }
-DEFAULT_APPLICATIONS = ["ufo", "silx"]
+APPLICATIONS = ["ufo", "silx", "darktable", "hashcat"]
+
+
+def add_suite_option(parser: argparse.ArgumentParser, suites: list[str]) -> None:
+    parser.add_argument("--suite", action="append", choices=suites,
+                        help="may be repeated (default: all of them)")
 
 
 def sources(suites: list[str], name_filter: str = "") -> list[Source]:
@@ -173,8 +177,11 @@ def make(output: Path, source: Path, command_for: Callable[[Path], Command]) -> 
     if output.exists() and stamp.exists() and stamp.read_text() == recipe:
         return output
     output.parent.mkdir(parents=True, exist_ok=True)
-    partial = output.with_name(f".{os.getpid()}.{output.name}")
-    run(command_for(partial))
+    partial = output.with_name(f".{threading.get_native_id()}.{output.name}")
+    try:
+        run(command_for(partial))
+    except Failure as failure:
+        raise Failure(str(failure), command_for(output)) from None
     partial.rename(output)
     stamp.write_text(recipe)
     return output
@@ -192,12 +199,16 @@ def bitcode(source: Source, target: Target, library: Path | None) -> Path:
                 lambda output: [*clang, source.path, "-o", output])
 
 
+def llc_object(module: Path, target: Target) -> Path:
+    return make(module.with_suffix(f".llc-{target}.o"), module,
+                lambda output: compile_command("llc", target, module, output))
+
+
 def main() -> int:
     parser = harness.argument_parser(__doc__)
-    parser.add_argument("--suite", action="append", choices=SUITES,
-                        help="may be repeated (default: ufo, silx and piglit)")
+    add_suite_option(parser, list(SUITES))
     options = harness.parse_options(parser)
-    chosen = sources(options.suite or DEFAULT_APPLICATIONS + ["piglit"], options.filter)
+    chosen = sources(options.suite or list(SUITES), options.filter)
     failures = 0
     for target in options.targets:
         for source, result in harness.run_all(

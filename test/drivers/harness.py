@@ -4,14 +4,23 @@ from __future__ import annotations
 
 import argparse
 import os
+import re
+import shutil
 import sys
+import tomllib
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Callable, Iterator, NoReturn, Sequence, TypeVar
 
-from toolchain import Failure, Target, shell_line
+from toolchain import BUILD, COMPILERS, Command, Failure, Target, run, shell_line
 
-DEFAULT_PROCESSORS = ["gfx1100", "gfx900"]
+DEFAULT_TARGETS = ["gfx1100", "gfx900"]
+# One of each encoding, memory model and entry ABI.
+ALL_TARGETS = ["gfx600", "gfx803", "gfx900", "gfx90a", "gfx942", "gfx1030", "gfx1100",
+               "gfx1100,+wavefrontsize64", "gfx1201"]
+EXCEPTIONS = Path(__file__).with_name("exceptions.toml")
+EXAMPLES_PER_KIND = 2
 
 Case = TypeVar("Case")
 Result = TypeVar("Result")
@@ -19,23 +28,38 @@ Result = TypeVar("Result")
 
 def argument_parser(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("-mcpu", "--mcpu", action="append", metavar="PROCESSOR",
-                        help=f"may be repeated (default: {' and '.join(DEFAULT_PROCESSORS)})")
-    parser.add_argument("-mattr", "--mattr", default="", metavar="FEATURES",
-                        help="as llc takes them: -mattr=+wavefrontsize64")
-    parser.add_argument("--filter", default="", metavar="REGEX",
+    parser.add_argument("-mcpu", "--mcpu", action="append", metavar="PROCESSOR[,FEATURES]",
+                        help="such as gfx1100,+cumode; may be repeated; 'all' is one of each "
+                             f"generation (default: {' and '.join(DEFAULT_TARGETS)})")
+    parser.add_argument("--filter", default="", metavar="REGEX", type=regular_expression,
                         help="only the cases whose name it matches")
     parser.add_argument("--device-library", type=lambda text: Path(text).resolve(), metavar="DIR",
                         help="a current ROCm's amdgcn/bitcode folder, in place of Debian's")
     parser.add_argument("-j", "--jobs", type=int, default=os.cpu_count() or 1)
+    parser.add_argument("-v", "--verbose", action="store_true",
+                        help="show every failure, not just the first of each kind")
     return parser
+
+
+def regular_expression(text: str) -> str:
+    try:
+        return re.compile(text).pattern
+    except re.error as error:
+        raise argparse.ArgumentTypeError(f"not a regular expression: {error}") from None
+
+
+def add_compiler_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--compiler", choices=COMPILERS, default="gputd",
+                        help="with llc, only the simulator is under test")
 
 
 def parse_options(parser: argparse.ArgumentParser) -> argparse.Namespace:
     options = parser.parse_args()
     if options.jobs < 1:
         parser.error("--jobs must be at least 1")
-    options.targets = [Target(mcpu, options.mattr) for mcpu in options.mcpu or DEFAULT_PROCESSORS]
+    names = [name for given in options.mcpu or DEFAULT_TARGETS
+             for name in (ALL_TARGETS if given == "all" else [given])]
+    options.targets = [Target(*name.split(",", 1)) for name in names]
     return options
 
 
@@ -52,16 +76,102 @@ def run_all(work: Callable[[Case], Result], cases: Sequence[Case],
         raise Failure("no case matches the filter")
     pool = ThreadPoolExecutor(jobs)
     try:
-        yield from zip(cases, pool.map(attempt, cases))
+        for done, item in enumerate(zip(cases, pool.map(attempt, cases))):
+            yield item
+            if sys.stderr.isatty():
+                print(f"\033[K{done + 1}/{len(cases)}", end="\r", file=sys.stderr)
     finally:
         pool.shutdown(cancel_futures=True)
 
 
+class Workspace:
+    """A folder for one case's files. It outlives the case only if a failure refers to it."""
+
+    def __init__(self, *parts: object):
+        self.folder = BUILD.joinpath("drivers", *map(str, parts))
+        self.failed = False
+
+    def __enter__(self) -> Workspace:
+        self.folder.mkdir(parents=True, exist_ok=True)
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        if not kind and not self.failed:
+            shutil.rmtree(self.folder, ignore_errors=True)
+
+    def __truediv__(self, name: str) -> Path:
+        return self.folder / name
+
+    def failure(self, message: str, *commands: Command) -> Failure:
+        self.failed = True
+        return Failure(message, *commands)
+
+    def run(self, command: Command, *earlier: Command) -> str:
+        """`earlier` made the command's inputs, and is shown with it if it fails."""
+        try:
+            return run(command)
+        except Failure as failure:
+            raise self.failure(str(failure), *earlier, command) from None
+
+
 def print_failure(name: str, failure: Failure) -> None:
     print(f"FAIL {name}: {failure}")
-    if failure.commands:
-        print("     " + " && ".join(map(shell_line, failure.commands)))
+    for command in failure.commands:
+        print(f"     {shell_line(command)}")
     sys.stdout.flush()
+
+
+def kind_of(failure: Failure) -> str:
+    """The message without what differs between cases that share a cause."""
+    text = re.sub(r"\S*/\S+|(?<=kernel )'[^']*'|(?<=function )'[^']*'", "*", str(failure))
+    return re.sub(r"-?\b(0x[0-9a-f]+|nan|inf|[sva]?\d[\d.]*(e[-+]\d+)?)\b", "N", text)[:160]
+
+
+class Tally:
+    """The outcomes of one driver on one target."""
+
+    def __init__(self, driver: str, target: Target, compiler: str, verbose: bool):
+        self.title = f"{driver} {target} {compiler}"
+        self.target = target
+        self.verbose = verbose
+        self.exceptions = [
+            entry for entry in tomllib.loads(EXCEPTIONS.read_text()).get(driver, [])
+            if re.fullmatch(entry.get("targets", ".*"), str(target))
+            and entry.get("compiler", compiler) == compiler]
+        self.passed = 0
+        self.failed: Counter[str] = Counter()
+        self.excepted: Counter[str] = Counter()
+        self.skipped: Counter[str] = Counter()
+
+    def add(self, name: str, outcome: Failure | str | None, count: int = 1) -> None:
+        """None is a pass, and a string says why the case does not apply."""
+        if outcome is None:
+            self.passed += count
+        elif isinstance(outcome, str):
+            self.skipped[outcome] += count
+        elif cause := self.known_cause(name, outcome):
+            self.excepted[cause] += count
+        else:
+            kind = kind_of(outcome)
+            if self.verbose or self.failed[kind] < EXAMPLES_PER_KIND:
+                print_failure(f"{name} on {self.target}", outcome)
+            self.failed[kind] += count
+
+    def known_cause(self, name: str, failure: Failure) -> str | None:
+        return next((entry["cause"] for entry in self.exceptions
+                     if re.search(entry["cases"], name)
+                     and re.search(entry["message"], str(failure))), None)
+
+    def report(self, noun: str) -> bool:
+        """Prints the totals. True if something passed and nothing failed without a listed cause."""
+        applicable = self.passed + self.failed.total() + self.excepted.total()
+        print(f"{self.title}: {self.passed} of {applicable} {noun} pass")
+        for label, counts in (("FAILED", self.failed), ("listed exception", self.excepted),
+                              ("not applicable", self.skipped)):
+            for reason, count in counts.most_common():
+                print(f"  {count:5} {label}: {reason}")
+        sys.stdout.flush()
+        return not self.failed and (self.passed > 0 or applicable == 0)
 
 
 def run_main(main: Callable[[], int]) -> NoReturn:

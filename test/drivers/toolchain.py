@@ -9,6 +9,7 @@ import subprocess
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Mapping, Sequence
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("GPUTD_BUILD_DIR", ROOT / "build"))
@@ -84,6 +85,14 @@ class Target:
     def is_wave64(self) -> bool:
         return len(self.isa_version) == 3 or "+wavefrontsize64" in self.mattr
 
+    def has(self, feature: str) -> bool:
+        return query(self, f"feature:{feature}") == "1"
+
+
+@cache
+def query(target: Target, key: str) -> str:
+    return run([our_tool("gputd"), "query", target.mcpu, *target.flags[1:], key]).strip()
+
 
 @cache
 def debian_device_library() -> Path:
@@ -129,9 +138,22 @@ COMPILERS = ("gputd", "llc")
 
 
 def compile_command(compiler: str, target: Target, module: Path, output: Path) -> Command:
-    """Bitcode to assembly or an object, as the output's suffix says."""
-    filetype = "asm" if output.suffix == ".s" else "obj"
+    """Bitcode to assembly or a code object, as the output's suffix says."""
+    filetype = {".s": "asm", ".o": "obj", ".hsaco": "hsaco"}[output.suffix]
     tool: Command = [llvm_tool("llc"), "-O2"]
     if compiler == "gputd":
         tool = [our_tool("gputd-llc"), "--verify"]
     return [*tool, *target.flags, f"-filetype={filetype}", module, "-o", output]
+
+
+def launch_command(program: Path, kernel: str, global_size: Sequence[int],
+                   local_size: Sequence[int], arguments: Sequence[str],
+                   saved: Mapping[int, Path]) -> Command:
+    command: Command = [our_tool("gputd"), "run", program, "--kernel", kernel,
+                        "--global", ",".join(map(str, global_size)),
+                        "--local", ",".join(map(str, local_size))]
+    for argument in arguments:
+        command += ["--arg", argument]
+    for index, path in saved.items():
+        command += ["--save", f"{index}:{path}"]
+    return command

@@ -1,0 +1,88 @@
+"""Looks into LLVM modules, and derives the variants of them that the drivers need."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import corpus
+from toolchain import Target, llvm_tool
+
+FLAT_ACCESS = r"\b(load|store|atomicrmw|cmpxchg)\b.* ptr [^a]|addrspacecast.* to ptr\b(?! addr)"
+# What a kernel may use, the feature that a chip needs for it, and what a chip without it lacks.
+HARDWARE_USES = [
+    (r"@llvm\.amdgcn\.image\.", "image-insts", "the chip has no image instructions"),
+    (r"@llvm\.amdgcn\.image\.sample", "extended-image-insts", "the chip cannot sample images"),
+    (FLAT_ACCESS, "flat-address-space", "the chip has no flat addressing"),
+]
+
+
+@dataclass(frozen=True)
+class Module:
+    path: Path
+    kernels: list[str]
+    left_out: dict[str, str]  # Kernels that the chip lacks the hardware for, and why.
+    local_arguments: dict[str, set[int]]  # Each kernel's pointers to LDS, by position.
+
+
+def text_of(bitcode: Path) -> str:
+    return corpus.make(bitcode.with_suffix(".ll"), bitcode,
+                       lambda output: [llvm_tool("llvm-dis"), bitcode, "-o", output]).read_text()
+
+
+def kernel_texts(text: str) -> dict[str, str]:
+    """Each kernel's code, together with that of every function it calls."""
+    functions = {match[1]: match[0] for match in
+                 re.finditer(r"^define [^@]*@([\w.$]+)\(.*?^}", text, re.S | re.M)}
+
+    def with_callees(kernel: str) -> str:
+        reached = [kernel]
+        for name in reached:
+            reached += set(re.findall(r"@([\w.$]+)\(", functions[name])) & functions.keys() \
+                - set(reached)
+        return "\n".join(functions[name] for name in reached)
+
+    return {name: with_callees(name) for name, body in functions.items()
+            if " amdgpu_kernel " in body[:body.index("@")]}
+
+
+def local_arguments(kernel_text: str) -> set[int]:
+    parameters = re.findall(r"(.*?) %[\w.]+[,)]", kernel_text.partition("\n")[0])
+    return {index for index, parameter in enumerate(parameters) if "addrspace(3)" in parameter}
+
+
+def applicable_part(bitcode: Path, target: Target) -> Module:
+    """The module, less the kernels that use hardware which the target lacks."""
+    kernels = kernel_texts(text_of(bitcode))
+    left_out: dict[str, str] = {}
+    for pattern, feature, reason in HARDWARE_USES:
+        if not target.has(feature):
+            for name, code in kernels.items():
+                if re.search(pattern, code):
+                    left_out.setdefault(name, reason)
+    kept = [name for name in kernels if name not in left_out]
+    local = {name: local_arguments(code) for name, code in kernels.items()}
+    if not left_out or not kept:
+        return Module(bitcode, kept, left_out, local)
+    part = corpus.make(bitcode.with_suffix(".part.bc"), bitcode, lambda output: [
+        llvm_tool("opt"), "-passes=internalize,globaldce",
+        f"-internalize-public-api-list={','.join(kept)}", bitcode, "-o", output])
+    return Module(part, kept, left_out, local)
+
+
+def load(source: corpus.Source, target: Target, library: Path | None) -> Module:
+    return applicable_part(corpus.bitcode(source, target, library), target)
+
+
+def without_float_freedom(bitcode: Path) -> Path:
+    """The module with every rounding pinned, so that any two compilers must agree on each bit."""
+    text = text_of(bitcode)
+    text = re.sub(r", !fpmath !\d+| (fast|reassoc|nnan|ninf|nsz|arcp|contract|afn)(?= )", "", text)
+    text = re.sub(r"^declare [^\n]*@llvm\.fmuladd\..*$", "", text, flags=re.M)
+    text = text.replace("@llvm.fmuladd.", "@llvm.fma.")
+    text = re.sub(r'"(unsafe|no-\w+|no-signed-zeros|approx-func)-fp-math"="true"', "", text)
+    strict = bitcode.with_name(f"{bitcode.stem}-strict.ll")
+    strict.write_text(text)
+    return corpus.make(strict.with_suffix(".bc"), strict,
+                       lambda output: [llvm_tool("llvm-as"), strict, "-o", output])
