@@ -152,7 +152,7 @@ APPLICATIONS = ["ufo", "silx", "darktable", "hashcat"]
 
 def add_suite_option(parser: argparse.ArgumentParser, suites: list[str]) -> None:
     parser.add_argument("--suite", action="append", choices=suites,
-                        help="may be repeated (default: all of them)")
+                        help="may be repeated (default: all that apply)")
 
 
 def sources(suites: list[str], name_filter: str = "") -> list[Source]:

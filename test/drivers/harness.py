@@ -26,15 +26,16 @@ Case = TypeVar("Case")
 Result = TypeVar("Result")
 
 
-def argument_parser(description: str | None) -> argparse.ArgumentParser:
+def argument_parser(description: str | None, reads_corpus: bool = True) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("-mcpu", "--mcpu", action="append", metavar="PROCESSOR[,FEATURES]",
                         help="such as gfx1100,+cumode; may be repeated; 'all' is one of each "
                              f"generation (default: {' and '.join(DEFAULT_TARGETS)})")
-    parser.add_argument("--filter", default="", metavar="REGEX", type=regular_expression,
-                        help="only the cases whose name it matches")
-    parser.add_argument("--device-library", type=lambda text: Path(text).resolve(), metavar="DIR",
-                        help="a current ROCm's amdgcn/bitcode folder, in place of Debian's")
+    if reads_corpus:
+        parser.add_argument("--filter", default="", metavar="REGEX", type=regular_expression,
+                            help="only the files whose name it matches")
+        parser.add_argument("--device-library", type=lambda text: Path(text).resolve(),
+                            metavar="DIR", help="a current ROCm's amdgcn/bitcode, not Debian's")
     parser.add_argument("-j", "--jobs", type=int, default=os.cpu_count() or 1)
     parser.add_argument("-v", "--verbose", action="store_true",
                         help="show every failure, not just the first of each kind")
@@ -73,7 +74,7 @@ def run_all(work: Callable[[Case], Result], cases: Sequence[Case],
             return failure
 
     if not cases:
-        raise Failure("no case matches the filter")
+        raise Failure("nothing is selected")
     pool = ThreadPoolExecutor(jobs)
     try:
         for done, item in enumerate(zip(cases, pool.map(attempt, cases))):
