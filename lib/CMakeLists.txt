@@ -11,3 +11,6 @@ endfunction()
 gputd_library(target)
 add_subdirectory(support)
 add_subdirectory(target)
+
+gputd_library(machine gputd::target)
+add_subdirectory(mc)

@@ -10,9 +10,9 @@ enum { BYTES_PER_LINE = 16, ZEROS_WORTH_A_LINE = 16 };
 
 /* Whether the assembler would read the name as something other than one symbol. */
 static bool needs_quotes(const char *name) {
-  static const char *const operands[] = {"vcc", "exec", "m0",   "scc",  "null", "off", "abs",
-                                         "neg", "lit",  "sext", "flat", "src_", "tba", "tma",
-                                         "pc",  "lds_", "xnack_"};
+  static const char *const operands[] = {"vcc", "exec", "m0",  "scc",  "null",  "off",
+                                         "abs", "neg",  "lit", "sext", "flat",  "src_",
+                                         "tba", "tma",  "pc",  "lds_", "xnack_"};
   static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_.$0123456789";
   if (strchr("0123456789.$", name[0]) || name[strspn(name, letters)] != '\0')
     return true;

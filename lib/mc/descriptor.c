@@ -5,19 +5,19 @@
 #include "mc/inst.h"
 #include "target/subtarget.h"
 
-typedef struct FieldDesc {
+typedef struct FieldPlace {
   const char *directive;
   uint8_t offset, shift, bits;
   enum { ALWAYS, WITH_FEATURE, WITHOUT_FEATURE } presence;
   Feature feature;
-} FieldDesc;
+} FieldPlace;
 
 #define EVERY_CHIP .presence = ALWAYS
 #define WHERE(name) .presence = WITH_FEATURE, .feature = FEATURE_##name
 #define UNLESS(name) .presence = WITHOUT_FEATURE, .feature = FEATURE_##name
 #define AS_FIELD(name, at, lowest, width, spelling, ...)                                           \
   {.directive = (spelling), .offset = (at), .shift = (lowest), .bits = (width), __VA_ARGS__},
-static const FieldDesc fields[NUM_DESCRIPTOR_FIELDS] = {DESCRIPTOR_FIELDS(AS_FIELD)};
+static const FieldPlace fields[NUM_DESCRIPTOR_FIELDS] = {DESCRIPTOR_FIELDS(AS_FIELD)};
 
 static const struct {
   uint8_t enable, dwords;
@@ -38,7 +38,6 @@ static const struct {
 
 enum {
   INIT16_BUG_SGPRS = 16,
-  SGPR_INIT_BUG_SGPRS = 96,
   PREFETCH_LINE_BYTES = 128,
   REG_GROUP_ID_X = REG_TTMP0 + 9,
   REG_GROUP_ID_YZ = REG_TTMP0 + 7
@@ -50,7 +49,7 @@ size_t gt_mc_kernel_name_length(const char *symbol) {
 }
 
 static bool has_field(const gputd_subtarget *st, DescriptorField field) {
-  const FieldDesc *desc = &fields[field];
+  const FieldPlace *desc = &fields[field];
   return desc->presence == ALWAYS ||
          gt_has_feature(st, desc->feature) == (desc->presence == WITH_FEATURE);
 }
@@ -94,22 +93,17 @@ EntryLayout gt_mc_descriptor_layout(const gputd_subtarget *st, const KernelDescr
   return lay_out_inputs(st, inputs, descriptor->field[KD_USER_SGPRS]);
 }
 
-static uint32_t blocks_less_one(unsigned registers, unsigned granule) {
-  return (MAX(registers, 1) - 1) / granule;
-}
-
 static void describe_registers(const gputd_subtarget *st, const KernelInfo *info, uint32_t *field) {
-  unsigned sgprs = gt_has_feature(st, FEATURE_SGPR_INIT_BUG) ? SGPR_INIT_BUG_SGPRS
-                                                             : gt_mc_total_sgprs(st, info);
-  field[KD_SGPR_BLOCKS] = blocks_less_one(sgprs, gputd_get_sgpr_encoding_granule(st));
-  field[KD_VGPR_BLOCKS] = blocks_less_one(
-      gt_mc_total_vgprs(st, info), gputd_get_vgpr_encoding_granule(st, GPUTD_WAVE_DEFAULT));
-  field[KD_ACCUM_OFFSET] = blocks_less_one(info->vgprs, AGPR_OFFSET_GRANULE);
+  field[KD_SGPR_BLOCKS] = gputd_get_num_sgpr_blocks(
+      st, st->fixed_sgprs ? st->fixed_sgprs : gt_mc_total_sgprs(st, info));
+  field[KD_VGPR_BLOCKS] =
+      gputd_get_encoded_num_vgpr_blocks(st, gt_mc_total_vgprs(st, info), GPUTD_WAVE_DEFAULT);
+  field[KD_ACCUM_OFFSET] = (MAX(info->vgprs, 1) - 1) / AGPR_OFFSET_GRANULE;
 
   for (KernelInput input = 0; input < NUM_INPUTS; input++)
     field[input_descs[input].enable] = info->inputs >> input & 1;
   field[KD_USER_SGPRS] = gt_mc_entry_layout(st, info->inputs).user_sgprs;
-  field[KD_LAST_LOCAL_ID] = blocks_less_one(info->local_id_dims, 1);
+  field[KD_LAST_LOCAL_ID] = MAX(info->local_id_dims, 1) - 1U;
 }
 
 KernelDescriptor gt_mc_describe_kernel(const gputd_subtarget *st, const KernelInfo *info,
@@ -152,7 +146,7 @@ KernelDescriptor gt_mc_decode_descriptor(const gputd_subtarget *st,
   memcpy(words, bytes, sizeof words);
   KernelDescriptor descriptor = {0};
   for (DescriptorField field = 0; field < NUM_DESCRIPTOR_FIELDS; field++) {
-    const FieldDesc *desc = &fields[field];
+    const FieldPlace *desc = &fields[field];
     if (has_field(st, field))
       descriptor.field[field] = words[desc->offset / 4] >> desc->shift & low_mask(desc->bits);
   }

@@ -24,8 +24,14 @@ void gt_mc_relocate(void *place, RelocationType type, uint64_t address, uint64_t
   memcpy(place, &value, relocations[type].bytes);
 }
 
-enum { MACH_MASK = 0xff, V3_XNACK = 0x100, V3_SRAMECC = 0x200, XNACK_SHIFT = 8, SRAMECC_SHIFT = 10 };
-enum { SETTING_MASK = 3, SETTING_OFF = 2, SETTING_ON = 3 };
+enum {
+  MACH_MASK = 0xff,
+  V3_XNACK = 0x100,
+  V3_SRAMECC = 0x200,
+  XNACK_SHIFT = 8,
+  SRAMECC_SHIFT = 10
+};
+enum { SETTING_MASK = 3 };
 
 static void add_setting(Text *id, const char *name, unsigned setting) {
   if (setting == SETTING_OFF || setting == SETTING_ON)

@@ -3,16 +3,16 @@
 #include "target/subtarget.h"
 
 #define AS_SPELLING(name, spelling, offset, bytes) [ARG_##name] = (spelling),
-const char *const gt_arg_kind_names[NUM_ARG_KINDS] = {
-    [ARG_BY_VALUE] = "by_value",
-    [ARG_GLOBAL_BUFFER] = "global_buffer",
-    [ARG_DYNAMIC_SHARED_POINTER] = "dynamic_shared_pointer",
-    [ARG_IMAGE] = "image",
-    [ARG_SAMPLER] = "sampler",
-    [ARG_PIPE] = "pipe",
-    [ARG_QUEUE] = "queue",
-    [ARG_HIDDEN_OTHER] = "hidden_none",
-    HIDDEN_ARGS(AS_SPELLING)};
+const char *const gt_arg_kind_names[NUM_ARG_KINDS] = {[ARG_BY_VALUE] = "by_value",
+                                                      [ARG_GLOBAL_BUFFER] = "global_buffer",
+                                                      [ARG_DYNAMIC_SHARED_POINTER] =
+                                                          "dynamic_shared_pointer",
+                                                      [ARG_IMAGE] = "image",
+                                                      [ARG_SAMPLER] = "sampler",
+                                                      [ARG_PIPE] = "pipe",
+                                                      [ARG_QUEUE] = "queue",
+                                                      [ARG_HIDDEN_OTHER] = "hidden_none",
+                                                      HIDDEN_ARGS(AS_SPELLING)};
 
 #define AS_PLACE(name, spelling, offset, bytes) [ARG_##name] = {offset, bytes},
 static const struct {
@@ -54,15 +54,15 @@ uint32_t gt_mc_kernarg_bytes(const KernelInfo *info) {
 
 unsigned gt_mc_total_sgprs(const gputd_subtarget *st, const KernelInfo *info) {
   unsigned preloaded = gt_mc_entry_layout(st, info->inputs).total_sgprs;
-  return MAX(info->sgprs, preloaded) +
-         gputd_get_num_extra_sgprs(st, info->uses_vcc, info->uses_flat_scratch,
-                                   gt_has_feature(st, FEATURE_XNACK));
+  return MAX(info->sgprs, preloaded) + gputd_get_num_extra_sgprs(st, info->uses_vcc,
+                                                                 info->uses_flat_scratch,
+                                                                 gt_xnack_may_be_on(st));
 }
 
 unsigned gt_mc_total_vgprs(const gputd_subtarget *st, const KernelInfo *info) {
   unsigned preloaded = gt_has_feature(st, FEATURE_PACKED_TID) ? 1 : info->local_id_dims;
   unsigned vgprs = MAX(info->vgprs, preloaded);
-  if (info->agprs && gt_has_feature(st, FEATURE_GFX90A_INSTS))
+  if (info->agprs && st->agprs == AGPRS_UNIFIED)
     return (unsigned)align_up(vgprs, AGPR_OFFSET_GRANULE) + info->agprs;
   return MAX(vgprs, info->agprs);
 }

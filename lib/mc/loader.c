@@ -256,17 +256,15 @@ static LoadedKernel *find_kernels(Loader *loader) {
 }
 
 static void decode_descriptors(const Loader *loader, LoadedKernel *kernels) {
-  gputd_subtarget *st;
+  gputd_subtarget st;
   gputd_diagnostic diagnostic;
-  gputd_status status = gputd_subtarget_create(loader->object.target_id, NULL, &st, &diagnostic);
+  gputd_status status = gt_subtarget_init(&st, loader->object.target_id, NULL, &diagnostic);
   if (status != GPUTD_OK)
     gt_fail(loader->arena->trap, status, "the code object's target: %s",
             gputd_diagnostic_message(&diagnostic));
-  /* Cannot fail, and so leak `st`: find_kernels has checked these addresses. */
   for (uint32_t i = 0; i < loader->object.num_kernels; i++)
     kernels[i].descriptor =
-        gt_mc_decode_descriptor(st, descriptor_bytes(loader, kernels[i].descriptor_address));
-  gputd_subtarget_destroy(st);
+        gt_mc_decode_descriptor(&st, descriptor_bytes(loader, kernels[i].descriptor_address));
 }
 
 /* Linking several objects leaves a note from each. */

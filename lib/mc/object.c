@@ -83,7 +83,7 @@ typedef struct Symbol {
   bool exported;
 } Symbol;
 
-typedef struct Writer {
+typedef struct ElfWriter {
   Arena *arena;
   const McProgram *program;
   bool loadable;
@@ -95,11 +95,11 @@ typedef struct Writer {
   Symbol *symbols; /* Each kernel's code and descriptor, then the globals. */
   uint32_t num_symbols, num_locals;
   char *file;
-} Writer;
+} ElfWriter;
 
 /* ---- Sizes ---- */
 
-static Symbol *add_symbol(Writer *w, SectionId id, const char *name, const char *suffix,
+static Symbol *add_symbol(ElfWriter *w, SectionId id, const char *name, const char *suffix,
                           uint64_t size, uint64_t align) {
   Section *section = &w->sections[id];
   if (size > UINT64_C(1) << 32 || section->size > UINT64_C(1) << 32)
@@ -117,13 +117,13 @@ static Symbol *add_symbol(Writer *w, SectionId id, const char *name, const char 
   return symbol;
 }
 
-static void count_references(Writer *w, SectionId relocations, uint32_t count) {
+static void count_references(ElfWriter *w, SectionId relocations, uint32_t count) {
   if (w->loadable && relocations != RELA_DATA)
     return;
   w->sections[w->loadable ? RELA_DYN : relocations].size += count * sizeof(Elf64_Rela);
 }
 
-static void size_kernels(Writer *w) {
+static void size_kernels(ElfWriter *w) {
   const McProgram *program = w->program;
   w->codes = NEW_UNINITIALIZED(w->arena, KernelCode, program->num_kernels);
   for (uint32_t i = 0; i < program->num_kernels; i++) {
@@ -138,7 +138,7 @@ static void size_kernels(Writer *w) {
   w->sections[TEXT].size = align_up(w->sections[TEXT].size, padding.align_bytes) + padding.bytes;
 }
 
-static void size_globals(Writer *w) {
+static void size_globals(ElfWriter *w) {
   static const SectionId homes[] = {
       [HOME_READ_ONLY] = RODATA, [HOME_DATA] = DATA, [HOME_ZEROS] = BSS};
   for (uint32_t i = 0; i < w->program->num_globals; i++) {
@@ -151,7 +151,7 @@ static void size_globals(Writer *w) {
 }
 
 /* ELF wants the null symbol first, then the local ones. */
-static void number_symbols(Writer *w) {
+static void number_symbols(ElfWriter *w) {
   uint32_t next = 1;
   for (uint32_t i = 0; i < w->num_symbols; i++) {
     if (!w->symbols[i].exported)
@@ -165,11 +165,11 @@ static void number_symbols(Writer *w) {
   w->sections[SYMTAB].size = next * sizeof(Elf64_Sym);
 }
 
-static uint32_t num_dynamic_symbols(const Writer *w) {
+static uint32_t num_dynamic_symbols(const ElfWriter *w) {
   return w->num_symbols + 2 - w->num_locals;
 }
 
-static void size_dynamic_sections(Writer *w) {
+static void size_dynamic_sections(ElfWriter *w) {
   Section *sections = w->sections;
   sections[DYNSYM].size = num_dynamic_symbols(w) * sizeof(Elf64_Sym);
   sections[HASH].size = (2 + 2 * (size_t)num_dynamic_symbols(w)) * sizeof(uint32_t);
@@ -178,7 +178,7 @@ static void size_dynamic_sections(Writer *w) {
   sections[DYNAMIC].size = tags * sizeof(Elf64_Dyn);
 }
 
-static void build_note(Writer *w) {
+static void build_note(ElfWriter *w) {
   Elf64_Nhdr header = {.n_namesz = sizeof AMDGPU_NOTE_OWNER, .n_type = AMDGPU_NOTE_METADATA};
   size_t body = sizeof header + align_up(header.n_namesz, 4);
   gt_text_zeros(&w->note, body);
@@ -192,7 +192,7 @@ static void build_note(Writer *w) {
 /* ---- Places ---- */
 
 /* The file has each section that holds a byte or a symbol. */
-static void number_sections(Writer *w) {
+static void number_sections(ElfWriter *w) {
   w->num_sections = 1;
   w->page_bytes = AMDGPU_PAGE_BYTES;
   for (SectionId id = 0; id < NUM_SECTIONS; id++) {
@@ -210,7 +210,7 @@ static void number_sections(Writer *w) {
 
 /* The file is packed. In memory each segment starts a page further on, so that none shares a page
  * with another. Returns the size of the file. */
-static uint64_t place_sections(Writer *w) {
+static uint64_t place_sections(ElfWriter *w) {
   uint64_t offset =
       sizeof(Elf64_Ehdr) + (w->loadable ? COUNT_OF(segment_descs) * sizeof(Elf64_Phdr) : 0);
   uint64_t bias = 0;
@@ -234,25 +234,25 @@ static uint64_t place_sections(Writer *w) {
 
 /* ---- Contents ---- */
 
-static char *place(const Writer *w, SectionId id, uint64_t offset) {
+static char *place(const ElfWriter *w, SectionId id, uint64_t offset) {
   return w->file + w->sections[id].offset + offset;
 }
 
-static void put_entry(const Writer *w, SectionId id, size_t index, const void *entry) {
+static void put_entry(const ElfWriter *w, SectionId id, size_t index, const void *entry) {
   size_t bytes = section_descs[id].entry_bytes;
   memcpy(place(w, id, index * bytes), entry, bytes);
 }
 
-static uint64_t address_of(const Writer *w, const Symbol *symbol) {
+static uint64_t address_of(const ElfWriter *w, const Symbol *symbol) {
   return w->sections[symbol->section].address + symbol->offset;
 }
 
-static const Symbol *global_symbol(const Writer *w, uint32_t global) {
+static const Symbol *global_symbol(const ElfWriter *w, uint32_t global) {
   return &w->symbols[2 * (size_t)w->program->num_kernels + global];
 }
 
 /* Makes the bytes at `offset`, in the section that `relocations` patches, refer to a symbol. */
-static void refer(Writer *w, SectionId relocations, uint64_t offset, RelocationType type,
+static void refer(ElfWriter *w, SectionId relocations, uint64_t offset, RelocationType type,
                   const Symbol *target, int64_t addend) {
   SectionId patched = section_descs[relocations].patches;
   Elf64_Rela entry = {offset, ELF64_R_INFO(target->index, type), addend};
@@ -269,12 +269,12 @@ static void refer(Writer *w, SectionId relocations, uint64_t offset, RelocationT
   put_entry(w, relocations, w->sections[relocations].num_relocations++, &entry);
 }
 
-static void fill_code(const Writer *w, uint64_t start, uint64_t end, uint32_t word) {
+static void fill_code(const ElfWriter *w, uint64_t start, uint64_t end, uint32_t word) {
   for (; start < end; start += sizeof word)
     memcpy(place(w, TEXT, start), &word, sizeof word);
 }
 
-static void write_kernel(Writer *w, size_t index) {
+static void write_kernel(ElfWriter *w, size_t index) {
   const McKernel *kernel = &w->program->kernels[index];
   const KernelCode *code = &w->codes[index];
   const Symbol *entry = &w->symbols[2 * index];
@@ -294,7 +294,7 @@ static void write_kernel(Writer *w, size_t index) {
         DESCRIPTOR_ENTRY_OFFSET);
 }
 
-static void write_kernels(Writer *w) {
+static void write_kernels(ElfWriter *w) {
   uint32_t filler = gt_mc_filler_word(w->program->st);
   uint64_t end = 0;
   for (size_t i = 0; i < w->program->num_kernels; i++) {
@@ -306,7 +306,7 @@ static void write_kernels(Writer *w) {
   fill_code(w, end, w->sections[TEXT].size, gt_mc_code_padding(w->program->st).word);
 }
 
-static void write_globals(Writer *w) {
+static void write_globals(ElfWriter *w) {
   for (uint32_t i = 0; i < w->program->num_globals; i++) {
     const McGlobal *global = &w->program->globals[i];
     const Symbol *symbol = global_symbol(w, i);
@@ -332,7 +332,7 @@ static uint32_t hash_name(const char *name) {
 }
 
 /* The hash table is its two lengths, a bucket for each symbol, and a chain for each symbol. */
-static void export_symbol(const Writer *w, uint32_t index, const Elf64_Sym *entry) {
+static void export_symbol(const ElfWriter *w, uint32_t index, const Elf64_Sym *entry) {
   put_entry(w, DYNSYM, index, entry);
   size_t count = num_dynamic_symbols(w);
   size_t bucket = 2 + hash_name(w->names.data + entry->st_name) % count;
@@ -340,7 +340,7 @@ static void export_symbol(const Writer *w, uint32_t index, const Elf64_Sym *entr
   put_entry(w, HASH, bucket, &index);
 }
 
-static void write_symbols(const Writer *w) {
+static void write_symbols(const ElfWriter *w) {
   for (uint32_t i = 0; i < w->num_symbols; i++) {
     const Symbol *symbol = &w->symbols[i];
     Elf64_Sym entry = {.st_name = symbol->name,
@@ -357,7 +357,7 @@ static void write_symbols(const Writer *w) {
   memcpy(place(w, STRTAB, 0), w->names.data, w->names.length);
 }
 
-static void write_dynamic_sections(const Writer *w) {
+static void write_dynamic_sections(const ElfWriter *w) {
   const Section *sections = w->sections;
   uint32_t count = num_dynamic_symbols(w);
   put_entry(w, HASH, 0, &count);
@@ -376,7 +376,7 @@ static void write_dynamic_sections(const Writer *w) {
          sections[DYNAMIC].size);
 }
 
-static void write_segments(const Writer *w) {
+static void write_segments(const ElfWriter *w) {
   for (size_t i = 0; i < COUNT_OF(segment_descs); i++) {
     const Section *first = &w->sections[segment_descs[i].first];
     /* The first segment also holds the headers. */
@@ -386,7 +386,8 @@ static void write_segments(const Writer *w) {
                          .p_offset = first->offset - lead,
                          .p_vaddr = first->address - lead,
                          .p_paddr = first->address - lead,
-                         .p_align = segment_descs[i].type == PT_LOAD ? w->page_bytes : first->align};
+                         .p_align =
+                             segment_descs[i].type == PT_LOAD ? w->page_bytes : first->align};
     for (SectionId id = segment_descs[i].first; id <= segment_descs[i].last; id++) {
       const Section *section = &w->sections[id];
       if (!section->index)
@@ -399,13 +400,13 @@ static void write_segments(const Writer *w) {
   }
 }
 
-static uint32_t section_info(const Writer *w, SectionId id) {
+static uint32_t section_info(const ElfWriter *w, SectionId id) {
   if (id == SYMTAB || id == DYNSYM)
     return id == SYMTAB ? w->num_locals : 1;
   return w->sections[section_descs[id].patches].index;
 }
 
-static void write_section_table(const Writer *w) {
+static void write_section_table(const ElfWriter *w) {
   for (SectionId id = 0; id < NUM_SECTIONS; id++) {
     const Section *section = &w->sections[id];
     const SectionDesc *desc = &section_descs[id];
@@ -426,7 +427,7 @@ static void write_section_table(const Writer *w) {
   }
 }
 
-static void write_file_header(const Writer *w) {
+static void write_file_header(const ElfWriter *w) {
   Elf64_Ehdr header = {.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB,
                                    EV_CURRENT, AMDGPU_OSABI_HSA, AMDGPU_ABI_V6},
                        .e_type = w->loadable ? ET_DYN : ET_REL,
@@ -449,12 +450,12 @@ static void write_file_header(const Writer *w) {
 void gt_mc_write_object(Text *out, const McProgram *program, bool loadable) {
   Arena *arena = out->arena;
   size_t num_symbols = 2 * (size_t)program->num_kernels + program->num_globals;
-  Writer w = {.arena = arena,
-              .program = program,
-              .loadable = loadable,
-              .note = {.arena = arena},
-              .names = {.arena = arena},
-              .symbols = NEW_UNINITIALIZED(arena, Symbol, num_symbols)};
+  ElfWriter w = {.arena = arena,
+                 .program = program,
+                 .loadable = loadable,
+                 .note = {.arena = arena},
+                 .names = {.arena = arena},
+                 .symbols = NEW_UNINITIALIZED(arena, Symbol, num_symbols)};
   gt_text_zeros(&w.names, 1);
   size_kernels(&w);
   size_globals(&w);
