@@ -24,6 +24,11 @@ GPUTD_API gputd_status gputd_subtarget_create(const char *target, const char *fe
 /* Accepts NULL. */
 GPUTD_API void gputd_subtarget_destroy(gputd_subtarget *subtarget);
 
+/* Applies one more feature list, which wins over the earlier ones.
+ * On failure the subtarget is unchanged. */
+GPUTD_API gputd_status gputd_subtarget_change_features(gputd_subtarget *subtarget,
+                                                       const char *features,
+                                                       gputd_diagnostic *diagnostic);
 /* Changes a described quantity, as in ("fp64-ratio", "1/2"), and all that follows from it.
  * On failure the subtarget is unchanged. */
 GPUTD_API gputd_status gputd_subtarget_set(gputd_subtarget *subtarget, const char *field,

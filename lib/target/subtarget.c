@@ -181,6 +181,21 @@ void gputd_subtarget_destroy(gputd_subtarget *subtarget) {
   free(subtarget);
 }
 
+static gputd_status commit(gputd_subtarget *subtarget, gputd_subtarget *changed,
+                           gputd_diagnostic *diagnostic) {
+  gputd_status status = gt_subtarget_resolve(changed, diagnostic);
+  if (status == GPUTD_OK)
+    *subtarget = *changed;
+  return status;
+}
+
+gputd_status gputd_subtarget_change_features(gputd_subtarget *subtarget, const char *features,
+                                             gputd_diagnostic *diagnostic) {
+  gputd_subtarget changed = *subtarget;
+  gputd_status status = gt_subtarget_add_features(&changed, features, diagnostic);
+  return status == GPUTD_OK ? commit(subtarget, &changed, diagnostic) : status;
+}
+
 gputd_status gputd_subtarget_set(gputd_subtarget *subtarget, const char *field, const char *value,
                                  gputd_diagnostic *diagnostic) {
   Fact fact;
@@ -192,10 +207,7 @@ gputd_status gputd_subtarget_set(gputd_subtarget *subtarget, const char *field, 
                        gt_fields[fact.field].key);
   gputd_subtarget changed = *subtarget;
   give(&changed, fact.field, fact.value);
-  status = gt_subtarget_resolve(&changed, diagnostic);
-  if (status == GPUTD_OK)
-    *subtarget = changed;
-  return status;
+  return commit(subtarget, &changed, diagnostic);
 }
 
 const char *gputd_subtarget_name(const gputd_subtarget *subtarget) {

@@ -1,0 +1,130 @@
+#include "common/files.h"
+
+#include "support/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { FIRST_READ_BYTES = 1 << 16, NEW_FILE_MODE = 0666 };
+#define MAX_FILE_GIB 4
+
+static bool is_standard_stream(const char *path) {
+  return strcmp(path, "-") == 0;
+}
+
+static size_t first_capacity(int descriptor) {
+  struct stat info;
+  bool is_sized = fstat(descriptor, &info) == 0 && S_ISREG(info.st_mode);
+  /* Room for the NUL, and for the read that finds the end. */
+  return is_sized ? (size_t)info.st_size + 2 : FIRST_READ_BYTES;
+}
+
+static char *reserve(Tool *tool, const char *path, FileContents contents, size_t capacity) {
+  if (capacity > (uint64_t)MAX_FILE_GIB << 30)
+    tool_fail(tool, "cannot read '%s': it is larger than %d GiB", path, MAX_FILE_GIB);
+  char *data = NEW_UNINITIALIZED(&tool->arena, char, capacity);
+  return contents.size ? memcpy(data, contents.data, contents.size) : data;
+}
+
+FileContents tool_read_file(Tool *tool, const char *path) {
+  int descriptor = is_standard_stream(path) ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0)
+    tool_fail(tool, "cannot read '%s': %s", path, strerror(errno));
+  FileContents contents = {0};
+  size_t capacity = 0;
+  for (;;) {
+    if (contents.size + 1 >= capacity) {
+      capacity = capacity ? 2 * capacity : first_capacity(descriptor);
+      contents.data = reserve(tool, path, contents, capacity);
+    }
+    ssize_t count = read(descriptor, contents.data + contents.size, capacity - contents.size - 1);
+    if (count == 0)
+      break;
+    if (count < 0 && errno != EINTR)
+      tool_fail(tool, "cannot read '%s': %s", path, strerror(errno));
+    contents.size += (size_t)MAX(count, 0);
+  }
+  contents.data[contents.size] = '\0';
+  if (!is_standard_stream(path))
+    close(descriptor);
+  return contents;
+}
+
+/* These return 0 or an errno value. */
+
+static int write_and_close(int descriptor, const char *data, size_t size) {
+  int error = 0;
+  while (size > 0 && !error) {
+    ssize_t count = write(descriptor, data, size);
+    if (count >= 0) {
+      data += count;
+      size -= (size_t)count;
+    } else if (errno != EINTR) {
+      error = errno;
+    }
+  }
+  return close(descriptor) != 0 && !error ? errno : error;
+}
+
+static int replace_file(char *temporary, const char *path, mode_t mode, const void *data,
+                        size_t size) {
+  int descriptor = mkstemp(temporary);
+  if (descriptor < 0)
+    return errno;
+  fchmod(descriptor, mode); /* Some file systems have no modes, which is no reason to fail. */
+  int error = write_and_close(descriptor, data, size);
+  if (!error && rename(temporary, path) != 0)
+    error = errno;
+  if (error)
+    unlink(temporary);
+  return error;
+}
+
+static mode_t default_mode(void) {
+  mode_t mask = umask(0);
+  umask(mask);
+  return NEW_FILE_MODE & ~mask;
+}
+
+static int write_file(Tool *tool, const char *path, const void *data, size_t size) {
+  struct stat info;
+  bool exists = stat(path, &info) == 0;
+  if (exists && !S_ISREG(info.st_mode)) { /* A device or a pipe must stay what it is. */
+    int descriptor = open(path, O_WRONLY | O_CLOEXEC);
+    return descriptor < 0 ? errno : write_and_close(descriptor, data, size);
+  }
+  char resolved[PATH_MAX];
+  if (exists && realpath(path, resolved)) /* So must a symbolic link. */
+    path = resolved;
+  const char *slash = strrchr(path, '/');
+  Text temporary = {.arena = &tool->arena};
+  gt_text_format(&temporary, "%.*s.gputd-XXXXXX", slash ? (int)(slash + 1 - path) : 0, path);
+
+  /* An interrupt waits until the temporary file is renamed or removed. */
+  sigset_t all;
+  sigset_t before;
+  sigfillset(&all);
+  signal(SIGXFSZ, SIG_IGN);
+  sigprocmask(SIG_BLOCK, &all, &before);
+  int error = replace_file(temporary.data, path, exists ? info.st_mode & 07777 : default_mode(),
+                           data, size);
+  sigprocmask(SIG_SETMASK, &before, NULL);
+  return error;
+}
+
+void tool_write_file(Tool *tool, const char *path, const void *data, size_t size) {
+  if (is_standard_stream(path) || strcmp(path, "/dev/stdout") == 0) {
+    if (size > 0)
+      fwrite(data, 1, size, stdout);
+    return;
+  }
+  int error = write_file(tool, path, data, size);
+  if (error)
+    tool_fail(tool, "cannot write '%s': %s", path, strerror(error));
+}

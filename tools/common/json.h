@@ -1,0 +1,16 @@
+/* JSON output, through Jansson. */
+#ifndef GPUTD_TOOLS_JSON_H
+#define GPUTD_TOOLS_JSON_H
+
+#include "common/tool.h"
+
+#include <jansson.h>
+
+/* An integer if `value` is whole, so that 12 waves are "12" and not "12.0". */
+json_t *tool_json_number(double value);
+
+/* Write `document` and release it. NULL, which is how Jansson fails, ends the tool. */
+void tool_print_json(Tool *tool, json_t *document);
+void tool_write_json(Tool *tool, const char *path, json_t *document);
+
+#endif
