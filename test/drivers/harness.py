@@ -158,6 +158,10 @@ class Tally:
                 print_failure(f"{name} on {self.target}", outcome)
             self.failed[kind] += count
 
+    @property
+    def applicable(self) -> int:
+        return self.passed + self.failed.total() + self.excepted.total()
+
     def known_cause(self, name: str, failure: Failure) -> str | None:
         return next((entry["cause"] for entry in self.exceptions
                      if re.search(entry["cases"], name)
@@ -165,14 +169,13 @@ class Tally:
 
     def report(self, noun: str) -> bool:
         """Prints the totals. True if something passed and nothing failed without a listed cause."""
-        applicable = self.passed + self.failed.total() + self.excepted.total()
-        print(f"{self.title}: {self.passed} of {applicable} {noun} pass")
+        print(f"{self.title}: {self.passed} of {self.applicable} {noun} pass")
         for label, counts in (("FAILED", self.failed), ("listed exception", self.excepted),
-                              ("not applicable", self.skipped)):
+                              ("left out", self.skipped)):
             for reason, count in counts.most_common():
                 print(f"  {count:5} {label}: {reason}")
         sys.stdout.flush()
-        return not self.failed and (self.passed > 0 or applicable == 0)
+        return not self.failed and (self.passed > 0 or self.applicable == 0)
 
 
 def run_main(main: Callable[[], int]) -> NoReturn:
