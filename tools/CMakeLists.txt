@@ -3,3 +3,4 @@ pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 
 add_subdirectory(common)
 add_subdirectory(gputd)
+add_subdirectory(bench)

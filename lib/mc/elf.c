@@ -57,9 +57,7 @@ const char *gt_mc_elf_target_id(Arena *arena, const Elf64_Ehdr *header) {
   uint32_t flags = header->e_flags;
   const char *processor = gt_processor_for_elf_mach(flags & MACH_MASK);
   if (!processor)
-    gt_fail(arena->trap, GPUTD_ERROR_UNSUPPORTED,
-            "the code object is for an unknown processor (ELF machine flag %#x)",
-            flags & MACH_MASK);
+    return NULL;
   Text id = {.arena = arena};
   gt_text_string(&id, processor);
   if (header->e_ident[EI_ABIVERSION] == AMDGPU_ABI_V3) {

@@ -40,8 +40,8 @@ void gt_mc_relocate(void *place, RelocationType type, uint64_t address, uint64_t
 /* How many bytes that patches; 0 for a type that it does not know. */
 unsigned gt_mc_relocation_bytes(uint32_t type);
 
-/* The target ID that an ELF header names: "gfx90a:xnack-". Fails through the arena's trap unless
- * it is the header of an AMDHSA code object from v3 to v6, for a known processor. */
+/* The target ID that an ELF header names: "gfx90a:xnack-"; NULL for an unknown processor. Fails
+ * through the arena's trap unless it is the header of an AMDHSA code object from v3 to v6. */
 const char *gt_mc_elf_target_id(Arena *arena, const Elf64_Ehdr *header);
 
 #endif

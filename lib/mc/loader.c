@@ -58,6 +58,9 @@ static void read_headers(Loader *loader) {
   Elf64_Ehdr *header = &loader->header;
   memcpy(header, file_range(loader, 0, sizeof *header), sizeof *header);
   loader->object.target_id = gt_mc_elf_target_id(loader->arena, header);
+  if (!loader->object.target_id)
+    gt_fail(loader->arena->trap, GPUTD_ERROR_UNSUPPORTED,
+            "the code object is for an unknown processor (ELF flags %#x)", header->e_flags);
   if (header->e_type != ET_REL && header->e_type != ET_DYN)
     damaged(loader, "it is neither relocatable nor loadable");
   if (header->e_shnum == 0 || header->e_shentsize != sizeof(Elf64_Shdr))

@@ -86,3 +86,12 @@ def without_float_freedom(bitcode: Path) -> Path:
     strict.write_text(text)
     return corpus.make(strict.with_suffix(".bc"), strict,
                        lambda output: [llvm_tool("llvm-as"), strict, "-o", output])
+
+
+def with_calls_inlined(bitcode: Path) -> Path:
+    """As gputd compiles it, so that llc's code can be compared kernel for kernel."""
+    if not re.search(r"^define (?!.* amdgpu_kernel )", text_of(bitcode), re.M):
+        return bitcode
+    return corpus.make(bitcode.with_name(f"{bitcode.stem}-inlined.bc"), bitcode, lambda output: [
+        llvm_tool("opt"), "-force-remove-attribute=noinline", "-force-attribute=alwaysinline",
+        "-passes=forceattrs,forceattrs,always-inline,globaldce,sroa", bitcode, "-o", output])

@@ -32,14 +32,14 @@ def shell_line(command: Command) -> str:
     return shlex.join(map(str, command))
 
 
-def run(command: Command, cwd: Path | None = None) -> str:
+def run(command: Command, cwd: Path | None = None, timeout: int | None = TIMEOUT_SECONDS) -> str:
     """Returns the command's standard output, or fails with the line that best says why."""
     program = Path(command[0]).name
     try:
         result = subprocess.run(command, cwd=cwd, capture_output=True, text=True,
-                                errors="replace", timeout=TIMEOUT_SECONDS)
+                                errors="replace", timeout=timeout)
     except subprocess.TimeoutExpired:
-        raise Failure(f"{program} ran for over {TIMEOUT_SECONDS} s", command) from None
+        raise Failure(f"{program} ran for over {timeout} s", command) from None
     except OSError as error:
         raise Failure(f"cannot run {command[0]}: {error.strerror}", command) from None
     if result.returncode == 0:
@@ -137,12 +137,13 @@ def clang_command(target: Target, library: Path | None, options: list[str]) -> C
 COMPILERS = ("gputd", "llc")
 
 
-def compile_command(compiler: str, target: Target, module: Path, output: Path) -> Command:
+def compile_command(compiler: str, target: Target, module: Path, output: Path,
+                    verify: bool = True) -> Command:
     """Bitcode to assembly or a code object, as the output's suffix says."""
     filetype = {".s": "asm", ".o": "obj", ".hsaco": "hsaco"}[output.suffix]
     tool: Command = [llvm_tool("llc"), "-O2"]
     if compiler == "gputd":
-        tool = [our_tool("gputd-llc"), "--verify"]
+        tool = [our_tool("gputd-llc"), *["--verify"] * verify]
     return [*tool, *target.flags, f"-filetype={filetype}", module, "-o", output]
 
 

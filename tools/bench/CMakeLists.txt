@@ -1,0 +1,17 @@
+add_custom_target(benchmarks)
+
+# Builds NAME.c as bench-NAME, for the target "benchmarks" only. Further arguments are libraries.
+function(gputd_benchmark source)
+  string(REGEX REPLACE "\\.c$" "" name bench-${source})
+  add_executable(${name} EXCLUDE_FROM_ALL ${source})
+  target_compile_definitions(${name} PRIVATE _DEFAULT_SOURCE)
+  target_link_libraries(${name} PRIVATE ${ARGN})
+  add_dependencies(benchmarks ${name})
+endfunction()
+
+gputd_benchmark(process.c)
+
+if(TARGET gputd::llvm)
+  gputd_benchmark(compile.c gputd::llvm gputd::codegen)
+  gputd_link_llvm(bench-compile amdgpucodegen amdgpuasmparser bitreader)
+endif()

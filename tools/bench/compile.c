@@ -1,0 +1,132 @@
+/* Times gputd and LLVM -O2 in one process on one thread, from a parsed module to object bytes.
+ *
+ *   bench-compile PROCESSOR FEATURES ROUNDS FILE.bc...
+ *
+ * A round takes every file through one compiler, then every file through the other, so neither
+ * finds a file warm in its caches. Each compilation gets a freshly parsed module, since LLVM
+ * changes it; parsing is not timed. Each compiler's description of the target is made once, before
+ * the clock starts, and a first round that is not reported lets both finish setting themselves up.
+ * Prints "COMPILER FILE-NUMBER IR-INSTRUCTIONS SECONDS" for each compilation, in CPU time. */
+#include <gputd/codegen.h>
+#include <gputd/llvm.h>
+#include <llvm-c/BitReader.h>
+#include <llvm-c/Core.h>
+#include <llvm-c/Target.h>
+#include <llvm-c/TargetMachine.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+#define TRIPLE "amdgcn-amd-amdhsa"
+
+typedef struct Targets {
+  gputd_subtarget *ours;
+  LLVMTargetMachineRef theirs;
+} Targets;
+
+static _Noreturn void fail(const char *what, const char *why) {
+  fprintf(stderr, "bench-compile: error: %s: %s\n", what, why);
+  exit(1);
+}
+
+static double cpu_seconds(void) {
+  struct timespec time;
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
+}
+
+static void compile_with_gputd(const Targets *targets, LLVMModuleRef source, const char *path) {
+  gputd_module *module;
+  gputd_diagnostic diagnostic;
+  const void *bytes;
+  size_t size;
+  if (gputd_module_create(targets->ours, &module, &diagnostic) ||
+      gputd_llvm_import(source, module, &diagnostic) || gputd_compile(module, &diagnostic) ||
+      gputd_module_write(module, GPUTD_FORMAT_OBJECT, &bytes, &size, &diagnostic))
+    fail(path, gputd_diagnostic_message(&diagnostic));
+  gputd_module_destroy(module);
+}
+
+static void compile_with_llvm(const Targets *targets, LLVMModuleRef source, const char *path) {
+  char *message;
+  LLVMMemoryBufferRef object;
+  if (LLVMTargetMachineEmitToMemoryBuffer(targets->theirs, source, LLVMObjectFile, &message,
+                                          &object))
+    fail(path, message);
+  LLVMDisposeMemoryBuffer(object);
+}
+
+static const struct {
+  const char *name;
+  void (*compile)(const Targets *targets, LLVMModuleRef source, const char *path);
+} compilers[] = {{"gputd", compile_with_gputd}, {"llc", compile_with_llvm}};
+
+static LLVMModuleRef parse(LLVMContextRef context, const char *path) {
+  char *message;
+  LLVMMemoryBufferRef file;
+  LLVMModuleRef module;
+  if (LLVMCreateMemoryBufferWithContentsOfFile(path, &file, &message))
+    fail(path, message);
+  if (LLVMParseBitcodeInContext2(context, file, &module))
+    fail(path, "not bitcode");
+  LLVMDisposeMemoryBuffer(file);
+  return module;
+}
+
+static unsigned count_instructions(LLVMModuleRef module) {
+  unsigned count = 0;
+  for (LLVMValueRef f = LLVMGetFirstFunction(module); f; f = LLVMGetNextFunction(f)) {
+    for (LLVMBasicBlockRef b = LLVMGetFirstBasicBlock(f); b; b = LLVMGetNextBasicBlock(b)) {
+      for (LLVMValueRef i = LLVMGetFirstInstruction(b); i; i = LLVMGetNextInstruction(i))
+        count++;
+    }
+  }
+  return count;
+}
+
+static void run_round(const Targets *targets, char **paths, bool reported) {
+  for (size_t i = 0; i < sizeof compilers / sizeof *compilers; i++) {
+    for (int file = 0; paths[file]; file++) {
+      LLVMContextRef context = LLVMContextCreate();
+      LLVMModuleRef module = parse(context, paths[file]);
+      unsigned instructions = count_instructions(module);
+      double start = cpu_seconds();
+      compilers[i].compile(targets, module, paths[file]);
+      double seconds = cpu_seconds() - start;
+      if (reported)
+        printf("%s %d %u %.9f\n", compilers[i].name, file, instructions, seconds);
+      LLVMContextDispose(context);
+    }
+  }
+}
+
+static Targets create_targets(const char *processor, const char *features) {
+  Targets targets;
+  gputd_diagnostic diagnostic;
+  if (gputd_subtarget_create(processor, features, &targets.ours, &diagnostic))
+    fail(processor, gputd_diagnostic_message(&diagnostic));
+  LLVMInitializeAMDGPUTargetInfo();
+  LLVMInitializeAMDGPUTarget();
+  LLVMInitializeAMDGPUTargetMC();
+  LLVMInitializeAMDGPUAsmPrinter();
+  LLVMTargetRef target;
+  char *message;
+  if (LLVMGetTargetFromTriple(TRIPLE, &target, &message))
+    fail(TRIPLE, message);
+  targets.theirs = LLVMCreateTargetMachine(target, TRIPLE, processor, features,
+                                           LLVMCodeGenLevelDefault, LLVMRelocPIC,
+                                           LLVMCodeModelDefault);
+  return targets;
+}
+
+int main(int argc, char **argv) {
+  if (argc < 5)
+    fail("usage", "bench-compile PROCESSOR FEATURES ROUNDS FILE.bc...");
+  Targets targets = create_targets(argv[1], argv[2]);
+  long rounds = strtol(argv[3], NULL, 10);
+  for (long round = 0; round <= rounds; round++)
+    run_round(&targets, argv + 4, round > 0);
+  LLVMDisposeTargetMachine(targets.theirs);
+  gputd_subtarget_destroy(targets.ours);
+  return 0;
+}

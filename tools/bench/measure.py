@@ -1,0 +1,64 @@
+"""What the benchmark's sections share: their inputs, timing a process, and printing tables."""
+
+from __future__ import annotations
+
+import argparse
+import statistics
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Iterable, Sequence
+
+import corpus
+import harness
+import modules
+from toolchain import Command, Failure, Target, our_tool, run
+
+
+@dataclass(frozen=True)
+class ProcessCost:
+    seconds: list[float]
+    peak_megabytes: float
+
+    @property
+    def median(self) -> float:
+        return statistics.median(self.seconds)
+
+
+def process(command: Command, rounds: int) -> ProcessCost:
+    lines = [line.split() for line in
+             run([our_tool("bench-process"), str(rounds), *command]).splitlines()]
+    return ProcessCost([float(seconds) for seconds, _ in lines],
+                       max(int(kilobytes) for _, kilobytes in lines) / 1024)
+
+
+def application_modules(options: argparse.Namespace, target: Target) -> dict[str, Path]:
+    """Every file's bitcode, less the kernels that the chip lacks the hardware for."""
+    found = {}
+    for source, module in harness.run_all(
+            lambda source: modules.load(source, target, options.device_library),
+            corpus.sources(options.suite or corpus.APPLICATIONS, options.filter), options.jobs):
+        if isinstance(module, Failure):
+            raise module
+        if module.kernels:
+            found[source.name] = module.path
+    return found
+
+
+def spread(values: Iterable[float]) -> str:
+    """The median, and the range if there is one."""
+    ordered = sorted(values)
+    text = f"{statistics.median(ordered):.1f}x"
+    return f"{text} ({ordered[0]:.1f} to {ordered[-1]:.1f})" if len(ordered) > 1 else text
+
+
+def heading(text: str) -> None:
+    print(f"\n== {text} ==", flush=True)
+
+
+def table(*rows: Sequence[object]) -> None:
+    """The first column is aligned left, and the others right."""
+    cells = [[str(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells)]
+    for first, *rest in cells:
+        print("  " + "  ".join([first.ljust(widths[0]), *map(str.rjust, rest, widths[1:])]).rstrip())
+    print(flush=True)
