@@ -11,3 +11,4 @@ endfunction()
 
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 
+gputd_test_program(mc/samples.c gputd::machine)

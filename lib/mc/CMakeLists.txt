@@ -1,12 +1,29 @@
 target_sources(gputd-machine PRIVATE
   assembly.c
   code.c
+  decode.c
+  decode_alu.c
+  decode_memory.c
   descriptor.c
   document.c
   elf.c
+  encode.c
+  encode_alu.c
+  encode_memory.c
+  format.c
+  hazard_check.c
+  hazard_state.c
+  hazard_view.c
+  inst.c
   kernel.c
   loader.c
   metadata_read.c
   metadata_write.c
   object.c
-  relax.c)
+  operand.c
+  print.c
+  print_immediate.c
+  print_memory.c
+  print_modifiers.c
+  relax.c
+  waits.c)

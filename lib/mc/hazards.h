@@ -5,21 +5,22 @@
 
 #include "mc/inst.h"
 
-enum { MAX_RECENT = 32 };
-
-/* Registers that a recent instruction touched, in a way that some row cares about. */
+/* Registers that an instruction touched lately, in a way that some rule cares about. */
 typedef struct RecentAccess {
-  uint16_t reg;
-  uint8_t dwords;
-  uint8_t cause;
-  uint8_t age;     /* In the unit of its cause. */
-  uint8_t passes;  /* Of a matrix instruction. */
-  uint16_t opcode; /* Where a row compares opcodes; otherwise 0. */
+  uint16_t reg, dwords;
+  uint16_t opcode; /* Where a rule asks for it. 0 if entries of several were merged. */
+  uint8_t cause, age;
+  uint16_t marks;
 } RecentAccess;
 
-/* All zeros is a state with no hazard. */
+enum { MAX_RECENT = 40, MAX_LASTING = 18 };
+
+/* All zeros is a state with no hazard. Equal histories give equal bytes. */
 typedef struct HazardState {
+  uint64_t live; /* A bit for each cause that is in force. */
   uint32_t num_recent;
+  uint32_t as_llvm;                 /* Set at the start to demand no more than llc's code keeps. */
+  uint64_t lasting[MAX_LASTING][2]; /* For the causes that do not age: sets of scalar registers. */
   RecentAccess recent[MAX_RECENT];
 } HazardState;
 
@@ -33,7 +34,14 @@ typedef struct Hazard {
 bool gt_hazard_check(const gputd_subtarget *st, const HazardState *state, const McInst *inst,
                      Hazard *hazard);
 void gt_hazard_advance(const gputd_subtarget *st, HazardState *state, const McInst *inst);
+/* A dual-issue pair is one instruction; check both halves before advancing over it. */
+void gt_hazard_advance_pair(const gputd_subtarget *st, HazardState *state, const McInst *x,
+                            const McInst *y);
 /* Joins `from` into `into`; true if `into` changed. Reaches a fixed point. */
 bool gt_hazard_merge(HazardState *into, const HazardState *from);
+
+/* The fewest VGPRs that a kernel with this instruction must allocate, or 0. gfx90a misreads the
+ * amount of a 64-bit shift from the last one. */
+unsigned gt_hazard_min_vgprs(const gputd_subtarget *st, const McInst *inst);
 
 #endif

@@ -19,7 +19,7 @@ typedef enum {
 /* Register numbers. A 64-bit VCC or EXEC is the same number with 2 dwords. */
 enum {
   REG_SGPR0 = 0,
-  REG_FLAT_SCRATCH = 102, /* Before gfx10. Later chips have SGPRs up to s105. */
+  REG_FLAT_SCRATCH = 102, /* On gfx8 and gfx9. Others have SGPRs here. */
   REG_XNACK_MASK = 104,   /* Likewise. */
   REG_VCC = 106,
   REG_TTMP0 = 108,
@@ -87,6 +87,23 @@ enum {
 
 enum { OMOD_NONE, OMOD_TIMES_2, OMOD_TIMES_4, OMOD_HALVED };
 enum { EXTENSION_NONE, EXTENSION_SDWA, EXTENSION_DPP, EXTENSION_DPP8 };
+/* Values of dpp.control. Below these it is a permutation of each quad. Those of a row, apart from
+ * the mirrors and broadcasts, carry a count or a lane in their low four bits. */
+enum {
+  DPP_ROW_SHL = 0x100,
+  DPP_ROW_SHR = 0x110,
+  DPP_ROW_ROR = 0x120,
+  DPP_WAVE_SHL = 0x130,
+  DPP_WAVE_ROL = 0x134,
+  DPP_WAVE_SHR = 0x138,
+  DPP_WAVE_ROR = 0x13c,
+  DPP_ROW_MIRROR = 0x140,
+  DPP_ROW_HALF_MIRROR = 0x141,
+  DPP_ROW_BCAST15 = 0x142,
+  DPP_ROW_BCAST31 = 0x143,
+  DPP_ROW_SHARE = 0x150,
+  DPP_ROW_XMASK = 0x160
+};
 /* Before gfx10 the descriptor decides, and an instruction only tells whether it has a layer. */
 enum {
   DIM_1D,
@@ -133,6 +150,17 @@ typedef struct McInst {
   McOperand defs[2], uses[4];
 } McInst;
 _Static_assert(sizeof(McInst) == 120, "two cache lines at most");
+
+/* Values of McInst.imm in s_sendmsg, and the hardware registers that s_getreg and s_setreg name. */
+enum { MESSAGE_INTERRUPT = 1, MESSAGE_FREE_VGPRS = 3 };
+enum { HWREG_MODE = 1, HWREG_APERTURES = 15, HWREG_FLAT_SCRATCH = 20 /* Low, then high. */ };
+typedef struct HardwareBits {
+  unsigned id, position, count;
+} HardwareBits;
+
+static inline HardwareBits hardware_bits_of(const McInst *inst) {
+  return (HardwareBits){inst->imm & 63, inst->imm >> 6 & 31, (inst->imm >> 11 & 31) + 1};
+}
 
 enum { UNIT_SALU = 1, UNIT_VALU, UNIT_SMEM, UNIT_VMEM, UNIT_LDS, UNIT_BRANCH, UNIT_CONTROL };
 
@@ -285,6 +313,16 @@ static inline const InstDesc *desc_of(const McInst *inst) {
   return &gt_inst_descs[inst->opcode];
 }
 
+/* A source that may be left out. */
+static inline const McOperand *use_or_null(const McInst *inst, unsigned index) {
+  return index < inst->num_uses && inst->uses[index].kind != MC_NONE ? &inst->uses[index] : NULL;
+}
+
+/* Which use of a memory instruction is its data. */
+static inline unsigned data_use(const InstDesc *desc) {
+  return desc->unit == UNIT_LDS ? 1 : desc->space >= SPACE_BUFFER ? 3 : 2;
+}
+
 static inline bool is_vector_operand(const McOperand *operand) {
   return operand->kind == MC_REG && operand->reg >= REG_VGPR0;
 }
@@ -307,6 +345,9 @@ bool gt_mc_has_long_form(const gputd_subtarget *st, unsigned opcode);  /* VOP3 o
 unsigned gt_mc_type_dwords(const gputd_subtarget *st, unsigned type);
 /* Whether an opcode with a 16-bit result clears the other half of the register, or keeps it. */
 bool gt_mc_clears_high_half(const gputd_subtarget *st, unsigned opcode);
+
+/* REG_FLAT_SCRATCH, but 104 on gfx7, and 0 where it is no operand. */
+unsigned gt_mc_flat_scratch_reg(const gputd_subtarget *st);
 
 typedef enum { IMMEDIATE_INLINE, IMMEDIATE_LITERAL, IMMEDIATE_IMPOSSIBLE } Immediate;
 Immediate gt_mc_immediate(const gputd_subtarget *st, unsigned type, uint64_t value);

@@ -33,6 +33,7 @@ MemoryEvent gt_mc_memory_event(const gputd_subtarget *st, const McInst *inst);
 MemoryEvent gt_mc_flat_event(const gputd_subtarget *st, const McInst *inst, bool in_lds);
 /* 0 for a counter that the chip lacks. */
 unsigned gt_mc_counter_max(const gputd_subtarget *st, Counter counter);
+const char *gt_mc_counter_name(const gputd_subtarget *st, Counter counter);
 
 enum { MAX_WAIT_INSTS = NUM_COUNTERS };
 /* The instructions, formats chosen, that wait for `wait`. Returns how many. A count for a counter
@@ -40,5 +41,27 @@ enum { MAX_WAIT_INSTS = NUM_COUNTERS };
 unsigned gt_mc_build_wait(const gputd_subtarget *st, Wait wait, McInst insts[MAX_WAIT_INSTS]);
 /* What an instruction of KIND_WAIT waits for. */
 Wait gt_mc_wait_of(const gputd_subtarget *st, const McInst *inst);
+
+/* s_waitcnt_depctr waits for the ALUs instead: a field for each kind of register access. */
+typedef enum {
+  DEPENDENCY_HOLD,
+  DEPENDENCY_SALU_WRITES,
+  DEPENDENCY_VALU_WRITES_VGPR,
+  DEPENDENCY_VALU_WRITES_SGPR,
+  DEPENDENCY_VALU_READS_SGPR,
+  DEPENDENCY_VALU_WRITES_VCC,
+  DEPENDENCY_MEMORY_READS,
+  NUM_DEPENDENCY_FIELDS
+} DependencyField;
+typedef struct DependencyBits {
+  char name[9];
+  uint8_t position, bits;
+} DependencyBits;
+extern const DependencyBits gt_dependency_fields[NUM_DEPENDENCY_FIELDS];
+
+/* The instruction, format chosen, that waits until the fields in this bit set are zero. */
+McInst gt_mc_build_dependency_wait(const gputd_subtarget *st, unsigned fields);
+/* The bit set of the fields that such an instruction waits to be zero. */
+unsigned gt_mc_dependency_wait_of(const McInst *inst);
 
 #endif
