@@ -11,6 +11,7 @@ endfunction()
 gputd_library(target)
 add_subdirectory(support)
 add_subdirectory(target)
+add_subdirectory(analysis)
 
 gputd_library(machine gputd::target)
 add_subdirectory(mc)

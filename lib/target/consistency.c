@@ -67,6 +67,8 @@ static gputd_status check_bounds(const gputd_subtarget *st, gputd_diagnostic *di
     return gt_diagnose(diagnostic, GPUTD_ERROR_INVALID, "%s has a 'wave-size' of %s, not %u",
                        st->name, offered, st->wave_size);
   }
+  if (gt_has_feature(st, FEATURE_LARGE_GRF) && !gt_has_feature(st, FEATURE_LARGE_GRF_SUPPORT))
+    return gt_diagnose(diagnostic, GPUTD_ERROR_INVALID, "%s has no large-GRF mode", st->name);
   for (size_t i = 0; i < COUNT_OF(bounds); i++) {
     FieldPair pair = bounds[i];
     if (st->values[pair.first] > st->values[pair.second])

@@ -51,8 +51,7 @@ static bool parse_ratio(const char *text, uint32_t *value) {
     if (*text || !denominator || numerator > MAX_RATIO_TERM || denominator > MAX_RATIO_TERM)
       return false;
   }
-  uint32_t common = greatest_common_divisor(numerator, denominator);
-  *value = numerator ? RATIO(numerator / common, denominator / common) : 0;
+  *value = numerator ? RATIO(numerator, denominator) : 0;
   return true;
 }
 
@@ -125,15 +124,21 @@ gputd_status gt_parse_fact(const char *key, const char *text, Fact *fact,
                      expected, trimmed);
 }
 
+static void write_ratio(Writer *writer, uint32_t ratio) {
+  if (!ratio) {
+    gt_write(writer, "none");
+    return;
+  }
+  uint32_t common = greatest_common_divisor(ratio_numerator(ratio), ratio_denominator(ratio));
+  gt_write(writer, "%u", ratio_numerator(ratio) / common);
+  if (ratio_denominator(ratio) != common)
+    gt_write(writer, "/%u", ratio_denominator(ratio) / common);
+}
+
 void gt_write_value(Writer *writer, Field field, uint32_t value) {
   switch (gt_fields[field].type) {
   case VALUE_RATIO:
-    if (!value)
-      gt_write(writer, "none");
-    else if (ratio_denominator(value) == 1)
-      gt_write(writer, "%u", ratio_numerator(value));
-    else
-      gt_write(writer, "%u/%u", ratio_numerator(value), ratio_denominator(value));
+    write_ratio(writer, value);
     break;
   case VALUE_CHOICE:
     gt_write(writer, "%s", choice_name(field, value));

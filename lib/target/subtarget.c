@@ -133,6 +133,8 @@ gputd_status gt_subtarget_add_features(gputd_subtarget *st, const char *features
   Family family = gt_record_value(st->id.record, FIELD_family);
   gputd_status status =
       gt_apply_feature_string(&st->features, &requests, family, features, diagnostic);
+  if (feature_set_has(&requests.off, FEATURE_TRAP_HANDLER))
+    give(st, FIELD_trap_sgprs, 0);
   if (status == GPUTD_OK)
     status = request_wave_size(st, &requests, diagnostic);
   if (status == GPUTD_OK)

@@ -8,6 +8,9 @@
 
 #include <gputd/target.h>
 
+/* Marks the struct that lives in the storage of an opaque public type. */
+#define OPAQUE_CONTENTS __attribute__((may_alias))
+
 enum { MAX_PROCESSOR_NAME_BYTES = 48 };
 
 /* It points only into the tables, so it can be copied. */

@@ -1,5 +1,10 @@
 #include "target/tables.h"
 
+const Terms gt_terms[NUM_FAMILIES] = {
+#define TERMS(family, ...) [family] = {__VA_ARGS__},
+#include "td/terms.def"
+};
+
 const FeatureDesc gt_features[NUM_FEATURES] = {
 #define FEATURE(id, feature_name, ...) [id] = {.name = (feature_name), .description = __VA_ARGS__},
 #include "td/features.def"

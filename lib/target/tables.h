@@ -26,6 +26,11 @@ typedef struct FieldDesc {
   uint8_t type, flags;
 } FieldDesc;
 
+typedef struct Terms {
+  const char *wave, *workgroup, *work_item, *reg, *lds;
+} Terms;
+
+extern const Terms gt_terms[NUM_FAMILIES];
 extern const FeatureDesc gt_features[NUM_FEATURES];
 extern const FieldDesc gt_fields[NUM_FIELDS];
 extern const SourceDesc gt_sources[NUM_SOURCES];

@@ -9,6 +9,9 @@
 
 #define COMMANDS(X)                                                                                \
   X(compatible, "Say whether code built for one target runs on another")                           \
+  X(occupancy, "Say how many waves fit, what limits them and what would help")                     \
+  X(coalesce, "Give the transactions of a global memory access")                                   \
+  X(banks, "Give the bank conflicts of an LDS access")                                             \
   /* The end. */
 
 #define DECLARE_COMMAND(name, summary) ToolMain command_##name;
