@@ -26,12 +26,14 @@ static McOperand source_operand(const gputd_subtarget *st, const InstDesc *desc,
     constant.mods = MOD_LITERAL;
     return constant;
   }
-  bool is_float = code >= CODE_FIRST_FLOAT &&
-                  code < CODE_INV_2PI + (unsigned)gt_has_feature(st, FEATURE_INV_2PI_INLINE_IMM);
-  if (!is_float && (code < CODE_ZERO || code > CODE_MINUS_16))
-    return gt_mc_scalar_operand(st, code, dwords);
-  constant.imm = gt_mc_constant_value(st, type, code);
-  return constant;
+  if ((code >= CODE_ZERO && code <= CODE_MINUS_16) ||
+      (code >= CODE_FIRST_FLOAT && code <= CODE_INV_2PI)) {
+    constant.imm = gt_mc_constant_value(st, type, code);
+    if (gt_mc_constant_code(st, type, constant.imm) == code)
+      return constant;
+  }
+  /* A constant that this type or chip lacks becomes a register that does not exist. */
+  return gt_mc_scalar_operand(st, code, dwords);
 }
 
 static void raise_scalar(const gputd_subtarget *st, const Fields *fields, McInst *inst) {
@@ -44,7 +46,8 @@ static void raise_scalar(const gputd_subtarget *st, const Fields *fields, McInst
     uint32_t code = i == literal_source(desc) ? CODE_LITERAL : value[field++];
     inst->uses[i] = source_operand(st, desc, i, code, fields);
   }
-  inst->imm = (int32_t)value[desc->imm_syntax == IMM_INDEX_MODE ? F_SRC1 : F_IMM];
+  if (desc->imm_syntax)
+    inst->imm = (int32_t)value[desc->imm_syntax == IMM_INDEX_MODE ? F_SRC1 : F_IMM];
   if (desc->flags & (INST_SIGNED | INST_HAS_TARGET))
     inst->imm = (int16_t)inst->imm;
 }
@@ -80,7 +83,7 @@ static void raise_results(const gputd_subtarget *st, const Fields *fields, McIns
   else if (desc->defs[0])
     *result = vector_operand(fields->value[F_DST], gt_mc_type_dwords(st, desc->defs[0]));
   split_half(st, inst, desc->defs[0], result);
-  if (fields->value[F_OP_SEL] >> (desc->kind == KIND_WMMA ? 2 : RESULT_BIT))
+  if (desc->defs[0] && fields->value[F_OP_SEL] >> (desc->kind == KIND_WMMA ? 2 : RESULT_BIT))
     result->mods |= MOD_HIGH;
   if (desc->defs[1] == TYPE_MASK)
     inst->defs[1] = mask_result(st, fields, inst, 1);

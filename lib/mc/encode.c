@@ -93,8 +93,10 @@ static unsigned count_scalar_registers(const McInst *x, const McInst *y) {
   for (unsigned half = 0; half < 2; half++)
     for (unsigned i = 0; i < halves[half]->num_uses; i++) {
       const McOperand *use = &halves[half]->uses[i];
-      if (is_scalar_operand(use) && use->reg != REG_NULL)
-        seen[use->reg / 64] |= UINT64_C(1) << use->reg % 64;
+      /* The condition of a select takes a slot of its own. */
+      unsigned reg = i == 2 && use->reg == REG_VCC ? REG_VCCZ : use->reg;
+      if (is_scalar_operand(use) && reg != REG_NULL)
+        seen[reg / 64] |= UINT64_C(1) << reg % 64;
     }
   return count_ones(seen[0]) + count_ones(seen[1]) + count_ones(seen[3]);
 }

@@ -31,6 +31,14 @@ bool gt_lower_scalar(const gputd_subtarget *st, const McInst *inst, Fields *fiel
     if (i != literal_source(desc))
       value[field++] = code;
   }
+  bool needs_register =
+      desc->unit == UNIT_BRANCH || (desc->kind == KIND_MOVREL && (desc->flags & INST_REVERSED));
+  /* Only the workgroup's barrier, number -1, exists. */
+  if (desc->sched_class == SCHED_BARRIER && desc->uses[0] && value[F_SRC0] != CODE_MINUS_ONE)
+    return false;
+  if (needs_register && desc->uses[0] &&
+      (inst->uses[0].kind != MC_REG || inst->uses[0].reg >= NUM_SCALAR_REGS))
+    return false;
   if (desc->imm_syntax == IMM_INDEX_MODE)
     value[F_SRC1] = (uint32_t)inst->imm;
   else if (desc->imm_syntax)
@@ -51,7 +59,8 @@ static bool fits_constant_bus(const gputd_subtarget *st, const McInst *inst, con
     const McOperand *use = &inst->uses[i];
     if (!is_scalar_operand(use) || use->reg == REG_NULL)
       continue;
-    bool free = use->reg == REG_M0 && (desc->kind == KIND_WRITE_LANE || desc->kind == KIND_MOVREL);
+    bool free = use->reg == REG_M0 &&
+                ((desc->kind == KIND_WRITE_LANE && i == 1) || desc->kind == KIND_MOVREL);
     for (unsigned j = 0; j < i; j++)
       free |= inst->uses[j].kind == MC_REG && inst->uses[j].reg == use->reg &&
               inst->uses[j].dwords == use->dwords;
@@ -70,7 +79,11 @@ static bool matrix_operands_fit(const gputd_subtarget *st, const McInst *inst) {
     return false;
   if (sum->kind == MC_IMM)
     return !gt_has_feature(st, FEATURE_MFMA_INLINE_LITERAL_BUG);
-  return is_vector_operand(sum) && is_agpr(sum) == is_agpr(&inst->defs[0]);
+  const McOperand *result = &inst->defs[0];
+  bool overlaps_partly = sum->reg != result->reg && sum->reg < result->reg + result->dwords &&
+                         result->reg < sum->reg + sum->dwords;
+  return is_vector_operand(sum) && is_agpr(sum) == is_agpr(result) &&
+         (!overlaps_partly || result->dwords <= 4);
 }
 
 /* Which register file each operand of a special instruction must be in. */
@@ -93,7 +106,9 @@ static bool files_fit(const gputd_subtarget *st, const McInst *inst, const Field
     return is_vector_operand(&uses[0]) && uses[0].reg == inst->defs[1].reg &&
            uses[1].reg == inst->defs[0].reg;
   case KIND_MOVREL:
-    return inst->opcode == AMD_v_movreld_b32 || is_vector_operand(&uses[0]);
+    return !(desc_of(inst)->flags & INST_REVERSED) || is_vector_operand(&uses[0]);
+  case KIND_MIXED: /* LLVM's assembler takes these sources for 16-bit ones. */
+    return !fields->has_literal || fields->literal <= UINT16_MAX;
   case KIND_DIV_FMAS:
     return is_vcc(st, &uses[3]);
   case KIND_AGPR_READ:
@@ -107,7 +122,8 @@ static bool files_fit(const gputd_subtarget *st, const McInst *inst, const Field
     return matrix_operands_fit(st, inst) &&
            (is_agpr(&inst->defs[0]) || gt_has_feature(st, FEATURE_GFX90A_INSTS));
   case KIND_WMMA:
-    return matrix_operands_fit(st, inst) && !fields->has_literal;
+    return matrix_operands_fit(st, inst) && fields->value[F_SRC2] != CODE_LITERAL &&
+           fields->value[F_SRC2] != CODE_INV_2PI;
   default:
     return !(desc_of(inst)->flags & INST_SCALAR_RESULT) || !is_vector_operand(&uses[0]);
   }
@@ -117,11 +133,12 @@ static bool takes_agprs(const InstDesc *desc) {
   return desc->kind == KIND_MFMA || (desc->kind >= KIND_AGPR_READ && desc->kind <= KIND_AGPR_MOVE);
 }
 
-static unsigned packed_modifiers(const InstDesc *desc, unsigned type) {
+static unsigned packed_modifiers(const InstDesc *desc, unsigned source) {
+  unsigned type = desc->uses[source];
   if (desc->kind == KIND_MIXED)
     return MOD_NEG | MOD_ABS | MOD_HIGH | MOD_HALF;
   if (desc->flags & INST_NEG_IS_SIGN)
-    return MOD_NEG;
+    return source < 2 ? MOD_NEG : 0;
   bool is_float = type == TYPE_V2F16 || type == TYPE_V2BF16 || type == TYPE_V2F32;
   if (desc->kind == KIND_PACKED)
     return MOD_HIGH | MOD_LOW | (is_float ? MOD_NEG | MOD_NEG_HIGH : 0);
@@ -135,7 +152,7 @@ static unsigned allowed_modifiers(const gputd_subtarget *st, const McInst *inst,
   const InstDesc *desc = desc_of(inst);
   unsigned type = desc->uses[source];
   if (inst->format == FORMAT_VOP3P || inst->format == FORMAT_MFMA)
-    return packed_modifiers(desc, type);
+    return packed_modifiers(desc, source);
   bool is_float = is_float_type(type) || (desc->kind == KIND_SELECT && type != TYPE_MASK);
   unsigned allowed = is_float ? MOD_NEG | MOD_ABS : 0;
   if (inst->extension == EXTENSION_SDWA)
@@ -177,7 +194,7 @@ static bool lower_mask_result(const gputd_subtarget *st, const McInst *inst, uns
   uint32_t code = gt_mc_scalar_code(st, mask, st->wave_size / 32);
   bool exec_only =
       (desc_of(inst)->flags & INST_WRITES_EXEC) && gt_has_feature(st, FEATURE_NO_SDST_CMPX);
-  if (exec_only && code != REG_EXEC)
+  if (mask->mods || (exec_only && code != REG_EXEC))
     return false;
   if (!is_short_format(inst->format)) {
     value[index ? F_CARRY : F_DST] = code < NUM_SCALAR_REGS ? code : CODE_INVALID;
@@ -200,7 +217,7 @@ static bool lower_results(const gputd_subtarget *st, const McInst *inst, uint32_
     return lower_mask_result(st, inst, 0, value);
   if (desc->flags & INST_SCALAR_RESULT) {
     value[F_DST] = gt_mc_scalar_code(st, result, 1);
-    return value[F_DST] < NUM_SCALAR_REGS && !result->mods;
+    return (result->reg < REG_M0 || result->reg == REG_NULL) && !result->mods;
   }
   uint32_t code = gt_mc_vector_code(st, result, gt_mc_type_dwords(st, type));
   if (result->mods) {
@@ -208,9 +225,7 @@ static bool lower_results(const gputd_subtarget *st, const McInst *inst, uint32_
         type == TYPE_TILE_SUM16 ? !gt_has_feature(st, FEATURE_GFX12_INSTS) : is_16_bit_type(type);
     if (result->mods != MOD_HIGH || !has_halves || !gt_mc_has_op_sel(st, inst->opcode))
       return false;
-    /* An accumulator's half is the result's, and the long form says so twice. */
-    bool twice = (desc->flags & INST_ACCUMULATES) && !is_short_format(inst->format);
-    value[F_OP_SEL] |= 1 << RESULT_BIT | twice << 2;
+    value[F_OP_SEL] |= 1 << RESULT_BIT;
   }
   if (is_agpr(result) && takes_agprs(desc)) {
     code -= REG_AGPR0 - REG_VGPR0;
@@ -262,7 +277,8 @@ static bool takes_extension(const gputd_subtarget *st, const McInst *inst) {
   bool is_sdwa = inst->extension == EXTENSION_SDWA;
   bool is_ordinary = desc->kind == KIND_PLAIN || desc->kind == KIND_SELECT ||
                      (!is_sdwa && (desc->kind == KIND_DOT || desc->kind == KIND_MIXED));
-  if (!is_ordinary || !desc->uses[0] || (desc->flags & INST_SCALAR_RESULT))
+  if (!is_ordinary || (!is_sdwa && (desc->flags & INST_NO_DPP)) || !desc->uses[0] ||
+      (desc->flags & INST_SCALAR_RESULT))
     return false;
   unsigned widest = desc->defs[0] == TYPE_MASK ? 1 : inst->defs[0].dwords;
   for (unsigned i = 0; i < 3; i++)
@@ -272,10 +288,11 @@ static bool takes_extension(const gputd_subtarget *st, const McInst *inst) {
     return false;
   if (is_sdwa)
     return is_short_format(inst->format) &&
-           (!(desc->flags & INST_ACCUMULATES) || gt_has_feature(st, FEATURE_SDWA_MAV));
+           (!(desc->flags & INST_ACCUMULATES) ||
+            (gt_has_feature(st, FEATURE_SDWA_MAV) && inst->defs[0].part == PART_DWORD));
   if (gt_has_feature(st, FEATURE_GFX11_INSTS))
-    return desc->sched_class != SCHED_VALU_QUARTER && desc->imm_syntax == IMM_NONE &&
-           inst->opcode != AMD_v_div_scale_f32;
+    return desc->sched_class != SCHED_VALU_QUARTER &&
+           (inst->format != FORMAT_VOP3P || !(desc->flags & INST_SATURATES));
   return inst->format == FORMAT_VOP1 || inst->format == FORMAT_VOP2;
 }
 
@@ -315,7 +332,7 @@ static bool lower_extension(const gputd_subtarget *st, const McInst *inst, Field
            inst->uses[0].part <= PART_WORD1 && inst->uses[1].part <= PART_WORD1;
   }
   if (desc_of(inst)->uses[1] && !is_vector_operand(&inst->uses[1]) &&
-      !gt_has_feature(st, FEATURE_DPP_SRC1_SGPR))
+      !(gt_has_feature(st, FEATURE_DPP_SRC1_SGPR) && desc_of(inst)->kind <= KIND_SELECT))
     return false;
   value[F_CONTROL] = inst->dpp.control;
   if (inst->extension == EXTENSION_DPP8) {
@@ -336,6 +353,8 @@ static bool output_modifiers_fit(const gputd_subtarget *st, const McInst *inst) 
     return false;
   if (!(inst->flags & MC_CLAMP))
     return true;
+  if (desc->kind == KIND_DOT && is_16_bit_type(type))
+    return false;
   if (desc->flags & INST_SATURATES)
     return gt_has_feature(st, FEATURE_INT_CLAMP_INSTS);
   return is_float_type(type) || type == TYPE_V2F16 || type == TYPE_V2F32 ||

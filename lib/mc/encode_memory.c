@@ -17,7 +17,9 @@ static uint32_t vector_use(const Access *access, unsigned index, unsigned dwords
 
 static uint32_t scalar_use(const Access *access, unsigned index, unsigned dwords) {
   const McOperand *use = use_or_null(access->inst, index);
-  return use && use->reg != REG_NULL ? gt_mc_scalar_code(access->st, use, dwords) : CODE_INVALID;
+  return use && (use->reg < REG_M0 || (use->reg == REG_M0 && dwords == 1))
+             ? gt_mc_scalar_code(access->st, use, dwords)
+             : CODE_INVALID;
 }
 
 static uint32_t typed_data(const Access *access, unsigned index) {
@@ -88,9 +90,10 @@ static bool lower_scalar_load(const Access *access, Fields *fields) {
   if (desc->defs[0] && (inst->defs[0].reg == REG_M0 || inst->defs[0].reg >= REG_EXEC))
     return false;
   if (!desc->uses[0])
-    return true;
+    return !inst->flags;
   value[F_BASE] = scalar_use(access, 0, gt_mc_type_dwords(access->st, desc->uses[0]));
-  bool has_register = use_or_null(inst, 1) && inst->uses[1].reg != REG_NULL;
+  bool has_register =
+      use_or_null(inst, 1) && (inst->uses[1].reg != REG_NULL || !access->encoding->null);
   uint32_t code = has_register ? scalar_use(access, 1, 1) : access->encoding->null;
   if (access->encoding->null) {
     value[F_OFFSET_REG] = code;
@@ -185,8 +188,11 @@ static bool lower_buffer(const Access *access) {
   const McInst *inst = access->inst;
   const InstDesc *desc = access->desc;
   uint32_t *value = access->value;
-  if (desc->kind == KIND_CACHE)
-    return true;
+  if (desc->kind == KIND_CACHE) /* From CDNA2, some take the scope that they act on. */
+    return !(inst->flags &
+             ~(inst->opcode == AMD_buffer_inv || inst->opcode == AMD_buffer_wbl2 ? MC_GLC | MC_SC1
+                                                                                 : 0)) &&
+           (!inst->flags || gt_has_feature(access->st, FEATURE_GFX940_INSTS));
   unsigned dwords = count_ones(inst->flags & (MC_IDXEN | MC_OFFEN));
   if (inst->flags & MC_ADDR64)
     dwords = dwords ? 0xff : 2;
@@ -207,7 +213,7 @@ static bool lower_coordinates(const Access *access) {
   uint32_t *value = access->value;
   unsigned count = gt_mc_image_coordinates(inst), scattered = inst->image.num_scattered;
   if (!gt_layout_bits(access->layout, F_DIM)) {
-    value[F_HAS_LAYER] = inst->image.dim >= DIM_CUBE && inst->image.dim != DIM_2D_MSAA;
+    value[F_HAS_LAYER] = inst->image.dim >= DIM_CUBE;
     value[F_ADDRESS] = vector_use(access, 0, inst->uses[0].dwords);
     return !scattered;
   }
@@ -218,7 +224,7 @@ static bool lower_coordinates(const Access *access) {
   for (unsigned i = 1; i < count && (scattered || always_scattered); i++)
     value[F_SCATTERED] |= (scattered ? inst->image.scattered[i - 1] : (value[F_ADDRESS] + i) & 255)
                           << 8 * (i - 1);
-  return (!scattered || scattered == count - 1) && (count < 5 || !always_scattered);
+  return (!scattered || scattered == count - 1) && inst->image.dim <= DIM_2D_ARRAY;
 }
 
 static bool lower_image(const Access *access) {
@@ -234,14 +240,28 @@ static bool lower_image(const Access *access) {
   value[F_DATA] = access->desc->flags & INST_STORES ? vector_use(access, 3, dwords)
                                                     : vector_result(access, dwords);
   lower_agprs(access, false, 1);
-  return lower_coordinates(access);
+  return lower_coordinates(access) &&
+         !((inst->flags & MC_D16) && access->desc->kind == KIND_IMAGE_QUERY);
+}
+
+/* Refuses the combinations that are reserved, or that mean something only to graphics. */
+static bool cache_policy_exists(const Access *access) {
+  const InstDesc *desc = access->desc;
+  unsigned flags = access->inst->flags, hint = flags / MC_GLC % 8;
+  if (access->encoding->cache_bits[0])
+    return !desc->atomic || !(flags & (MC_DLC | MC_SC1)) ||
+           gt_has_feature(access->st, FEATURE_GFX11_INSTS) ||
+           gt_has_feature(access->st, FEATURE_GFX940_INSTS);
+  if (desc->atomic)
+    return hint < 3 || (hint == 3 && (flags & MC_SCOPE_SYSTEM) != MC_SCOPE_SYSTEM);
+  return desc->kind == KIND_CACHE ? hint == 0 : hint < 7 || (desc->flags & INST_STORES);
 }
 
 bool gt_lower_memory(const gputd_subtarget *st, const McInst *inst, Fields *fields) {
   const EncodingDesc *encoding = encoding_of(st);
   Access access = {st,           inst, desc_of(inst), encoding, encoding->layouts[inst->format],
                    fields->value};
-  if (!result_is_consistent(&access))
+  if (!result_is_consistent(&access) || !cache_policy_exists(&access))
     return false;
   switch (inst->format) {
   case FORMAT_SMEM:

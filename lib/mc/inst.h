@@ -105,17 +105,8 @@ enum {
   DPP_ROW_XMASK = 0x160
 };
 /* Before gfx10 the descriptor decides, and an instruction only tells whether it has a layer. */
-enum {
-  DIM_1D,
-  DIM_2D,
-  DIM_3D,
-  DIM_CUBE,
-  DIM_1D_ARRAY,
-  DIM_2D_ARRAY,
-  DIM_2D_MSAA,
-  DIM_2D_MSAA_ARRAY
-};
-enum { MAX_SCATTERED = 4 };
+enum { DIM_1D, DIM_2D, DIM_3D, DIM_CUBE, DIM_1D_ARRAY, DIM_2D_ARRAY };
+enum { MAX_SCATTERED = 3 };
 
 /* Operand order. ALU: as in the VOP3 or scalar assembly; carries and masks are explicit even in the
  * short form (v_cmp: defs[0]; v_cndmask: uses[2]; v_add_co_ci_u32: defs[1] and uses[2]; v_div_fmas:
@@ -216,6 +207,7 @@ enum {
   INST_MOVES_BITS = 1 << 21,  /* Never flushes, and keeps a NaN as it is. */
   INST_NEG_IS_SIGN = 1 << 22, /* MOD_NEG marks an integer source as signed. */
   INST_TAKES_LEVEL = 1 << 23, /* A mipmap level follows the coordinates. */
+  INST_NO_DPP = 1 << 27,
   /* Which sources a result depends on, for following never-written values. Otherwise all do. */
   INST_BITWISE = 1 << 24,     /* A result bit depends on one bit of each source. */
   INST_MERGES_BITS = 1 << 25, /* One meaningful source can give a meaningful result. */

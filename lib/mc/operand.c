@@ -22,7 +22,7 @@ static unsigned constant_bits(const gputd_subtarget *st, unsigned type) {
 }
 
 static const uint64_t *inline_floats(const gputd_subtarget *st, unsigned type) {
-  if ((type == TYPE_F16 || type == TYPE_V2F16) && gt_has_feature(st, FEATURE_16_BIT_INSTS))
+  if (type == TYPE_F16 || type == TYPE_V2F16)
     return halves;
   if (type == TYPE_V2BF16)
     return bfloats;
@@ -30,6 +30,8 @@ static const uint64_t *inline_floats(const gputd_subtarget *st, unsigned type) {
 }
 
 unsigned gt_mc_constant_code(const gputd_subtarget *st, unsigned type, uint64_t value) {
+  if (type == TYPE_F16 && !gt_has_feature(st, FEATURE_16_BIT_INSTS))
+    return CODE_LITERAL;
   unsigned bits = constant_bits(st, type);
   int64_t integer = sign_extend(value, bits);
   if (integer >= -16 && integer <= 64)
@@ -91,8 +93,8 @@ static uint32_t special_code(const gputd_subtarget *st, unsigned reg, unsigned d
   if (reg >= encoding->first_ttmp && reg + dwords <= REG_M0)
     return reg % MIN(dwords, 4) == 0 ? reg : CODE_INVALID;
   unsigned pair = reg & ~1U;
-  bool exists = pair == REG_VCC || pair == REG_EXEC ||
-                (pair && (pair == encoding->flat_scratch || pair == encoding->xnack_mask));
+  bool exists = pair == REG_VCC || pair == REG_EXEC || (pair && pair == encoding->flat_scratch) ||
+                (pair && pair == encoding->xnack_mask && gt_has_feature(st, FEATURE_XNACK_SUPPORT));
   return exists && reg + dwords <= pair + 2 ? reg : CODE_INVALID;
 }
 
@@ -153,15 +155,20 @@ McOperand gt_mc_scalar_operand(const gputd_subtarget *st, unsigned code, unsigne
 }
 
 bool gt_mc_has_op_sel(const gputd_subtarget *st, unsigned opcode) {
-  return gt_has_feature(st, FEATURE_TRUE16) ||
-         (gt_has_feature(st, FEATURE_GFX9_INSTS) && !gt_mc_has_short_form(st, opcode) &&
-          gt_inst_descs[opcode].kind != KIND_LEGACY_16);
+  const InstDesc *desc = &gt_inst_descs[opcode];
+  if (gt_has_feature(st, FEATURE_REAL_TRUE16))
+    return !(desc->flags & INST_SCALAR_RESULT);
+  if (!gt_has_feature(st, FEATURE_GFX9_INSTS) || gt_mc_has_short_form(st, opcode) ||
+      desc->kind == KIND_LEGACY_16)
+    return false;
+  /* Without the notation for halves, LLVM's assembler takes op_sel only where gfx9 had it. */
+  return !gt_has_feature(st, FEATURE_TRUE16) || (desc->uses[2] && desc->kind != KIND_SELECT) ||
+         (desc->flags & INST_SATURATES) || desc->defs[0] == TYPE_B32;
 }
 
 unsigned gt_mc_image_coordinates(const McInst *inst) {
-  static const uint8_t of_dim[] = {[DIM_1D] = 1,      [DIM_2D] = 2,           [DIM_3D] = 3,
-                                   [DIM_CUBE] = 3,    [DIM_1D_ARRAY] = 2,     [DIM_2D_ARRAY] = 3,
-                                   [DIM_2D_MSAA] = 3, [DIM_2D_MSAA_ARRAY] = 4};
+  static const uint8_t of_dim[] = {[DIM_1D] = 1,   [DIM_2D] = 2,       [DIM_3D] = 3,
+                                   [DIM_CUBE] = 3, [DIM_1D_ARRAY] = 2, [DIM_2D_ARRAY] = 3};
   const InstDesc *desc = desc_of(inst);
   unsigned level = desc->flags & INST_TAKES_LEVEL ? 1 : 0;
   return level + (desc->kind == KIND_IMAGE_QUERY ? 0 : of_dim[inst->image.dim % COUNT_OF(of_dim)]);

@@ -2,6 +2,7 @@
 #include "mc/printer.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 static const char *register_pair_name(const gputd_subtarget *st, unsigned reg) {
   unsigned pair = reg & ~1U;
@@ -71,6 +72,16 @@ static void print_register_operand(const Printer *printer, const McOperand *oper
     gt_text_string(printer->out, operand->mods & MOD_HIGH ? ".h" : ".l");
 }
 
+/* LLVM prints the bits of such a literal, but its assembler takes only the value. */
+static void print_modified_double(const Printer *printer, uint64_t bits) {
+  double value;
+  memcpy(&value, &bits, sizeof value);
+  if (isfinite(value) && gt_mc_immediate(printer->st, TYPE_F64, bits) == IMMEDIATE_LITERAL)
+    gt_text_format(printer->out, "%a", value);
+  else
+    gt_print_constant(printer, TYPE_F64, bits);
+}
+
 static void print_bare_source(const Printer *printer, unsigned source) {
   const McOperand *use = &printer->inst->uses[source];
   unsigned type = gt_mc_constant_type(printer->desc, source);
@@ -83,6 +94,8 @@ static void print_bare_source(const Printer *printer, unsigned source) {
   else if ((use->mods & MOD_LITERAL) && source != literal_source(printer->desc) &&
            gt_mc_immediate(printer->st, type, use->imm) == IMMEDIATE_INLINE)
     gt_text_format(printer->out, "lit(0x%" PRIx64 ")", literal_bits(type, use->imm));
+  else if (type == TYPE_F64 && (use->mods & (MOD_NEG | MOD_ABS)))
+    print_modified_double(printer, use->imm);
   else
     gt_print_constant(printer, type, use->imm);
 }
@@ -126,7 +139,7 @@ static const char *suffix_of(const Printer *printer) {
     return inst->format == FORMAT_VOPC ? "" : is_short_format(inst->format) ? "_dpp" : "_e64_dpp";
   if (!gt_mc_has_short_form(st, inst->opcode) || !gt_mc_has_long_form(st, inst->opcode))
     return "";
-  return !is_short_format(inst->format) ? "_e64" : printer->desc->uses[0] ? "_e32" : "";
+  return is_short_format(inst->format) ? "_e32" : "_e64";
 }
 
 void gt_mc_print(Text *out, const gputd_subtarget *st, const McInst *inst, const char *symbolic) {

@@ -26,23 +26,19 @@ static void print_offset(const Printer *printer, const char *name, int32_t offse
 }
 
 static void print_temporal_hint(const Printer *printer, unsigned hint, unsigned scope) {
-  static const char *const loads[] = {"", "NT", "HT", "LU", "NT_RT", "RT_NT", "NT_HT", NULL};
+  static const char *const loads[] = {"", "NT", "HT", "LU", "NT_RT", "RT_NT", "NT_HT"};
   static const char *const stores[] = {"", "NT", "HT", "WB", "NT_RT", "RT_NT", "NT_HT", "NT_WB"};
-  static const char *const atomics[] = {"",           "RETURN", "NT",         "NT_RETURN",
-                                        "CASCADE_RT", NULL,     "CASCADE_NT", NULL};
+  static const char *const atomics[] = {"", "RETURN", "NT", "NT_RETURN"};
   const InstDesc *desc = printer->desc;
   bool is_store = desc->flags & INST_STORES;
   const char *name = (desc->atomic ? atomics : is_store ? stores : loads)[hint];
   if (!desc->atomic && hint == 3 && scope == 3)
     name = "BYPASS";
-  if (name)
-    gt_text_format(printer->out, " th:TH_%s_%s",
-                   desc->atomic ? "ATOMIC"
-                   : is_store   ? "STORE"
-                                : "LOAD",
-                   name);
-  else
-    gt_text_format(printer->out, " th:0x%x", hint);
+  gt_text_format(printer->out, " th:TH_%s_%s",
+                 desc->atomic ? "ATOMIC"
+                 : is_store   ? "STORE"
+                              : "LOAD",
+                 name);
 }
 
 static void print_cache_policy(const Printer *printer) {
@@ -66,7 +62,7 @@ static void print_scalar_offset(Printer *printer) {
   uint32_t magnitude = inst->imm < 0 ? 0 - (uint32_t)inst->imm : (uint32_t)inst->imm;
   if (has_register)
     print_use(printer, 1);
-  if (!has_register || inst->imm)
+  if (!has_register || inst->imm || gt_has_feature(printer->st, FEATURE_GFX12_INSTS))
     gt_text_format(printer->out, "%s%s0x%x", has_register ? " offset:" : ", ",
                    inst->imm < 0 ? "-" : "", in_dwords ? magnitude / 4 : magnitude);
 }
@@ -161,8 +157,7 @@ static void print_coordinates(Printer *printer, const Layout *layout) {
 }
 
 static void print_image(Printer *printer) {
-  static const char *const dims[] = {"1D",       "2D",       "3D",      "CUBE",
-                                     "1D_ARRAY", "2D_ARRAY", "2D_MSAA", "2D_MSAA_ARRAY"};
+  static const char *const dims[] = {"1D", "2D", "3D", "CUBE", "1D_ARRAY", "2D_ARRAY"};
   const McInst *inst = printer->inst;
   const EncodingDesc *encoding = encoding_of(printer->st);
   const Layout *layout = encoding->layouts[inst->format];
@@ -181,8 +176,7 @@ static void print_image(Printer *printer) {
                (inst->format == FORMAT_SAMPLE || !encoding->layouts[FORMAT_SAMPLE]),
            " unorm");
   print_cache_policy(printer);
-  print_if(printer, !has_dim && inst->image.dim >= DIM_CUBE && inst->image.dim != DIM_2D_MSAA,
-           " da");
+  print_if(printer, !has_dim && inst->image.dim >= DIM_CUBE, " da");
   print_if(printer, inst->flags & MC_D16, " d16");
 }
 

@@ -38,7 +38,7 @@ static void print_op_sel(const Printer *printer) {
     bits = (inst->flags & MC_FETCH_INACTIVE ? 1 : 0) | (inst->flags & MC_BOUND_CTRL ? 2 : 0);
     count = 1;
   } else if (printer->desc->defs[0] == TYPE_MASK) {
-    count--;
+    count -= inst->extension || (printer->desc->flags & INST_WRITES_EXEC); /* As LLVM has it. */
   } else if (inst->num_defs && (inst->defs[0].mods & MOD_HIGH)) {
     bits |= 1U << count;
     if (printer->desc->flags & INST_ACCUMULATES)
@@ -46,7 +46,7 @@ static void print_op_sel(const Printer *printer) {
   } else if (printer->desc->flags & INST_ACCUMULATES) {
     count++;
   }
-  if (bits)
+  if (bits && printer->desc->kind != KIND_SELECT)
     print_bit_list(printer, "op_sel", bits, count + 1);
 }
 

@@ -31,12 +31,19 @@ def assemble(target: Target, lines: list[str]) -> list[str]:
     return [errors.get(number) or next(listed, "nothing") for number in range(1, len(lines) + 1)]
 
 
+def agree(ours: str, theirs: str) -> bool:
+    """llvm-mc cannot read its own spelling of a double with a modifier, so ours differs there."""
+    if re.search(r"0x[01]\.?[0-9a-f]*p", ours):
+        return ours.partition(";")[2] == theirs.partition(";")[2]
+    return ours == theirs
+
+
 def differences(target: Target, samples: int) -> tuple[int, list[str]]:
     ours = run([BUILD / "test/bin/mc-samples", target.mcpu, target.mattr, str(samples)])
     lines = ours.splitlines()
     theirs = assemble(target, [line.split(";")[0] for line in lines])
     return len(lines), [f"ours    {line}\nllvm-mc {other}"
-                        for line, other in zip(lines, theirs) if line != other]
+                        for line, other in zip(lines, theirs) if not agree(line, other)]
 
 
 def main() -> int:
