@@ -12,3 +12,5 @@ endfunction()
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 
 gputd_test_program(mc/samples.c gputd::machine)
+gputd_test_program(mc/damage_object.c gputd::machine)
+gputd_test_program(mc/write_program.c gputd::machine)

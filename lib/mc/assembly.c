@@ -101,6 +101,11 @@ static void print_summary(Text *out, const gputd_subtarget *st, const KernelInfo
 
 static void print_kernel(Text *out, const McProgram *program, uint32_t index) {
   const McKernel *kernel = &program->kernels[index];
+  if (strpbrk(kernel->info.name, "\"\\\n"))
+    gt_fail(out->arena->trap, GPUTD_ERROR_UNSUPPORTED,
+            "kernel '%s': .amdhsa_kernel cannot spell a quote, a backslash or a line break; write "
+            "an object instead",
+            kernel->info.name);
   const char *symbol = spell_symbol(out->arena, kernel->info.name);
   uint32_t code_bytes = gt_mc_encode_kernel(out->arena, program->st, kernel).bytes;
   gt_text_string(out, "\n\t.text\n");

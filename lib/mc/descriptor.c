@@ -161,13 +161,16 @@ static void print_directive(Text *out, const char *name, unsigned value) {
 static void print_registers(Text *out, const gputd_subtarget *st, const KernelInfo *info,
                             const KernelDescriptor *descriptor) {
   print_directive(out, "next_free_vgpr", gt_mc_total_vgprs(st, info));
-  print_directive(out, "next_free_sgpr",
-                  MAX(info->sgprs, gt_mc_entry_layout(st, info->inputs).total_sgprs));
+  /* Where there is no flat addressing, the assembler cannot be told to reserve nothing for it. */
+  bool has_flat = gt_has_feature(st, FEATURE_FLAT_ADDRESS_SPACE);
+  unsigned reserved = gputd_get_num_extra_sgprs(
+      st, info->uses_vcc, info->uses_flat_scratch || !has_flat, gt_xnack_may_be_on(st));
+  print_directive(out, "next_free_sgpr", MAX(gt_mc_total_sgprs(st, info), reserved) - reserved);
   if (has_field(st, KD_ACCUM_OFFSET))
     print_directive(out, "accum_offset",
                     (descriptor->field[KD_ACCUM_OFFSET] + 1) * AGPR_OFFSET_GRANULE);
   print_directive(out, "reserve_vcc", info->uses_vcc);
-  if (gt_has_feature(st, FEATURE_FLAT_ADDRESS_SPACE) && has_field(st, KD_FLAT_SCRATCH_INIT))
+  if (has_flat && has_field(st, KD_FLAT_SCRATCH_INIT))
     print_directive(out, "reserve_flat_scratch", info->uses_flat_scratch);
 }
 

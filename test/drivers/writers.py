@@ -7,13 +7,15 @@ from __future__ import annotations
 import harness
 from applications import check_outputs
 from harness import Workspace
-from toolchain import Command, Target, launch_command, our_tool
+from toolchain import BUILD, Command, Target, launch_command
+
+WRITE_PROGRAM = BUILD / "test" / "bin" / "mc-write_program"
 
 
 def check_target(target: Target) -> None:
     with Workspace("writers", target) as work:
         commands: dict[str, Command] = {
-            suffix: [our_tool("write_program"), target.mcpu, target.mattr, work / f"ours{suffix}"]
+            suffix: [WRITE_PROGRAM, target.mcpu, target.mattr, work / f"ours{suffix}"]
             for suffix in (".o", ".s", ".hsaco")}
         check_outputs(work, target, commands)
         for suffix in (".o", ".hsaco"):

@@ -1,11 +1,12 @@
 /* Loads a code object whole, then cut at every length and with seeded bytes changed. The loader
  * must refuse each with a message or keep its promises; the sanitizers see the rest.
  *
- *   damage_object FILE */
+ *   mc-damage_object FILE
+ *
+ * loader.ll gives it code objects. */
+// RUN: not mc-damage_object %s | grep "not a code object"
 #include "mc/loader.h"
-
-#include <stdio.h>
-#include <stdlib.h>
+#include "unit.h"
 
 enum { MAX_FILE_BYTES = 1 << 16, BASE = 1 << 20, ROUNDS = 3000 };
 
@@ -43,14 +44,12 @@ static bool load(const uint8_t *bytes, size_t size, bool print) {
   static Arena arena = {.trap = &trap};
   static uint8_t *copy;
   copy = malloc(size + !size);
-  if (!copy)
-    abort();
+  CHECK(copy);
   memcpy(copy, bytes, size);
   trap.status = GPUTD_OK;
   if (!TRAPPED(&trap)) {
     LoadedObject object = gt_mc_load(&arena, copy, size, BASE);
-    if (!keeps_promises(&object))
-      abort();
+    CHECK(keeps_promises(&object));
     if (print)
       print_object(&object);
   } else if (print) {
@@ -78,10 +77,9 @@ int main(int argc, char **argv) {
 
   uint64_t random = 1;
   for (unsigned round = 0; round < ROUNDS; round++) {
-    random = random * 6364136223846793005U + 1442695040888963407U;
-    size_t place = (random >> 33) % size;
+    size_t place = random_bits(&random) % size;
     /* The fourth byte of a size would ask for gigabytes, legally and slowly. */
-    uint8_t change = place % 4 == 3 ? 0x80 : (uint8_t)(random >> 20 | 1);
+    uint8_t change = place % 4 == 3 ? 0x80 : (uint8_t)random_between(&random, 1, UINT8_MAX);
     bytes[place] ^= change;
     load(bytes, size, false);
     bytes[place] ^= change;

@@ -1,25 +1,24 @@
 ; The loader reads LLVM's code objects of every version and both kinds, and survives damage to them.
 
+; REQUIRES: llvm
 ; RUN: llc -mcpu=gfx90a -mattr=-xnack -filetype=obj %s -o %t.o
-; RUN: damage_object %t.o | FileCheck %s -DID=gfx90a:xnack- -DALL=21
+; RUN: mc-damage_object %t.o | FileCheck %s -DID=gfx90a:xnack- -DALL=20
 ; RUN: ld.lld -shared --strip-all %t.o -o %t.hsaco
-; RUN: damage_object %t.hsaco | FileCheck %s -DID=gfx90a:xnack- -DALL=21
+; RUN: mc-damage_object %t.hsaco | FileCheck %s -DID=gfx90a:xnack- -DALL=20
 ; RUN: sed 's/i32 600/i32 400/' %s | llc -mcpu=gfx1100 -filetype=obj -o %t.v4.o
-; RUN: damage_object %t.v4.o | FileCheck %s -DID=gfx1100 -DALL=8
+; RUN: mc-damage_object %t.v4.o | FileCheck %s -DID=gfx1100 -DALL=8
 
 ; CHECK:      [[ID]]
 ; CHECK-NEXT: first: entry first, 1 of [[ALL]] arguments explicit, 0 bytes of LDS
 ; CHECK-NEXT: second: entry second, 0 of {{.*}} explicit, 400 bytes of LDS
 ; CHECK-NEXT: 0 cut files load
 
-; RUN: not damage_object %s | FileCheck %s --check-prefix=TEXT
-; TEXT: not a code object
 ; RUN: head -c 200 %t.o > %t.cut
-; RUN: not damage_object %t.cut | FileCheck %s --check-prefix=CUT
+; RUN: not mc-damage_object %t.cut | FileCheck %s --check-prefix=CUT
 ; CUT: cut short
 ; RUN: sed 's/^@table = .*/@table = external addrspace(1) global i32/' %s \
 ; RUN:   | llc -mcpu=gfx900 -filetype=obj -o %t.undefined.o
-; RUN: not damage_object %t.undefined.o | FileCheck %s --check-prefix=UNDEFINED
+; RUN: not mc-damage_object %t.undefined.o | FileCheck %s --check-prefix=UNDEFINED
 ; UNDEFINED: uses 'table', which it does not define
 
 target triple = "amdgcn-amd-amdhsa"

@@ -1,21 +1,27 @@
 /* Writes a program that has every awkward name, resource count and branch, without the compiler.
  *
- *   write_program TARGET FEATURES OUTPUT.{s,o,hsaco}
+ *   mc-write_program TARGET FEATURES OUTPUT.{s,o,hsaco}
  *
  * test/drivers/writers.py holds the three outputs against llvm-mc and ld.lld, and runs "far". */
+// REQUIRES: llvm
+// RUN: %python %drivers/writers.py -mcpu=all -mcpu=gfx700 -mcpu=gfx802 -mcpu=gfx908 -mcpu=gfx1010
+// RUN: %python %drivers/writers.py -mcpu=gfx90a,+xnack,-sramecc,+tgsplit -mcpu=gfx1102,+cumode
+// RUN: %python %drivers/writers.py -mcpu=gfx11-generic
 #include "mc/encode.h"
 #include "mc/program.h"
 #include "target/subtarget.h"
-
-#include <stdio.h>
-#include <stdlib.h>
+#include "unit.h"
 
 enum { NUM_RANDOM_KERNELS = 20, OUT_OF_REACH = INT16_MAX + 100, MAX_ARGS = 20 };
 
 static const char *const awkward_names[] = {
-    "v0",   "exec", "y",          "NaN",    "12",        "a b;c // d", "x\"y\\z",
-    "\xc3\xa9t\xc3\xa9", "ns::f<1>", "true", "_Z1kPf.1", "s_endpgm", "vcc_lo",
-    "a_name_that_is_longer_than_thirty_one_bytes"};
+    "v0",       "exec",
+    "y",        "NaN",
+    "12",       "a b;c // d",
+    "x\"y\\z",  "\xc3\xa9t\xc3\xa9",
+    "ns::f<1>", "true",
+    "_Z1kPf.1", "s_endpgm",
+    "vcc_lo",   "a_name_that_is_longer_than_thirty_one_bytes"};
 
 typedef struct Builder {
   Trap trap;
@@ -27,8 +33,7 @@ typedef struct Builder {
 } Builder;
 
 static uint32_t below(Builder *b, uint32_t limit) {
-  b->random = b->random * 6364136223846793005U + 1442695040888963407U;
-  return (uint32_t)(b->random >> 33) % limit;
+  return random_between(&b->random, 0, limit - 1);
 }
 
 static uint32_t emit(Builder *b, McInst inst) {
@@ -134,13 +139,13 @@ static void add_random_kernel(Builder *b, uint32_t number, uint32_t num_globals)
   McFixup *fixups = NEW_ARRAY(&b->arena, McFixup, 2);
   for (unsigned i = 0; i < 2; i++) {
     McInst add = {AMD_s_add_u32, .num_defs = 1, .num_uses = 2, .defs = {s0}, .uses = {s0, literal}};
-    fixups[i] = (McFixup){emit(b, add), (2 * number + i) % num_globals,
-                          (int32_t)below(b, 64) - 16, below(b, 2)};
+    fixups[i] = (McFixup){emit(b, add), (2 * number + i) % num_globals, (int32_t)below(b, 64) - 16,
+                          below(b, 2)};
   }
   emit_traps(b, below(b, 100));
   emit_bare(b, AMD_s_endpgm);
   Text name = {.arena = &b->arena};
-  if (number < COUNT_OF(awkward_names))
+  if (number < COUNT_OF(awkward_names) && !strchr(awkward_names[number], '"'))
     gt_text_format(&name, "%s%s", awkward_names[number], number % 2 ? "" : "2");
   else
     gt_text_format(&name, "k%u", number);

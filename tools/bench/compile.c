@@ -113,9 +113,9 @@ static Targets create_targets(const char *processor, const char *features) {
   char *message;
   if (LLVMGetTargetFromTriple(TRIPLE, &target, &message))
     fail(TRIPLE, message);
-  targets.theirs = LLVMCreateTargetMachine(target, TRIPLE, processor, features,
-                                           LLVMCodeGenLevelDefault, LLVMRelocPIC,
-                                           LLVMCodeModelDefault);
+  targets.theirs =
+      LLVMCreateTargetMachine(target, TRIPLE, processor, features, LLVMCodeGenLevelDefault,
+                              LLVMRelocPIC, LLVMCodeModelDefault);
   return targets;
 }
 
