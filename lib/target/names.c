@@ -157,11 +157,11 @@ static const Record *processor_with_version(Family family, uint32_t version) {
 static bool find_by_version(const char *name, const Record **record) {
   uint32_t parts[3] = {0};
   unsigned count = 0;
-  do {
-    if (count == COUNT_OF(parts) || !gt_read_number(&name, &parts[count++]))
-      return false;
-  } while (*name == '.' && *++name);
-  if (*name || (count == 1 && parts[0] < VERSION(1, 0, 0)))
+  while (count < COUNT_OF(parts) && gt_read_number(&name, &parts[count])) {
+    count++;
+    name += *name == '.' && is_digit(name[1]);
+  }
+  if (*name || count == 0 || (count == 1 && parts[0] < VERSION(1, 0, 0)))
     return false;
   if (count == 1)
     *record = processor_with_version(FAMILY_AMDGCN, parts[0]);
