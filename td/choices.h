@@ -61,6 +61,24 @@ typedef enum { NO_PART, PARTS(AS_CHOICE) } Part;
   X(PIPELINE_DUAL_ISSUE_SM, "dual-issue-sm")
 typedef enum { NO_PIPELINE, PIPELINES(AS_CHOICE) NUM_PIPELINES } PipelineId;
 
+/* Instructions that take the same pipe for the same time. */
+#define SCHED_CLASSES(X)                                                                           \
+  X(SCHED_SALU, "salu")                                                                            \
+  X(SCHED_VALU, "valu")                                                                            \
+  X(SCHED_VALU_QUARTER, "int-mul")                                                                 \
+  X(SCHED_VALU_64, "int64")                                                                        \
+  X(SCHED_TRANS, "transcendental")                                                                 \
+  X(SCHED_FMA32, "fma")                                                                            \
+  X(SCHED_DOUBLE, "fp64")                                                                          \
+  X(SCHED_DOUBLE_TRANS, "fp64-transcendental")                                                     \
+  X(SCHED_MATRIX, "matrix") /* Timed as one 16 x 16 x 16 FP16 multiply-add. */                     \
+  X(SCHED_SMEM, "smem")                                                                            \
+  X(SCHED_VMEM, "vmem")                                                                            \
+  X(SCHED_LDS, "lds")                                                                              \
+  X(SCHED_BRANCH, "branch")                                                                        \
+  X(SCHED_BARRIER, "barrier")
+typedef enum { NO_SCHED_CLASS, SCHED_CLASSES(AS_CHOICE) NUM_SCHED_CLASSES } SchedClass;
+
 #define PIPES(X)                                                                                   \
   X(PIPE_SCALAR, "scalar")                                                                         \
   X(PIPE_VECTOR, "vector")                                                                         \

@@ -29,7 +29,6 @@ typedef enum {
   NO_FIELD,
 #define FIELD(member, ...) FIELD_##member,
 #include "td/fields.def"
-#undef FIELD
   NUM_FIELDS
 } Field;
 
@@ -91,25 +90,6 @@ typedef struct Record {
   uint16_t base;
   uint8_t kind;
 } Record;
-
-/* Instructions that take the same pipe for the same time. */
-typedef enum {
-  SCHED_SALU = 1,
-  SCHED_VALU,
-  SCHED_VALU_QUARTER, /* 32-bit integer multiplies. */
-  SCHED_VALU_64,      /* 64-bit integer operations. */
-  SCHED_TRANS,
-  SCHED_FMA32,
-  SCHED_DOUBLE,
-  SCHED_DOUBLE_TRANS,
-  SCHED_MATRIX, /* Timed as one 16 x 16 x 16 FP16 multiply-add. */
-  SCHED_SMEM,
-  SCHED_VMEM,
-  SCHED_LDS,
-  SCHED_BRANCH,
-  SCHED_BARRIER,
-  NUM_SCHED_CLASSES
-} SchedClass;
 
 /* Where one class of instruction runs. How long it takes follows from the described rates. */
 typedef struct Route {

@@ -1,9 +1,15 @@
 target_sources(gputd-target PRIVATE
+  compare.c
   compatibility.c
+  computed_keys.c
   consistency.c
+  description.c
+  export.c
   features.c
   fields.c
   isa_info.c
+  isa_info_keys.c
+  keys.c
   llvm_occupancy.c
   machine.c
   names.c

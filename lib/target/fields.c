@@ -6,7 +6,7 @@
 
 enum { MAX_RATIO_TERM = 1024 };
 
-Field gt_find_field(const char *key) {
+static Field find_field(const char *key) {
   for (Field field = 1; field < NUM_FIELDS; field++) {
     if (gt_same_key(gt_fields[field].key, key))
       return field;
@@ -23,21 +23,27 @@ static uint32_t size_unit(const char *suffix) {
   return 0;
 }
 
-static bool parse_number(const FieldDesc *desc, const char *text, uint32_t *value) {
+bool gt_parse_size(const char *text, uint32_t *value) {
   if (!gt_read_number(&text, value))
     return false;
-  uint64_t unit = !*text ? 1 : desc->type == VALUE_BYTES ? size_unit(text) : 0;
-  uint64_t number = *value * unit;
-  *value = (uint32_t)number;
-  return unit && number >= desc->min && number <= desc->max &&
-         (desc->type != VALUE_POWER_OF_TWO || is_power_of_two(number));
+  uint64_t unit = *text ? size_unit(text) : 1;
+  uint64_t bytes = *value * unit;
+  *value = (uint32_t)bytes;
+  return unit && bytes <= UINT32_MAX;
+}
+
+static bool parse_number(const FieldDesc *desc, const char *text, uint32_t *value) {
+  bool is_number = desc->type == VALUE_BYTES ? gt_parse_size(text, value)
+                                             : gt_read_number(&text, value) && !*text;
+  return is_number && *value >= desc->min && *value <= desc->max &&
+         (desc->type != VALUE_POWER_OF_TWO || is_power_of_two(*value));
 }
 
 static uint32_t greatest_common_divisor(uint32_t a, uint32_t b) {
   return b ? greatest_common_divisor(b, a % b) : a;
 }
 
-static bool parse_ratio(const char *text, uint32_t *value) {
+bool gt_parse_ratio(const char *text, uint32_t *value) {
   uint32_t numerator = 0;
   uint32_t denominator = 1;
   if (!gt_same_key(text, "none")) {
@@ -68,7 +74,7 @@ static bool parse_choice(const char *choices, const char *text, uint32_t *value)
 static bool parse_value(const FieldDesc *desc, const char *text, uint32_t *value) {
   switch (desc->type) {
   case VALUE_RATIO:
-    return parse_ratio(text, value);
+    return gt_parse_ratio(text, value);
   case VALUE_CHOICE:
     return parse_choice(desc->choices, text, value);
   case VALUE_FLAG:
@@ -102,7 +108,7 @@ gputd_status gt_parse_fact(const char *key, const char *text, Fact *fact,
                            gputd_diagnostic *diagnostic) {
   if (!key || !text)
     return gt_diagnose(diagnostic, GPUTD_ERROR_INVALID, "a field needs both a name and a value");
-  *fact = (Fact){.field = (uint8_t)gt_find_field(key)};
+  *fact = (Fact){.field = (uint8_t)find_field(key)};
   if (!fact->field) {
     Suggestion suggestion = {.typed = key};
     for (Field field = 1; field < NUM_FIELDS; field++)

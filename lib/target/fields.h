@@ -7,8 +7,9 @@
 
 #include <gputd/target.h>
 
-/* NO_FIELD if there is none. */
-Field gt_find_field(const char *key);
+/* "65536" or "64K"; "1/4", "2" or "none". */
+bool gt_parse_size(const char *text, uint32_t *value);
+bool gt_parse_ratio(const char *text, uint32_t *value);
 /* Fills in a fact's field and value from text such as "fp64-ratio" and "1/2". */
 gputd_status gt_parse_fact(const char *key, const char *text, Fact *fact,
                            gputd_diagnostic *diagnostic);

@@ -213,8 +213,7 @@ gputd_status gputd_subtarget_set(gputd_subtarget *subtarget, const char *field, 
 }
 
 const char *gputd_subtarget_name(const gputd_subtarget *subtarget) {
-  bool is_out_of_tree = subtarget->sources[FIELD_family] == SOURCE_DESCRIPTION;
-  return is_out_of_tree ? subtarget->name : subtarget->id.record->name;
+  return *subtarget->own_name ? subtarget->own_name : subtarget->id.record->name;
 }
 
 const char *gputd_subtarget_processor(const gputd_subtarget *subtarget) {

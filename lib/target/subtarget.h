@@ -22,7 +22,6 @@ struct gputd_subtarget {
       uint32_t no_field;
 #define FIELD(member, ...) uint32_t member;
 #include "td/fields.def"
-#undef FIELD
     };
     uint32_t values[NUM_FIELDS];
   };
@@ -31,7 +30,8 @@ struct gputd_subtarget {
   Machine machine[1]; /* An array, so that it is used as a pointer and copied as a value. */
 
   TargetId id;
-  char name[MAX_PROCESSOR_NAME_BYTES]; /* The processor's. */
+  char name[MAX_PROCESSOR_NAME_BYTES];     /* The processor's. */
+  char own_name[MAX_PROCESSOR_NAME_BYTES]; /* An out-of-tree description's, or empty. */
   char target_id[MAX_PROCESSOR_NAME_BYTES + sizeof ":sramecc+:xnack+"];
   uint32_t elf_flags; /* The e_flags of a version 6 code object. */
 

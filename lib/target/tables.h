@@ -11,13 +11,13 @@ typedef enum {
   VALUE_POWER_OF_TWO,
   VALUE_BYTES,
   VALUE_FLAG,
-  VALUE_RATIO,
+  VALUE_RATIO, /* From here on, a value is shown as text. */
   VALUE_CHOICE,
   VALUE_VERSION,
   VALUE_PROCESSOR
 } ValueType;
 
-enum { REQUIRED = 1, FIXED = 2, ENCODED = 4 }; /* td/fields.def explains them. */
+enum { REQUIRED = 1, FIXED = 2, ENCODED = 4, INHERITED = 8 }; /* td/fields.def explains them. */
 
 typedef struct FieldDesc {
   const char *key, *description;

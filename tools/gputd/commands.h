@@ -8,6 +8,11 @@
 #include "common/options.h"
 
 #define COMMANDS(X)                                                                                \
+  X(targets, "List the processors and products")                                                   \
+  X(info, "Show the whole description of a target")                                                \
+  X(query, "Print single values")                                                                  \
+  X(diff, "Show what differs between two targets")                                                 \
+  X(export, "Write the database as JSON, Markdown or TableGen")                                    \
   X(compatible, "Say whether code built for one target runs on another")                           \
   X(occupancy, "Say how many waves fit, what limits them and what would help")                     \
   X(coalesce, "Give the transactions of a global memory access")                                   \
