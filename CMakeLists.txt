@@ -4,6 +4,7 @@ project(gputd VERSION 0.1.0 LANGUAGES C
 
 option(GPUTD_BUILD_TOOLS "Build the command-line tools" ${PROJECT_IS_TOP_LEVEL})
 option(GPUTD_BUILD_TESTS "Build the test programs" ${PROJECT_IS_TOP_LEVEL})
+option(GPUTD_BUILD_INSPECT "Build gputd::inspect, even without the tools" ${PROJECT_IS_TOP_LEVEL})
 option(GPUTD_USE_LLVM "Build the parts that need LLVM 22, if it is installed" ON)
 option(GPUTD_WERROR "Treat compiler warnings as errors" OFF)
 option(GPUTD_SANITIZE "Build with ASan and UBSan" OFF)

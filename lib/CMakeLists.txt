@@ -15,3 +15,9 @@ add_subdirectory(analysis)
 
 gputd_library(machine gputd::target)
 add_subdirectory(mc)
+
+# The only library here with dependencies of its own, so a project that embeds gputd must ask for it.
+if(GPUTD_BUILD_INSPECT OR GPUTD_BUILD_TOOLS)
+  gputd_library(inspect gputd::machine)
+  add_subdirectory(inspect)
+endif()

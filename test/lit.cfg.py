@@ -4,6 +4,7 @@ Tests name programs as users do: gputd's, LLVM 22's and the test programs are fi
 """
 
 import os
+import shutil
 import sys
 from pathlib import Path
 
@@ -48,3 +49,5 @@ if config.have_llvm:
     config.available_features.add("llvm")
 if config.sanitized:
     config.available_features.add("sanitizers")
+if shutil.which("ptxas"):
+    config.available_features.add("ptxas")

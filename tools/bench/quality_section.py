@@ -47,8 +47,8 @@ def read_code(path: Path) -> dict[str, Code]:
     return {kernel["name"]: Code(
         kernel["occupancy"]["waves_per_simd"], kernel["regs"] + kernel.get("agprs", 0),
         kernel["sgprs"], kernel["scratch_bytes"], counts[kernel["name"]],
-        any(limiter.endswith("gprs") for limiter in kernel["occupancy"]["limiters"])
-        and "wave_slots" not in kernel["occupancy"]["limiters"]) for kernel in report["kernels"]}
+        any(limiter.endswith("gprs") for limiter in kernel["occupancy"]["limiters"]))
+        for kernel in report["kernels"]}
 
 
 def compare_file(name: str, module: Path, target: Target) -> Pairs:

@@ -187,3 +187,24 @@ StringList tool_parse(Tool *tool, const Usage *usage, int argc, char **argv) {
                     operands.items[usage->max_operands]);
   return operands;
 }
+
+unsigned tool_workgroup(Tool *tool, const char *text) {
+  uint64_t size = 1;
+  for (const char *part = text; part;) {
+    size_t length = strcspn(part, strncmp(text, "0x", 2) == 0 ? "," : "x,");
+    size *=
+        tool_number(tool, "--workgroup", gt_arena_string(&tool->arena, part, length), UINT32_MAX);
+    if (size == 0 || size > UINT32_MAX)
+      tool_fail_usage(tool, "--workgroup must be from 1 to %u, not '%s'", UINT32_MAX, text);
+    part = part[length] ? part + length + 1 : NULL;
+  }
+  return (unsigned)size;
+}
+
+double tool_waves(const Tool *tool, const char *option, const char *text) {
+  char *end;
+  double waves = strtod(text, &end);
+  if (*end || !(waves > 0 && waves < 1e6))
+    tool_fail_usage(tool, "%s needs a positive number, not '%s'", option, text);
+  return waves;
+}

@@ -17,6 +17,9 @@
   X(occupancy, "Say how many waves fit, what limits them and what would help")                     \
   X(coalesce, "Give the transactions of a global memory access")                                   \
   X(banks, "Give the bank conflicts of an LDS access")                                             \
+  X(plot, "Draw occupancy against registers, LDS and workgroup size")                              \
+  X(inspect, "Show the kernels in a compiler's output, with their occupancy")                      \
+  X(check, "Fail if kernels exceed limits or regress from a baseline")                             \
   /* The end. */
 
 #define DECLARE_COMMAND(name, summary) ToolMain command_##name;

@@ -4,7 +4,6 @@
 #include "target/subtarget.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 typedef struct Request {
   uint32_t amounts[GPUTD_BARRIERS + 1];
@@ -158,33 +157,11 @@ static void report_budget(Tool *tool, const gputd_subtarget *st, const gputd_lau
   json_decref(budget);
 }
 
-/* "256", or the dimensions of a launch: "16x16", "8,8,4". */
-static unsigned read_workgroup(Tool *tool, const char *text) {
-  uint64_t size = 1;
-  for (const char *part = text; part;) {
-    size_t length = strcspn(part, strncmp(text, "0x", 2) == 0 ? "," : "x,");
-    size *=
-        tool_number(tool, "--workgroup", gt_arena_string(&tool->arena, part, length), UINT32_MAX);
-    if (size == 0 || size > UINT32_MAX)
-      tool_fail_usage(tool, "--workgroup must be from 1 to %u, not '%s'", UINT32_MAX, text);
-    part = part[length] ? part + length + 1 : NULL;
-  }
-  return (unsigned)size;
-}
-
-static double read_waves(Tool *tool, const char *text) {
-  char *end;
-  double waves = strtod(text, &end);
-  if (*end || !(waves > 0 && waves < 1e6))
-    tool_fail_usage(tool, "--waves needs a positive number, not '%s'", text);
-  return waves;
-}
-
 static gputd_launch read_launch(Tool *tool, const gputd_subtarget *st, const Request *request) {
   gputd_launch launch = gputd_launch_make(0, 0);
   for (gputd_resource resource = GPUTD_REGS; resource <= GPUTD_BARRIERS; resource++)
     gputd_launch_set(&launch, resource, request->amounts[resource]);
-  unsigned size = request->workgroup ? read_workgroup(tool, request->workgroup)
+  unsigned size = request->workgroup ? tool_workgroup(tool, request->workgroup)
                                      : gputd_best_workgroup_size(st, &launch);
   gputd_launch_set(&launch, GPUTD_WORKGROUP_SIZE, size ? size : st->wave_size);
   return launch;
@@ -245,7 +222,7 @@ int command_occupancy(Tool *tool, int argc, char **argv) {
     tool_require(tool, gputd_subtarget_set(st, "trap-sgprs", "0", &diagnostic), &diagnostic);
   gputd_launch launch = read_launch(tool, st, &request);
   if (request.waves)
-    report_budget(tool, st, &launch, read_waves(tool, request.waves));
+    report_budget(tool, st, &launch, tool_waves(tool, "--waves", request.waves));
   else
     report_occupancy(tool, st, &launch);
   return EXIT_OK;

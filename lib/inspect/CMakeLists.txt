@@ -1,0 +1,27 @@
+target_sources(gputd-inspect PRIVATE
+  amd.c
+  artifact.c
+  assembly.c
+  baseline.c
+  binary.c
+  bundle.c
+  chart.c
+  chart_svg.c
+  chart_text.c
+  check.c
+  code_object.c
+  cubin.c
+  format.c
+  html.c
+  launch.c
+  lines.c
+  names.c
+  ptxas_log.c
+  table.c
+  yaml_metadata.c)
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(READERS REQUIRED IMPORTED_TARGET libelf yaml-0.1 libzstd zlib jansson)
+pkg_search_module(MSGPACK REQUIRED IMPORTED_TARGET msgpack-c msgpack)
+find_library(GPUTD_LIBIBERTY iberty REQUIRED DOC "For its C++ demangler")
+target_link_libraries(gputd-inspect PRIVATE PkgConfig::READERS PkgConfig::MSGPACK ${GPUTD_LIBIBERTY})
