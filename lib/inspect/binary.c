@@ -3,6 +3,7 @@
 #include "inspect/elf_file.h"
 
 #include <ar.h>
+#include <stdlib.h>
 
 enum { MAX_NESTING = 4 };
 
@@ -150,6 +151,15 @@ static bool read_elf(gputd_artifact *artifact, Bytes bytes, unsigned depth) {
 
 static bool read_any(gputd_artifact *artifact, Bytes bytes, unsigned depth);
 
+/* libelf quietly shortens a member that the archive's end cuts, so this reads its size again. */
+static Bytes member_at(gputd_artifact *artifact, Bytes archive, uint64_t start) {
+  struct ar_hdr header;
+  memcpy(&header, gt_slice(artifact, archive, start - sizeof header, sizeof header, "the archive").data,
+         sizeof header);
+  const char *size = gt_arena_string(&artifact->arena, header.ar_size, sizeof header.ar_size);
+  return gt_slice(artifact, archive, start, strtoull(size, NULL, 10), "the archive");
+}
+
 static bool read_archive(gputd_artifact *artifact, Bytes bytes, unsigned depth) {
   Elf *archive = open_elf(artifact, bytes);
   bool found = false;
@@ -159,11 +169,8 @@ static bool read_archive(gputd_artifact *artifact, Bytes bytes, unsigned depth) 
     if (!member)
       break;
     gt_hold(artifact, member, end_elf);
-    const Elf_Arhdr *header = elf_getarhdr(member);
-    if (!header)
-      damaged(artifact);
     uint64_t start = (uint64_t)elf_getbase(member);
-    Bytes contents = gt_slice(artifact, bytes, start, (uint64_t)header->ar_size, "the archive");
+    Bytes contents = member_at(artifact, bytes, start);
     end = align_up(start + contents.size, 2);
     found |= gt_is_binary(contents) && read_any(artifact, contents, depth + 1);
     command = elf_next(member);

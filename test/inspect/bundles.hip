@@ -43,7 +43,7 @@
 // RUN: %{hip} -DN=1 -fgpu-rdc -c -o %t.rdc.o
 // RUN: not gputd inspect %t.rdc.o 2>&1 | grep "no registers yet"
 
-// RUN: inspect-damage %t.bundle %t.zlib %t.3.o %t.s
+// RUN: inspect-damage %t.bundle %t.zlib %t.3.o %t.s %t.a
 // RUN: head -c 3000 %t.a > %t.cut && not gputd inspect %t.cut 2>&1 | grep "archive is cut short"
 
 struct dim3 {

@@ -20,7 +20,7 @@
 ; RUN: %{same}
 
 ; CHECK:      target regs allocated sgprs lds scratch spills group waves limited by kernel
-; CHECK-NEXT: gfx906 41 68 {{[0-9]+}} 20000 0+ 0 256 3/10 lds void ns::tile<float, 4>(float*)
+; CHECK-NEXT: gfx906 41 44 47 20000 8+ 0 256 3/10 lds void ns::tile<float, 4>(float*)
 ; CHECK:      gfx906 61 64 {{[0-9]+}} 0 788 196v+0s 1024 4/10 vgprs spills
 
 ; LLVM 22 no longer writes version 3. It differs in the header and in how the target is spelled.
