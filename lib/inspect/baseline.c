@@ -152,13 +152,15 @@ static Entry read_entry(Arena *arena, const json_t *kernel, size_t index) {
 static Snapshot read_document(Arena *arena, const json_t *root) {
   const char *format = json_string_value(json_object_get(root, "format"));
   const json_t *kernels = json_object_get(root, "kernels");
-  json_int_t version = json_integer_value(json_object_get(root, "version"));
-  if (!format || strcmp(format, BASELINE_FORMAT) != 0 || version < 1)
+  double version = json_number_value(json_object_get(root, "version"));
+  if (!format || strcmp(format, BASELINE_FORMAT) != 0)
     gt_fail(arena->trap, GPUTD_ERROR_INVALID,
             "this JSON is not a baseline; 'gputd check --save-baseline' writes one");
+  if (version < 1)
+    gt_fail(arena->trap, GPUTD_ERROR_INVALID, "the baseline's \"version\" is not a number from 1");
   if (version > BASELINE_VERSION)
     gt_fail(arena->trap, GPUTD_ERROR_UNSUPPORTED,
-            "the baseline has version %lld, and this gputd reads up to %d", (long long)version,
+            "the baseline has version %g, and this gputd reads up to %d", version,
             BASELINE_VERSION);
   if (!json_is_array(kernels))
     gt_fail(arena->trap, GPUTD_ERROR_INVALID, "the baseline has no list of \"kernels\"");

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define NO_BREAK_SPACE "\xc2\xa0" /* In text copied from a web page. */
 
 enum { ESCAPE = 0x1b, BINARY_SAMPLE_BYTES = 4096 };
 
@@ -83,6 +84,10 @@ static Lines split_lines(Arena *arena, Bytes rest) {
     for (size_t ending = 0; rest.size > 0 && !ending;) {
       ending = line_end_length(rest);
       size_t skipped = ending ? ending : noise_length(rest);
+      if (rest.data[0] == (uint8_t)NO_BREAK_SPACE[0] && starts_with(rest, NO_BREAK_SPACE)) {
+        *next++ = ' ';
+        skipped = strlen(NO_BREAK_SPACE);
+      }
       if (!skipped)
         *next++ = (char)rest.data[skipped++];
       rest = (Bytes){rest.data + skipped, rest.size - skipped};

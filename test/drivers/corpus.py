@@ -187,15 +187,19 @@ def make(output: Path, source: Path, command_for: Callable[[Path], Command]) -> 
     return output
 
 
-def bitcode(source: Source, target: Target, library: Path | None) -> Path:
-    """The source's module, as Clang makes it for `target` with that device library."""
+def bitcode_folder(target: Target, library: Path | None) -> Path:
     variant = target.mcpu
     if "+wavefrontsize64" in target.mattr:
         variant += "-wave64"
     if library:
         variant += f"-{digest(str(library))[:8]}"
+    return CACHE / "bitcode" / variant
+
+
+def bitcode(source: Source, target: Target, library: Path | None) -> Path:
+    """The source's module, as Clang makes it for `target` with that device library."""
     clang = clang_command(target, library, source.options)
-    return make(CACHE / "bitcode" / variant / f"{source.name}.bc", source.path,
+    return make(bitcode_folder(target, library) / f"{source.name}.bc", source.path,
                 lambda output: [*clang, source.path, "-o", output])
 
 

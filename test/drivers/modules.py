@@ -52,6 +52,13 @@ def local_arguments(kernel_text: str) -> set[int]:
     return {index for index, parameter in enumerate(parameters) if "addrspace(3)" in parameter}
 
 
+def only(bitcode: Path, kernels: list[str], label: str) -> Path:
+    """The module with just these kernels, and what they need."""
+    return corpus.make(bitcode.with_suffix(f".{label}.bc"), bitcode, lambda output: [
+        llvm_tool("opt"), "-passes=internalize,globaldce",
+        f"-internalize-public-api-list={','.join(kernels)}", bitcode, "-o", output])
+
+
 def applicable_part(bitcode: Path, target: Target) -> Module:
     """The module, less the kernels that use hardware which the target lacks."""
     kernels = kernel_texts(text_of(bitcode))
@@ -65,10 +72,7 @@ def applicable_part(bitcode: Path, target: Target) -> Module:
     local = {name: local_arguments(code) for name, code in kernels.items()}
     if not left_out or not kept:
         return Module(bitcode, kept, left_out, local)
-    part = corpus.make(bitcode.with_suffix(".part.bc"), bitcode, lambda output: [
-        llvm_tool("opt"), "-passes=internalize,globaldce",
-        f"-internalize-public-api-list={','.join(kept)}", bitcode, "-o", output])
-    return Module(part, kept, left_out, local)
+    return Module(only(bitcode, kept, "part"), kept, left_out, local)
 
 
 def load(source: corpus.Source, target: Target, library: Path | None) -> Module:

@@ -100,7 +100,8 @@ def debian_device_library() -> Path:
     return next(Path(name).parent for name in files if name.endswith("/ocml.bc"))
 
 
-def device_library_flags(target: Target, library: Path | None, flush_denormals: bool) -> Command:
+def device_library_flags(target: Target, library: Path | None, flush_denormals: bool,
+                         language: str = "opencl") -> Command:
     """Clang links a current library by itself. Debian's predates what Clang 22 looks for."""
     if library:
         return [f"--rocm-device-lib-path={library}"]
@@ -109,7 +110,7 @@ def device_library_flags(target: Target, library: Path | None, flush_denormals: 
     if not (folder / f"oclc_isa_version_{version}.bc").exists():
         version = "1030" if len(version) == 4 else "940"
     parts = [
-        "opencl", "ocml", "ockl",
+        language, "ocml", "ockl",
         f"oclc_daz_opt_{'on' if flush_denormals else 'off'}",
         "oclc_unsafe_math_off", "oclc_finite_only_off", "oclc_correctly_rounded_sqrt_off",
         f"oclc_wavefrontsize64_{'on' if target.is_wave64 else 'off'}",

@@ -24,6 +24,7 @@ def main() -> int:
         "UTF-16": text.replace("\n", "\r\n").encode("utf-16"),
         "big-endian UTF-16 with no mark": text.encode("utf-16-be"),
         "no last newline": text.rstrip().encode(),
+        "no-break spaces": text.replace(" ", "\xa0").encode(),
         "trailing blanks": each_line(text, "{line} \t\n").encode(),
         "timestamps": each_line(text, "2031-05-06T07:08:{n:02}.1234567Z {line}\n").encode(),
         "a job's number": each_line(text, "12>{line}\r\n").encode(),
