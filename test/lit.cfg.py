@@ -49,5 +49,7 @@ if config.have_llvm:
     config.available_features.add("llvm")
 if config.sanitized:
     config.available_features.add("sanitizers")
+if config.have_llvm and shutil.which("apt-get"):
+    config.available_features.add("corpus")
 if shutil.which("ptxas"):
     config.available_features.add("ptxas")

@@ -24,7 +24,7 @@ typedef struct FoundKernel {
   uint32_t facts[NUM_FACTS];
   uint32_t known; /* A bit for each fact that the file gives. */
   gputd_subtarget *st;
-  gputd_launch launch; /* Of what the code uses. */
+  gputd_launch launch;                /* Of what the code uses. */
   uint32_t padded_regs, padded_sgprs; /* 0 unless the descriptor asks for more than that. */
   const char *incompatibility;
   bool size_is_assumed;

@@ -136,27 +136,31 @@ static void finish_module(Assembly *assembly) {
   assembly->is_compiled = assembly->has_metadata = false;
 }
 
+/* Returns whether the line starts something that this reads. */
+static bool read_directive(Assembly *assembly, const char *line, Arena *scratch) {
+  const char *target = directive(line, ".amdgcn_target");
+  const char *kernel = directive(line, ".amdhsa_kernel");
+  if (target) {
+    finish_module(assembly);
+    gt_amd_set_target(&assembly->module, name_in(scratch, target));
+  } else if (kernel) {
+    read_descriptor(assembly, name_in(scratch, kernel));
+  } else if (directive(line, ".amdgpu_metadata")) {
+    read_metadata(assembly, scratch);
+    assembly->has_metadata = true;
+  } else {
+    return false;
+  }
+  return true;
+}
+
 bool gt_read_assembly(gputd_artifact *artifact, const Lines *lines, Arena *scratch) {
   Assembly assembly = {.module = {.artifact = artifact}, .lines = lines};
   bool found = false;
   while (assembly.next < lines->count) {
     const char *line = lines->items[assembly.next++];
     assembly.is_compiled |= assembly.module.target && strstr(line, "; -- Begin function");
-    if (!strstr(line, ".amd"))
-      continue;
-    const char *operand;
-    if ((operand = directive(line, ".amdgcn_target"))) {
-      finish_module(&assembly);
-      gt_amd_set_target(&assembly.module, name_in(scratch, operand));
-    } else if ((operand = directive(line, ".amdhsa_kernel"))) {
-      read_descriptor(&assembly, name_in(scratch, operand));
-    } else if (directive(line, ".amdgpu_metadata")) {
-      read_metadata(&assembly, scratch);
-      assembly.has_metadata = true;
-    } else {
-      continue;
-    }
-    found = true;
+    found |= strstr(line, ".amd") && read_directive(&assembly, line, scratch);
   }
   finish_module(&assembly);
   return found;

@@ -76,8 +76,7 @@ static Entry entry_for(Arena *arena, const gputd_artifact *artifact, size_t inde
                  .refusal = copy(arena, gputd_artifact_objection(artifact, index))};
   gputd_launch launch = gt_launch_of(kernel);
   double *values = entry.values;
-  values[MEASURE_WAVES] =
-      kernel->st ? gputd_waves_per_simd(kernel->st, &launch) : UNKNOWN_VALUE;
+  values[MEASURE_WAVES] = kernel->st ? gputd_waves_per_simd(kernel->st, &launch) : UNKNOWN_VALUE;
   values[MEASURE_REGS] = facts[FACT_ALL_REGS];
   values[MEASURE_SGPRS] =
       has_fact(kernel, GPUTD_FACT_SGPRS) ? (double)facts[GPUTD_FACT_SGPRS] : UNKNOWN_VALUE;

@@ -154,7 +154,8 @@ static bool read_any(gputd_artifact *artifact, Bytes bytes, unsigned depth);
 /* libelf quietly shortens a member that the archive's end cuts, so this reads its size again. */
 static Bytes member_at(gputd_artifact *artifact, Bytes archive, uint64_t start) {
   struct ar_hdr header;
-  memcpy(&header, gt_slice(artifact, archive, start - sizeof header, sizeof header, "the archive").data,
+  memcpy(&header,
+         gt_slice(artifact, archive, start - sizeof header, sizeof header, "the archive").data,
          sizeof header);
   const char *size = gt_arena_string(&artifact->arena, header.ar_size, sizeof header.ar_size);
   return gt_slice(artifact, archive, start, strtoull(size, NULL, 10), "the archive");

@@ -96,7 +96,8 @@ static void draw_place(const Frame *frame, const Chart *chart, uint32_t number) 
   /* A mark that later ones cover grows, and shows as a ring around them. */
   int radius = MARK_RADIUS;
   for (const Curve *later = curve + 1; later < chart->curves + chart->num_curves; later++) {
-    int distance = abs(x_of(frame, later->place[frame->panel]) - x) + abs(y_of(frame, later->waves) - y);
+    int distance =
+        abs(x_of(frame, later->place[frame->panel]) - x) + abs(y_of(frame, later->waves) - y);
     radius += distance < MARK_RADIUS ? RING_WIDTH : 0;
   }
   gt_text_format(frame->out,

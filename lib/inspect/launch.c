@@ -105,8 +105,8 @@ static gputd_launch with_padding(const FoundKernel *kernel) {
   return launch;
 }
 
-/* The hardware sets padding aside like any register. But LLVM pads up to what LDS allows anyway, and
- * would pad less with less LDS, so padding that costs nothing is not blamed. */
+/* The hardware sets padding aside like any register. But LLVM pads up to what LDS allows anyway,
+ * and would pad less with less LDS, so padding that costs nothing is not blamed. */
 gputd_launch gt_launch_of(const FoundKernel *kernel) {
   if (!kernel->st || !(kernel->padded_regs || kernel->padded_sgprs))
     return kernel->launch;

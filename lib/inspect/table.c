@@ -35,7 +35,8 @@ static const char *spills_cell(Arena *arena, const FoundKernel *kernel) {
              : NULL;
 }
 
-static const char *limiters_cell(Arena *arena, const gputd_subtarget *st, const gputd_launch *launch) {
+static const char *limiters_cell(Arena *arena, const gputd_subtarget *st,
+                                 const gputd_launch *launch) {
   const char *list = NULL;
   for (gputd_resource resource = 0; resource < GPUTD_NUM_RESOURCES; resource++) {
     if (resource == GPUTD_WAVE_SLOTS || !gputd_is_limiter(st, launch, resource))
@@ -51,7 +52,8 @@ static void remark(Row *row, const char *text) {
     row->remarks[row->num_remarks++] = text;
 }
 
-static void add_occupancy(Arena *arena, Row *row, const FoundKernel *kernel, const gputd_launch *launch) {
+static void add_occupancy(Arena *arena, Row *row, const FoundKernel *kernel,
+                          const gputd_launch *launch) {
   const gputd_subtarget *st = kernel->st;
   row->waves = gputd_waves_per_simd(st, launch);
   row->cells[COLUMN_WAVES] =
@@ -64,8 +66,11 @@ static void add_occupancy(Arena *arena, Row *row, const FoundKernel *kernel, con
   }
   double unpadded = gputd_waves_per_simd(st, &kernel->launch);
   if (unpadded > row->waves) {
-    remark(row, cell(arena, "the compiler padded the descriptor's registers; without that it would have %s waves",
-                     gt_decimal(unpadded).text));
+    remark(
+        row,
+        cell(arena,
+             "the compiler padded the descriptor's registers; without that it would have %s waves",
+             gt_decimal(unpadded).text));
     return;
   }
   if (kernel->padded_regs)
@@ -109,7 +114,8 @@ static void add_footnotes(Arena *arena, Table *table, const gputd_artifact *arti
   bool dynamic = false;
   bool spills = false;
   for (uint32_t i = 0; i < artifact->kernels.count; i++) {
-    spills |= table->rows[i].cells[COLUMN_SPILLS] && strcmp(table->rows[i].cells[COLUMN_SPILLS], "0") != 0;
+    spills |= table->rows[i].cells[COLUMN_SPILLS] &&
+              strcmp(table->rows[i].cells[COLUMN_SPILLS], "0") != 0;
     assumed |= artifact->kernels.items[i].size_is_assumed;
     dynamic |= artifact->kernels.items[i].facts[GPUTD_FACT_HAS_DYNAMIC_STACK] != 0;
   }
@@ -117,7 +123,8 @@ static void add_footnotes(Arena *arena, Table *table, const gputd_artifact *arti
     LIST_PUSH(arena, table->footnotes,
               "? The file gives no workgroup size, so this one is assumed.");
   if (spills)
-    LIST_PUSH(arena, table->footnotes, "Spills count VGPRs (v) and SGPRs (s), or the bytes stored (B).");
+    LIST_PUSH(arena, table->footnotes,
+              "Spills count VGPRs (v) and SGPRs (s), or the bytes stored (B).");
   if (dynamic)
     LIST_PUSH(arena, table->footnotes, "+ The stack can grow beyond this at run time.");
 }

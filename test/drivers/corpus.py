@@ -13,21 +13,20 @@ import hashlib
 import os
 import re
 import shlex
-import shutil
 import sys
 import tempfile
 import threading
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Callable, Iterator
+from typing import Callable, Iterator, Sequence
 
 import harness
 import piglit_format
-from toolchain import (BUILD, Command, Failure, Target, clang_command, compile_command, llvm_tool,
+from toolchain import (ROOT, Command, Failure, Target, clang_command, compile_command, llvm_tool,
                        run, shell_line)
 
-CACHE = Path(os.environ.get("GPUTD_CORPUS_DIR", BUILD / "corpus")).resolve()
+CACHE = Path(os.environ.get("GPUTD_CORPUS_DIR", ROOT / "build" / "corpus")).resolve()
 
 # The -D values stand in for what each project's host program passes.
 UFO_OPTIONS = "-DMEDIAN_BOX_SIZE=3 -DBOXSIZE=3"
@@ -61,35 +60,26 @@ def files_with_kernels(folder: Path) -> list[Path]:
             if re.search(r"\b(__)?kernel\s", code_of(path))]
 
 
-def package_folder(package: str, pattern: str) -> Path:
+def package_folder(package: str, pattern: str, parts: Sequence[str] = ("",)) -> Path:
     """The folder that `pattern` matches in a Debian package, which is unpacked on first use."""
     folder = CACHE / "packages" / package
     folder.parent.mkdir(parents=True, exist_ok=True)
-    with open(folder.parent / ".lock", "w") as lock:
+    with open(folder.parent / f".{package}.lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not folder.exists():
-            unpack(package, pattern, folder)
+            unpack(package, pattern, parts, folder)
     return folder
 
 
-def unpack(package: str, pattern: str, folder: Path) -> None:
+def unpack(package: str, pattern: str, parts: Sequence[str], folder: Path) -> None:
+    """Only those parts of the folder: all of piglit is over a gigabyte."""
     print(f"Downloading the Debian package {package}", file=sys.stderr)
     with tempfile.TemporaryDirectory(dir=folder.parent) as name:
         scratch = Path(name)
         run(["apt-get", "download", package], cwd=scratch)
-        run(["dpkg", "-x", next(scratch.glob("*.deb")), scratch / "root"])
-        kept = scratch / "kept"
-        shutil.copytree(next((scratch / "root").glob(pattern)), kept, ignore=ignore_all_but_opencl)
-        kept.rename(folder)
-
-
-def ignore_all_but_opencl(folder: str, names: list[str]) -> list[str]:
-    """piglit unpacks to over a gigabyte, nearly all of it for OpenGL."""
-    if Path(folder).name in ("tests", "generated_tests"):
-        return [name for name in names if name != "cl"]
-    if Path(folder).name == "piglit":
-        return [name for name in names if name not in ("tests", "generated_tests")]
-    return []
+        run(["sh", "-c", 'dpkg-deb --fsys-tarfile *.deb | tar -x --wildcards "$@"', "sh",
+             *(f"./{pattern}{part}" for part in parts)], cwd=scratch)
+        next(scratch.glob(pattern)).rename(folder)
 
 
 def ufo_sources() -> Iterator[Source]:
@@ -126,7 +116,7 @@ def hashcat_sources() -> Iterator[Source]:
 
 
 def piglit_sources() -> Iterator[Source]:
-    root = package_folder("piglit", "usr/lib/*/piglit")
+    root = package_folder("piglit", "usr/lib/*/piglit", ["/tests/cl", "/generated_tests/cl"])
     for folder in (root / "tests/cl/program/execute", root / "generated_tests/cl"):
         for path in sorted(folder.rglob("*")):
             if path.suffix not in (".cl", ".program_test"):
@@ -170,9 +160,11 @@ def digest(*parts: str | bytes) -> str:
     return hashlib.sha256(b"\0".join(data)).hexdigest()
 
 
-def make(output: Path, source: Path, command_for: Callable[[Path], Command]) -> Path:
+def make(output: Path, source: Path, command_for: Callable[[Path], Command],
+         *headers: Path) -> Path:
     """Runs one of LLVM's tools, unless `output` came from the same command and source."""
-    recipe = digest(llvm_version(), shell_line(command_for(output)), source.read_bytes())
+    recipe = digest(llvm_version(), shell_line(command_for(output)),
+                    *map(Path.read_bytes, [source, *headers]))
     stamp = output.with_name(output.name + ".recipe")
     if output.exists() and stamp.exists() and stamp.read_text() == recipe:
         return output

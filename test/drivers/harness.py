@@ -26,11 +26,13 @@ Case = TypeVar("Case")
 Result = TypeVar("Result")
 
 
-def argument_parser(description: str | None, reads_corpus: bool = True) -> argparse.ArgumentParser:
+def argument_parser(description: str | None, reads_corpus: bool = True,
+                    default_targets: Sequence[str] = DEFAULT_TARGETS) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("-mcpu", "--mcpu", action="append", metavar="PROCESSOR[,FEATURES]",
                         help="such as gfx1100,+cumode; may be repeated; 'all' is one of each "
-                             f"generation (default: {' and '.join(DEFAULT_TARGETS)})")
+                             f"generation (default: {' and '.join(default_targets)})")
+    parser.set_defaults(default_targets=default_targets)
     if reads_corpus:
         parser.add_argument("--filter", default="", metavar="REGEX", type=regular_expression,
                             help="only the files whose name it matches")
@@ -58,7 +60,7 @@ def parse_options(parser: argparse.ArgumentParser) -> argparse.Namespace:
     options = parser.parse_args()
     if options.jobs < 1:
         parser.error("--jobs must be at least 1")
-    names = [name for given in options.mcpu or DEFAULT_TARGETS
+    names = [name for given in options.mcpu or options.default_targets
              for name in (ALL_TARGETS if given == "all" else [given])]
     options.targets = [Target(*name.split(",", 1)) for name in names]
     return options

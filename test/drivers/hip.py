@@ -22,6 +22,7 @@ from toolchain import (Command, Target, compile_command, device_library_flags,
                        launch_command, llvm_tool)
 
 SOURCE = Path(__file__).parent / "hip" / "kernels.hip"
+HEADER = SOURCE.with_name("old_headers.h")
 
 
 @dataclass(frozen=True)
@@ -48,8 +49,8 @@ def cases(wave_size: int) -> Iterator[Case]:
                    [threads], [3], ["i32:1000"])
 
     wide = [value << 33 | 5 for value in values[:64]]
-    yield Case("scan", [pack("q", wide)], pack("q", [
-        total for first in range(0, 64, 16) for total in accumulate([0, *wide[first:][1:16]])]), [64])
+    sums = [total for first in range(0, 64, 16) for total in accumulate([0, *wide[first:][1:16]])]
+    yield Case("scan", [pack("q", wide)], pack("q", sums), [64])
     yield Case("compact", [pack("i", values)],
                pack("i", [value for value in values[:192] if value > 0]), [192])
     yield Case("sort", [pack("f", values)], pack("f", sorted(values[:32], reverse=True)
@@ -58,7 +59,8 @@ def cases(wave_size: int) -> Iterator[Case]:
                pack("h", [values[21 * row + column] for column in range(21) for row in range(13)]),
                [8, 8], [3, 2], [f"bytes:{struct.pack('<hxxi', 13, 21).hex()}"])
 
-    bins = [sum(10 ** (n % 4) for n in range(100) if values[n] % 256 % 11 == bin) for bin in range(11)]
+    bins = [sum(10 ** (n % 4) for n in range(100) if values[n] % 256 % 11 == index)
+            for index in range(11)]
     yield Case("histogram", [pack("b", values)], pack("I", [*bins, 105]), [100], scalars=["i32:11"],
                dynamic_lds=44)
     yield Case("pointers", [pack("i", values)],
@@ -75,13 +77,13 @@ def cases(wave_size: int) -> Iterator[Case]:
 
 def bitcode(target: Target, library: Path | None) -> Path:
     clang: Command = [
-        llvm_tool("clang"), "-x", "hip", "--cuda-device-only", "--no-gpu-bundle-output", "-O2", "-w",
-        f"--offload-arch={target.mcpu}", *["-mwavefrontsize64"] * target.is_wave64,
+        llvm_tool("clang"), "-x", "hip", "--cuda-device-only", "--no-gpu-bundle-output",
+        "-O2", "-w", f"--offload-arch={target.mcpu}", *["-mwavefrontsize64"] * target.is_wave64,
         f"-DWAVE_SIZE={64 if target.is_wave64 else 32}", "--rocm-path=/usr", "-Xclang", "-include",
-        "-Xclang", SOURCE.with_name("old_headers.h"),
+        "-Xclang", HEADER,
         *device_library_flags(target, library, False, "hip"), "-c", "-emit-llvm", SOURCE]
     return corpus.make(corpus.bitcode_folder(target, library) / "hip" / "kernels.bc", SOURCE,
-                       lambda output: [*clang, "-o", output])
+                       lambda output: [*clang, "-o", output], HEADER)
 
 
 def run_case(case: Case, kernel: str, work: Workspace, compilation: Command) -> None:

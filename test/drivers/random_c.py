@@ -176,7 +176,8 @@ class KernelWriter(Generator):
             (3 * self.has("private"),
              lambda: f"stack[{self.index(self.private_words, self.chance(0.3))}]"),
             (3 * (self.has("lds") and self.writes_lds), self.own_lds_word))
-        self.lines.append(f"{place} {self.rng.choice(['=', '^='])} {self.integer('u32', 1, False)};")
+        operator = self.rng.choice(["=", "^="])
+        self.lines.append(f"{place} {operator} {self.integer('u32', 1, False)};")
 
     def atomic(self) -> None:
         value = self.integer("u32", 1, self.chance(0.3))
@@ -289,7 +290,8 @@ class KernelWriter(Generator):
 
     def exchange_through_lds(self) -> None:
         self.lines += [
-            f"LDS u32 lds[{self.shape.local_size * LDS_WORDS_PER_ITEM}], lds_cells[{SHARED_CELLS}];",
+            f"LDS u32 lds[{self.shape.local_size * LDS_WORDS_PER_ITEM}];",
+            f"LDS u32 lds_cells[{SHARED_CELLS}];",
             *(f"lds[lid * {LDS_WORDS_PER_ITEM} + {n}] = gid + {n};"
               for n in range(LDS_WORDS_PER_ITEM)),
             f"if (lid < {SHARED_CELLS}) lds_cells[lid] = a;", "BARRIER();",

@@ -21,6 +21,8 @@ STORED_WORDS = 16  # The rest of a work-item's words take the variables' last va
 MAX_BACK_EDGES = 5
 LOCAL_ID, GROUP_ID = "@llvm.amdgcn.workitem.id.x", "@llvm.amdgcn.workgroup.id.x"
 BARRIER = "@llvm.amdgcn.s.barrier"
+HOST_FUNCTIONS = [(LOCAL_ID, "@host_local_id", "i32"), (GROUP_ID, "@host_group_id", "i32"),
+                  (BARRIER, "@host_barrier", "void")]
 
 
 @dataclass(frozen=True)
@@ -255,7 +257,8 @@ class KernelWriter(ValueWriter):
 
     def add_lds(self, words: int) -> Memory:
         name = self.fresh(f"@{self.shape.name}.lds")
-        self.globals.append(f"{name} = internal addrspace(3) global [{words} x i32] poison, align 8")
+        self.globals.append(
+            f"{name} = internal addrspace(3) global [{words} x i32] poison, align 8")
         return Memory(LDS, name, words)
 
     def exchange_through_lds(self) -> None:
@@ -324,9 +327,8 @@ def source(shapes: list[Shape]) -> str:
 
 def for_the_host(text: str) -> str:
     """The same functions with one address space, calling host/run_kernels.c."""
-    text = re.sub(r',? addrspace\(\d\)|syncscope\("\w+"\) |amdgpu_kernel |target triple.*', "", text)
+    text = re.sub(r',? addrspace\(\d\)|syncscope\("\w+"\) |amdgpu_kernel |target .*', "", text)
     text = re.sub(r"memset\.p\d", "memset.p0", text).replace("addrspacecast", "bitcast")
-    for intrinsic, function, result in ((LOCAL_ID, "local_id", "i32"), (GROUP_ID, "group_id", "i32"),
-                                        (BARRIER, "barrier", "void")):
-        text = text.replace(intrinsic, f"@host_{function}") + f"declare {result} @host_{function}()\n"
+    for intrinsic, function, result in HOST_FUNCTIONS:
+        text = text.replace(intrinsic, function) + f"declare {result} {function}()\n"
     return text

@@ -98,7 +98,8 @@ def write_from_ir(batch: Batch, folder: Path) -> Command:
 def run_on_host(batch: Batch, folder: Path, clang_arguments: Command) -> bytes:
     run([llvm_tool("clang"), "-O0", "-shared", "-fPIC", *clang_arguments, "-lm",
          "-o", folder / "host.so"])
-    command: Command = [cache_folder() / "run_kernels", folder / "host.so", cache_folder() / "input"]
+    command: Command = [cache_folder() / "run_kernels", folder / "host.so",
+                        cache_folder() / "input"]
     for shape in batch.shapes:
         command += map(str, [shape.name, WORKGROUPS, shape.local_size, *shape.arguments,
                              shape.output_bytes])

@@ -1,4 +1,4 @@
-"""How gputd-llc's time and memory grow from 10,000 to 100,000 IR instructions, in awkward shapes."""
+"""How gputd-llc's time and memory grow with a kernel's size, in four awkward shapes."""
 
 from __future__ import annotations
 
@@ -103,7 +103,8 @@ def run(options: argparse.Namespace) -> object:
             for size in SIZES:
                 (work / "k.ll").write_text(module_text(shape(size)))
                 work.run([llvm_tool("llvm-as"), work / "k.ll", "-o", work / "k.bc"])
-                command = compile_command("gputd", target, work / "k.bc", work / "k.o", verify=False)
+                command = compile_command("gputd", target, work / "k.bc", work / "k.o",
+                                          verify=False)
                 costs[name].append(measure.process(command, options.rounds))
     measure.table(["", "milliseconds", "growth", "peak MiB", "growth"], *(
         [name, f"{small.median * 1e3:.0f} to {large.median * 1e3:.0f}",

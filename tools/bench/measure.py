@@ -60,5 +60,6 @@ def table(*rows: Sequence[object]) -> None:
     cells = [[str(cell) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells)]
     for first, *rest in cells:
-        print("  " + "  ".join([first.ljust(widths[0]), *map(str.rjust, rest, widths[1:])]).rstrip())
+        padded = [first.ljust(widths[0]), *map(str.rjust, rest, widths[1:])]
+        print("  " + "  ".join(padded).rstrip())
     print(flush=True)

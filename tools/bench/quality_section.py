@@ -97,7 +97,8 @@ CRITERIA: list[tuple[str, Callable[[Code], bool], Callable[[Code, Code], bool]]]
      lambda ours, theirs: ours.instructions <= 1.5 * theirs.instructions),
 ]
 LOSSES: list[tuple[str, Callable[[Code, Code], float]]] = [
-    ("most instructions (gputd / llc)", lambda ours, theirs: ours.instructions / theirs.instructions),
+    ("most instructions (gputd / llc)",
+     lambda ours, theirs: ours.instructions / theirs.instructions),
     ("fewest waves (gputd / llc)", lambda ours, theirs: theirs.waves / max(ours.waves, 0.1)),
     ("most scratch (gputd / llc)", lambda ours, theirs: ours.scratch_bytes - theirs.scratch_bytes),
 ]

@@ -87,7 +87,8 @@ template <typename T, int Tile> __global__ void transpose(const T *in, T *out, E
   __shared__ T tile[Tile][Tile + 1];
   int row = blockIdx.y * Tile, column = blockIdx.x * Tile;
   if (row + threadIdx.y < extent.rows && column + threadIdx.x < extent.columns)
-    tile[threadIdx.y][threadIdx.x] = in[(row + threadIdx.y) * extent.columns + column + threadIdx.x];
+    tile[threadIdx.y][threadIdx.x] =
+        in[(row + threadIdx.y) * extent.columns + column + threadIdx.x];
   __syncthreads();
   if (row + threadIdx.x < extent.rows && column + threadIdx.y < extent.columns)
     out[(column + threadIdx.y) * extent.rows + row + threadIdx.x] = tile[threadIdx.x][threadIdx.y];
@@ -174,5 +175,5 @@ __global__ __launch_bounds__(WAVE_SIZE) void matrix_tile(const _Float16 *a, cons
 __global__ void small_floats(const Vector<_Float16, 2> *in, float *out) {
   Vector<_Float16, 2> pair = in[threadIdx.x];
   pair = pair * pair.yx - pair;
-  out[threadIdx.x] = float(__bf16(pair.x) + __bf16(pair.y));
+  out[threadIdx.x] = float(__bf16(float(pair.x)) + __bf16(float(pair.y)));
 }
