@@ -1,0 +1,334 @@
+/* Builds kernels in gputd's SSA form. <gputd/codegen.h> compiles them.
+ *
+ * A value is a scalar of 1 to 64 bits with no further type: the operation says whether the bits
+ * are an integer, a float or an address. Vectors and structures are several values.
+ *
+ * Building functions return no status. The first misuse, or running out of memory, is kept in the
+ * module: from then on they do nothing and return 0, and gputd_module_status and gputd_compile
+ * report it. The module owns everything built in it, and copies every string and byte it is given.
+ * One thread at a time may use a module; different modules are independent. */
+#ifndef GPUTD_BUILDER_H
+#define GPUTD_BUILDER_H
+
+#include <gputd/target.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct gputd_module gputd_module;
+typedef struct gputd_kernel gputd_kernel;
+
+/* Handles. 0 is "none". Values and blocks belong to one kernel, globals to the module. */
+typedef uint32_t gputd_value;
+typedef uint32_t gputd_block;
+typedef uint32_t gputd_global;
+
+/* Operations without side effects. Operands and result share one width unless noted. */
+typedef enum gputd_op {
+  GPUTD_OP_IADD = 1,
+  GPUTD_OP_ISUB,
+  GPUTD_OP_IMUL,
+  GPUTD_OP_UDIV, /* Dividing by zero gives some value; it never traps. */
+  GPUTD_OP_SDIV,
+  GPUTD_OP_UREM,
+  GPUTD_OP_SREM,
+  GPUTD_OP_UMULH, /* The upper half of the double-width product. */
+  GPUTD_OP_SMULH,
+  GPUTD_OP_UMUL24, /* 32 bits: the product of the operands' low 24 bits. */
+  GPUTD_OP_SMUL24,
+  GPUTD_OP_UADD_SAT,
+  GPUTD_OP_SADD_SAT,
+  GPUTD_OP_USUB_SAT,
+  GPUTD_OP_SSUB_SAT,
+  GPUTD_OP_UMIN,
+  GPUTD_OP_UMAX,
+  GPUTD_OP_SMIN,
+  GPUTD_OP_SMAX,
+  GPUTD_OP_AND,
+  GPUTD_OP_OR,
+  GPUTD_OP_XOR,
+  GPUTD_OP_SHL, /* The amount has any width. From the value's width up, it gives some value. */
+  GPUTD_OP_LSHR,
+  GPUTD_OP_ASHR,
+  GPUTD_OP_FSHL, /* (high, low, amount): shifts the pair, modulo the width. */
+  GPUTD_OP_FSHR,
+  GPUTD_OP_CTPOP,
+  GPUTD_OP_CTLZ, /* Of zero: the width. */
+  GPUTD_OP_CTTZ,
+  GPUTD_OP_BITREVERSE,
+  GPUTD_OP_BSWAP,
+  GPUTD_OP_SELECT, /* (1-bit condition, if true, if false) */
+
+  /* Comparisons give 1 bit. Swap the operands for "greater". */
+  GPUTD_OP_IEQ,
+  GPUTD_OP_INE,
+  GPUTD_OP_ULT,
+  GPUTD_OP_ULE,
+  GPUTD_OP_SLT,
+  GPUTD_OP_SLE,
+  GPUTD_OP_FOEQ, /* O: false if either operand is NaN. */
+  GPUTD_OP_FONE,
+  GPUTD_OP_FOLT,
+  GPUTD_OP_FOLE,
+  GPUTD_OP_FORD,
+  GPUTD_OP_FUEQ, /* U: true if either operand is NaN. */
+  GPUTD_OP_FUNE,
+  GPUTD_OP_FULT,
+  GPUTD_OP_FULE,
+  GPUTD_OP_FUNO,
+  GPUTD_OP_FCLASS, /* (float, 32-bit mask), with the bits of LLVM's llvm.is.fpclass. */
+
+  /* IEEE 754 binary16, 32 or 64, rounded to nearest even. */
+  GPUTD_OP_FADD,
+  GPUTD_OP_FSUB,
+  GPUTD_OP_FMUL,
+  GPUTD_OP_FDIV,
+  GPUTD_OP_FMA,
+  GPUTD_OP_FMULADD, /* Fused or not, whichever is faster. */
+  GPUTD_OP_FSQRT,
+  GPUTD_OP_FNEG,
+  GPUTD_OP_FABS,
+  GPUTD_OP_FCOPYSIGN,
+  GPUTD_OP_FMIN, /* Of a NaN and a number: the number. */
+  GPUTD_OP_FMAX,
+  GPUTD_OP_FMINIMUM, /* Of a NaN and a number: a NaN. */
+  GPUTD_OP_FMAXIMUM,
+  GPUTD_OP_FMED3,
+  GPUTD_OP_FCANONICALIZE,
+  GPUTD_OP_FFLOOR,
+  GPUTD_OP_FCEIL,
+  GPUTD_OP_FTRUNC,
+  GPUTD_OP_FRINT,
+  GPUTD_OP_FROUND, /* Halves go away from zero. */
+  GPUTD_OP_FFRACT,
+  GPUTD_OP_FLDEXP,     /* (float, 32-bit exponent) */
+  GPUTD_OP_FREXP_MANT, /* Infinity and NaN pass through. */
+  GPUTD_OP_FREXP_EXP,  /* Gives 32 bits; 0 for infinity and NaN. */
+
+  /* 16 or 32 bits, within 3 ulp. */
+  GPUTD_OP_FEXP2,
+  GPUTD_OP_FEXP,
+  GPUTD_OP_FEXP10,
+  GPUTD_OP_FLOG2,
+  GPUTD_OP_FLOG,
+  GPUTD_OP_FLOG10,
+
+  /* The hardware's own approximations, at its accuracy and without denormals. */
+  GPUTD_OP_NATIVE_RCP,
+  GPUTD_OP_NATIVE_RSQ,
+  GPUTD_OP_NATIVE_SQRT,
+  GPUTD_OP_NATIVE_EXP2,
+  GPUTD_OP_NATIVE_LOG2,
+  GPUTD_OP_NATIVE_SIN, /* The angle is in turns. */
+  GPUTD_OP_NATIVE_COS,
+  GPUTD_OP_NATIVE_TRIG_PREOP, /* (64-bit float, 32-bit segment): 53 bits of 2/pi. */
+
+  /* For gputd_build_convert. Floats out of an integer's range give some value. */
+  GPUTD_OP_ZEXT,
+  GPUTD_OP_SEXT,
+  GPUTD_OP_TRUNC,
+  GPUTD_OP_UITOFP,
+  GPUTD_OP_SITOFP,
+  GPUTD_OP_FPTOUI,
+  GPUTD_OP_FPTOSI,
+  GPUTD_OP_FCONVERT
+} gputd_op;
+
+/* Promises about one operation or access, to be or-ed together. */
+enum {
+  GPUTD_NO_UNSIGNED_WRAP = 1 << 0, /* On an OR: no bit is set in both operands. */
+  GPUTD_NO_SIGNED_WRAP = 1 << 1,
+  GPUTD_NOT_ZERO = 1 << 2, /* CTLZ and CTTZ of zero may give any value. */
+  GPUTD_NO_NANS = 1 << 3,
+  GPUTD_CONTRACT = 1 << 4,    /* May fuse with another operation that has this flag. */
+  GPUTD_RELAXED = 1 << 5,     /* 32-bit FDIV may be off by 2.5 ulp, and FSQRT by 1 ulp. */
+  GPUTD_APPROXIMATE = 1 << 6, /* May use the native approximations. */
+  GPUTD_VOLATILE = 1 << 7,
+  GPUTD_INVARIANT = 1 << 8 /* Nothing writes the loaded memory while the kernel runs. */
+};
+
+typedef enum gputd_space {
+  GPUTD_SPACE_GLOBAL = 1, /* 64-bit addresses */
+  GPUTD_SPACE_CONSTANT,   /* Global memory that never changes. */
+  GPUTD_SPACE_LOCAL,      /* The workgroup's LDS; 32-bit addresses. */
+  GPUTD_SPACE_PRIVATE,    /* The work-item's scratch; 32-bit addresses. */
+  GPUTD_SPACE_FLAT        /* Any of them, through a 64-bit address. */
+} gputd_space;
+
+typedef enum gputd_builtin {
+  GPUTD_BUILTIN_LOCAL_ID_X = 1, /* IDs have 32 bits. */
+  GPUTD_BUILTIN_LOCAL_ID_Y,
+  GPUTD_BUILTIN_LOCAL_ID_Z,
+  GPUTD_BUILTIN_GROUP_ID_X,
+  GPUTD_BUILTIN_GROUP_ID_Y,
+  GPUTD_BUILTIN_GROUP_ID_Z,
+  GPUTD_BUILTIN_ARGUMENTS,        /* The constant address of the explicit arguments, */
+  GPUTD_BUILTIN_HIDDEN_ARGUMENTS, /* of the AMDHSA hidden ones, */
+  GPUTD_BUILTIN_DISPATCH_PACKET,  /* and of the HSA dispatch packet. */
+  GPUTD_BUILTIN_DYNAMIC_LOCAL,    /* The address of the local memory that the launch adds. */
+  GPUTD_BUILTIN_LOCAL_APERTURE,   /* The upper 32 bits of every flat address of local memory, */
+  GPUTD_BUILTIN_PRIVATE_APERTURE  /* and of private memory. */
+} gputd_builtin;
+
+typedef enum gputd_atomic {
+  GPUTD_ATOMIC_LOAD = 1,
+  GPUTD_ATOMIC_STORE,
+  GPUTD_ATOMIC_EXCHANGE,
+  GPUTD_ATOMIC_COMPARE_EXCHANGE,
+  GPUTD_ATOMIC_ADD,
+  GPUTD_ATOMIC_SUB,
+  GPUTD_ATOMIC_AND,
+  GPUTD_ATOMIC_OR,
+  GPUTD_ATOMIC_XOR,
+  GPUTD_ATOMIC_UMIN,
+  GPUTD_ATOMIC_UMAX,
+  GPUTD_ATOMIC_SMIN,
+  GPUTD_ATOMIC_SMAX,
+  GPUTD_ATOMIC_INC_WRAP, /* old >= value ? 0 : old + 1 */
+  GPUTD_ATOMIC_DEC_WRAP, /* old == 0 || old > value ? value : old - 1 */
+  GPUTD_ATOMIC_FADD      /* Only where the chip has it: see gputd_has_atomic. */
+} gputd_atomic;
+
+/* Who must see an atomic operation or a fence in order. */
+typedef enum gputd_scope {
+  GPUTD_SCOPE_WAVE = 1,
+  GPUTD_SCOPE_WORKGROUP,
+  GPUTD_SCOPE_DEVICE,
+  GPUTD_SCOPE_SYSTEM
+} gputd_scope;
+
+typedef enum gputd_fence {
+  GPUTD_FENCE_ACQUIRE = 1,
+  GPUTD_FENCE_RELEASE,
+  GPUTD_FENCE_ACQUIRE_RELEASE
+} gputd_fence;
+
+typedef enum gputd_kernel_option {
+  GPUTD_KERNEL_MAX_WORKGROUP_SIZE = 1, /* In work-items; 1024 unless set. */
+  GPUTD_KERNEL_WORKGROUP_SIZE_X,       /* The only size it may be launched with; set all three. */
+  GPUTD_KERNEL_WORKGROUP_SIZE_Y,
+  GPUTD_KERNEL_WORKGROUP_SIZE_Z,
+  GPUTD_KERNEL_UNIFORM_WORKGROUPS,  /* 1: no workgroup is partly filled. */
+  GPUTD_KERNEL_FLUSH_F32_DENORMALS, /* 1 or 0 */
+  GPUTD_KERNEL_FLUSH_F64_DENORMALS, /* Also for 16-bit floats. */
+  GPUTD_KERNEL_OPENCL_VERSION,      /* For the metadata: 120 is OpenCL C 1.2. */
+  GPUTD_KERNEL_MIN_WAVES,           /* For each SIMD: spill rather than run fewer. */
+  GPUTD_KERNEL_MAX_WAVES,           /* Saving registers for more waves than this is pointless. */
+  GPUTD_KERNEL_SERVICES             /* The GPUTD_SERVICE_* that the runtime must provide. */
+} gputd_kernel_option;
+
+/* Hidden arguments that the runtime fills in only on request. */
+enum {
+  GPUTD_SERVICE_PRINTF = 1 << 0,
+  GPUTD_SERVICE_HOSTCALL = 1 << 1,
+  GPUTD_SERVICE_MULTIGRID = 1 << 2,
+  GPUTD_SERVICE_HEAP = 1 << 3,
+  GPUTD_SERVICE_DEFAULT_QUEUE = 1 << 4,
+  GPUTD_SERVICE_COMPLETION_ACTION = 1 << 5,
+  GPUTD_SERVICE_QUEUE = 1 << 6
+};
+
+/* Modules. The subtarget must outlive the module. */
+
+GPUTD_API gputd_status gputd_module_create(const gputd_subtarget *subtarget, gputd_module **module,
+                                           gputd_diagnostic *diagnostic);
+GPUTD_API void gputd_module_destroy(gputd_module *module);
+/* The first error in building or compiling the module, or GPUTD_OK. */
+GPUTD_API gputd_status gputd_module_status(const gputd_module *module,
+                                           gputd_diagnostic *diagnostic);
+
+enum { GPUTD_GLOBAL_WRITABLE = 1 << 0, GPUTD_GLOBAL_EXPORTED = 1 << 1 };
+
+/* A variable in global memory. NULL `bytes` gives zeros. */
+GPUTD_API gputd_global gputd_add_global(gputd_module *module, const char *name, const void *bytes,
+                                        size_t size, uint32_t alignment, unsigned flags);
+/* Makes the 8 bytes at `offset` in `global` start out as the address of `target` plus `addend`. */
+GPUTD_API void gputd_add_global_pointer(gputd_module *module, gputd_global global, uint64_t offset,
+                                        gputd_global target, int64_t addend);
+
+/* Kernels. A new one has an entry block, and building starts there. */
+
+GPUTD_API gputd_kernel *gputd_add_kernel(gputd_module *module, const char *name);
+/* Set options before building the kernel's code. */
+GPUTD_API void gputd_kernel_set_option(gputd_kernel *kernel, gputd_kernel_option option,
+                                       uint32_t value);
+/* These append an argument, and return its offset in bytes from GPUTD_BUILTIN_ARGUMENTS. */
+GPUTD_API uint32_t gputd_add_value_argument(gputd_kernel *kernel, const char *name, uint32_t size,
+                                            uint32_t alignment);
+GPUTD_API uint32_t gputd_add_pointer_argument(gputd_kernel *kernel, const char *name,
+                                              gputd_space space, uint32_t pointee_alignment);
+/* Adds a key to the newest argument's metadata: "type_name", "access", "actual_access" or
+ * "value_kind" ("image", "sampler", "pipe", "queue") with its text, or "is_const", "is_restrict" or
+ * "is_volatile" with NULL. */
+GPUTD_API void gputd_describe_argument(gputd_kernel *kernel, const char *key, const char *text);
+/* Reserves local or private memory for the whole kernel, and returns its address. */
+GPUTD_API gputd_value gputd_add_variable(gputd_kernel *kernel, gputd_space space, uint64_t size,
+                                         uint32_t alignment);
+
+/* Values */
+
+GPUTD_API gputd_value gputd_constant(gputd_kernel *kernel, unsigned bits, uint64_t value);
+GPUTD_API gputd_value gputd_undefined(gputd_kernel *kernel, unsigned bits);
+/* The width of a value; 0 if it is none. */
+GPUTD_API unsigned gputd_value_bits(const gputd_kernel *kernel, gputd_value value);
+/* Operands that `op` does not take are 0. */
+GPUTD_API gputd_value gputd_build_op(gputd_kernel *kernel, gputd_op op, unsigned flags,
+                                     gputd_value a, gputd_value b, gputd_value c);
+GPUTD_API gputd_value gputd_build_convert(gputd_kernel *kernel, gputd_op op, unsigned bits,
+                                          gputd_value value);
+GPUTD_API gputd_value gputd_build_builtin(gputd_kernel *kernel, gputd_builtin builtin);
+GPUTD_API gputd_value gputd_build_global_address(gputd_kernel *kernel, gputd_global global);
+
+/* Memory. An access moves 1 to 64 consecutive values of 8, 16, 32 or 64 bits. */
+
+/* Accesses built from now on belong to `alias_class`. Two accesses of different classes never
+ * overlap, unless one class is 0, which is where a kernel starts. */
+GPUTD_API void gputd_set_alias_class(gputd_kernel *kernel, uint16_t alias_class);
+GPUTD_API void gputd_build_load(gputd_kernel *kernel, gputd_space space, gputd_value address,
+                                uint32_t alignment, unsigned flags, unsigned bits, unsigned count,
+                                gputd_value *results);
+GPUTD_API void gputd_build_store(gputd_kernel *kernel, gputd_space space, gputd_value address,
+                                 uint32_t alignment, unsigned flags, unsigned count,
+                                 const gputd_value *values);
+/* A relaxed atomic operation on `bits` bits, naturally aligned; put fences around it for stronger
+ * orders. Returns the old contents, or 0 for a store. `value` is 0 for a load, and `expected` is 0
+ * for all but a compare-exchange. */
+GPUTD_API gputd_value gputd_build_atomic(gputd_kernel *kernel, gputd_atomic atomic,
+                                         gputd_space space, gputd_scope scope, unsigned bits,
+                                         gputd_value address, gputd_value value,
+                                         gputd_value expected);
+/* Whether gputd_build_atomic takes this operation. Any other needs a compare-exchange loop. */
+GPUTD_API bool gputd_has_atomic(const gputd_kernel *kernel, gputd_atomic atomic, gputd_space space,
+                                unsigned bits);
+GPUTD_API void gputd_build_fence(gputd_kernel *kernel, gputd_fence fence, gputd_scope scope);
+/* Waits for the whole workgroup. Orders memory only together with fences. */
+GPUTD_API void gputd_build_barrier(gputd_kernel *kernel);
+
+/* Control flow: any graph. Each block ends in one jump, branch, switch or return, and none may lead
+ * to the entry block. */
+
+GPUTD_API gputd_block gputd_add_block(gputd_kernel *kernel);
+GPUTD_API gputd_block gputd_current_block(const gputd_kernel *kernel);
+/* Building goes on at the end of `block`. */
+GPUTD_API void gputd_set_block(gputd_kernel *kernel, gputd_block block);
+/* Phis come first in their block, and need one incoming value for each predecessor. */
+GPUTD_API gputd_value gputd_build_phi(gputd_kernel *kernel, unsigned bits);
+GPUTD_API void gputd_add_incoming(gputd_kernel *kernel, gputd_value phi, gputd_block from,
+                                  gputd_value value);
+GPUTD_API void gputd_build_jump(gputd_kernel *kernel, gputd_block target);
+GPUTD_API void gputd_build_branch(gputd_kernel *kernel, gputd_value condition, gputd_block if_true,
+                                  gputd_block if_false);
+/* The cases must differ from each other. */
+GPUTD_API void gputd_build_switch(gputd_kernel *kernel, gputd_value value, gputd_block otherwise,
+                                  size_t count, const uint64_t *cases, const gputd_block *targets);
+GPUTD_API void gputd_build_return(gputd_kernel *kernel);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

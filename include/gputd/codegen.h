@@ -1,0 +1,63 @@
+/* Compiles a module of <gputd/builder.h> to machine code, in memory. */
+#ifndef GPUTD_CODEGEN_H
+#define GPUTD_CODEGEN_H
+
+#include <gputd/builder.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef enum gputd_compile_option {
+  GPUTD_COMPILE_OPTIMIZE = 1, /* 1 unless set; 0 skips the optional passes. */
+  GPUTD_COMPILE_VERIFY,       /* 1 checks the IR and the allocation after every pass. */
+  GPUTD_COMPILE_MAX_VGPRS,    /* Register limits below the target's own; 0 for none. */
+  GPUTD_COMPILE_MAX_SGPRS
+} gputd_compile_option;
+
+typedef enum gputd_format {
+  GPUTD_FORMAT_ASSEMBLY = 1,
+  GPUTD_FORMAT_OBJECT,   /* A relocatable code object. */
+  GPUTD_FORMAT_LOADABLE, /* A code object that needs no linker. */
+  GPUTD_FORMAT_IR        /* The IR's text form, at whatever stage the module is. */
+} gputd_format;
+
+typedef enum gputd_statistic {
+  GPUTD_STATISTIC_VGPRS = 1,
+  GPUTD_STATISTIC_SGPRS,         /* With VCC and the other special registers. */
+  GPUTD_STATISTIC_LDS_BYTES,     /* For each workgroup. */
+  GPUTD_STATISTIC_SCRATCH_BYTES, /* For each work-item. */
+  GPUTD_STATISTIC_VGPR_SPILLS,
+  GPUTD_STATISTIC_SGPR_SPILLS,
+  GPUTD_STATISTIC_INSTRUCTIONS, /* Waits and no-ops included. */
+  GPUTD_STATISTIC_WAVES         /* For each SIMD, by LLVM's rules. */
+} gputd_statistic;
+
+GPUTD_API void gputd_set_compile_option(gputd_module *module, gputd_compile_option option,
+                                        uint32_t value);
+
+/* Runs the passes that the module's kernels have not had yet. Building cannot go on afterwards.
+ * After a failure the module can only be destroyed. */
+GPUTD_API gputd_status gputd_compile(gputd_module *module, gputd_diagnostic *diagnostic);
+
+/* The module owns the bytes, until it is destroyed. A NUL follows them. All formats but
+ * GPUTD_FORMAT_IR need a compiled module. */
+GPUTD_API gputd_status gputd_module_write(gputd_module *module, gputd_format format,
+                                          const void **bytes, size_t *size,
+                                          gputd_diagnostic *diagnostic);
+
+/* Adds the globals and kernels of IR text, as GPUTD_FORMAT_IR writes it, to an empty module. */
+GPUTD_API gputd_status gputd_module_read(gputd_module *module, const char *text, size_t size,
+                                         gputd_diagnostic *diagnostic);
+
+/* Kernels in the order they were added; NULL past the last. */
+GPUTD_API gputd_kernel *gputd_module_kernel(const gputd_module *module, size_t index);
+GPUTD_API const char *gputd_kernel_name(const gputd_kernel *kernel);
+/* 0 until the kernel is compiled. */
+GPUTD_API uint32_t gputd_kernel_statistic(const gputd_kernel *kernel, gputd_statistic statistic);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,31 @@
+/* Imports LLVM IR for amdgcn-amd-amdhsa through LLVM's C API. The LLVM module is never changed. */
+#ifndef GPUTD_LLVM_H
+#define GPUTD_LLVM_H
+
+#include <gputd/builder.h>
+#include <llvm-c/Types.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Chooses the subtarget to compile `source` for; the caller destroys it.
+ *
+ * With no `target`, the kernels' "target-cpu" and "target-features" decide. A `target` replaces
+ * both, and keeps only the IR's wave size, where the chip has it. `features` ("+a,-b") wins over
+ * all of these. Either may be NULL. */
+GPUTD_API gputd_status gputd_llvm_choose_subtarget(LLVMModuleRef source, const char *target,
+                                                   const char *features,
+                                                   gputd_subtarget **subtarget,
+                                                   gputd_diagnostic *diagnostic);
+
+/* Builds every kernel of `source`, which must be valid IR, in `module`. Calls are inlined.
+ * An unsupported construct is an error that names it and its function. */
+GPUTD_API gputd_status gputd_llvm_import(LLVMModuleRef source, gputd_module *module,
+                                         gputd_diagnostic *diagnostic);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
