@@ -9,7 +9,34 @@ function(gputd_test_program source)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test/bin)
 endfunction()
 
+# Optional, from the CUDA toolkit, version 13 or later.
+find_path(GPUTD_CUDA_INCLUDE cuda_occupancy.h
+  HINTS ENV CUDA_HOME ENV CUDA_PATH /usr/local/cuda PATH_SUFFIXES include)
+if(GPUTD_HAVE_LLVM AND GPUTD_CUDA_INCLUDE)
+  file(STRINGS ${GPUTD_CUDA_INCLUDE}/cuda_occupancy.h knows_blackwell REGEX "case 11:")
+endif()
+if(knows_blackwell)
+  set(GPUTD_HAVE_CUDA_OCCUPANCY ON)
+endif()
+
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
+
+gputd_test_program(analysis/llc_occupancy.c gputd::target)
+gputd_test_program(analysis/properties.c gputd::target)
+gputd_test_program(target/description.c gputd::target)
+gputd_test_program(target/names.c gputd::target)
+gputd_test_program(target/published.c gputd::target)
+gputd_test_program(target/tables.c gputd::target)
+if(GPUTD_HAVE_LLVM)
+  gputd_test_program(target/llvm_oracle.cpp gputd::target)
+  gputd_link_llvm(target-llvm_oracle amdgpuutils amdgpudesc amdgpuinfo mc support)
+  # As LLVM itself is built, or its classes would have another layout.
+  target_compile_options(target-llvm_oracle PRIVATE -DNDEBUG -fno-sanitize=vptr)
+endif()
+if(GPUTD_HAVE_CUDA_OCCUPANCY)
+  gputd_test_program(analysis/cuda_occupancy.cpp gputd::target)
+  target_include_directories(analysis-cuda_occupancy SYSTEM PRIVATE ${GPUTD_CUDA_INCLUDE})
+endif()
 
 gputd_test_program(mc/samples.c gputd::machine)
 gputd_test_program(mc/damage_object.c gputd::machine)

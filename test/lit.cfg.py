@@ -47,6 +47,8 @@ config.substitutions += [
 
 if config.have_llvm:
     config.available_features.add("llvm")
+if config.have_cuda_occupancy:
+    config.available_features.add("cuda-occupancy")
 if config.sanitized:
     config.available_features.add("sanitizers")
 if config.have_llvm and shutil.which("apt-get"):

@@ -75,6 +75,11 @@ static bool ask_for_less(const gputd_subtarget *st, const gputd_launch *launch,
                          gputd_launch *better) {
   unsigned goal = gputd_workgroups_per_unit(st, launch) + 1;
   *better = *launch;
+  /* AGPRs first, because the room for VGPRs depends on them. */
+  for (gputd_resource resource = GPUTD_BARRIERS; resource >= GPUTD_REGS; resource--) {
+    unsigned cap = gt_resource_cap(st, better, resource);
+    gputd_launch_set(better, resource, MIN(asked(better, resource), cap));
+  }
   for (gputd_resource resource = GPUTD_REGS; resource <= GPUTD_BARRIERS; resource++) {
     unsigned amount;
     if (gputd_workgroups_allowed_by(st, better, resource) < goal &&

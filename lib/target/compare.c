@@ -49,7 +49,7 @@ gputd_status gputd_matches(const gputd_subtarget *st, const char *condition, boo
   *matches = false;
   condition += *condition == '+';
   size_t length = strcspn(condition, "<=>");
-  char name[128];
+  char name[MAX_KEY_BYTES];
   gt_copy_trimmed(name, sizeof name, condition, length);
   Feature feature;
   if (!condition[length] && gt_find_feature(name, NO_FAMILY, &feature, NULL) == GPUTD_OK) {

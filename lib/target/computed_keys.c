@@ -134,12 +134,12 @@ static double gigaflops(Evaluation *e) {
   return 2 * gigaops(e);
 }
 
-static double rated_gigaflops(Evaluation *e) {
-  return gigaflops(e) * (e->st->rated_dual ? need(e, FIELD_dual_fp32_ratio) : 1);
-}
-
 static double best_gigaflops(Evaluation *e) {
   return gigaflops(e) * (e->st->dual_fp32_ratio ? need(e, FIELD_dual_fp32_ratio) : 1);
+}
+
+static double rated_gigaflops(Evaluation *e) {
+  return e->st->rated_dual ? best_gigaflops(e) : gigaflops(e);
 }
 
 static double matrix_gigaflops(Evaluation *e) {

@@ -17,7 +17,6 @@ static const FieldPair dependences[] = {
     {FIELD_max_regs_per_workgroup, FIELD_wave_granule},
     {FIELD_max_waves_per_slice, FIELD_units_per_slice},
     {FIELD_llvm_sgpr_step, FIELD_llvm_sgpr_min_waves},
-    {FIELD_rated_dual, FIELD_dual_fp32_ratio},
 };
 
 /* The first cannot exceed the second. */

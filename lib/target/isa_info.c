@@ -112,7 +112,9 @@ unsigned gputd_get_num_extra_sgprs(const gputd_subtarget *st, bool vcc_used, boo
   unsigned extras = vcc_used && st->max_sgprs ? VCC_SGPRS : 0;
   if (xnack_used)
     extras = MAX(extras, st->xnack_sgprs);
-  if (flat_scratch_used || gt_has_feature(st, FEATURE_ARCHITECTED_FLAT_SCRATCH))
+  bool always_has_flat_scratch =
+      st->xnack_sgprs && gt_has_feature(st, FEATURE_ARCHITECTED_FLAT_SCRATCH);
+  if (flat_scratch_used || always_has_flat_scratch)
     extras = MAX(extras, st->flat_scratch_sgprs);
   return extras;
 }

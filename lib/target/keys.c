@@ -235,23 +235,30 @@ static gputd_status refuse_absent(const Evaluation *e, const Value *value,
                      value->key);
 }
 
+/* Splits "NAME:ARGUMENTS", unless the colon belongs to the name, as in "busy:fp64". */
+static gputd_status find_with_arguments(const char *key, unsigned *index, const char **arguments,
+                                        gputd_diagnostic *diagnostic) {
+  size_t length = strcspn(key, ":(");
+  char name[MAX_KEY_BYTES];
+  gt_copy_trimmed(name, sizeof name, key, length);
+  *arguments = key + length;
+  if (find_name(name, index))
+    return GPUTD_OK;
+  bool colon_is_in_name =
+      key[length] == ':' && (is_letter(key[length + 1]) || strcmp(name, "feature") == 0);
+  *arguments = "";
+  return gputd_find_key(colon_is_in_name ? key : name, index, diagnostic);
+}
+
 gputd_status gputd_query(const gputd_subtarget *st, const char *key, gputd_value *value,
                          gputd_diagnostic *diagnostic) {
-  char whole[128]; /* Longer than any key, so one that is cut is unknown. */
-  gt_copy_trimmed(whole, sizeof whole, key, strlen(key));
-  /* Some keys have a colon in their own name. */
-  char name[sizeof whole];
-  size_t length = strcspn(whole, ":(");
-  gt_copy_trimmed(name, sizeof name, whole, length);
+  char trimmed[MAX_KEY_BYTES];
+  gt_copy_trimmed(trimmed, sizeof trimmed, key, strlen(key));
   unsigned index;
-  const char *arguments = whole + length;
-  if (!find_name(name, &index)) {
-    gputd_status status =
-        gputd_find_key(is_letter(arguments[*arguments == ':']) ? whole : name, &index, diagnostic);
-    if (status != GPUTD_OK)
-      return status;
-    arguments = "";
-  }
+  const char *arguments;
+  gputd_status status = find_with_arguments(trimmed, &index, &arguments, diagnostic);
+  if (status != GPUTD_OK)
+    return status;
   Place place = place_of(index);
   Evaluation e = {.st = st};
   bool has_arguments = read_arguments(&e, place.key, arguments);

@@ -6,7 +6,10 @@
 
 #include <gputd/query.h>
 
-enum { MAX_KEY_ARGUMENTS = 3 };
+enum {
+  MAX_KEY_ARGUMENTS = 3,
+  MAX_KEY_BYTES = 96 /* More than any key has, so that one that is cut is unknown. */
+};
 
 /* One key being worked out. It notes what the answer rests on. */
 typedef struct Evaluation {
@@ -62,7 +65,7 @@ typedef struct OPAQUE_CONTENTS Value {
   Feature feature; /* Likewise. */
   Source source;
   bool is_estimate;
-  char key[80], text[200];
+  char key[MAX_KEY_BYTES], text[200];
 } Value;
 
 _Static_assert(sizeof(Value) <= sizeof(gputd_value), "it must fit its storage");

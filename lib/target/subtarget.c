@@ -91,15 +91,16 @@ static void give(gputd_subtarget *st, Field field, uint32_t value) {
   st->given_sources[field] = SOURCE_USER;
 }
 
-/* "+wavefrontsize64" chooses that size. Turning the usual size off chooses the other one. */
+/* "+wavefrontsize64" chooses that size. As in llc, turning a size off restores the usual one. */
 static gputd_status request_wave_size(gputd_subtarget *st, const FeatureRequests *requests,
                                       gputd_diagnostic *diagnostic) {
-  unsigned usual = gt_record_value(st->id.record, FIELD_wave_size);
   unsigned chosen = 0;
-  bool usual_is_off = false;
   for (size_t i = 0; i < COUNT_OF(wave_sizes); i++) {
     unsigned lanes = wave_sizes[i].lanes;
-    usual_is_off |= lanes == usual && feature_set_has(&requests->off, wave_sizes[i].feature);
+    if (feature_set_has(&requests->off, wave_sizes[i].feature) &&
+        st->given_sources[FIELD_wave_size] == SOURCE_USER &&
+        st->given_values[FIELD_wave_size] == lanes)
+      st->given_sources[FIELD_wave_size] = NO_SOURCE;
     if (!feature_set_has(&requests->on, wave_sizes[i].feature))
       continue;
     if (chosen)
@@ -107,8 +108,6 @@ static gputd_status request_wave_size(gputd_subtarget *st, const FeatureRequests
                          "+wavefrontsize%u and +wavefrontsize%u exclude each other", chosen, lanes);
     chosen = lanes;
   }
-  if (!chosen && usual_is_off)
-    chosen = usual == 32 ? 64 : 32;
   if (chosen)
     give(st, FIELD_wave_size, chosen);
   return GPUTD_OK;

@@ -48,9 +48,11 @@ static void print_answer(const gputd_subtarget *st, const gputd_launch *launch) 
     print_explanation(st, launch, GPUTD_EXPLAIN_REFUSAL, "cannot launch");
     return;
   }
-  printf("%s of %u %ss per %s (%.0f%%), %u %s%s per %s\n", rounded(waves).text,
+  unsigned unit_waves = groups * gputd_allocated(st, launch, GPUTD_WAVE_SLOTS);
+  printf("%s of %u %ss per %s (%.0f%%); %u %s%s, %u %s%s, per %s\n", rounded(waves).text,
          st->max_waves_per_simd, terms->wave, simd_name(st), 100 * waves / st->max_waves_per_simd,
-         groups, terms->workgroup, plural(groups), unit_name(st));
+         groups, terms->workgroup, plural(groups), unit_waves, terms->wave, plural(unit_waves),
+         unit_name(st));
 }
 
 static void print_limits(const gputd_subtarget *st, const gputd_launch *launch) {
@@ -60,7 +62,7 @@ static void print_limits(const gputd_subtarget *st, const gputd_launch *launch) 
     unsigned groups = gputd_workgroups_allowed_by(st, launch, resource);
     unsigned allocated = gputd_allocated(st, launch, resource);
     unsigned used = resource >= GPUTD_BARRIERS ? allocated : gputd_launch_get(launch, resource);
-    if (groups == GPUTD_UNLIMITED && (resource == GPUTD_BARRIERS || !used))
+    if (groups == GPUTD_UNLIMITED && (resource >= GPUTD_BARRIERS || !used))
       continue;
     printf("  %-14s %9u %10u  %s%s\n", gputd_resource_name(st, resource), used, allocated,
            groups == GPUTD_UNLIMITED ? "any" : rounded(groups).text,
@@ -126,12 +128,16 @@ static void report_budget(Tool *tool, const gputd_subtarget *st, const gputd_lau
   json_t *budget = json_object();
   for (gputd_resource resource = GPUTD_REGS; resource <= GPUTD_LDS; resource++) {
     unsigned amount;
-    if (gputd_budget(st, launch, resource, waves, &amount))
+    bool is_in_total = resource == GPUTD_AGPRS && st->agprs == AGPRS_UNIFIED &&
+                       !gputd_launch_get(launch, GPUTD_REGS);
+    if (!is_in_total && gputd_budget(st, launch, resource, waves, &amount))
       json_object_set_new(budget, resource_key(resource), json_integer(amount));
   }
   bool reachable = json_object_get(budget, resource_key(GPUTD_REGS));
-  gputd_launch lightest = *launch;
-  gputd_launch_set(&lightest, GPUTD_REGS, 1);
+  gputd_launch lightest = gputd_launch_make(size, 1);
+  gputd_launch_set(&lightest, GPUTD_BARRIERS, gputd_launch_get(launch, GPUTD_BARRIERS));
+  if (st->agprs == AGPRS_UNIFIED)
+    gputd_launch_set(&lightest, GPUTD_AGPRS, gputd_launch_get(launch, GPUTD_AGPRS));
   double most = gputd_waves_per_simd(st, &lightest);
   if (tool->json) {
     tool_print_json(tool, json_pack("{s:s, s:o, s:I, s:b, s:o, s:O?}", "target", st->target_id,
@@ -152,7 +158,7 @@ static void report_budget(Tool *tool, const gputd_subtarget *st, const gputd_lau
                (unsigned)json_integer_value(amount), resource == GPUTD_LDS ? " bytes" : "");
     }
     if (st->agprs == AGPRS_UNIFIED)
-      puts("note: VGPRs and AGPRs share one file, so each budget assumes the other as given");
+      puts("note: VGPRs and AGPRs share one file, so either budget is what the other leaves");
   }
   json_decref(budget);
 }
