@@ -144,7 +144,7 @@ static void write_details(const Page *page, uint32_t index) {
                    page->artifact->kernels.count <= MAX_OPEN_AT_FIRST ? " open" : "",
                    row->num_remarks ? "" : "charts");
   for (unsigned i = 0; i < row->num_remarks; i++)
-    write_element(out, i ? "; " : "", row->remarks[i], "");
+    write_element(out, i ? "<br>" : "", row->remarks[i], "");
   if (page->has_chart[index]) {
     gt_text_string(out, "</summary>\n");
     write_chart(page, index);
