@@ -139,14 +139,11 @@ static void write_details(const Page *page, uint32_t index) {
   if (!page->has_chart[index] && row->num_remarks == 0)
     return;
   gt_text_format(out, "<tr><td class=\"more\" colspan=\"%d\">", NUM_COLUMNS + 1);
-  if (page->has_chart[index])
-    gt_text_format(out, "<details%s><summary>%s",
-                   page->artifact->kernels.count <= MAX_OPEN_AT_FIRST ? " open" : "",
-                   row->num_remarks ? "" : "charts");
   for (unsigned i = 0; i < row->num_remarks; i++)
-    write_element(out, i ? "<br>" : "", row->remarks[i], "");
+    write_element(out, "<div>", row->remarks[i], "</div>");
   if (page->has_chart[index]) {
-    gt_text_string(out, "</summary>\n");
+    gt_text_format(out, "<details%s><summary>charts</summary>\n",
+                   page->artifact->kernels.count <= MAX_OPEN_AT_FIRST ? " open" : "");
     write_chart(page, index);
     gt_text_string(out, "</details>");
   }
