@@ -12,9 +12,9 @@ int main(int argc, char **argv) {
   }
 
   printf("%s has %u VGPRs a SIMD", gputd_subtarget_processor(st), gputd_get_total_num_vgprs(st));
-  gputd_value peak;
+  gputd_answer peak;
   if (gputd_query(st, "peak-fp32-gflops", &peak, NULL) == GPUTD_OK)
-    printf(" and peaks at %s GFLOPS", gputd_value_text(&peak));
+    printf(" and peaks at %s GFLOPS", gputd_answer_text(&peak));
 
   gputd_launch launch = gputd_launch_make(256, 97);
   gputd_launch_set(&launch, GPUTD_LDS, 4096);

@@ -31,12 +31,12 @@ static gputd_status compare(const Value *value, const char *relation, bool *matc
       return status;
   }
   double number = read_quantity(operand);
-  bool is_text = value->type == GPUTD_VALUE_TEXT && isnan(value->number);
+  bool is_text = value->type == GPUTD_ANSWER_TEXT && isnan(value->number);
   if (is_text && !or_less && !or_greater) {
     *matches = gt_same_key(value->text, operand);
     return GPUTD_OK;
   }
-  if (is_text || (value->type != GPUTD_VALUE_NONE && isnan(number)))
+  if (is_text || (value->type != GPUTD_ANSWER_NONE && isnan(number)))
     return gt_diagnose(diagnostic, GPUTD_ERROR_INVALID, "cannot compare '%s' with '%s' as numbers",
                        value->key, operand);
   *matches = (or_less && value->number < number) || (or_greater && value->number > number) ||
@@ -56,7 +56,7 @@ gputd_status gputd_matches(const gputd_subtarget *st, const char *condition, boo
     *matches = gt_has_feature(st, feature);
     return GPUTD_OK;
   }
-  gputd_value storage;
+  gputd_answer storage;
   const Value *value = (const Value *)&storage;
   if (gputd_query(st, name, &storage, diagnostic) == GPUTD_ERROR_INVALID) {
     bool may_be_feature = !condition[length] && !strchr(name, ':');
@@ -70,9 +70,9 @@ gputd_status gputd_matches(const gputd_subtarget *st, const char *condition, boo
 }
 
 bool gputd_next_difference(const gputd_subtarget *a, const gputd_subtarget *b, unsigned *index,
-                           gputd_value *in_a, gputd_value *in_b) {
+                           gputd_answer *in_a, gputd_answer *in_b) {
   for (; gputd_query_at(a, *index, in_a) && gputd_query_at(b, *index, in_b); ++*index) {
-    if (strcmp(gputd_value_text(in_a), gputd_value_text(in_b)) != 0)
+    if (strcmp(gputd_answer_text(in_a), gputd_answer_text(in_b)) != 0)
       return true;
   }
   return false;

@@ -21,7 +21,7 @@ static void resolve(gputd_subtarget *st, const Record *record) {
 
 /* Features are listed apart, and LLVM's functions are only about amdgcn. */
 static bool is_exported(const gputd_subtarget *st, const Value *value) {
-  if (value->type == GPUTD_VALUE_NONE || value->feature)
+  if (value->type == GPUTD_ANSWER_NONE || value->feature)
     return false;
   return st->encoding || value->section != gt_isa_info_keys.section;
 }
@@ -74,7 +74,7 @@ static void write_json_target(Writer *out, const gputd_subtarget *st) {
   Value value;
   Items values = {out, ",", 0};
   FOR_EACH_VALUE (value, st) {
-    const char *quote = value.type == GPUTD_VALUE_TEXT ? "\"" : "";
+    const char *quote = value.type == GPUTD_ANSWER_TEXT ? "\"" : "";
     if (is_exported(st, &value))
       gt_write(next_item(&values), "\n    \"%s\": %s%s%s", value.key, quote, value.text, quote);
   }
@@ -215,7 +215,7 @@ static void write_tablegen_target(Writer *out, const Record *record) {
   gt_write(out, "];\n");
   Value value;
   FOR_EACH_VALUE (value, &st) {
-    if (!value.field || value.type == GPUTD_VALUE_NONE)
+    if (!value.field || value.type == GPUTD_ANSWER_NONE)
       continue;
     const char *quote = is_tablegen_string(value.field) ? "\"" : "";
     write_identifier(out, "  let ", value.key);

@@ -116,9 +116,9 @@ static void fill(Value *value, Evaluation *e, Place place) {
     value->text[0] = '\0';
     return;
   }
-  value->type = place.feature ? GPUTD_VALUE_FEATURE : GPUTD_VALUE_NUMBER;
+  value->type = place.feature ? GPUTD_ANSWER_FEATURE : GPUTD_ANSWER_NUMBER;
   if (text.length)
-    value->type = GPUTD_VALUE_TEXT;
+    value->type = GPUTD_ANSWER_TEXT;
   else
     gt_write_decimal(&text, number, 2);
   value->number = number;
@@ -134,7 +134,7 @@ bool gt_value_at(const gputd_subtarget *st, unsigned index, Value *value) {
   return true;
 }
 
-bool gputd_query_at(const gputd_subtarget *st, unsigned index, gputd_value *value) {
+bool gputd_query_at(const gputd_subtarget *st, unsigned index, gputd_answer *value) {
   return gt_value_at(st, index, (Value *)value);
 }
 
@@ -250,7 +250,7 @@ static gputd_status find_with_arguments(const char *key, unsigned *index, const 
   return gputd_find_key(colon_is_in_name ? key : name, index, diagnostic);
 }
 
-gputd_status gputd_query(const gputd_subtarget *st, const char *key, gputd_value *value,
+gputd_status gputd_query(const gputd_subtarget *st, const char *key, gputd_answer *value,
                          gputd_diagnostic *diagnostic) {
   char trimmed[MAX_KEY_BYTES];
   gt_copy_trimmed(trimmed, sizeof trimmed, key, strlen(key));
@@ -268,35 +268,35 @@ gputd_status gputd_query(const gputd_subtarget *st, const char *key, gputd_value
   return e.is_absent ? refuse_absent(&e, (Value *)value, diagnostic) : GPUTD_OK;
 }
 
-gputd_value_type gputd_value_get_type(const gputd_value *value) {
+gputd_answer_type gputd_answer_get_type(const gputd_answer *value) {
   return ((const Value *)value)->type;
 }
 
-const char *gputd_value_text(const gputd_value *value) {
+const char *gputd_answer_text(const gputd_answer *value) {
   return ((const Value *)value)->text;
 }
 
-double gputd_value_number(const gputd_value *value) {
+double gputd_answer_number(const gputd_answer *value) {
   return ((const Value *)value)->number;
 }
 
-const char *gputd_value_source(const gputd_value *value) {
+const char *gputd_answer_source(const gputd_answer *value) {
   Source source = ((const Value *)value)->source;
   return source ? gt_sources[source].citation : "";
 }
 
-bool gputd_value_is_estimate(const gputd_value *value) {
+bool gputd_answer_is_estimate(const gputd_answer *value) {
   return ((const Value *)value)->is_estimate;
 }
 
-const char *gputd_value_key(const gputd_value *value) {
+const char *gputd_answer_key(const gputd_answer *value) {
   return ((const Value *)value)->key;
 }
 
-const char *gputd_value_description(const gputd_value *value) {
+const char *gputd_answer_description(const gputd_answer *value) {
   return ((const Value *)value)->description;
 }
 
-const char *gputd_value_section(const gputd_value *value) {
+const char *gputd_answer_section(const gputd_answer *value) {
   return ((const Value *)value)->section;
 }

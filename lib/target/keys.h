@@ -56,11 +56,11 @@ static inline double need(Evaluation *e, Field field) {
   return value;
 }
 
-/* What lies in a gputd_value. */
+/* What lies in a gputd_answer. */
 typedef struct OPAQUE_CONTENTS Value {
   double number;
   const char *description, *section;
-  gputd_value_type type;
+  gputd_answer_type type;
   Field field;     /* If it is one. */
   Feature feature; /* Likewise. */
   Source source;
@@ -68,7 +68,7 @@ typedef struct OPAQUE_CONTENTS Value {
   char key[MAX_KEY_BYTES], text[200];
 } Value;
 
-_Static_assert(sizeof(Value) <= sizeof(gputd_value), "it must fit its storage");
+_Static_assert(sizeof(Value) <= sizeof(gputd_answer), "it must fit its storage");
 
 /* gputd_query_at. */
 bool gt_value_at(const gputd_subtarget *st, unsigned index, Value *value);

@@ -15,8 +15,8 @@ static inline gputd_subtarget subtarget(const char *target, const char *features
   return st;
 }
 
-static inline gputd_value value_of(const gputd_subtarget *st, const char *key) {
-  gputd_value value;
+static inline gputd_answer value_of(const gputd_subtarget *st, const char *key) {
+  gputd_answer value;
   gputd_diagnostic diagnostic;
   CHECK_THAT(gputd_query(st, key, &value, &diagnostic) == GPUTD_OK, "%s",
              gputd_diagnostic_message(&diagnostic));
@@ -24,8 +24,8 @@ static inline gputd_value value_of(const gputd_subtarget *st, const char *key) {
 }
 
 static inline double number_of(const gputd_subtarget *st, const char *key) {
-  gputd_value value = value_of(st, key);
-  return gputd_value_number(&value);
+  gputd_answer value = value_of(st, key);
+  return gputd_answer_number(&value);
 }
 
 #define CHECK_CONTAINS(text, part) CHECK_THAT(strstr(text, part), "\"%s\" lacks \"%s\"", text, part)

@@ -109,19 +109,19 @@ static void check_machine(const gputd_subtarget *st) {
 }
 
 static void check_keys(const gputd_subtarget *st) {
-  gputd_value value;
+  gputd_answer value;
   for (unsigned index = 0; gputd_query_at(st, index, &value); index++) {
-    check_text(gputd_value_key(&value));
-    check_text(gputd_value_description(&value));
+    check_text(gputd_answer_key(&value));
+    check_text(gputd_answer_description(&value));
     unsigned found;
-    CHECK_EQUAL(gputd_find_key(gputd_value_key(&value), &found, NULL), GPUTD_OK);
-    CHECK_THAT(found == index, "two keys answer to '%s'", gputd_value_key(&value));
+    CHECK_EQUAL(gputd_find_key(gputd_answer_key(&value), &found, NULL), GPUTD_OK);
+    CHECK_THAT(found == index, "two keys answer to '%s'", gputd_answer_key(&value));
     double number = gputd_number_at(st, index);
-    CHECK(number == gputd_value_number(&value) ||
-          (isnan(number) && isnan(gputd_value_number(&value))));
-    if (gputd_value_get_type(&value) != GPUTD_VALUE_NONE) {
-      gputd_value by_name = value_of(st, gputd_value_key(&value));
-      CHECK_STRING(gputd_value_text(&by_name), gputd_value_text(&value));
+    CHECK(number == gputd_answer_number(&value) ||
+          (isnan(number) && isnan(gputd_answer_number(&value))));
+    if (gputd_answer_get_type(&value) != GPUTD_ANSWER_NONE) {
+      gputd_answer by_name = value_of(st, gputd_answer_key(&value));
+      CHECK_STRING(gputd_answer_text(&by_name), gputd_answer_text(&value));
     }
   }
 }

@@ -30,8 +30,9 @@ static bool passes(Tool *tool, const gputd_subtarget *st, const Filter *filter) 
 
 /* Empty if there is no value. */
 static const char *text_of(Tool *tool, const gputd_subtarget *st, const char *key) {
-  gputd_value value;
-  const char *text = gputd_query(st, key, &value, NULL) == GPUTD_OK ? gputd_value_text(&value) : "";
+  gputd_answer value;
+  const char *text =
+      gputd_query(st, key, &value, NULL) == GPUTD_OK ? gputd_answer_text(&value) : "";
   return gt_arena_string(&tool->arena, text, strlen(text));
 }
 

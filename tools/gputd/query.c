@@ -8,20 +8,20 @@
 
 enum { KEY_WIDTH = 32, VALUE_WIDTH = 14 };
 
-static json_t *value_json(const gputd_value *value) {
-  switch (gputd_value_get_type(value)) {
-  case GPUTD_VALUE_NONE:
+static json_t *value_json(const gputd_answer *value) {
+  switch (gputd_answer_get_type(value)) {
+  case GPUTD_ANSWER_NONE:
     return json_null();
-  case GPUTD_VALUE_TEXT:
-    return json_string(gputd_value_text(value));
+  case GPUTD_ANSWER_TEXT:
+    return json_string(gputd_answer_text(value));
   default:
-    return json_loads(gputd_value_text(value), JSON_DECODE_ANY, NULL);
+    return json_loads(gputd_answer_text(value), JSON_DECODE_ANY, NULL);
   }
 }
 
 /* Starts a section when `value` is the first of it to be shown. */
-static void print_section(const gputd_value *value, const char **current) {
-  const char *section = gputd_value_section(value);
+static void print_section(const gputd_answer *value, const char **current) {
+  const char *section = gputd_answer_section(value);
   if (!*current || strcmp(*current, section) != 0)
     printf("%s%s\n", *current ? "\n" : "", section);
   *current = section;
@@ -30,13 +30,13 @@ static void print_section(const gputd_value *value, const char **current) {
 static void print_keys(Tool *tool, const gputd_subtarget *st) {
   json_t *keys = json_object();
   const char *section = NULL;
-  gputd_value value;
+  gputd_answer value;
   for (unsigned index = 0; gputd_query_at(st, index, &value); index++) {
-    json_object_set_new(keys, gputd_value_key(&value),
-                        json_string(gputd_value_description(&value)));
+    json_object_set_new(keys, gputd_answer_key(&value),
+                        json_string(gputd_answer_description(&value)));
     if (!tool->json) {
       print_section(&value, &section);
-      printf("  %-*s %s\n", KEY_WIDTH, gputd_value_key(&value), gputd_value_description(&value));
+      printf("  %-*s %s\n", KEY_WIDTH, gputd_answer_key(&value), gputd_answer_description(&value));
     }
   }
   if (tool->json)
@@ -48,7 +48,7 @@ static void print_keys(Tool *tool, const gputd_subtarget *st) {
 /* Every key is answered before any is printed, so that a script never reads half a list. */
 static void print_answers(Tool *tool, const gputd_subtarget *st, const char **keys,
                           unsigned count) {
-  gputd_value *values = NEW_ARRAY(&tool->arena, gputd_value, count);
+  gputd_answer *values = NEW_ARRAY(&tool->arena, gputd_answer, count);
   for (unsigned i = 0; i < count; i++) {
     gputd_diagnostic diagnostic;
     tool_require(tool, gputd_query(st, keys[i], &values[i], &diagnostic), &diagnostic);
@@ -58,14 +58,14 @@ static void print_answers(Tool *tool, const gputd_subtarget *st, const char **ke
     if (tool->json)
       json_object_set_new(answers, keys[i], value_json(&values[i]));
     else
-      puts(gputd_value_text(&values[i]));
+      puts(gputd_answer_text(&values[i]));
   }
   if (tool->json)
     tool_print_json(tool, answers);
   fflush(stdout);
   for (unsigned i = 0; i < count; i++) {
-    if (gputd_value_is_estimate(&values[i]))
-      fprintf(stderr, "%s: note: '%s' is an estimate\n", tool->name, gputd_value_key(&values[i]));
+    if (gputd_answer_is_estimate(&values[i]))
+      fprintf(stderr, "%s: note: '%s' is an estimate\n", tool->name, gputd_answer_key(&values[i]));
   }
 }
 
@@ -97,53 +97,54 @@ int command_query(Tool *tool, int argc, char **argv) {
 }
 
 /* "~16" for an estimate, "-" for no value. */
-static const char *shown(Tool *tool, const gputd_value *value) {
+static const char *shown(Tool *tool, const gputd_answer *value) {
   Text text = {.arena = &tool->arena};
-  gt_text_format(&text, "%s%s", gputd_value_is_estimate(value) ? "~" : "",
-                 gputd_value_get_type(value) == GPUTD_VALUE_NONE ? "-" : gputd_value_text(value));
+  gt_text_format(&text, "%s%s", gputd_answer_is_estimate(value) ? "~" : "",
+                 gputd_answer_get_type(value) == GPUTD_ANSWER_NONE ? "-"
+                                                                   : gputd_answer_text(value));
   return text.data;
 }
 
-static const char *after_colon(const gputd_value *value) {
-  return strchr(gputd_value_key(value), ':') + 1;
+static const char *after_colon(const gputd_answer *value) {
+  return strchr(gputd_answer_key(value), ':') + 1;
 }
 
 /* The keys pipe:CLASS, busy:CLASS and latency:CLASS follow each other, and share a line. */
-static void print_timing(Tool *tool, const gputd_subtarget *st, const gputd_value *pipe,
+static void print_timing(Tool *tool, const gputd_subtarget *st, const gputd_answer *pipe,
                          unsigned *index) {
-  gputd_value busy;
-  gputd_value latency;
+  gputd_answer busy;
+  gputd_answer latency;
   gputd_query_at(st, ++*index, &busy);
   gputd_query_at(st, ++*index, &latency);
   printf("  %-*s busy %-4s latency %-5s pipe %s\n", KEY_WIDTH, after_colon(pipe),
-         shown(tool, &busy), shown(tool, &latency), gputd_value_text(pipe));
+         shown(tool, &busy), shown(tool, &latency), gputd_answer_text(pipe));
 }
 
-static bool is_shown(const gputd_value *value, bool is_amdgcn) {
-  if (gputd_value_get_type(value) == GPUTD_VALUE_FEATURE)
-    return gputd_value_number(value) != 0;
-  return gputd_value_get_type(value) != GPUTD_VALUE_NONE &&
-         (is_amdgcn || !strstr(gputd_value_section(value), "LLVM"));
+static bool is_shown(const gputd_answer *value, bool is_amdgcn) {
+  if (gputd_answer_get_type(value) == GPUTD_ANSWER_FEATURE)
+    return gputd_answer_number(value) != 0;
+  return gputd_answer_get_type(value) != GPUTD_ANSWER_NONE &&
+         (is_amdgcn || !strstr(gputd_answer_section(value), "LLVM"));
 }
 
 static void print_info(Tool *tool, const gputd_subtarget *st, bool shows_sources) {
   bool is_amdgcn;
   gputd_matches(st, "family=amdgcn", &is_amdgcn, NULL);
   const char *section = NULL;
-  gputd_value value;
+  gputd_answer value;
   for (unsigned index = 0; gputd_query_at(st, index, &value); index++) {
     if (!is_shown(&value, is_amdgcn))
       continue;
     print_section(&value, &section);
-    const char *source = *gputd_value_source(&value) ? gputd_value_source(&value) : "computed";
-    if (gputd_value_get_type(&value) == GPUTD_VALUE_FEATURE)
+    const char *source = *gputd_answer_source(&value) ? gputd_answer_source(&value) : "computed";
+    if (gputd_answer_get_type(&value) == GPUTD_ANSWER_FEATURE)
       printf("  %-*s %s\n", KEY_WIDTH + 1 + VALUE_WIDTH, after_colon(&value),
-             gputd_value_description(&value));
-    else if (strchr(gputd_value_key(&value), ':'))
+             gputd_answer_description(&value));
+    else if (strchr(gputd_answer_key(&value), ':'))
       print_timing(tool, st, &value, &index);
     else
-      printf("  %-*s %-*s %s\n", KEY_WIDTH, gputd_value_key(&value), VALUE_WIDTH,
-             shown(tool, &value), shows_sources ? source : gputd_value_description(&value));
+      printf("  %-*s %-*s %s\n", KEY_WIDTH, gputd_answer_key(&value), VALUE_WIDTH,
+             shown(tool, &value), shows_sources ? source : gputd_answer_description(&value));
   }
   puts("\n~ marks an estimate.");
 }
@@ -176,13 +177,13 @@ int command_info(Tool *tool, int argc, char **argv) {
 static void print_differences(Tool *tool, const gputd_subtarget *a, const gputd_subtarget *b) {
   const char *section = NULL;
   bool has_estimates = false;
-  gputd_value in_a;
-  gputd_value in_b;
+  gputd_answer in_a;
+  gputd_answer in_b;
   for (unsigned index = 0; gputd_next_difference(a, b, &index, &in_a, &in_b); index++) {
     print_section(&in_a, &section);
-    printf("  %-*s %-*s %s\n", KEY_WIDTH + VALUE_WIDTH, gputd_value_key(&in_a), 2 * VALUE_WIDTH,
+    printf("  %-*s %-*s %s\n", KEY_WIDTH + VALUE_WIDTH, gputd_answer_key(&in_a), 2 * VALUE_WIDTH,
            shown(tool, &in_a), shown(tool, &in_b));
-    has_estimates |= gputd_value_is_estimate(&in_a) || gputd_value_is_estimate(&in_b);
+    has_estimates |= gputd_answer_is_estimate(&in_a) || gputd_answer_is_estimate(&in_b);
   }
   if (!section)
     puts("no differences");
@@ -192,13 +193,13 @@ static void print_differences(Tool *tool, const gputd_subtarget *a, const gputd_
 
 static json_t *differences_json(const gputd_subtarget *a, const gputd_subtarget *b) {
   json_t *differences = json_array();
-  gputd_value in_a;
-  gputd_value in_b;
+  gputd_answer in_a;
+  gputd_answer in_b;
   for (unsigned index = 0; gputd_next_difference(a, b, &index, &in_a, &in_b); index++) {
-    bool is_estimate = gputd_value_is_estimate(&in_a) || gputd_value_is_estimate(&in_b);
-    json_array_append_new(differences,
-                          json_pack("{s:s, s:[o, o], s:b}", "key", gputd_value_key(&in_a), "values",
-                                    value_json(&in_a), value_json(&in_b), "estimate", is_estimate));
+    bool is_estimate = gputd_answer_is_estimate(&in_a) || gputd_answer_is_estimate(&in_b);
+    json_array_append_new(
+        differences, json_pack("{s:s, s:[o, o], s:b}", "key", gputd_answer_key(&in_a), "values",
+                               value_json(&in_a), value_json(&in_b), "estimate", is_estimate));
   }
   return json_pack("{s:[s, s], s:o}", "targets", gputd_subtarget_name(a), gputd_subtarget_name(b),
                    "differences", differences);
