@@ -15,6 +15,11 @@ add_subdirectory(analysis)
 
 gputd_library(machine gputd::target)
 add_subdirectory(mc)
+add_subdirectory(sched)
+
+gputd_library(codegen gputd::machine m)
+add_subdirectory(ir)
+add_subdirectory(codegen)
 
 # The only library here with dependencies of its own, so a project that embeds gputd must ask for it.
 if(GPUTD_BUILD_INSPECT OR GPUTD_BUILD_TOOLS)

@@ -1,0 +1,29 @@
+/* The parts of the pass "lower". */
+#ifndef GPUTD_CODEGEN_AMDGCN_LOWER_H
+#define GPUTD_CODEGEN_AMDGCN_LOWER_H
+
+#include "codegen/amdgcn/machine.h"
+#include "codegen/copies.h"
+
+typedef struct Lowerer {
+  Kernel *fn;
+  uint32_t block;
+  ParallelCopy *copy;
+  /* The first registers above those of the values. Only set if the kernel spills. */
+  unsigned spare[NUM_FILES];
+  int64_t spill_base; /* What the spare SGPR holds; negative if that is not known. */
+} Lowerer;
+
+/* Appends an instruction with at most one result. */
+Inst *gt_put(Lowerer *l, unsigned opcode, Operand result, const Operand *uses, unsigned count);
+#define PUT(l, opcode, result, ...) gt_put(l, opcode, result, OPERANDS(__VA_ARGS__))
+
+void gt_put_move(Lowerer *l, Operand to, Operand from);
+void gt_put_swap(Lowerer *l, unsigned a, unsigned b);
+/* For OP_COPY, OP_COLLECT and OP_SPLIT. */
+void gt_lower_copy(Lowerer *l, const Inst *inst);
+/* For OP_SPILL and OP_RELOAD. */
+void gt_lower_spill(Lowerer *l, const Inst *inst);
+void gt_put_prologue(Lowerer *l);
+
+#endif

@@ -1,0 +1,73 @@
+/* Turns classified code into machine instructions, from the top down. An instruction that absorbs
+ * its operands' producers leaves them behind for the next removal of dead code. */
+#include "codegen/amdgcn/select.h"
+
+#include "codegen/passes.h"
+
+/* Returns the set of builtins that the kernel reads. */
+static uint32_t count_uses(const Selector *s) {
+  uint32_t builtins = 0;
+  FOR_EACH_IN (const Block, block, s->in->blocks.items, s->in->blocks.count) {
+    for (uint32_t i = 0; i < block->insts.count; i++) {
+      const Inst *inst = block->insts.items[i];
+      FOR_EACH_USE (use, inst)
+        if (is_variable(use->value))
+          s->num_uses[use->value] += s->num_uses[use->value] < 2;
+      if (inst->op == OP_BUILTIN)
+        builtins |= 1U << constant_value(s->in, use_of(inst, 0));
+    }
+  }
+  return builtins;
+}
+
+static void select_instruction(Selector *s, const Inst *inst) {
+  switch (inst->op) {
+  case OP_PHI:
+  case OP_BRANCH:
+    return;
+  case OP_LOAD:
+    gt_select_load(s, inst);
+    return;
+  case OP_STORE:
+    gt_select_store(s, inst);
+    return;
+  case OP_ATOMIC:
+    gt_select_atomic(s, inst);
+    return;
+  case OP_FENCE:
+    gt_select_fence(s, inst);
+    return;
+  case OP_BARRIER:
+    gt_select_barrier(s);
+    return;
+  default:
+    s->located[result_of(inst)] = gt_select_pure(s, inst);
+  }
+}
+
+void gt_select(Kernel *fn, Arena *scratch) {
+  const Kernel generic = *fn;
+  Selector *s = NEW(scratch, Selector);
+  s->fn = fn;
+  s->in = &generic;
+  s->scratch = scratch;
+  s->widest_scalar_load = gt_demand_limit(fn).in[FILE_SCALAR] < 2 * 16 ? 4 : 16;
+  s->located = NEW_ARRAY(scratch, Operand, generic.values.count);
+  s->num_uses = NEW_ARRAY(scratch, uint8_t, generic.values.count);
+  s->phis = NEW_ARRAY(scratch, Inst *, generic.values.count);
+
+  memset(&fn->values, 0, sizeof fn->values);
+  memset(&fn->blocks, 0, sizeof fn->blocks);
+  LIST_RESERVE(&fn->arena, fn->values, generic.values.count);
+  new_value(fn, 0, VARIANCE_UNKNOWN);
+  gt_create_blocks(s);
+  gt_select_entry(s, count_uses(s));
+  for (; s->generic_block < generic.blocks.count; s->generic_block++) {
+    const InstList *insts = &block_at(&generic, s->generic_block)->insts;
+    gt_start_block(s);
+    LIST_RESERVE(&fn->arena, block_at(fn, s->block)->insts, insts->count + insts->count / 2 + 4);
+    for (uint32_t i = 0; i < insts->count; i++)
+      select_instruction(s, insts->items[i]);
+    gt_finish_block(s);
+  }
+}

@@ -1,0 +1,116 @@
+/* <gputd/codegen.h> around the pipeline: options, input and output. */
+#include "ir/passes.h"
+#include "ir/text.h"
+
+#include <gputd/codegen.h>
+
+void gputd_set_compile_option(gputd_module *module, gputd_compile_option option, uint32_t value) {
+  if (!module || module->trap.status)
+    return;
+  switch (option) {
+  case GPUTD_COMPILE_OPTIMIZE:
+    module->optimize = value;
+    return;
+  case GPUTD_COMPILE_VERIFY:
+    module->verify = value;
+    return;
+  case GPUTD_COMPILE_MAX_VGPRS:
+    module->max_regs[FILE_VECTOR] = value;
+    return;
+  case GPUTD_COMPILE_MAX_SGPRS:
+    module->max_regs[FILE_SCALAR] = value;
+    return;
+  }
+  module->trap.status = gt_diagnose(&module->trap.diagnostic, GPUTD_ERROR_INVALID,
+                                    "%d is not a compile option", (int)option);
+}
+
+gputd_status gputd_module_read(gputd_module *module, const char *text, size_t size,
+                               gputd_diagnostic *diagnostic) {
+  if (!module || module->trap.status)
+    return gputd_module_status(module, diagnostic);
+  if (!text || module->kernels.count || module->globals.count)
+    return gt_diagnose(diagnostic, GPUTD_ERROR_INVALID, "reading needs text and an empty module");
+  if (!TRAPPED(&module->trap))
+    gt_parse_module(module, text, size);
+  return gputd_module_status(module, diagnostic);
+}
+
+static McProgram program_of(Module *module) {
+  McKernel *kernels = NEW_UNINITIALIZED(&module->scratch, McKernel, module->kernels.count);
+  McGlobal *globals = NEW_UNINITIALIZED(&module->scratch, McGlobal, module->globals.count);
+  for (uint32_t i = 0; i < module->kernels.count; i++)
+    kernels[i] = module->kernels.items[i]->code;
+  for (uint32_t i = 0; i < module->globals.count; i++)
+    globals[i] = module->globals.items[i].data;
+  return (McProgram){module->st, kernels, module->kernels.count, globals, module->globals.count};
+}
+
+static void write_module(Module *module, gputd_format format, const void **bytes, size_t *size) {
+  Text out = {.arena = &module->arena};
+  McProgram program = program_of(module);
+  if (format == GPUTD_FORMAT_ASSEMBLY) {
+    gt_mc_write_assembly(&out, &program);
+  } else if (format == GPUTD_FORMAT_IR) {
+    for (uint32_t i = 0; i < module->kernels.count; i++)
+      if (module->kernels.items[i]->form == FORM_BUILDING)
+        gt_finish_building(module->kernels.items[i]);
+    gt_print_module(&out, module);
+  } else {
+    gt_mc_write_object(&out, &program, format == GPUTD_FORMAT_LOADABLE);
+  }
+  gt_arena_reset(&module->scratch);
+  *bytes = out.data;
+  *size = out.length;
+}
+
+gputd_status gputd_module_write(gputd_module *module, gputd_format format, const void **bytes,
+                                size_t *size, gputd_diagnostic *diagnostic) {
+  if (!module || module->trap.status)
+    return gputd_module_status(module, diagnostic);
+  if (!bytes || !size || format < GPUTD_FORMAT_ASSEMBLY || format > GPUTD_FORMAT_IR)
+    return gt_diagnose(diagnostic, GPUTD_ERROR_INVALID, "writing needs a format and a result");
+  for (uint32_t i = 0; i < module->kernels.count; i++) {
+    const Kernel *fn = module->kernels.items[i];
+    if ((fn->form == FORM_ENCODED) == (format == GPUTD_FORMAT_IR))
+      return gt_diagnose(diagnostic, GPUTD_ERROR_INVALID, "kernel '%.200s' %s", fn->code.info.name,
+                         format == GPUTD_FORMAT_IR ? "is compiled, and has no IR left"
+                                                   : "is not compiled");
+  }
+  if (!TRAPPED(&module->trap))
+    write_module(module, format, bytes, size);
+  return gputd_module_status(module, diagnostic);
+}
+
+gputd_kernel *gputd_module_kernel(const gputd_module *module, size_t index) {
+  return module && index < module->kernels.count ? module->kernels.items[index] : NULL;
+}
+
+const char *gputd_kernel_name(const gputd_kernel *kernel) {
+  return kernel ? kernel->code.info.name : NULL;
+}
+
+uint32_t gputd_kernel_statistic(const gputd_kernel *kernel, gputd_statistic statistic) {
+  if (!kernel || kernel->form != FORM_ENCODED)
+    return 0;
+  const KernelInfo *info = &kernel->code.info;
+  switch (statistic) {
+  case GPUTD_STATISTIC_VGPRS:
+    return gt_mc_total_vgprs(kernel->st, info);
+  case GPUTD_STATISTIC_SGPRS:
+    return gt_mc_total_sgprs(kernel->st, info);
+  case GPUTD_STATISTIC_LDS_BYTES:
+    return info->lds_bytes;
+  case GPUTD_STATISTIC_SCRATCH_BYTES:
+    return info->scratch_bytes;
+  case GPUTD_STATISTIC_VGPR_SPILLS:
+    return info->vgpr_spills;
+  case GPUTD_STATISTIC_SGPR_SPILLS:
+    return info->sgpr_spills;
+  case GPUTD_STATISTIC_INSTRUCTIONS:
+    return kernel->code.num_insts;
+  case GPUTD_STATISTIC_WAVES:
+    return info->waves_per_simd;
+  }
+  return 0;
+}

@@ -1,0 +1,211 @@
+/* Float operations that take several instructions. The machine's reciprocal and roots are good to
+ * 1 ulp, and take denormals for zero. Correctly rounded division is left to selection, because the
+ * instructions that help with it belong to one family. */
+#include "codegen/expand.h"
+
+static bool keeps_denormals(const Emitter *e, unsigned bits) {
+  return bits == 64 || !e->fn->code.info.flush_f32_denormals;
+}
+
+static Value choose_number(Emitter *e, Value condition, int32_t if_true) {
+  return choose(e, condition, dword(e, (uint32_t)if_true), dword(e, 0));
+}
+
+/* Division */
+
+static bool is_one(Emitter *e, Value value) {
+  return value == float_constant(e, bits_of(e->fn, value), 1);
+}
+
+static Value times(Emitter *e, Value a, Value b) {
+  return is_one(e, a) ? b : op2(e, OP_FMUL, a, b);
+}
+
+/* Divides the mantissas, which can neither overflow nor underflow, and scales afterwards. */
+static Value divide_relaxed(Emitter *e, Value a, Value b) {
+  Value reciprocal = op1(e, OP_NATIVE_RCP, op1(e, OP_FREXP_MANT, b));
+  Value b_exponent = op1(e, OP_FREXP_EXP, b);
+  if (is_one(e, a))
+    return op2(e, OP_FLDEXP, reciprocal, negate(e, b_exponent));
+  Value quotient = op2(e, OP_FMUL, op1(e, OP_FREXP_MANT, a), reciprocal);
+  return op2(e, OP_FLDEXP, quotient, op2(e, OP_ISUB, op1(e, OP_FREXP_EXP, a), b_exponent));
+}
+
+/* Without denormals, only a divisor so large that its reciprocal would be flushed needs care. */
+static Value divide_relaxed_flushing(Emitter *e, Value a, Value b) {
+  if (is_one(e, a))
+    return op1(e, OP_NATIVE_RCP, b);
+  Value is_moderate = op2f(e, OP_FULE, op1(e, OP_FABS, b), 0x1p96);
+  Value scale = choose(e, is_moderate, float_constant(e, 32, 1), float_constant(e, 32, 0x1p-32));
+  Value quotient = op2(e, OP_FMUL, a, op1(e, OP_NATIVE_RCP, op2(e, OP_FMUL, b, scale)));
+  return op2(e, OP_FMUL, scale, quotient);
+}
+
+static Value divide_double_approximately(Emitter *e, Value a, Value b) {
+  Value reciprocal = op1(e, OP_NATIVE_RCP, b);
+  for (unsigned step = 0; step < 2; step++) {
+    Value error = residual(e, b, reciprocal, float_constant(e, 64, 1));
+    reciprocal = op3(e, OP_FMA, error, reciprocal, reciprocal);
+  }
+  Value quotient = times(e, a, reciprocal);
+  return op3(e, OP_FMA, residual(e, b, quotient, a), reciprocal, quotient);
+}
+
+static Value expand_division(Emitter *e, const Expr *x) {
+  Value a = x->use[0], b = x->use[1];
+  if (x->flags & GPUTD_APPROXIMATE)
+    return x->bits == 32 ? times(e, a, op1(e, OP_NATIVE_RCP, b))
+                         : divide_double_approximately(e, a, b);
+  if (x->bits == 64)
+    return 0;
+  if (x->flags & GPUTD_RELAXED)
+    return keeps_denormals(e, 32) ? divide_relaxed(e, a, b) : divide_relaxed_flushing(e, a, b);
+  if (keeps_denormals(e, 32))
+    return 0;
+  /* The exact sequence needs denormals on the way. A double quotient rounds to the same single. */
+  a = convert(e, OP_FCONVERT, 64, a);
+  return convert(e, OP_FCONVERT, 32, op2(e, OP_FDIV, a, convert(e, OP_FCONVERT, 64, b)));
+}
+
+/* Square roots */
+
+/* Goldschmidt's iteration refines the root and half its reciprocal together. */
+static Value refine_root(Emitter *e, Value a, unsigned corrections) {
+  Value estimate = op1(e, OP_NATIVE_RSQ, a);
+  Value root = op2(e, OP_FMUL, a, estimate), half_inverse = op2f(e, OP_FMUL, estimate, 0.5);
+  Value error = residual(e, half_inverse, root, float_constant(e, bits_of(e->fn, a), 0.5));
+  root = op3(e, OP_FMA, root, error, root);
+  half_inverse = op3(e, OP_FMA, half_inverse, error, half_inverse);
+  for (unsigned step = 0; step < corrections; step++)
+    root = op3(e, OP_FMA, residual(e, root, root, a), half_inverse, root);
+  return root;
+}
+
+/* The estimate is within 1 ulp, so the sign of a residual tells whether a neighbour is nearer. */
+static Value round_root(Emitter *e, Value a) {
+  Value estimate = op1(e, OP_NATIVE_SQRT, a), zero = dword(e, 0);
+  Value below = op2k(e, OP_ISUB, estimate, 1), above = op2k(e, OP_IADD, estimate, 1);
+  Value root = choose(e, op2(e, OP_FOLE, residual(e, below, estimate, a), zero), below, estimate);
+  return choose(e, op2(e, OP_FOLT, zero, residual(e, above, estimate, a)), above, root);
+}
+
+static Value expand_root(Emitter *e, const Expr *x) {
+  Value a = x->use[0];
+  bool is_single = x->bits == 32, is_relaxed = is_single && (x->flags & GPUTD_RELAXED);
+  if ((is_single && (x->flags & GPUTD_APPROXIMATE)) || (is_relaxed && !keeps_denormals(e, 32)))
+    return op1(e, OP_NATIVE_SQRT, a);
+
+  /* Small operands are scaled up, so that neither they nor the residuals are denormal. */
+  int32_t scale = is_single ? 32 : 256;
+  double smallest = is_relaxed ? 0x1p-126 : 0x1p-96;
+  Value is_small = op2f(e, OP_FOLT, a, is_single ? smallest : 0x1p-767);
+  Value scaled = op2(e, OP_FLDEXP, a, choose_number(e, is_small, scale)), root;
+  if (is_relaxed)
+    root = op1(e, OP_NATIVE_SQRT, scaled);
+  else if (is_single && keeps_denormals(e, 32))
+    root = round_root(e, scaled);
+  else
+    root = refine_root(e, scaled, x->bits / 32);
+  root = op2(e, OP_FLDEXP, root, choose_number(e, is_small, -scale / 2));
+  if (is_relaxed)
+    return root;
+  return choose(e, op2k(e, OP_FCLASS, scaled, CLASS_ZERO | CLASS_POSITIVE_INFINITY), scaled, root);
+}
+
+/* Rounding */
+
+static Value copy_sign(Emitter *e, Value magnitude, Value sign) {
+  Value mask = dword(e, INT32_MAX);
+  if (bits_of(e->fn, magnitude) == 32)
+    return op3(e, OP_BIT_SELECT, mask, magnitude, sign);
+  Value low = low_half(e, magnitude), high = high_half(e, magnitude);
+  return pack(e, low, op3(e, OP_BIT_SELECT, mask, high, high_half(e, sign)));
+}
+
+static Value expand_round(Emitter *e, const Expr *x) {
+  Value a = x->use[0], whole = op1(e, OP_FTRUNC, a);
+  Value stays = op2f(e, OP_FULT, op1(e, OP_FABS, op2(e, OP_FSUB, a, whole)), 0.5);
+  Value step = choose(e, stays, like(e, a, 0), float_constant(e, x->bits, 1));
+  return op2(e, OP_FADD, whole, copy_sign(e, step, a));
+}
+
+/* For chips that cannot round a double. Adding 2^52 pushes the fraction out. */
+static Value round_double(Emitter *e, unsigned op, Value a) {
+  Value magnitude = op1(e, OP_FABS, a);
+  if (op == OP_FTRUNC)
+    return copy_sign(e, op1(e, OP_FFLOOR, magnitude), a);
+  if (op == OP_FRINT) {
+    Value rounded = op2f(e, OP_FADD, op2f(e, OP_FADD, magnitude, 0x1p52), -0x1p52);
+    return choose(e, op2f(e, OP_FOLT, magnitude, 0x1p52), copy_sign(e, rounded, a), a);
+  }
+  Value nearest = op1(e, OP_FRINT, a);
+  Value overshot = op == OP_FFLOOR ? op2(e, OP_FOLT, a, nearest) : op2(e, OP_FOLT, nearest, a);
+  Value stepped = op2f(e, OP_FADD, nearest, op == OP_FFLOOR ? -1 : 1);
+  return choose(e, overshot, copy_sign(e, stepped, a), nearest);
+}
+
+/* Minimum and maximum */
+
+static bool is_quiet(const Kernel *fn, Value value, unsigned depth) {
+  if (is_constant(value)) {
+    unsigned bits = bits_of(fn, value);
+    uint64_t infinity = bits == 32 ? 0x7f800000 : UINT64_C(0x7ff) << 52;
+    return (constant_value(fn, value) & low_mask(bits - 1)) <= infinity;
+  }
+  const Inst *def = info_of(fn, value)->def;
+  if (depth && (def->op == OP_FNEG || def->op == OP_FABS))
+    return is_quiet(fn, use_of(def, 0), depth - 1);
+  if (depth && def->op == OP_SELECT)
+    return is_quiet(fn, use_of(def, 1), depth - 1) && is_quiet(fn, use_of(def, 2), depth - 1);
+  return has_trait(def->op, MAKES_FLOAT);
+}
+
+/* The machine answers a signalling NaN with a NaN, not with the other operand. */
+static Value expand_min_max(Emitter *e, const Expr *x) {
+  enum { DEPTH = 3 };
+  if (x->flags & GPUTD_NO_NANS)
+    return 0;
+  Expr quiet = *x;
+  for (unsigned i = 0; i < 2; i++)
+    if (!is_quiet(e->fn, x->use[i], DEPTH))
+      quiet.use[i] = op1(e, OP_FCANONICALIZE, x->use[i]);
+  return quiet.use[0] == x->use[0] && quiet.use[1] == x->use[1] ? 0 : gt_emit(e, quiet);
+}
+
+static Value expand_minimum_maximum(Emitter *e, const Expr *x) {
+  Value a = x->use[0], b = x->use[1];
+  uint16_t op = x->op == OP_FMINIMUM ? OP_FMIN : OP_FMAX;
+  Value number = gt_emit(e, (Expr){op, GPUTD_NO_NANS, x->bits, {a, b}});
+  if (x->flags & GPUTD_NO_NANS)
+    return number;
+  Value nan = like(e, a, x->bits == 32 ? 0x7fc00000 : UINT64_C(0x7ff8) << 48);
+  return choose(e, op2(e, OP_FORD, a, b), number, nan);
+}
+
+Value gt_expand_float(Emitter *e, const Expr *x) {
+  switch (x->op) {
+  case OP_FDIV:
+    return expand_division(e, x);
+  case OP_FSQRT:
+    return expand_root(e, x);
+  case OP_FCOPYSIGN:
+    return copy_sign(e, x->use[0], x->use[1]);
+  case OP_FMIN:
+  case OP_FMAX:
+    return expand_min_max(e, x);
+  case OP_FMINIMUM:
+  case OP_FMAXIMUM:
+    return expand_minimum_maximum(e, x);
+  case OP_FROUND:
+    return expand_round(e, x);
+  case OP_FFLOOR:
+  case OP_FCEIL:
+  case OP_FTRUNC:
+  case OP_FRINT:
+    if (x->bits == 32 || gt_mc_has_opcode(e->fn->st, AMD_v_floor_f64))
+      return 0;
+    return round_double(e, x->op, x->use[0]);
+  default:
+    return 0;
+  }
+}

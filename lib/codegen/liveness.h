@@ -1,0 +1,55 @@
+/* Which values of machine SSA are alive where. Each file is followed along its own graph. */
+#ifndef GPUTD_CODEGEN_LIVENESS_H
+#define GPUTD_CODEGEN_LIVENESS_H
+
+#include "codegen/target.h"
+
+typedef struct BlockLiveness {
+  IndexList live_in[NUM_FILES]; /* Without the block's own phis. */
+  Demand peak;
+} BlockLiveness;
+
+struct Liveness {
+  BlockLiveness *blocks;
+};
+
+/* The kernel's liveness, found anew if it is out of date. Every OPERAND_LAST flag is then right,
+ * apart from those of phi operands. Reordering a block keeps it true after gt_measure_block. */
+Liveness *gt_liveness(Kernel *fn, Arena *scratch);
+Demand gt_peak_demand(const Kernel *fn);
+
+/* The values alive at one point, for a walk up a block. */
+typedef struct LiveSet {
+  const Kernel *fn;
+  uint32_t *stamps, stamp;
+  Demand demand;
+} LiveSet;
+
+static inline LiveSet new_live_set(const Kernel *fn, Arena *scratch) {
+  return (LiveSet){.fn = fn, .stamps = NEW_ARRAY(scratch, uint32_t, fn->values.count)};
+}
+
+static inline bool is_live(const LiveSet *live, Value value) {
+  return live->stamps[value] == live->stamp;
+}
+
+void gt_start_at_end(LiveSet *live, uint32_t block);
+/* Moves above an instruction, sets its OPERAND_LAST flags, and returns what it demands. */
+Demand gt_step_up(LiveSet *live, Inst *inst);
+/* Steps through a whole block, and records its peak. */
+void gt_measure_block(LiveSet *live, uint32_t block);
+
+static inline Demand max_demand(Demand a, Demand b) {
+  return (Demand){{MAX(a.in[0], b.in[0]), MAX(a.in[1], b.in[1])}};
+}
+
+static inline bool exceeds(Demand a, Demand b) {
+  return a.in[0] > b.in[0] || a.in[1] > b.in[1];
+}
+
+/* The operand that each phi of `to` takes from `from`. */
+static inline Operand *phi_operand(const Kernel *fn, const Inst *phi, uint32_t from, uint32_t to) {
+  return &uses_of(phi)[gt_pred_index(block_at(fn, to), phi_path(fn, phi), from)];
+}
+
+#endif

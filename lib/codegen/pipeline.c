@@ -1,0 +1,152 @@
+/* The order of the passes. A kernel goes through all of them before the next starts, while its IR
+ * is still in the cache. */
+#include "codegen/pipeline.h"
+
+#include "codegen/passes.h"
+#include "ir/passes.h"
+#include "ir/text.h"
+#include "support/suggest.h"
+
+typedef struct Pass {
+  const char *name;
+  void (*run)(Kernel *fn, Arena *scratch);
+  Form result;
+  bool is_optional;
+} Pass;
+
+/* IR text names these, so a name stays for good. */
+static const Pass passes[] = {
+    {"reducible", gt_make_reducible, FORM_GENERIC, false},
+    {"structurize", gt_structurize, FORM_STRUCTURED, false},
+    {"addresses", gt_form_addresses, FORM_STRUCTURED, false},
+    {"widen", gt_widen, FORM_STRUCTURED, false},
+    {"expand", gt_expand, FORM_STRUCTURED, false},
+    {"dce", gt_remove_dead_code, FORM_STRUCTURED, false},
+    {"uniformity", gt_find_uniformity, FORM_CLASSIFIED, false},
+    {"merge", gt_merge_accesses, FORM_CLASSIFIED, true},
+    {"select", gt_select, FORM_MACHINE, false},
+    {"machine-dce", gt_remove_dead_code, FORM_MACHINE, false},
+    {"tuples", gt_split_tuples, FORM_MACHINE, false},
+    {"schedule", gt_schedule, FORM_MACHINE, true},
+    {"spill", gt_spill, FORM_MACHINE, false},
+    {"allocate", gt_allocate_registers, FORM_ALLOCATED, false},
+    {"lower", gt_lower, FORM_LOWERED, false},
+    {"branches", gt_simplify_branches, FORM_LOWERED, false},
+    {"waits", gt_insert_waits, FORM_LOWERED, false},
+    {"hazards", gt_cure_hazards, FORM_LOWERED, false},
+    {"encode", gt_encode_kernel, FORM_ENCODED, false},
+};
+
+static const Pass *const END = passes + COUNT_OF(passes);
+
+/* The options, with their passes found. */
+typedef struct Plan {
+  const PassOptions *options;
+  const Pass *only, *end, *printed;
+  bool prints_all;
+} Plan;
+
+/* Only a pass that leaves IR behind can be named. */
+static const Pass *find_pass(Module *module, const char *name) {
+  Suggestion suggestion = {.typed = name};
+  for (const Pass *pass = passes; pass->result != FORM_ENCODED; pass++) {
+    if (strcmp(pass->name, name) == 0)
+      return pass;
+    gt_suggest_offer(&suggestion, pass->name);
+  }
+  gt_fail(&module->trap, GPUTD_ERROR_INVALID, "unknown pass '%.100s'%s", name,
+          gt_suggest_hint(&suggestion));
+}
+
+static Plan make_plan(Module *module, const PassOptions *options) {
+  Plan plan = {.options = options, .end = END};
+  if (options->stop_after)
+    plan.end = find_pass(module, options->stop_after) + 1;
+  if (options->run_pass) {
+    plan.only = find_pass(module, options->run_pass);
+    plan.end = plan.only + 1;
+  }
+  if (options->print_after && options->print) {
+    plan.prints_all = strcmp(options->print_after, "all") == 0;
+    plan.printed = plan.prints_all ? NULL : find_pass(module, options->print_after);
+  }
+  return plan;
+}
+
+static void verify(Kernel *fn, gputd_status status) {
+  Arena *scratch = &fn->module->scratch;
+  gt_verify(fn, scratch, status);
+  if (fn->form == FORM_ALLOCATED)
+    gt_check_allocation(fn, scratch, status);
+  gt_arena_reset(scratch);
+}
+
+static const Pass *first_pass(Kernel *fn, const Plan *plan) {
+  if (!fn->last_pass)
+    return plan->only ? plan->only : passes;
+  const Pass *next = find_pass(fn->module, fn->last_pass) + 1;
+  if (!plan->only)
+    return next;
+  if (plan->only == passes || plan->only[-1].result != next[-1].result)
+    gt_kernel_fail(fn, GPUTD_ERROR_INVALID, "the pass '%s' cannot follow '%s'", plan->only->name,
+                   fn->last_pass);
+  return plan->only;
+}
+
+/* What comes from outside is the user's fault if it breaks a rule. */
+static void admit(Kernel *fn, const Pass *first) {
+  bool is_text = fn->form == FORM_TEXT;
+  if (fn->form == FORM_BUILDING)
+    gt_finish_building(fn);
+  fn->form = first == passes ? FORM_GENERIC : first[-1].result;
+  if (is_text || fn->module->verify || (first != passes && !fn->last_pass))
+    verify(fn, GPUTD_ERROR_INVALID);
+  if (is_text && fn->form < FORM_MACHINE)
+    gt_find_ranges(fn);
+}
+
+static void print(const Kernel *fn, const PassOptions *options) {
+  Text text = {.arena = &fn->module->scratch};
+  gt_print_kernel(&text, fn);
+  options->print(options->context, text.data, text.length);
+}
+
+static void run_pass(Kernel *fn, const Pass *pass, const Plan *plan) {
+  Module *module = fn->module;
+  if (module->optimize || !pass->is_optional || pass == plan->only)
+    pass->run(fn, &module->scratch);
+  fn->form = pass->result;
+  fn->last_pass = pass->name;
+  if (fn->form == FORM_ENCODED)
+    gt_arena_free(&fn->arena);
+  else if (plan->prints_all || pass == plan->printed)
+    print(fn, plan->options);
+  gt_arena_reset(&module->scratch);
+  if (module->verify && fn->form != FORM_ENCODED)
+    verify(fn, GPUTD_ERROR_INTERNAL);
+}
+
+static void run_plan(Module *module, const PassOptions *options) {
+  Plan plan = make_plan(module, options);
+  for (uint32_t i = 0; i < module->kernels.count; i++) {
+    Kernel *fn = module->kernels.items[i];
+    if (fn->form == FORM_ENCODED)
+      continue;
+    const Pass *pass = first_pass(fn, &plan);
+    for (admit(fn, pass); pass < plan.end; pass++)
+      run_pass(fn, pass, &plan);
+  }
+}
+
+gputd_status gt_run_passes(gputd_module *module, const PassOptions *options,
+                           gputd_diagnostic *diagnostic) {
+  if (module && !module->trap.status) {
+    if (!TRAPPED(&module->trap))
+      run_plan(module, options);
+  }
+  return gputd_module_status(module, diagnostic);
+}
+
+gputd_status gputd_compile(gputd_module *module, gputd_diagnostic *diagnostic) {
+  return gt_run_passes(module, &(PassOptions){0}, diagnostic);
+}

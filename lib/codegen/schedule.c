@@ -1,0 +1,162 @@
+/* Orders the instructions within each block. First it lowers the register demand of the blocks that
+ * keep the kernel from more waves. Then it spends the registers that are free at that occupancy on
+ * hiding latency. A new order stays only if it measures better, or within the budget. */
+#include "codegen/aliasing.h"
+#include "codegen/liveness.h"
+#include "codegen/passes.h"
+#include "sched/graph.h"
+
+/* Registers left unspent, so that tuples find room without moving other values. */
+enum { SLACK = 2 };
+
+typedef struct BlockScheduler {
+  Kernel *fn;
+  Arena *scratch;
+  LiveSet live;
+  SchedGraph graph;
+  uint32_t *graph_value, *graph_stamp; /* For each value. */
+  uint32_t block;
+  Inst **insts; /* The part of the block that may move, */
+  uint32_t count;
+  InstList old_order; /* and how it was. */
+  IndexList order;
+  IndexList loads;                   /* Since the last store. */
+  uint32_t last_store[NUM_REGIONS]; /* Nodes, plus 1. */
+  uint32_t latest_store;
+} BlockScheduler;
+
+static uint32_t graph_value(BlockScheduler *s, Value value) {
+  if (s->graph_stamp[value] != s->live.stamp) {
+    s->graph_stamp[value] = s->live.stamp;
+    s->graph_value[value] = sched_add_value(&s->graph, file_of(s->fn, value),
+                                            (unsigned)footprint(s->fn, value), is_live(&s->live, value));
+  }
+  return s->graph_value[value];
+}
+
+/* Stores keep their order, and loads stay before the next store. What matters is that a load can
+ * rise past the stores that it cannot overlap. */
+static void add_memory_order(BlockScheduler *s, const Inst *inst, uint32_t node) {
+  Regions regions = regions_of(inst);
+  uint32_t after = 0;
+  if (orders_memory(inst)) {
+    for (uint32_t i = 0; i < s->loads.count; i++)
+      sched_add_order(&s->graph, s->loads.items[i], 0);
+    s->loads.count = 0;
+    after = s->latest_store;
+    s->latest_store = node + 1;
+    for (; regions; regions &= regions - 1)
+      s->last_store[count_trailing_zeros(regions)] = node + 1;
+  } else if (regions) {
+    LIST_PUSH(s->scratch, s->loads, node);
+    for (; regions; regions &= regions - 1)
+      after = MAX(after, s->last_store[count_trailing_zeros(regions)]);
+  }
+  if (after)
+    sched_add_order(&s->graph, after - 1, 0);
+}
+
+static void add_node(BlockScheduler *s, const Inst *inst) {
+  uint32_t node = sched_add_node(&s->graph, gt_sched_class(inst));
+  FOR_EACH_USE (use, inst)
+    if (is_variable(use->value))
+      sched_add_use(&s->graph, graph_value(s, use->value));
+  FOR_EACH_DEF (def, inst)
+    if (def->value)
+      sched_add_def(&s->graph, graph_value(s, def->value));
+  if (inst->space || !inst->num_defs)
+    add_memory_order(s, inst, node);
+}
+
+/* What is live at the end of the region, less what it makes, plus what it consumes. */
+static void find_start_pressure(BlockScheduler *s) {
+  Pressure *pressure = &s->graph.at_start;
+  memcpy(pressure->in, s->live.demand.in, sizeof pressure->in);
+  FOR_EACH_IN (SchedValue, value, s->graph.values.items, s->graph.values.count)
+    if (value->live_out == (value->def != 0))
+      pressure->in[value->file] += value->live_out ? -value->size : value->size;
+}
+
+/* Returns false if the block has too little to reorder. */
+static bool build_graph(BlockScheduler *s, uint32_t b) {
+  const InstList *insts = &block_at(s->fn, b)->insts;
+  uint32_t first = 0, end = insts->count;
+  while (first < end && is_at_head(insts->items[first]))
+    first++;
+  while (end > first && (has_trait(insts->items[end - 1]->op, ENDS_BLOCK) ||
+                         insts->items[end - 1]->op == OP_SAVE_LANES))
+    end--;
+  if (end - first < 3)
+    return false;
+  gt_start_at_end(&s->live, b);
+  for (uint32_t i = insts->count; i-- > end;)
+    gt_step_up(&s->live, insts->items[i]);
+
+  s->block = b;
+  s->insts = insts->items + first;
+  s->count = end - first;
+  s->loads.count = s->latest_store = 0;
+  memset(s->last_store, 0, sizeof s->last_store);
+  sched_clear(&s->graph);
+  for (uint32_t i = 0; i < s->count; i++)
+    add_node(s, s->insts[i]);
+  sched_finish(&s->graph);
+  find_start_pressure(s);
+  LIST_RESERVE(s->scratch, s->order, s->count);
+  LIST_RESERVE(s->scratch, s->old_order, s->count);
+  return true;
+}
+
+/* Takes the new order unless the block then demands more than `most`. */
+static bool try_order(BlockScheduler *s, Demand most) {
+  memcpy((void *)s->old_order.items, (void *)s->insts, s->count * sizeof(Inst *));
+  for (uint32_t i = 0; i < s->count; i++)
+    s->insts[i] = s->old_order.items[s->order.items[i]];
+  gt_measure_block(&s->live, s->block);
+  if (!exceeds(s->fn->liveness->blocks[s->block].peak, most))
+    return true;
+  memcpy((void *)s->insts, (void *)s->old_order.items, s->count * sizeof(Inst *));
+  gt_measure_block(&s->live, s->block);
+  return false;
+}
+
+static void reduce_pressure(BlockScheduler *s, uint32_t b, Demand goal) {
+  for (File file = 0; file < NUM_FILES; file++) {
+    Demand peak = s->fn->liveness->blocks[b].peak, most = max_demand(peak, goal);
+    if (peak.in[file] <= goal.in[file] || !build_graph(s, b))
+      continue;
+    most.in[file]--;
+    gt_order_for_pressure(&s->graph, file, s->scratch, s->order.items);
+    try_order(s, most);
+  }
+}
+
+static void hide_latency(BlockScheduler *s, uint32_t b, Demand budget) {
+  Demand most = max_demand(s->fn->liveness->blocks[b].peak, budget);
+  if (!build_graph(s, b))
+    return;
+  /* The scheduler's view of the pressure is not exact, so a second try keeps further away. */
+  for (int32_t margin = SLACK; margin <= 4 * SLACK; margin *= 4) {
+    Pressure pressure = {{budget.in[0] - margin, budget.in[1] - margin}};
+    gt_order_for_latency(&s->graph, pressure, s->scratch, s->order.items);
+    if (try_order(s, most))
+      return;
+  }
+}
+
+void gt_schedule(Kernel *fn, Arena *scratch) {
+  gt_liveness(fn, scratch);
+  BlockScheduler s = {.fn = fn,
+                      .scratch = scratch,
+                      .live = new_live_set(fn, scratch),
+                      .graph = {.arena = scratch, .machine = fn->st->machine},
+                      .graph_value = NEW_UNINITIALIZED(scratch, uint32_t, fn->values.count),
+                      .graph_stamp = NEW_ARRAY(scratch, uint32_t, fn->values.count)};
+  Demand goal = gt_demand_budget(fn, (Demand){0});
+  for (uint32_t b = 0; b < fn->blocks.count; b++)
+    reduce_pressure(&s, b, goal);
+  Demand peak = gt_peak_demand(fn);
+  Demand budget = exceeds(peak, goal) ? gt_demand_budget(fn, peak) : goal;
+  for (uint32_t b = 0; b < fn->blocks.count; b++)
+    hide_latency(&s, b, budget);
+}

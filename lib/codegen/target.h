@@ -1,0 +1,65 @@
+/* What the passes that serve every family ask of one. lib/codegen/amdgcn answers. */
+#ifndef GPUTD_CODEGEN_TARGET_H
+#define GPUTD_CODEGEN_TARGET_H
+
+#include "ir/ir.h"
+
+/* Whether the scalar unit can do a pure operation. */
+bool gt_has_scalar_form(const Kernel *fn, const Inst *inst);
+
+/* Registers */
+
+/* Dwords in each file. */
+typedef struct Demand {
+  int32_t in[NUM_FILES];
+} Demand;
+
+enum { MAX_FILE_REGS = 256 };
+
+static inline unsigned first_reg(File file) {
+  return file == FILE_SCALAR ? REG_SGPR0 : REG_VGPR0;
+}
+
+static inline unsigned tuple_alignment(const Kernel *fn, File file, unsigned dwords) {
+  if (dwords == 1)
+    return 1;
+  if (file == FILE_VECTOR)
+    return fn->st->vgpr_tuple_align;
+  return dwords == 2 ? 2 : 4;
+}
+
+/* What a value counts for. Padding it to its alignment lets any set of values be packed tightly. */
+static inline int32_t footprint(const Kernel *fn, Value value) {
+  unsigned dwords = dwords_of(fn, value);
+  unsigned mask = tuple_alignment(fn, file_of(fn, value), dwords) - 1;
+  return (int32_t)((dwords + mask) & ~mask);
+}
+
+/* The most demand that still fits the kernel's launch; any more must be spilled. */
+Demand gt_demand_limit(const Kernel *fn);
+/* The most demand that runs as many waves as `demand` does. Never above the limit. */
+Demand gt_demand_budget(const Kernel *fn, Demand demand);
+
+/* The registers that values may have, counted from the file's first. */
+typedef struct RegRange {
+  unsigned begin, end;
+} RegRange;
+
+RegRange gt_allocatable_regs(const Kernel *fn, File file, Demand demand);
+/* Places the values that must be, or are best, in one particular register: sets `fixed[value]`
+ * to that register plus 1. A register outside the allocatable range is never counted as busy.
+ * Needs the OPERAND_LAST flags of the block. */
+void gt_fix_registers(Kernel *fn, uint32_t block, uint16_t *fixed);
+
+/* Instructions */
+
+/* Whether a result must not share a register with an operand. */
+bool gt_clobbers_early(const Kernel *fn, const Inst *inst);
+/* The operand whose registers the first result must take; NULL if there is none. */
+Operand *gt_tied_use(const Inst *inst);
+/* The operand whose registers would give the first result a shorter form; NULL if none. */
+Operand *gt_accumulator_use(const Kernel *fn, const Inst *inst);
+/* 0 for an instruction that usually costs nothing. */
+unsigned gt_sched_class(const Inst *inst);
+
+#endif

@@ -1,0 +1,347 @@
+/* Constant folding and algebraic identities. An undefined operand counts as 0. Commutative
+ * operations arrive with any constant on the right. */
+#include "ir/emit.h"
+
+static uint64_t shift(unsigned op, uint64_t a, uint64_t count, unsigned bits) {
+  if (count >= bits)
+    return 0;
+  if (op == OP_SHL)
+    return a << count;
+  return op == OP_LSHR ? a >> count : (uint64_t)sign_extend(a >> count, bits - (unsigned)count);
+}
+
+static bool compare(unsigned op, uint64_t a, uint64_t b, unsigned bits) {
+  int64_t signed_a = sign_extend(a, bits), signed_b = sign_extend(b, bits);
+  switch (op) {
+  case OP_IEQ:
+    return a == b;
+  case OP_INE:
+    return a != b;
+  case OP_ULT:
+    return a < b;
+  case OP_ULE:
+    return a <= b;
+  case OP_SLT:
+    return signed_a < signed_b;
+  default:
+    return signed_a <= signed_b;
+  }
+}
+
+/* The operation on constants. Float arithmetic is left to the hardware. */
+static Value evaluate(Kernel *fn, const Expr *x) {
+  unsigned op = x->op, bits = bits_of(fn, x->use[0]);
+  uint64_t a = constant_value(fn, x->use[0]), b = x->use[1] ? constant_value(fn, x->use[1]) : 0;
+  uint64_t sign = UINT64_C(1) << (bits - 1);
+  switch (op) {
+  case OP_IADD:
+    return constant(fn, bits, a + b);
+  case OP_ISUB:
+    return constant(fn, bits, a - b);
+  case OP_IMUL:
+  case OP_UMUL_WIDE:
+    return constant(fn, x->bits, a * b);
+  case OP_AND:
+    return constant(fn, bits, a & b);
+  case OP_OR:
+    return constant(fn, bits, a | b);
+  case OP_XOR:
+    return constant(fn, bits, a ^ b);
+  case OP_SHL:
+  case OP_LSHR:
+  case OP_ASHR:
+    return constant(fn, bits, shift(op, a, b, bits));
+  case OP_UMIN:
+  case OP_SMIN:
+    return constant(fn, bits, compare(op == OP_UMIN ? OP_ULT : OP_SLT, a, b, bits) ? a : b);
+  case OP_UMAX:
+  case OP_SMAX:
+    return constant(fn, bits, compare(op == OP_UMAX ? OP_ULT : OP_SLT, a, b, bits) ? b : a);
+  case OP_ZEXT:
+  case OP_TRUNC:
+  case OP_LOW:
+  case OP_PREFER_SCALAR:
+    return constant(fn, x->bits, a);
+  case OP_SEXT:
+    return constant(fn, x->bits, (uint64_t)sign_extend(a, bits));
+  case OP_HIGH:
+    return constant(fn, 32, a >> 32);
+  case OP_PACK:
+    return constant(fn, 64, a | b << 32);
+  case OP_FNEG:
+    return constant(fn, bits, a ^ sign);
+  case OP_FABS:
+    return constant(fn, bits, a & ~sign);
+  default:
+    return op >= OP_IEQ && op <= OP_SLE ? boolean(compare(op, a, b, bits)) : 0;
+  }
+}
+
+/* The instruction that makes `value` by `op` with a constant on the right, or NULL. */
+static const Inst *with_constant(const Kernel *fn, Value value, unsigned op) {
+  const Inst *inst = defined_by(fn, value, op);
+  return inst && is_constant(use_of(inst, 1)) ? inst : NULL;
+}
+
+/* (x op c) op d is x op (c op d). */
+static Value join_constants(Emitter *e, const Expr *x) {
+  const Inst *inner = with_constant(e->fn, x->use[0], x->op);
+  if (!inner || !is_constant(x->use[1]))
+    return 0;
+  Value joined = op2(e, x->op, use_of(inner, 1), x->use[1]);
+  uint16_t flags = x->flags & inner->flags & GPUTD_NO_UNSIGNED_WRAP;
+  return gt_emit(e, (Expr){x->op, flags, x->bits, {use_of(inner, 0), joined}});
+}
+
+static Value fold_subtraction(Emitter *e, const Expr *x) {
+  Value a = x->use[0], b = x->use[1];
+  if (a == b)
+    return like(e, a, 0);
+  if (!is_constant(b))
+    return 0;
+  Value opposite = negate(e, b);
+  uint16_t flags = opposite == b ? 0 : x->flags & GPUTD_NO_SIGNED_WRAP;
+  return gt_emit(e, (Expr){OP_IADD, flags, x->bits, {a, opposite}});
+}
+
+static Value fold_product(Emitter *e, const Expr *x) {
+  if (!is_constant(x->use[1]))
+    return 0;
+  uint64_t factor = constant_value(e->fn, x->use[1]);
+  if (factor == 0)
+    return like(e, x->use[0], 0);
+  if (factor == low_mask(x->bits))
+    return negate(e, x->use[0]);
+  if (!is_power_of_two(factor))
+    return join_constants(e, x);
+  unsigned count = count_trailing_zeros(factor);
+  uint16_t flags = count + 1 < x->bits ? x->flags : 0;
+  return gt_emit(e, (Expr){OP_SHL, flags, x->bits, {x->use[0], dword(e, count)}});
+}
+
+static Value fold_unsigned_division(Emitter *e, const Expr *x) {
+  if (!is_constant(x->use[1]) || !is_power_of_two(constant_value(e->fn, x->use[1])))
+    return 0;
+  uint64_t divisor = constant_value(e->fn, x->use[1]);
+  return x->op == OP_UDIV ? op2k(e, OP_LSHR, x->use[0], count_trailing_zeros(divisor))
+                          : op2k(e, OP_AND, x->use[0], divisor - 1);
+}
+
+static bool are_opposites(const Kernel *fn, Value a, Value b) {
+  const Inst *inversion = defined_by(fn, b, OP_XOR);
+  return inversion && use_of(inversion, 0) == a && is_number(fn, use_of(inversion, 1), UINT64_MAX);
+}
+
+static Value fold_and(Emitter *e, const Expr *x) {
+  const Kernel *fn = e->fn;
+  Value a = x->use[0], b = x->use[1];
+  if (a == b)
+    return a;
+  if (!is_constant(b))
+    return are_opposites(fn, a, b) ? like(e, a, 0) : 0;
+  uint64_t possible = low_mask(active_bits(fn, a)), kept = constant_value(fn, b) & possible;
+  if (kept == 0)
+    return like(e, a, 0);
+  return kept == possible ? a : join_constants(e, x);
+}
+
+static Value fold_or(Emitter *e, const Expr *x) {
+  Value a = x->use[0], b = x->use[1];
+  if (a == b || is_number(e->fn, b, 0))
+    return a;
+  if (is_number(e->fn, b, UINT64_MAX) || are_opposites(e->fn, a, b))
+    return like(e, a, UINT64_MAX);
+  return join_constants(e, x);
+}
+
+/* The comparison that is true exactly when `inst` is false. */
+static Value opposite_comparison(Emitter *e, const Inst *inst) {
+  static const struct {
+    uint8_t op;
+    bool swaps;
+  } opposites[OP_FUNO + 1] = {
+      [OP_IEQ] = {OP_INE, false},   [OP_INE] = {OP_IEQ, false},   [OP_ULT] = {OP_ULE, true},
+      [OP_ULE] = {OP_ULT, true},    [OP_SLT] = {OP_SLE, true},    [OP_SLE] = {OP_SLT, true},
+      [OP_FOEQ] = {OP_FUNE, false}, [OP_FUNE] = {OP_FOEQ, false}, [OP_FONE] = {OP_FUEQ, false},
+      [OP_FUEQ] = {OP_FONE, false}, [OP_FOLT] = {OP_FULE, true},  [OP_FULE] = {OP_FOLT, true},
+      [OP_FOLE] = {OP_FULT, true},  [OP_FULT] = {OP_FOLE, true},  [OP_FORD] = {OP_FUNO, false},
+      [OP_FUNO] = {OP_FORD, false}};
+  unsigned swaps = opposites[inst->op].swaps;
+  return op2(e, opposites[inst->op].op, use_of(inst, swaps), use_of(inst, !swaps));
+}
+
+static Value fold_xor(Emitter *e, const Expr *x) {
+  Value a = x->use[0], b = x->use[1];
+  if (a == b)
+    return like(e, a, 0);
+  if (is_number(e->fn, b, 0))
+    return a;
+  if (b == boolean(true) && is_comparison(op_of(e->fn, a)))
+    return opposite_comparison(e, info_of(e->fn, a)->def);
+  return join_constants(e, x);
+}
+
+static Value fold_shift_by_constant(Emitter *e, const Expr *x, uint64_t count) {
+  const Kernel *fn = e->fn;
+  Value a = x->use[0];
+  if (count == 0)
+    return a;
+  if (count >= x->bits || (x->op == OP_LSHR && count >= active_bits(fn, a)))
+    return like(e, a, 0);
+  if (bits_of(fn, x->use[1]) != 32)
+    return gt_emit(e, (Expr){x->op, x->flags, x->bits, {a, dword(e, (uint32_t)count)}});
+
+  const Inst *inner = with_constant(fn, a, x->op);
+  if (inner) {
+    uint64_t total = count + constant_value(fn, use_of(inner, 1));
+    return op2k(e, x->op, use_of(inner, 0), x->op == OP_ASHR ? MIN(total, x->bits - 1) : total);
+  }
+  inner = with_constant(fn, a, OP_SHL);
+  if (!inner || use_of(inner, 1) != x->use[1])
+    return 0;
+  /* Left and back again extends the low bits. */
+  unsigned kept = x->bits - (unsigned)count;
+  if (x->op == OP_LSHR)
+    return op2k(e, OP_AND, use_of(inner, 0), low_mask(kept));
+  return kept == 32 && x->bits == 64
+             ? convert(e, OP_SEXT, 64, convert(e, OP_TRUNC, 32, use_of(inner, 0)))
+             : 0;
+}
+
+static Value fold_shift(Emitter *e, const Expr *x) {
+  Value a = x->use[0], amount = x->use[1];
+  if (is_number(e->fn, a, 0))
+    return like(e, a, 0);
+  if (x->op == OP_ASHR && active_bits(e->fn, a) < x->bits)
+    return op2(e, OP_LSHR, a, amount);
+  return is_constant(amount) ? fold_shift_by_constant(e, x, constant_value(e->fn, amount)) : 0;
+}
+
+static Value fold_select(Emitter *e, const Expr *x) {
+  const Kernel *fn = e->fn;
+  Value condition = x->use[0], a = x->use[1], b = x->use[2];
+  if (is_constant(condition))
+    return constant_value(fn, condition) ? a : b;
+  if (a == b || is_undefined(b))
+    return a;
+  if (is_undefined(a))
+    return b;
+  const Inst *inversion = with_constant(fn, condition, OP_XOR);
+  if (inversion)
+    return choose(e, use_of(inversion, 0), b, a);
+  if (x->bits != 1)
+    return 0;
+  if (a == boolean(true))
+    return op2(e, OP_OR, condition, b);
+  if (b == boolean(false))
+    return op2(e, OP_AND, condition, a);
+  return 0;
+}
+
+static Value fold_comparison(Emitter *e, const Expr *x) {
+  const Kernel *fn = e->fn;
+  Value a = x->use[0], b = x->use[1];
+  unsigned bits = bits_of(fn, a);
+  if (a == b)
+    return boolean(compare(x->op, 0, 0, bits));
+  if (!is_constant(b))
+    return 0;
+  uint64_t limit = constant_value(fn, b);
+  if (x->op <= OP_ULE && limit > low_mask(active_bits(fn, a)))
+    return boolean(x->op != OP_IEQ);
+  const Inst *select = defined_by(fn, a, OP_SELECT);
+  if (!select || !is_constant(use_of(select, 1)) || !is_constant(use_of(select, 2)))
+    return 0;
+  bool if_true = compare(x->op, constant_value(fn, use_of(select, 1)), limit, bits);
+  bool if_false = compare(x->op, constant_value(fn, use_of(select, 2)), limit, bits);
+  if (if_true == if_false)
+    return boolean(if_true);
+  return if_true ? use_of(select, 0) : invert(e, use_of(select, 0));
+}
+
+static Value fold_resize(Emitter *e, const Expr *x) {
+  const Kernel *fn = e->fn;
+  Value a = x->use[0];
+  if (bits_of(fn, a) == x->bits)
+    return a;
+  if (x->op == OP_SEXT && active_bits(fn, a) < bits_of(fn, a))
+    return convert(e, OP_ZEXT, x->bits, a);
+  unsigned inner = op_of(fn, a);
+  if (inner != x->op && (x->op != OP_TRUNC || (inner != OP_ZEXT && inner != OP_SEXT)))
+    return 0;
+  Value source = use_of(info_of(fn, a)->def, 0);
+  return convert(e, bits_of(fn, source) > x->bits ? OP_TRUNC : inner, x->bits, source);
+}
+
+static Value fold_half(Emitter *e, const Expr *x) {
+  const Inst *halves = defined_by(e->fn, x->use[0], OP_PACK);
+  if (halves)
+    return use_of(halves, x->op == OP_HIGH);
+  return x->op == OP_HIGH && active_bits(e->fn, x->use[0]) <= 32 ? dword(e, 0) : 0;
+}
+
+static Value fold_pack(const Kernel *fn, const Expr *x) {
+  const Inst *low = defined_by(fn, x->use[0], OP_LOW), *high = defined_by(fn, x->use[1], OP_HIGH);
+  return low && high && use_of(low, 0) == use_of(high, 0) ? use_of(low, 0) : 0;
+}
+
+static Value fold_sign_change(Emitter *e, const Expr *x) {
+  unsigned inner = op_of(e->fn, x->use[0]);
+  if (inner != OP_FNEG && (inner != OP_FABS || x->op != OP_FABS))
+    return 0;
+  Value source = use_of(info_of(e->fn, x->use[0])->def, 0);
+  return x->op == OP_FNEG ? source : op1(e, OP_FABS, source);
+}
+
+static Value apply_identities(Emitter *e, const Expr *x) {
+  switch (x->op) {
+  case OP_IADD:
+    return is_number(e->fn, x->use[1], 0) ? x->use[0] : join_constants(e, x);
+  case OP_ISUB:
+    return fold_subtraction(e, x);
+  case OP_IMUL:
+    return fold_product(e, x);
+  case OP_UDIV:
+  case OP_UREM:
+    return fold_unsigned_division(e, x);
+  case OP_AND:
+    return fold_and(e, x);
+  case OP_OR:
+    return fold_or(e, x);
+  case OP_XOR:
+    return fold_xor(e, x);
+  case OP_SHL:
+  case OP_LSHR:
+  case OP_ASHR:
+    return fold_shift(e, x);
+  case OP_SELECT:
+    return fold_select(e, x);
+  case OP_ZEXT:
+  case OP_SEXT:
+  case OP_TRUNC:
+    return fold_resize(e, x);
+  case OP_LOW:
+  case OP_HIGH:
+    return fold_half(e, x);
+  case OP_PACK:
+    return fold_pack(e->fn, x);
+  case OP_FNEG:
+  case OP_FABS:
+    return fold_sign_change(e, x);
+  case OP_FCONVERT:
+    return bits_of(e->fn, x->use[0]) == x->bits ? x->use[0] : 0;
+  case OP_FCANONICALIZE:
+    return has_trait(op_of(e->fn, x->use[0]), MAKES_FLOAT) ? x->use[0] : 0;
+  default:
+    return x->op >= OP_IEQ && x->op <= OP_SLE ? fold_comparison(e, x) : 0;
+  }
+}
+
+Value gt_fold(Emitter *e, const Expr *x) {
+  if (!is_variable(x->use[0]) && !is_variable(x->use[1]) && !x->use[2]) {
+    Value result = evaluate(e->fn, x);
+    if (result)
+      return result;
+  }
+  return apply_identities(e, x);
+}

@@ -1,0 +1,300 @@
+/* Modules, their globals, and what describes a kernel apart from its code. */
+#include "ir/building.h"
+
+#include <stdlib.h>
+
+enum { LARGEST_WORKGROUP = 1024, LARGEST_ALIGNMENT = 1 << 16 };
+
+gputd_status gputd_module_create(const gputd_subtarget *subtarget, gputd_module **module,
+                                 gputd_diagnostic *diagnostic) {
+  if (!subtarget || !module)
+    return gt_diagnose(diagnostic, GPUTD_ERROR_INVALID, "a module needs a subtarget");
+  *module = NULL;
+  if (subtarget->level != LEVEL_NATIVE)
+    return gt_diagnose(diagnostic, GPUTD_ERROR_UNSUPPORTED,
+                       "'%s' is described, but gputd cannot generate code for it", subtarget->name);
+  Module *created = calloc(1, sizeof *created);
+  if (!created)
+    return gt_diagnose(diagnostic, GPUTD_ERROR_OUT_OF_MEMORY, "out of memory");
+  created->st = subtarget;
+  created->arena.trap = created->scratch.trap = &created->trap;
+  created->optimize = true;
+  *module = created;
+  return GPUTD_OK;
+}
+
+void gputd_module_destroy(gputd_module *module) {
+  if (!module)
+    return;
+  for (uint32_t i = 0; i < module->kernels.count; i++)
+    gt_arena_free(&module->kernels.items[i]->arena);
+  gt_arena_free(&module->arena);
+  gt_arena_free(&module->scratch);
+  free(module);
+}
+
+gputd_status gputd_module_status(const gputd_module *module, gputd_diagnostic *diagnostic) {
+  if (!module)
+    return gt_diagnose(diagnostic, GPUTD_ERROR_INVALID, "there is no module");
+  return module->trap.status ? gt_trap_report(&module->trap, diagnostic) : GPUTD_OK;
+}
+
+/* Symbols */
+
+static const char **symbol_slot(const Module *module, const char *name) {
+  uint32_t hash = 0;
+  for (const char *c = name; *c; c++)
+    hash = (hash ^ (unsigned char)*c) * 16777619;
+  for (;; hash++) {
+    const char **slot = &module->symbols[hash & module->symbol_mask];
+    if (!*slot || strcmp(*slot, name) == 0)
+      return slot;
+  }
+}
+
+static void grow_symbols(Module *module) {
+  const char **old = module->symbols;
+  uint32_t old_mask = module->symbol_mask;
+  module->symbol_mask = old_mask << 2 | 15;
+  module->symbols = NEW_ARRAY(&module->arena, const char *, module->symbol_mask + 1);
+  for (uint32_t i = 0; old && i <= old_mask; i++)
+    if (old[i])
+      *symbol_slot(module, old[i]) = old[i];
+}
+
+static const char *add_symbol(Module *module, const char *text, size_t length) {
+  const char *name = gt_arena_string(&module->arena, text, length);
+  if (!*name)
+    gt_fail(&module->trap, GPUTD_ERROR_INVALID, "a kernel or a global needs a name");
+  if (2 * (module->kernels.count + module->globals.count) >= module->symbol_mask)
+    grow_symbols(module);
+  const char **slot = symbol_slot(module, name);
+  if (*slot)
+    gt_fail(&module->trap, GPUTD_ERROR_INVALID, "'%s' is defined twice", name);
+  *slot = name;
+  return name;
+}
+
+static bool is_alignment(uint32_t alignment) {
+  return is_power_of_two(alignment) && alignment <= LARGEST_ALIGNMENT;
+}
+
+/* Globals */
+
+uint32_t gt_add_global(Module *module, const char *name, size_t length, const McGlobal *data) {
+  Global global = {.data = *data};
+  global.data.name = add_symbol(module, name, length);
+  if (!is_alignment(data->align) || data->size > INT32_MAX)
+    gt_fail(&module->trap, GPUTD_ERROR_INVALID,
+            "global '%s' is too large, or its alignment is no power of two", global.data.name);
+  if (data->bytes)
+    global.data.bytes = gt_arena_string(&module->arena, data->bytes, data->size);
+  LIST_PUSH(&module->arena, module->globals, global);
+  return module->globals.count - 1;
+}
+
+gputd_global gputd_add_global(gputd_module *module, const char *name, const void *bytes,
+                              size_t size, uint32_t alignment, unsigned flags) {
+  GUARD_MODULE(module, 0);
+  McGlobal data = {.bytes = bytes,
+                   .size = size,
+                   .align = alignment,
+                   .writable = flags & GPUTD_GLOBAL_WRITABLE,
+                   .exported = flags & GPUTD_GLOBAL_EXPORTED};
+  return gt_add_global(module, name ? name : "", name ? strlen(name) : 0, &data) + 1;
+}
+
+void gt_add_pointer(Module *module, uint32_t global, McPointer pointer) {
+  if (global >= module->globals.count || pointer.global >= module->globals.count)
+    gt_fail(&module->trap, GPUTD_ERROR_INVALID, "a pointer names an unknown global");
+  Global *holder = &module->globals.items[global];
+  uint64_t start = holder->pointers.count ? LIST_LAST(holder->pointers).offset + 8 : 0;
+  if (pointer.offset < start || holder->data.size < 8 || pointer.offset > holder->data.size - 8)
+    gt_fail(&module->trap, GPUTD_ERROR_INVALID,
+            "the pointers in '%s' must lie within it, in ascending order", holder->data.name);
+  LIST_PUSH(&module->arena, holder->pointers, pointer);
+  holder->data.pointers = holder->pointers.items;
+  holder->data.num_pointers = holder->pointers.count;
+}
+
+void gputd_add_global_pointer(gputd_module *module, gputd_global global, uint64_t offset,
+                              gputd_global target, int64_t addend) {
+  GUARD_MODULE(module, );
+  gt_add_pointer(module, global - 1, (McPointer){offset, target - 1, addend});
+}
+
+/* Kernels */
+
+Kernel *gt_add_kernel(Module *module, const char *name, size_t length) {
+  Kernel *fn = NEW(&module->arena, Kernel);
+  fn->module = module;
+  fn->st = module->st;
+  fn->arena.trap = &module->trap;
+  fn->code.info = (KernelInfo){.name = add_symbol(module, name, length),
+                               .kernarg_align = 4,
+                               .local_id_dims = 1,
+                               .max_workgroup_size = LARGEST_WORKGROUP};
+  LIST_PUSH(&module->arena, module->kernels, fn);
+  LIST_PUSH(&fn->arena, fn->values, (ValueInfo){0});
+  return fn;
+}
+
+gputd_kernel *gputd_add_kernel(gputd_module *module, const char *name) {
+  GUARD_MODULE(module, NULL);
+  Kernel *fn = gt_add_kernel(module, name ? name : "", name ? strlen(name) : 0);
+  fn->builder = NEW(&fn->arena, Emitter);
+  *fn->builder = (Emitter){.fn = fn, .scratch = &fn->arena, .block = gt_add_block(fn)};
+  return fn;
+}
+
+static uint32_t workgroup_size(const Kernel *fn, uint32_t size) {
+  require(fn, size >= 1 && size <= LARGEST_WORKGROUP, "a workgroup size of %u is not from 1 to %d",
+          size, LARGEST_WORKGROUP);
+  return size;
+}
+
+void gt_set_kernel_option(Kernel *fn, gputd_kernel_option option, uint32_t value) {
+  KernelInfo *info = &fn->code.info;
+  switch (option) {
+  case GPUTD_KERNEL_MAX_WORKGROUP_SIZE:
+    info->max_workgroup_size = workgroup_size(fn, value);
+    return;
+  case GPUTD_KERNEL_WORKGROUP_SIZE_X:
+  case GPUTD_KERNEL_WORKGROUP_SIZE_Y:
+  case GPUTD_KERNEL_WORKGROUP_SIZE_Z:
+    info->required_workgroup_size[option - GPUTD_KERNEL_WORKGROUP_SIZE_X] =
+        workgroup_size(fn, value);
+    return;
+  case GPUTD_KERNEL_UNIFORM_WORKGROUPS:
+    info->uniform_workgroups = value;
+    return;
+  case GPUTD_KERNEL_FLUSH_F32_DENORMALS:
+    info->flush_f32_denormals = value;
+    return;
+  case GPUTD_KERNEL_FLUSH_F64_DENORMALS:
+    info->flush_f64_denormals = value;
+    return;
+  case GPUTD_KERNEL_OPENCL_VERSION:
+    info->opencl_version[0] = (uint8_t)(value / 100);
+    info->opencl_version[1] = (uint8_t)(value / 10 % 10);
+    return;
+  case GPUTD_KERNEL_MIN_WAVES:
+    fn->min_waves = value;
+    return;
+  case GPUTD_KERNEL_MAX_WAVES:
+    fn->max_waves = value;
+    return;
+  case GPUTD_KERNEL_SERVICES:
+    fn->services = value;
+    return;
+  }
+  gt_kernel_fail(fn, GPUTD_ERROR_INVALID, "%d is not a kernel option", (int)option);
+}
+
+uint32_t gt_kernel_option(const Kernel *fn, gputd_kernel_option option) {
+  const KernelInfo *info = &fn->code.info;
+  const uint32_t values[] = {
+      [GPUTD_KERNEL_MAX_WORKGROUP_SIZE] = info->max_workgroup_size,
+      [GPUTD_KERNEL_WORKGROUP_SIZE_X] = info->required_workgroup_size[0],
+      [GPUTD_KERNEL_WORKGROUP_SIZE_Y] = info->required_workgroup_size[1],
+      [GPUTD_KERNEL_WORKGROUP_SIZE_Z] = info->required_workgroup_size[2],
+      [GPUTD_KERNEL_UNIFORM_WORKGROUPS] = info->uniform_workgroups,
+      [GPUTD_KERNEL_FLUSH_F32_DENORMALS] = info->flush_f32_denormals,
+      [GPUTD_KERNEL_FLUSH_F64_DENORMALS] = info->flush_f64_denormals,
+      [GPUTD_KERNEL_OPENCL_VERSION] = info->opencl_version[0] * 100U + info->opencl_version[1] * 10,
+      [GPUTD_KERNEL_MIN_WAVES] = fn->min_waves,
+      [GPUTD_KERNEL_MAX_WAVES] = fn->max_waves,
+      [GPUTD_KERNEL_SERVICES] = fn->services};
+  return values[option];
+}
+
+void gputd_kernel_set_option(gputd_kernel *kernel, gputd_kernel_option option, uint32_t value) {
+  GUARD_KERNEL(kernel, );
+  require(kernel, kernel->values.count == 1, "options must be set before any code is built");
+  gt_set_kernel_option(kernel, option, value);
+}
+
+/* Arguments and variables */
+
+static const char *keep_string(const Kernel *fn, const char *text) {
+  return text ? gt_arena_string(&fn->module->arena, text, strlen(text)) : NULL;
+}
+
+uint32_t gt_add_argument(Kernel *fn, KernelArg arg, uint32_t alignment) {
+  KernelInfo *info = &fn->code.info;
+  require(fn, is_alignment(alignment), "an argument's alignment of %u is no power of two",
+          alignment);
+  arg.offset = (uint32_t)align_up(info->explicit_arg_bytes, alignment);
+  require(fn, (uint64_t)arg.offset + arg.size <= INT32_MAX / 2, "its arguments are too large");
+  LIST_PUSH(&fn->module->arena, fn->args, arg);
+  info->args = fn->args.items;
+  info->num_args = fn->args.count;
+  info->explicit_arg_bytes = arg.offset + arg.size;
+  info->kernarg_align = MAX(info->kernarg_align, alignment);
+  return arg.offset;
+}
+
+uint32_t gputd_add_value_argument(gputd_kernel *kernel, const char *name, uint32_t size,
+                                  uint32_t alignment) {
+  GUARD_KERNEL(kernel, 0);
+  KernelArg arg = {.name = keep_string(kernel, name), .size = size, .kind = ARG_BY_VALUE};
+  return gt_add_argument(kernel, arg, alignment);
+}
+
+uint32_t gputd_add_pointer_argument(gputd_kernel *kernel, const char *name, gputd_space space,
+                                    uint32_t pointee_alignment) {
+  static const char *const spellings[] = {NULL,    "global",  "constant",
+                                          "local", "private", "generic"};
+  GUARD_KERNEL(kernel, 0);
+  require(kernel, is_space(space), "%d is not an address space", (int)space);
+  bool is_local = space == GPUTD_SPACE_LOCAL;
+  KernelArg arg = {.name = keep_string(kernel, name),
+                   .address_space = spellings[space],
+                   .size = address_bits(space) / 8,
+                   .pointee_align = is_local ? MAX(pointee_alignment, 1) : 0,
+                   .kind = is_local ? ARG_DYNAMIC_SHARED_POINTER : ARG_GLOBAL_BUFFER};
+  return gt_add_argument(kernel, arg, arg.size);
+}
+
+static void set_argument_kind(const Kernel *fn, KernelArg *arg, const char *text) {
+  for (unsigned kind = ARG_IMAGE; text && !arg_is_hidden((ArgKind)kind); kind++) {
+    if (strcmp(text, gt_arg_kind_names[kind]) == 0) {
+      arg->kind = (ArgKind)kind;
+      arg->address_space = NULL;
+      return;
+    }
+  }
+  gt_kernel_fail(fn, GPUTD_ERROR_INVALID, "'%s' is not a kind of argument", text ? text : "");
+}
+
+void gputd_describe_argument(gputd_kernel *kernel, const char *key, const char *text) {
+  GUARD_KERNEL(kernel, );
+  require(kernel, kernel->args.count && key, "there is no argument to describe");
+  KernelArg *arg = &LIST_LAST(kernel->args);
+  if (strcmp(key, "type_name") == 0)
+    arg->type_name = keep_string(kernel, text);
+  else if (strcmp(key, "access") == 0)
+    arg->access = keep_string(kernel, text);
+  else if (strcmp(key, "actual_access") == 0)
+    arg->actual_access = keep_string(kernel, text);
+  else if (strcmp(key, "value_kind") == 0)
+    set_argument_kind(kernel, arg, text);
+  else if (strcmp(key, "is_const") == 0)
+    arg->is_const = true;
+  else if (strcmp(key, "is_restrict") == 0)
+    arg->is_restrict = true;
+  else if (strcmp(key, "is_volatile") == 0)
+    arg->is_volatile = true;
+  else
+    gt_kernel_fail(kernel, GPUTD_ERROR_INVALID, "'%s' is not a key of an argument", key);
+}
+
+uint32_t gt_add_variable(Kernel *fn, gputd_space space, uint64_t size, uint32_t alignment) {
+  require(fn, address_bits(space) == 32, "a variable must be in local or private memory");
+  require(fn, is_alignment(alignment), "a variable's alignment of %u is no power of two",
+          alignment);
+  if (size > INT32_MAX)
+    gt_kernel_fail(fn, GPUTD_ERROR_LIMIT, "a variable of %llu bytes", (unsigned long long)size);
+  LIST_PUSH(&fn->arena, fn->variables, (Variable){(uint32_t)size, alignment, space});
+  return fn->variables.count - 1;
+}

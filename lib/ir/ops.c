@@ -1,0 +1,95 @@
+#include "ir/ops.h"
+
+#define AS_INFO(name, text, signature, traits) [OP_##name] = {text, SIGNATURE_##signature, traits},
+const OpInfo gt_op_infos[NUM_IR_OPS] = {[OP_NONE] = {"none", SIGNATURE_SPECIAL, 0},
+                                        PUBLIC_OPS(AS_INFO) PRIVATE_OPS(AS_INFO)
+                                            PSEUDO_OPS(AS_INFO)};
+
+const char *gt_op_name(unsigned op) {
+  return is_machine_op(op) ? gt_inst_descs[opcode_of(op)].name : gt_op_infos[op].name;
+}
+
+unsigned gt_op_arity(unsigned op) {
+  switch (gt_op_infos[op].signature) {
+  case SIGNATURE_TERNARY:
+  case SIGNATURE_SELECT:
+    return 3;
+  case SIGNATURE_BINARY:
+  case SIGNATURE_BINARY_32:
+  case SIGNATURE_SHIFT:
+  case SIGNATURE_COMPARE:
+  case SIGNATURE_WITH_32:
+  case SIGNATURE_TEST_WITH_32:
+  case SIGNATURE_PACK:
+    return 2;
+  default:
+    return 1;
+  }
+}
+
+static unsigned signature_bits(Signature signature, const unsigned bits[3], unsigned wanted) {
+  unsigned a = bits[0], b = bits[1], c = bits[2];
+  switch (signature) {
+  case SIGNATURE_UNARY:
+  case SIGNATURE_SHIFT:
+    return a;
+  case SIGNATURE_BINARY:
+    return a == b ? a : 0;
+  case SIGNATURE_TERNARY:
+    return a == b && a == c ? a : 0;
+  case SIGNATURE_BINARY_32:
+    return a == 32 && b == 32 ? 32 : 0;
+  case SIGNATURE_SELECT:
+    return a == 1 && b == c ? b : 0;
+  case SIGNATURE_COMPARE:
+    return a == b;
+  case SIGNATURE_WITH_32:
+    return b == 32 ? a : 0;
+  case SIGNATURE_TEST_WITH_32:
+    return b == 32;
+  case SIGNATURE_TO_32:
+    return 32;
+  case SIGNATURE_WIDEN:
+    return wanted >= a ? wanted : 0;
+  case SIGNATURE_NARROW:
+    return wanted <= a ? wanted : 0;
+  case SIGNATURE_CONVERT:
+  case SIGNATURE_INPUT:
+    return wanted;
+  case SIGNATURE_PACK:
+    return a == 32 && b == 32 ? 64 : 0;
+  case SIGNATURE_HALF_OF:
+    return a == 64 ? 32 : 0;
+  default:
+    return 0;
+  }
+}
+
+/* A bit for each float width that `op` takes: 16, 32 and 64 are bits themselves. */
+static unsigned float_widths(unsigned op) {
+  if (op == OP_NATIVE_TRIG_PREOP)
+    return 64;
+  if (op == OP_FMED3 || (op >= OP_FEXP2 && op <= OP_FLOG10) ||
+      (op >= OP_NATIVE_EXP2 && op <= OP_NATIVE_COS))
+    return 16 | 32;
+  return 16 | 32 | 64;
+}
+
+static bool is_float_width(unsigned op, unsigned bits) {
+  return is_power_of_two(bits) && (float_widths(op) & bits);
+}
+
+unsigned gt_op_result_bits(unsigned op, const unsigned operand_bits[3], unsigned wanted) {
+  unsigned arity = gt_op_arity(op);
+  for (unsigned i = 0; i < 3; i++)
+    if ((operand_bits[i] != 0) != (i < arity) || operand_bits[i] > 64)
+      return 0;
+  unsigned bits = signature_bits(gt_op_infos[op].signature, operand_bits, wanted);
+  if (has_trait(op, READS_FLOAT) && !is_float_width(op, operand_bits[0]))
+    return 0;
+  if (has_trait(op, MAKES_FLOAT) && !is_float_width(op, bits))
+    return 0;
+  if (op == OP_BSWAP && bits % 16)
+    return 0;
+  return bits <= 64 ? bits : 0;
+}

@@ -1,0 +1,116 @@
+/* What is known of a value's upper bits. Only facts that follow from the operations count, never
+ * the promises in their flags: those hold only where the result matters. */
+#include "ir/emit.h"
+#include "ir/passes.h"
+
+static unsigned builtin_bits(const Kernel *fn, gputd_builtin builtin) {
+  if (builtin > GPUTD_BUILTIN_LOCAL_ID_Z)
+    return 64;
+  const KernelInfo *info = &fn->code.info;
+  uint32_t required = info->required_workgroup_size[builtin - GPUTD_BUILTIN_LOCAL_ID_X];
+  return bit_length((required ? required : info->max_workgroup_size) - 1);
+}
+
+static unsigned shifted_bits(const Kernel *fn, const Expr *x, unsigned a) {
+  Value amount = x->use[1];
+  if (!is_constant(amount))
+    return x->op == OP_SHL ? a + (unsigned)low_mask(MIN(active_bits(fn, amount), 6)) : a;
+  unsigned count = (unsigned)MIN(constant_value(fn, amount), 64);
+  return x->op == OP_SHL ? a + count : a - MIN(a, count);
+}
+
+/* An undefined operand of the hardware's may hold anything. */
+static unsigned operand_bits(const Kernel *fn, Value value) {
+  if (!value)
+    return 0;
+  return is_undefined(value) ? bits_of(fn, value) : active_bits(fn, value);
+}
+
+static unsigned bound(const Kernel *fn, const Expr *x) {
+  unsigned a = operand_bits(fn, x->use[0]), b = operand_bits(fn, x->use[1]);
+  switch (x->op) {
+  case OP_IADD:
+    return MAX(a, b) + 1;
+  case OP_IMUL:
+  case OP_UMUL24:
+  case OP_UMUL_WIDE:
+    return a + b;
+  case OP_UMULH:
+    return a + b - MIN(a + b, x->bits);
+  case OP_AND:
+  case OP_UMIN:
+    return MIN(a, b);
+  case OP_OR:
+  case OP_XOR:
+  case OP_UMAX:
+  case OP_SMIN:
+    return MAX(a, b);
+  case OP_SMAX:
+    return MIN(a, b) < x->bits ? MIN(MAX(a, b), x->bits - 1) : x->bits;
+  case OP_SHL:
+  case OP_LSHR:
+    return shifted_bits(fn, x, a);
+  case OP_SELECT:
+    return MAX(b, operand_bits(fn, x->use[2]));
+  case OP_CTPOP:
+    return bit_length(x->bits);
+  case OP_ZEXT:
+  case OP_TRUNC:
+  case OP_LOW:
+  case OP_USUB_SAT:
+  case OP_PREFER_SCALAR:
+    return a;
+  case OP_HIGH:
+    return a - MIN(a, 32);
+  case OP_PACK:
+    return b ? 32 + b : a;
+  case OP_BUILTIN:
+    return builtin_bits(fn, (gputd_builtin)constant_value(fn, x->use[0]));
+  default:
+    return x->bits;
+  }
+}
+
+unsigned gt_active_bits(const Kernel *fn, const Expr *x) {
+  unsigned bits = bound(fn, x);
+  return MIN(bits, x->bits);
+}
+
+void gt_bound_phi(const Kernel *fn, const Inst *phi) {
+  unsigned active = 0;
+  FOR_EACH_USE (use, phi)
+    active = MAX(active, operand_bits(fn, use->value));
+  info_of(fn, result_of(phi))->active_bits = (uint8_t)active;
+}
+
+static void bound_results(const Kernel *fn, const Inst *inst) {
+  if (inst->op == OP_PHI) {
+    gt_bound_phi(fn, inst);
+  } else if (is_pure(inst->op)) {
+    Expr x = expr_of(fn, inst);
+    info_of(fn, result_of(inst))->active_bits = (uint8_t)gt_active_bits(fn, &x);
+  } else if (inst->op == OP_LOAD) {
+    FOR_EACH_DEF (def, inst)
+      info_of(fn, def->value)->active_bits = (uint8_t)(8 * inst->bytes);
+  }
+}
+
+void gt_find_ranges(Kernel *fn) {
+  FOR_EACH_IN (const Block, block, fn->blocks.items, fn->blocks.count)
+    for (uint32_t i = 0; i < block->insts.count; i++)
+      bound_results(fn, block->insts.items[i]);
+}
+
+bool gt_is_sign_extended(const Kernel *fn, Value value) {
+  if (is_constant(value))
+    return signed_value(fn, value) == (int32_t)signed_value(fn, value);
+  if (active_bits(fn, value) < 32)
+    return true;
+  const Inst *halves = defined_by(fn, value, OP_PACK);
+  const Inst *sign = halves ? defined_by(fn, use_of(halves, 1), OP_ASHR) : NULL;
+  if (!sign || !is_number(fn, use_of(sign, 1), 31))
+    return false;
+  /* The sign of a value shifted right is taken from the value before the shift. */
+  const Inst *shifted = defined_by(fn, use_of(halves, 0), OP_ASHR);
+  return use_of(sign, 0) == use_of(halves, 0) || (shifted && use_of(shifted, 0) == use_of(sign, 0));
+}

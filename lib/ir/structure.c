@@ -1,0 +1,78 @@
+#include "ir/structure.h"
+
+/* The block that always follows `b` at the same depth of nesting, or 0 if `b` ends an arm, a loop
+ * or the kernel. */
+static uint32_t next_at_depth(const Kernel *fn, uint32_t b) {
+  if (!block_at(fn, b)->succs[LANE].count || is_back_block(fn, b))
+    return 0;
+  if (is_fork(fn, b))
+    return join_of(fn, b);
+  uint32_t next = succ_of(fn, b, 0);
+  if (is_loop_header(fn, next))
+    return latch_of(fn, next) + 2;
+  return is_join(fn, next) ? 0 : next;
+}
+
+void gt_find_scopes(Kernel *fn) {
+  for (uint32_t b = fn->blocks.count; b-- > 0;) {
+    uint32_t next = next_at_depth(fn, b);
+    block_at(fn, b)->scope_end = next ? block_at(fn, next)->scope_end : b + 1;
+  }
+}
+
+/* An open construct: the block that opened it, and the end of its first arm once that is known. */
+typedef struct Open {
+  uint32_t first, then_end;
+  bool is_loop;
+} Open;
+
+typedef LIST(Open) OpenList;
+
+static bool has_preds(const Kernel *fn, uint32_t b, unsigned count, uint32_t first) {
+  return block_at(fn, b)->preds[LANE].count == count && pred_of(fn, b, 0) == first;
+}
+
+/* Whether block `b` can come next, given the constructs that are open before it. */
+static bool follows(const Kernel *fn, uint32_t b, OpenList *open, Arena *scratch) {
+  const Block *previous = block_at(fn, b - 1);
+  Open *inner = open->count ? &LIST_LAST(*open) : NULL;
+  if (previous->succs[LANE].count == 2) {
+    if (succ_of(fn, b - 1, 0) != b || !has_preds(fn, b, 1, b - 1))
+      return false;
+    if (!is_back_block(fn, b))
+      LIST_PUSH(scratch, *open, (Open){.first = b - 1});
+    return true;
+  }
+  if (previous->succs[LANE].count != 1)
+    return false;
+  uint32_t target = succ_of(fn, b - 1, 0);
+  if (target < b) {
+    bool closes = inner && inner->is_loop && inner->first == target && b >= 2;
+    open->count -= closes;
+    return closes && has_preds(fn, b, 1, b - 2) && is_latch(fn, b - 2);
+  }
+  if (target > b) {
+    if (!inner || inner->is_loop || inner->then_end)
+      return false;
+    inner->then_end = b - 1;
+    return has_preds(fn, b, 1, inner->first);
+  }
+  if (is_loop_header(fn, b)) {
+    LIST_PUSH(scratch, *open, (Open){.first = b, .is_loop = true});
+    return true;
+  }
+  if (has_preds(fn, b, 1, b - 1))
+    return true;
+  bool joins = inner && inner->then_end && has_preds(fn, b, 2, inner->then_end);
+  open->count -= joins;
+  return joins;
+}
+
+uint32_t gt_find_unstructured_block(const Kernel *fn, Arena *scratch) {
+  OpenList open = {0};
+  uint32_t last = fn->blocks.count - 1;
+  for (uint32_t b = 1; b <= last; b++)
+    if (!follows(fn, b, &open, scratch))
+      return b;
+  return open.count || block_at(fn, last)->succs[LANE].count ? last : last + 1;
+}

@@ -1,0 +1,3 @@
+target_sources(gputd-machine PRIVATE
+  latency.c
+  pressure.c)

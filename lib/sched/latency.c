@@ -1,0 +1,173 @@
+/* Top-down list scheduling against a clock. Among the nodes that would not stall, it takes the one
+ * with the most memory latency still behind it; ties keep the source order. The oldest unscheduled
+ * node, the head, may always go. Any other may go only if the registers it takes leave room for
+ * what the source order will need before reaching it. */
+#include "sched/graph.h"
+#include "sched/ready_set.h"
+
+enum { CHUNK = 16, MAX_PIPES = 32, LONG_LATENCY_CYCLES = 16 };
+
+typedef struct NodeState {
+  uint32_t first_succ, preds_left, ready_cycle;
+  uint32_t urgency, most_urgent_from_here;
+  Pressure before; /* In source order. */
+  bool done;
+} NodeState;
+
+typedef struct Scheduler {
+  const SchedGraph *g;
+  NodeState *nodes;
+  SchedEdge *succs;
+  uint32_t *uses_left;
+  uint64_t *ready;
+  Pressure *chunk_peak, budget, pressure;
+  uint32_t head, cycle, pipe_free_cycle[MAX_PIPES];
+} Scheduler;
+
+static const SchedInfo *info_of_node(const Scheduler *s, uint32_t node) {
+  return &s->g->machine->classes[s->g->nodes.items[node].sched_class];
+}
+
+/* What scheduling a node now would add. */
+static Pressure growth_of(const Scheduler *s, uint32_t node) {
+  const SchedGraph *g = s->g;
+  Pressure growth = {0};
+  FOR_EACH_OF_NODE (i, g, node, first_def) {
+    const SchedValue *value = &g->values.items[g->defs.items[i]];
+    growth.in[value->file] += value->num_uses ? value->size : 0;
+  }
+  FOR_EACH_OF_NODE (i, g, node, first_use) {
+    const SchedValue *value = &g->values.items[g->uses.items[i]];
+    growth.in[value->file] -= s->uses_left[g->uses.items[i]] == 1 ? value->size : 0;
+  }
+  return growth;
+}
+
+static void account_for(Scheduler *s, uint32_t node) {
+  Pressure growth = growth_of(s, node);
+  for (unsigned f = 0; f < SCHED_FILES; f++)
+    s->pressure.in[f] += growth.in[f];
+  FOR_EACH_OF_NODE (i, s->g, node, first_use)
+    s->uses_left[s->g->uses.items[i]]--;
+}
+
+static void restart_pressure(Scheduler *s) {
+  s->pressure = s->g->at_start;
+  for (uint32_t i = 0; i < s->g->values.count; i++)
+    s->uses_left[i] = s->g->values.items[i].num_uses;
+}
+
+static void measure_source_order(Scheduler *s) {
+  restart_pressure(s);
+  for (uint32_t node = 0; node < s->g->num_nodes; node++) {
+    s->nodes[node].before = s->pressure;
+    account_for(s, node);
+    Pressure *peak = &s->chunk_peak[node / CHUNK];
+    for (unsigned f = 0; f < SCHED_FILES; f++)
+      peak->in[f] = MAX(peak->in[f], s->pressure.in[f]);
+  }
+  restart_pressure(s);
+}
+
+/* Builds the successor lists, and the urgencies with them, from the last node to the first. */
+static void link_successors(const Scheduler *s) {
+  const SchedGraph *g = s->g;
+  for (uint32_t i = 0; i < g->preds.count; i++)
+    s->nodes[g->preds.items[i].node].first_succ++;
+  for (uint32_t node = 1; node <= g->num_nodes; node++)
+    s->nodes[node].first_succ += s->nodes[node - 1].first_succ;
+  for (uint32_t node = g->num_nodes; node-- > 0;) {
+    NodeState *state = &s->nodes[node];
+    state->most_urgent_from_here = MAX(state->urgency, state[1].most_urgent_from_here);
+    FOR_EACH_OF_NODE (i, g, node, first_pred) {
+      SchedEdge edge = g->preds.items[i];
+      NodeState *pred = &s->nodes[edge.node];
+      s->succs[--pred->first_succ] = (SchedEdge){node, edge.latency_cycles};
+      uint32_t wait = edge.latency_cycles > LONG_LATENCY_CYCLES ? edge.latency_cycles : 0;
+      pred->urgency = MAX(pred->urgency, state->urgency + wait);
+      state->preds_left++;
+    }
+    if (!state->preds_left)
+      flip_ready(s->ready, node);
+  }
+}
+
+static bool fits_budget(const Scheduler *s, uint32_t node) {
+  Pressure growth = growth_of(s, node);
+  for (unsigned f = 0; f < SCHED_FILES; f++) {
+    if (growth.in[f] <= 0)
+      continue;
+    int32_t peak = s->nodes[s->head].before.in[f];
+    for (uint32_t chunk = s->head / CHUNK; chunk <= node / CHUNK; chunk++)
+      peak = MAX(peak, s->chunk_peak[chunk].in[f]);
+    int32_t rise = peak - s->nodes[s->head].before.in[f];
+    if (s->pressure.in[f] + growth.in[f] + rise > s->budget.in[f])
+      return false;
+  }
+  return true;
+}
+
+static uint32_t issue_cycle(const Scheduler *s, uint32_t node) {
+  uint32_t cycle = MAX(s->cycle, s->nodes[node].ready_cycle);
+  return MAX(cycle, s->pipe_free_cycle[info_of_node(s, node)->pipe % MAX_PIPES]);
+}
+
+/* A short stall is worth taking on the way to a load. */
+static bool is_better(const Scheduler *s, uint32_t node, uint32_t cycle, uint32_t best,
+                      uint32_t best_cycle) {
+  uint32_t urgency = s->nodes[node].urgency, best_urgency = s->nodes[best].urgency;
+  if (urgency > best_urgency)
+    return cycle <= best_cycle + LONG_LATENCY_CYCLES;
+  return cycle + (urgency < best_urgency ? LONG_LATENCY_CYCLES : 0) < best_cycle;
+}
+
+static uint32_t pick(const Scheduler *s) {
+  enum { MAX_CANDIDATES = 32 };
+  uint32_t best = s->head, best_cycle = issue_cycle(s, best), left = MAX_CANDIDATES;
+  uint32_t end = MIN(s->g->num_nodes, s->head + SCHED_WINDOW);
+  for (uint32_t node = best + 1; left && (node = next_ready(s->ready, node, end)) < end; node++) {
+    if (best_cycle == s->cycle && s->nodes[best].urgency >= s->nodes[node].most_urgent_from_here)
+      break;
+    uint32_t cycle = issue_cycle(s, node);
+    if (is_better(s, node, cycle, best, best_cycle) && fits_budget(s, node)) {
+      best = node;
+      best_cycle = cycle;
+    }
+    left--;
+  }
+  return best;
+}
+
+static void issue(Scheduler *s, uint32_t node) {
+  const SchedInfo *info = info_of_node(s, node);
+  uint32_t cycle = issue_cycle(s, node);
+  s->cycle = cycle + (info->busy_cycles ? s->g->machine->issue_cycles : 0);
+  s->pipe_free_cycle[info->pipe % MAX_PIPES] = cycle + info->busy_cycles;
+  account_for(s, node);
+  s->nodes[node].done = true;
+  flip_ready(s->ready, node);
+  for (uint32_t i = s->nodes[node].first_succ; i < s->nodes[node + 1].first_succ; i++) {
+    NodeState *succ = &s->nodes[s->succs[i].node];
+    succ->ready_cycle = MAX(succ->ready_cycle, cycle + s->succs[i].latency_cycles);
+    if (--succ->preds_left == 0)
+      flip_ready(s->ready, s->succs[i].node);
+  }
+  while (s->nodes[s->head].done)
+    s->head++;
+}
+
+void gt_order_for_latency(const SchedGraph *g, Pressure budget, Arena *scratch, uint32_t *order) {
+  Scheduler s = {.g = g,
+                 .nodes = NEW_ARRAY(scratch, NodeState, g->num_nodes + 1),
+                 .succs = NEW_UNINITIALIZED(scratch, SchedEdge, g->preds.count),
+                 .uses_left = NEW_UNINITIALIZED(scratch, uint32_t, g->values.count),
+                 .ready = NEW_ARRAY(scratch, uint64_t, g->num_nodes / 64 + 1),
+                 .chunk_peak = NEW_ARRAY(scratch, Pressure, g->num_nodes / CHUNK + 1),
+                 .budget = budget};
+  link_successors(&s);
+  measure_source_order(&s);
+  for (uint32_t i = 0; i < g->num_nodes; i++) {
+    order[i] = pick(&s);
+    issue(&s, order[i]);
+  }
+}
