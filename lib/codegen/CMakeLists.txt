@@ -34,6 +34,7 @@ target_sources(gputd-codegen PRIVATE
   liveness.c
   merge.c
   pipeline.c
+  promote.c
   schedule.c
   spill.c
   spill_slots.c

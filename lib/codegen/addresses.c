@@ -173,10 +173,8 @@ static void visit(Emitter *e, Inst *inst) {
 }
 
 void gt_form_addresses(Kernel *fn, Arena *scratch) {
-  Emitter e = {.fn = fn,
-               .scratch = scratch,
-               .lower = resolve_input,
-               .pass = lay_out_variables(fn, scratch)};
+  Emitter e = {
+      .fn = fn, .scratch = scratch, .lower = resolve_input, .pass = lay_out_variables(fn, scratch)};
   gt_rewrite(&e, visit);
   unsigned limit = gputd_get_addressable_local_memory_size(fn->st);
   if (fn->code.info.lds_bytes > limit)

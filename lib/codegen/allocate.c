@@ -1,7 +1,7 @@
 /* Gives every value its registers, in one walk over SSA whose demand already fits. A result takes
- * the place that saves a copy if that is free, and else the lowest gap. Where there is no gap, other
- * values move, so the register count never grows. Afterwards, parallel copies on the edges replace
- * the phis and bring values that have moved back in line. */
+ * the place that saves a copy if that is free, and else the lowest gap. Where there is no gap,
+ * other values move, so the register count never grows. Afterwards, parallel copies on the edges
+ * replace the phis and bring values that have moved back in line. */
 #include "codegen/bank.h"
 #include "codegen/liveness.h"
 #include "codegen/passes.h"
@@ -35,7 +35,8 @@ static Operand placed(const Kernel *fn, Value value, unsigned reg) {
 
 static void record_place(const Allocator *a, Operand *operand) {
   if (is_variable(operand->value)) {
-    operand->reg = first_reg(file_of(a->fn, operand->value)) + a->reg[operand->value] + operand->first;
+    operand->reg =
+        first_reg(file_of(a->fn, operand->value)) + a->reg[operand->value] + operand->first;
     operand->flags |= OPERAND_PLACED;
   }
 }
@@ -61,7 +62,8 @@ static void update_web(Allocator *a, Value value, bool leads) {
   unsigned base = a->reg[value] - (unsigned)a->webs.members[value].offset;
   if (web->base != NO_REG)
     change_regs(&bank->wanted, web->base, web->dwords, false);
-  if ((leads || web->base == NO_REG) && base < bank->range.end && base + web->dwords <= bank->range.end &&
+  if ((leads || web->base == NO_REG) && base < bank->range.end &&
+      base + web->dwords <= bank->range.end &&
       base % tuple_alignment(a->fn, bank->file, web->dwords) == 0)
     web->base = (uint16_t)base;
   if (--web->unplaced && web->base != NO_REG)
@@ -97,7 +99,8 @@ static unsigned place_without_copy(Allocator *a, const Inst *inst, unsigned inde
 
 static unsigned place_for_new_web(Allocator *a, Value value) {
   const Web *web = web_of(a, value);
-  unsigned base = web && web->base == NO_REG ? gt_find_gap(bank_of(a, value), web->dwords, true) : NO_REG;
+  unsigned base =
+      web && web->base == NO_REG ? gt_find_gap(bank_of(a, value), web->dwords, true) : NO_REG;
   return base == NO_REG ? NO_REG : base + a->webs.members[value].offset;
 }
 
@@ -210,7 +213,8 @@ static bool place_phi_without_copy(Allocator *a, const Inst *phi) {
   Bank *bank = bank_of(a, value);
   unsigned dwords = dwords_of(a->fn, value), reg = place_in_web(a, value);
   for (unsigned i = 0; i < phi->num_uses && !can_take(bank, reg, dwords); i++)
-    reg = uses_of(phi)[i].flags & OPERAND_PLACED ? uses_of(phi)[i].reg - first_reg(bank->file) : NO_REG;
+    reg = uses_of(phi)[i].flags & OPERAND_PLACED ? uses_of(phi)[i].reg - first_reg(bank->file)
+                                                 : NO_REG;
   if (!can_take(bank, reg, dwords))
     return false;
   gt_occupy(bank, value, reg);
@@ -280,7 +284,8 @@ static void resolve_edge(const Allocator *a, uint32_t to, File file, uint32_t ed
   Kernel *fn = a->fn;
   const Block *target = block_at(fn, to);
   const IndexList *live_in = &fn->liveness->blocks[to].live_in[file];
-  const uint16_t *have = a->boundaries[to][file].on_edge[edge], *want = a->boundaries[to][file].at_start;
+  const uint16_t *have = a->boundaries[to][file].on_edge[edge],
+                 *want = a->boundaries[to][file].at_start;
   uint32_t num_phis = count_phis(target), count = 0;
   for (uint32_t i = 0; i < num_phis; i++)
     count += phi_path(fn, target->insts.items[i]) == file;

@@ -87,9 +87,11 @@ static unsigned clear_window(Bank *bank, unsigned start, unsigned dwords, bool c
 
 unsigned gt_evict(Bank *bank, unsigned dwords) {
   unsigned best = NO_REG, least = NO_REG, step = tuple_alignment(bank->fn, bank->file, dwords);
-  for (unsigned start = bank->range.begin; start + dwords <= bank->range.end && least > 1; start += step) {
-    unsigned moved =
-        has_any_reg(&bank->results, start, dwords) ? NO_REG : clear_window(bank, start, dwords, false);
+  for (unsigned start = bank->range.begin; start + dwords <= bank->range.end && least > 1;
+       start += step) {
+    unsigned moved = has_any_reg(&bank->results, start, dwords)
+                         ? NO_REG
+                         : clear_window(bank, start, dwords, false);
     if (moved < least) {
       least = moved;
       best = start;
@@ -139,7 +141,8 @@ static void pack_from_top(TopPacker p, const Operand *operands, unsigned count, 
     for (const Operand *operand = operands; operand < operands + count; operand++) {
       Value value = operand->value;
       if (!is_variable(value) || file_of(bank->fn, value) != bank->file ||
-          alignment_of(bank, value) != alignment || (!are_results && !(operand->flags & OPERAND_LAST)) ||
+          alignment_of(bank, value) != alignment ||
+          (!are_results && !(operand->flags & OPERAND_LAST)) ||
           (p.fixed[value] && !is_inside(bank, p.fixed[value] - 1U - first_reg(bank->file))))
         continue;
       if (p.top < p.floor + (unsigned)footprint(bank->fn, value))

@@ -26,7 +26,8 @@ static bool is_in_file(const Checker *c, const Operand *operand) {
 
 static Symbol *registers_of(Checker *c, const Inst *inst, const Operand *operand) {
   unsigned reg = operand->reg - first_reg(c->file);
-  if (!(operand->flags & OPERAND_PLACED) || reg >= MAX_FILE_REGS || reg + operand->dwords > MAX_FILE_REGS)
+  if (!(operand->flags & OPERAND_PLACED) || reg >= MAX_FILE_REGS ||
+      reg + operand->dwords > MAX_FILE_REGS)
     reject(c, inst, operand, "has no registers in its file");
   if (is_machine_op(inst->op) && reg % tuple_alignment(c->fn, c->file, operand->dwords))
     reject(c, inst, operand, "is misaligned");
@@ -47,7 +48,8 @@ static void check_held(Checker *c, const Inst *inst, const Operand *operands, un
 }
 
 static void run_instruction(Checker *c, const Inst *inst) {
-  check_held(c, inst, uses_of(inst), inst->num_uses, "is not in the registers that it is read from");
+  check_held(c, inst, uses_of(inst), inst->num_uses,
+             "is not in the registers that it is read from");
   FOR_EACH_DEF (def, inst)
     for (unsigned i = 0; is_in_file(c, def) && i < def->dwords; i++)
       registers_of(c, inst, def)[i] = symbol_of(def, i);

@@ -24,7 +24,8 @@ static Value expand_saturating(Emitter *e, const Expr *x) {
 static Value expand_funnel_left(Emitter *e, const Expr *x) {
   Value high = x->use[0], low = x->use[1], amount = x->use[2];
   if (is_constant(amount))
-    return constant_value(e->fn, amount) % 32 ? op3(e, OP_FSHR, high, low, negate(e, amount)) : high;
+    return constant_value(e->fn, amount) % 32 ? op3(e, OP_FSHR, high, low, negate(e, amount))
+                                              : high;
   if (high == low)
     return op3(e, OP_FSHR, high, low, negate(e, amount));
   Value halved_high = op2k(e, OP_LSHR, high, 1);
@@ -71,6 +72,8 @@ static Value expand_32_bits(Emitter *e, const Expr *x) {
 
 static Value lower(Emitter *e, const Expr *x) {
   unsigned op = x->op;
+  if (op > LAST_PUBLIC_OP)
+    return 0;
   if (op >= OP_UDIV && op <= OP_SREM)
     return gt_expand_division(e, x);
   if (op >= OP_UADD_SAT && op <= OP_SSUB_SAT)
@@ -113,9 +116,10 @@ static void visit(Emitter *e, Inst *inst) {
     unsigned wanted = demanded[result];
     if (!wanted)
       return;
-    Value narrowed = wanted < bits_of(e->fn, result) && inst->op != OP_PHI && e->fn->module->optimize
-                         ? narrow(e, inst, wanted)
-                         : 0;
+    Value narrowed =
+        wanted < bits_of(e->fn, result) && inst->op != OP_PHI && e->fn->module->optimize
+            ? narrow(e, inst, wanted)
+            : 0;
     if (narrowed) {
       replace_value(e, result, narrowed);
       return;

@@ -87,7 +87,8 @@ static Value divide_signed_by_constant(Emitter *e, Value a, uint64_t divisor) {
   uint64_t power = UINT64_C(1) << (31 + shift);
   bool is_short = divisor - power % divisor < UINT64_C(1) << shift;
   Value product = op2k(e, OP_SMULH, a, (is_short ? power : 2 * power) / divisor + 1);
-  Value floor = op2k(e, OP_ASHR, is_short ? product : op2(e, OP_IADD, product, a), shift - is_short);
+  Value floor =
+      op2k(e, OP_ASHR, is_short ? product : op2(e, OP_IADD, product, a), shift - is_short);
   return op2(e, OP_IADD, floor, op2k(e, OP_LSHR, a, 31));
 }
 

@@ -22,7 +22,8 @@ static Value expand_exp2(Emitter *e, Value a) {
   if (!keeps_denormals(e))
     return op1(e, OP_NATIVE_EXP2, a);
   Value is_small = op2f(e, OP_FOLT, a, -126), zero = dword(e, 0);
-  Value power = op1(e, OP_NATIVE_EXP2, op2(e, OP_FADD, a, choose(e, is_small, single(e, 64), zero)));
+  Value power =
+      op1(e, OP_NATIVE_EXP2, op2(e, OP_FADD, a, choose(e, is_small, single(e, 64), zero)));
   return op2(e, OP_FLDEXP, power, choose(e, is_small, dword(e, (uint32_t)-64), zero));
 }
 

@@ -18,6 +18,7 @@ typedef struct Pass {
 static const Pass passes[] = {
     {"reducible", gt_make_reducible, FORM_GENERIC, false},
     {"structurize", gt_structurize, FORM_STRUCTURED, false},
+    {"promote", gt_promote_variables, FORM_STRUCTURED, true},
     {"addresses", gt_form_addresses, FORM_STRUCTURED, false},
     {"widen", gt_widen, FORM_STRUCTURED, false},
     {"expand", gt_expand, FORM_STRUCTURED, false},

@@ -20,7 +20,7 @@ typedef struct BlockScheduler {
   uint32_t count;
   InstList old_order; /* and how it was. */
   IndexList order;
-  IndexList loads;                   /* Since the last store. */
+  IndexList loads;                  /* Since the last store. */
   uint32_t last_store[NUM_REGIONS]; /* Nodes, plus 1. */
   uint32_t latest_store;
 } BlockScheduler;
@@ -28,8 +28,9 @@ typedef struct BlockScheduler {
 static uint32_t graph_value(BlockScheduler *s, Value value) {
   if (s->graph_stamp[value] != s->live.stamp) {
     s->graph_stamp[value] = s->live.stamp;
-    s->graph_value[value] = sched_add_value(&s->graph, file_of(s->fn, value),
-                                            (unsigned)footprint(s->fn, value), is_live(&s->live, value));
+    s->graph_value[value] =
+        sched_add_value(&s->graph, file_of(s->fn, value), (unsigned)footprint(s->fn, value),
+                        is_live(&s->live, value));
   }
   return s->graph_value[value];
 }

@@ -1,10 +1,11 @@
 /* Brings the register demand within the limit: scalars first, into the lanes of vector registers,
  * then vectors, into scratch.
  *
- * A spilled value is stored where it is made, crosses blocks only in its slot, and is reloaded under
- * a new name where a block needs it, so the code stays in SSA. A spilled phi becomes stores at the
- * ends of its predecessors. Two walks follow Belady's rule, evicting whatever is needed last: the
- * first only finds the values to spill, and the second, which knows them all, writes the code. */
+ * A spilled value is stored where it is made, crosses blocks only in its slot, and is reloaded
+ * under a new name where a block needs it, so the code stays in SSA. A spilled phi becomes stores
+ * at the ends of its predecessors. Two walks follow Belady's rule, evicting whatever is needed
+ * last: the first only finds the values to spill, and the second, which knows them all, writes the
+ * code. */
 #include "codegen/liveness.h"
 #include "codegen/passes.h"
 #include "codegen/spill_slots.h"
@@ -63,7 +64,8 @@ static void emit_store(Spiller *s, Operand source, uint32_t slot) {
 /* Gives a new value: a copy of the constant `source`, or if that is NULL the contents of `slot`. */
 static Operand emit_fetch(Spiller *s, unsigned dwords, const Operand *source, uint32_t slot) {
   Inst *inst = new_inst(s->fn, source ? OP_COPY : OP_RELOAD, 1, source != NULL);
-  *defs_of(inst) = whole(s, new_value(s->fn, 32 * dwords, s->file == FILE_SCALAR ? SCALAR : DIVERGENT));
+  *defs_of(inst) =
+      whole(s, new_value(s->fn, 32 * dwords, s->file == FILE_SCALAR ? SCALAR : DIVERGENT));
   if (source)
     *uses_of(inst) = *source;
   else
@@ -119,8 +121,9 @@ static void make_room(Spiller *s, int32_t dwords, uint32_t keep_until) {
       }
     }
     if (!victim)
-      gt_kernel_fail(s->fn, GPUTD_ERROR_LIMIT, "an instruction needs more than the %d %s it may have",
-                     s->limit, s->file == FILE_SCALAR ? "SGPRs" : "VGPRs");
+      gt_kernel_fail(s->fn, GPUTD_ERROR_LIMIT,
+                     "an instruction needs more than the %d %s it may have", s->limit,
+                     s->file == FILE_SCALAR ? "SGPRs" : "VGPRs");
     s->values[victim].spilled = true;
     drop(s, victim);
   }
@@ -208,7 +211,8 @@ static void write_phi_edge(Spiller *s, uint32_t target, const InstList *phis) {
       bool in_memory = is_spilled(s, result_of(phi));
       if (step == 0)
         aside[i] = set_aside(s, phi, operand->value, target);
-      else if (step == 1 && in_memory && !is_undefined(operand->value) && operand->value != result_of(phi))
+      else if (step == 1 && in_memory && !is_undefined(operand->value) &&
+               operand->value != result_of(phi))
         emit_store(s, fetch_phi_operand(s, operand, aside[i]), slot_of(s, result_of(phi)));
       else if (step == 2 && !in_memory && is_spilled(s, operand->value))
         *operand = fetch_phi_operand(s, operand, aside[i]);
@@ -296,7 +300,8 @@ static void finish_block(Spiller *s, uint32_t b) {
   const IndexList *live_in = &s->fn->liveness->blocks[b].live_in[s->file];
   for (uint32_t i = 0; i < live_in->count; i++)
     if (s->values[live_in->items[i]].slot)
-      gt_keep_slot_through(&s->slots, slot_of(s, live_in->items[i]), LIST_LAST(block->preds[s->file]));
+      gt_keep_slot_through(&s->slots, slot_of(s, live_in->items[i]),
+                           LIST_LAST(block->preds[s->file]));
 }
 
 static void spill_file(Kernel *fn, Arena *scratch, File file, int32_t limit) {

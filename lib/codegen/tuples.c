@@ -1,12 +1,12 @@
 /* A tuple holds all its registers for as long as any part is needed, so this makes tuples no larger
- * than their uses ask. A `collect` that nothing uses across its parts goes away, and any other tuple
- * is split, right after its definition, wherever no use spans. Afterwards a phi's operands are whole
- * values. */
+ * than their uses ask. A `collect` that nothing uses across its parts goes away, and any other
+ * tuple is split, right after its definition, wherever no use spans. Afterwards a phi's operands
+ * are whole values. */
 #include "codegen/passes.h"
 #include "codegen/target.h"
 
 typedef struct Tuple {
-  uint32_t spanned; /* Bit i: some use covers both dword i - 1 and dword i. */
+  uint32_t spanned;  /* Bit i: some use covers both dword i - 1 and dword i. */
   Value first_piece; /* The pieces are consecutive values. */
 } Tuple;
 
@@ -38,7 +38,8 @@ static bool is_dispensable_collect(const Splitter *s, const Inst *inst) {
     return false;
   unsigned offset = 0;
   FOR_EACH_USE (part, inst) {
-    if (!is_variable(part->value) || file_of(s->fn, part->value) != file_of(s->fn, result_of(inst)) ||
+    if (!is_variable(part->value) ||
+        file_of(s->fn, part->value) != file_of(s->fn, result_of(inst)) ||
         (s->tuples[result_of(inst)].spanned >> offset & 1))
       return false;
     offset += part->dwords;
@@ -113,12 +114,14 @@ static void rebuild_block(const Splitter *s, uint32_t b) {
 static void make_phi_operands_whole(Kernel *fn, const Block *block, Inst *phi) {
   for (unsigned i = 0; i < phi->num_uses; i++) {
     Operand *use = &uses_of(phi)[i];
-    if (!is_variable(use->value) ? is_constant(use->value) : use->dwords == dwords_of(fn, use->value))
+    if (!is_variable(use->value) ? is_constant(use->value)
+                                 : use->dwords == dwords_of(fn, use->value))
       continue;
     Inst *copy = new_inst(fn, OP_COPY, 1, 1);
     *uses_of(copy) = *use;
-    *use = *defs_of(copy) = (Operand){
-        .value = new_value(fn, 32U * use->dwords, variance_of(fn, result_of(phi))), .dwords = use->dwords};
+    *use = *defs_of(copy) =
+        (Operand){.value = new_value(fn, 32U * use->dwords, variance_of(fn, result_of(phi))),
+                  .dwords = use->dwords};
     append_inst(fn, block->preds[phi_path(fn, phi)].items[i], copy);
   }
 }

@@ -14,7 +14,7 @@ typedef struct Use {
 typedef struct Analysis {
   Kernel *fn;
   Arena *scratch;
-  Regions written; /* So far. */
+  Regions written;    /* So far. */
   bool *may_be_stale; /* For a load's first result: the scalar cache may not see a write. */
   uint32_t *first_use;
   LIST(Use) uses;

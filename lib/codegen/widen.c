@@ -119,8 +119,8 @@ static Value widen_operation(Emitter *e, Expr old) {
     old.use[i] = gt_widened(e, old.use[i]);
   /* A mask clears the spare bits too, which may save extending its result. */
   if (old.op == OP_AND)
-    old.use[1] = is_constant(old.use[1]) ? op2k(e, OP_AND, old.use[1], low_mask(old.bits))
-                                         : old.use[1];
+    old.use[1] =
+        is_constant(old.use[1]) ? op2k(e, OP_AND, old.use[1], low_mask(old.bits)) : old.use[1];
   return op3(e, old.op, old.use[0], old.use[1], old.use[2]);
 }
 
@@ -141,8 +141,8 @@ static void widen_phi(Emitter *e, const Inst *old) {
   defs_of(phi)->value = result;
   /* The rewrite replaces the other operands. */
   for (unsigned i = 0; i < old->num_uses; i++)
-    uses_of(phi)[i].value = is_constant(use_of(old, i)) ? gt_widened(e, use_of(old, i))
-                                                        : use_of(old, i);
+    uses_of(phi)[i].value =
+        is_constant(use_of(old, i)) ? gt_widened(e, use_of(old, i)) : use_of(old, i);
   replace_value(e, result_of(old), gt_keep_phi(e, phi));
 }
 

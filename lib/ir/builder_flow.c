@@ -107,8 +107,9 @@ static void size_phis(Kernel *fn, const Block *block) {
 static void place_incoming(const Kernel *fn, const Incoming *incoming) {
   const ValueInfo *phi = info_of(fn, incoming->phi);
   uint32_t edge = gt_pred_index(block_at(fn, phi->block), LANE, incoming->block);
-  require(fn, edge < phi->def->num_uses, "a phi of block %u names block %u, which does not lead to it",
-          phi->block + 1, incoming->block + 1);
+  require(fn, edge < phi->def->num_uses,
+          "a phi of block %u names block %u, which does not lead to it", phi->block + 1,
+          incoming->block + 1);
   uses_of(phi->def)[edge].value = incoming->value;
 }
 

@@ -137,11 +137,14 @@ void gt_keep(Emitter *e, Inst *inst) {
 void gt_rewrite(Emitter *e, void (*visit)(Emitter *e, Inst *inst)) {
   Kernel *fn = e->fn;
   e->forward = NEW_ARRAY(e->scratch, Value, fn->values.count);
+  e->num_old = fn->values.count;
   resize_numbers(e, fn->values.count);
   if (!visit)
     visit = gt_keep;
   for (e->block = 0; e->block < fn->blocks.count; e->block++) {
     InstList insts = take_insts(fn, e->block);
+    if (e->enter_block)
+      e->enter_block(e, &insts);
     for (uint32_t i = 0; i < insts.count; i++)
       visit(e, insts.items[i]);
   }

@@ -17,6 +17,9 @@ struct Emitter {
   uint32_t block;    /* Where new instructions go. */
   HashSlots numbers; /* The pure values so far, by expression. */
   Value *forward;    /* In a rewrite: what replaces each old value, or 0. */
+  Value num_old;
+  /* Optional. Runs in a rewrite before each block's old instructions are visited. */
+  void (*enter_block)(Emitter *e, const InstList *insts);
   /* Optional. Sees every expression, its own included; returns a replacement, or 0 to keep it. */
   Value (*lower)(Emitter *e, const Expr *x);
   void *pass;
@@ -48,7 +51,7 @@ static inline void replace_value(Emitter *e, Value old, Value replacement) {
 
 /* What has become of a value that existed before the rewrite. */
 static inline Value rewritten(const Emitter *e, Value old) {
-  return is_variable(old) && e->forward[old] ? e->forward[old] : old;
+  return old < e->num_old && e->forward[old] ? e->forward[old] : old;
 }
 
 static inline bool in_scope(const Emitter *e, Value value) {

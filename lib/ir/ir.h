@@ -308,8 +308,8 @@ bool gt_has_effect(const Inst *inst);
 #define FOR_EACH_IN(type, name, first, count)                                                      \
   for (type *name = (first), *name##_end = name ? name + (count) : NULL; name != name##_end; name++)
 // NOLINTEND(bugprone-macro-parentheses)
-#define FOR_EACH_DEF(name, inst) FOR_EACH_IN(Operand, name, defs_of(inst), (inst)->num_defs)
-#define FOR_EACH_USE(name, inst) FOR_EACH_IN(Operand, name, uses_of(inst), (inst)->num_uses)
+#define FOR_EACH_DEF(name, inst) FOR_EACH_IN (Operand, name, defs_of(inst), (inst)->num_defs)
+#define FOR_EACH_USE(name, inst) FOR_EACH_IN (Operand, name, uses_of(inst), (inst)->num_uses)
 
 /* Blocks */
 

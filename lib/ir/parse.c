@@ -30,7 +30,8 @@ static unsigned read_op(Parser *p) {
   for (unsigned op = OP_NONE + 1; op < machine_op(NUM_OPCODES); op++)
     if (op != machine_op(AMD_INVALID))
       gt_suggest_offer(&suggestion, gt_op_name(op));
-  gt_syntax_error(&p->lexer, "unknown operation '%s'%s", suggestion.typed, gt_suggest_hint(&suggestion));
+  gt_syntax_error(&p->lexer, "unknown operation '%s'%s", suggestion.typed,
+                  gt_suggest_hint(&suggestion));
 }
 
 /* Properties */
@@ -71,7 +72,8 @@ static bool accept_property(Parser *p, void *record, const Property *property) {
   }
   gt_expect(&p->lexer, '=');
   if (property->kind == PROPERTY_STRING)
-    *(const char **)((char *)record + property->offset) = gt_read_string(&p->lexer, &p->module->arena);
+    *(const char **)((char *)record + property->offset) =
+        gt_read_string(&p->lexer, &p->module->arena);
   else
     gt_write_property(record, property, read_setting(p, property));
   return true;
@@ -129,7 +131,8 @@ static void read_type(Parser *p, ValueInfo *info) {
     gt_syntax_error(&p->lexer, "expected a type such as i32");
   if (info->bits && (info->bits != bits || info->variance != variance))
     gt_syntax_error(&p->lexer, "this value already has another type");
-  *info = (ValueInfo){.bits = (uint16_t)bits, .active_bits = (uint8_t)MIN(bits, 64), .variance = (uint8_t)variance};
+  *info = (ValueInfo){
+      .bits = (uint16_t)bits, .active_bits = (uint8_t)MIN(bits, 64), .variance = (uint8_t)variance};
 }
 
 static void read_variable(Parser *p, Operand *operand, bool is_def) {
@@ -210,7 +213,8 @@ static void read_instruction(Parser *p) {
   Inst *inst = new_inst(p->fn, op, num_defs, read_operands(p, false));
   for (uint32_t i = 0; i < p->operands.count; i++)
     inst->operands[i] = p->operands.items[i];
-  while (accept_property(p, inst, gt_aux_properties(op)) || accept_property(p, inst, gt_inst_properties))
+  while (accept_property(p, inst, gt_aux_properties(op)) ||
+         accept_property(p, inst, gt_inst_properties))
     continue;
   append_inst(p->fn, p->fn->blocks.count - 1, inst);
 }
@@ -270,7 +274,8 @@ static void resolve_operands(const Kernel *fn, Inst *inst) {
 
 static void resolve_kernel(Kernel *fn) {
   const KernelInfo *info = &fn->code.info;
-  require(fn, info->max_workgroup_size && info->local_id_dims && is_power_of_two(info->kernarg_align),
+  require(fn,
+          info->max_workgroup_size && info->local_id_dims && is_power_of_two(info->kernarg_align),
           "its workgroup size, local ids or argument alignment is impossible");
   if (!fn->blocks.count)
     gt_add_block(fn);
@@ -339,7 +344,8 @@ static void read_version(Lexer *l) {
     gt_syntax_error(l, "IR text starts with 'gputd-ir %d'", IR_TEXT_VERSION);
   uint32_t version = gt_read_at_most(l, UINT32_MAX);
   if (version != IR_TEXT_VERSION)
-    gt_syntax_error(l, "this is IR version %u, and this gputd reads version %d", version, IR_TEXT_VERSION);
+    gt_syntax_error(l, "this is IR version %u, and this gputd reads version %d", version,
+                    IR_TEXT_VERSION);
 }
 
 void gt_parse_module(Module *module, const char *text, size_t size) {

@@ -44,7 +44,8 @@ static void print_property(Text *out, const void *record, const Property *proper
   else if (property->kind == PROPERTY_SIGNED)
     gt_text_format(out, "=%" PRId64, sign_extend(value, 8U * property->size));
   else if (property->kind != PROPERTY_FLAG)
-    gt_text_format(out, "=%" PRIu64, property->kind == PROPERTY_LOG2 ? UINT64_C(1) << value : value);
+    gt_text_format(out, "=%" PRIu64,
+                   property->kind == PROPERTY_LOG2 ? UINT64_C(1) << value : value);
 }
 
 static void print_properties(Text *out, const void *record, const Property *properties) {
@@ -68,7 +69,8 @@ static void print_register(Text *out, unsigned reg, unsigned dwords) {
 static void print_constant(Text *out, const Kernel *fn, Operand operand) {
   enum { LARGEST_DECIMAL = 9999 };
   unsigned bits = bits_of(fn, operand.value);
-  int64_t number = bits == 1 ? (int64_t)constant_value(fn, operand.value) : signed_value(fn, operand.value);
+  int64_t number =
+      bits == 1 ? (int64_t)constant_value(fn, operand.value) : signed_value(fn, operand.value);
   if (is_undefined(operand.value))
     gt_text_string(out, "undef");
   else if (number >= -LARGEST_DECIMAL && number <= LARGEST_DECIMAL)
@@ -127,7 +129,8 @@ static void print_successors(Text *out, const char *lead, const IndexList *succs
     gt_text_format(out, "%s %u", i ? "," : lead, succs->items[i]);
 }
 
-static void print_record(Text *out, const char *lead, const void *record, const Property *properties) {
+static void print_record(Text *out, const char *lead, const void *record,
+                         const Property *properties) {
   gt_text_string(out, lead);
   print_properties(out, record, properties);
   gt_text_string(out, "\n");

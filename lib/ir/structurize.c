@@ -251,7 +251,8 @@ static Exit join_exits(Structurizer *s, Value condition, const Exit *in_then, co
   return joined;
 }
 
-/* `else_is_empty`: the exits of the else arm are still the fork's, and true for no lane of `then`. */
+/* `else_is_empty`: the exits of the else arm are still the fork's, and true for no lane of `then`.
+ */
 static void merge_exits(Structurizer *s, const Frame *frame, bool else_is_empty) {
   const Exits *in_then = &frame->waiting;
   for (uint32_t i = 0; i < in_then->count; i++)

@@ -1,10 +1,12 @@
 #include "ir/syntax.h"
 
 #define MEMBER(record, member) offsetof(record, member), sizeof(((record *)0)->member)
-#define NUMBER(record, name, member, limit) {name, MEMBER(record, member), PROPERTY_NUMBER, limit, NULL}
+#define NUMBER(record, name, member, limit)                                                        \
+  {name, MEMBER(record, member), PROPERTY_NUMBER, limit, NULL}
 #define FLAG(record, name, member, bit) {name, MEMBER(record, member), PROPERTY_FLAG, bit, NULL}
 #define STRING(record, name, member) {name, MEMBER(record, member), PROPERTY_STRING, 0, NULL}
-#define WORD(record, name, member, words) {name, MEMBER(record, member), PROPERTY_WORD, COUNT_OF(words), words}
+#define WORD(record, name, member, words)                                                          \
+  {name, MEMBER(record, member), PROPERTY_WORD, COUNT_OF(words), words}
 
 enum { LARGEST_SIZE = INT32_MAX / 2, LARGEST_ALIGNMENT = 1 << 16, LARGEST_WORKGROUP = 1024 };
 
@@ -12,8 +14,8 @@ static const char *const spaces[] = {NULL, "global", "constant", "local", "priva
 static const char *const scopes[] = {NULL, "wave", "workgroup", "device", "system"};
 static const char *const fences[] = {NULL, "acquire", "release", "acquire_release"};
 static const char *const atomics[] = {
-    NULL,  "load", "store", "exchange", "compare_exchange", "add",      "sub",      "and", "or",
-    "xor", "umin", "umax",  "smin",     "smax",             "inc_wrap", "dec_wrap", "fadd"};
+    NULL,   "load", "store", "exchange", "compare_exchange", "add",      "sub", "and", "or", "xor",
+    "umin", "umax", "smin",  "smax",     "inc_wrap",         "dec_wrap", "fadd"};
 
 const Property gt_kernel_properties[] = {
     STRING(Kernel, "after", last_pass),
@@ -67,23 +69,22 @@ const Property gt_global_properties[] = {NUMBER(McGlobal, "size", size, INT32_MA
                                          FLAG(McGlobal, "exported", exported, 1),
                                          {0}};
 
-const Property gt_inst_properties[] = {
-    {"imm", MEMBER(Inst, imm), PROPERTY_SIGNED, 0, NULL},
-    WORD(Inst, "space", space, spaces),
-    WORD(Inst, "scope", scope, scopes),
-    NUMBER(Inst, "bytes", bytes, 8),
-    {"align", MEMBER(Inst, align_log2), PROPERTY_LOG2, 0, NULL},
-    NUMBER(Inst, "class", alias_class, UINT16_MAX),
-    FLAG(Inst, "nuw", flags, GPUTD_NO_UNSIGNED_WRAP),
-    FLAG(Inst, "nsw", flags, GPUTD_NO_SIGNED_WRAP),
-    FLAG(Inst, "not_zero", flags, GPUTD_NOT_ZERO),
-    FLAG(Inst, "no_nans", flags, GPUTD_NO_NANS),
-    FLAG(Inst, "contract", flags, GPUTD_CONTRACT),
-    FLAG(Inst, "relaxed", flags, GPUTD_RELAXED),
-    FLAG(Inst, "approximate", flags, GPUTD_APPROXIMATE),
-    FLAG(Inst, "volatile", flags, GPUTD_VOLATILE),
-    FLAG(Inst, "invariant", flags, GPUTD_INVARIANT),
-    {0}};
+const Property gt_inst_properties[] = {{"imm", MEMBER(Inst, imm), PROPERTY_SIGNED, 0, NULL},
+                                       WORD(Inst, "space", space, spaces),
+                                       WORD(Inst, "scope", scope, scopes),
+                                       NUMBER(Inst, "bytes", bytes, 8),
+                                       {"align", MEMBER(Inst, align_log2), PROPERTY_LOG2, 0, NULL},
+                                       NUMBER(Inst, "class", alias_class, UINT16_MAX),
+                                       FLAG(Inst, "nuw", flags, GPUTD_NO_UNSIGNED_WRAP),
+                                       FLAG(Inst, "nsw", flags, GPUTD_NO_SIGNED_WRAP),
+                                       FLAG(Inst, "not_zero", flags, GPUTD_NOT_ZERO),
+                                       FLAG(Inst, "no_nans", flags, GPUTD_NO_NANS),
+                                       FLAG(Inst, "contract", flags, GPUTD_CONTRACT),
+                                       FLAG(Inst, "relaxed", flags, GPUTD_RELAXED),
+                                       FLAG(Inst, "approximate", flags, GPUTD_APPROXIMATE),
+                                       FLAG(Inst, "volatile", flags, GPUTD_VOLATILE),
+                                       FLAG(Inst, "invariant", flags, GPUTD_INVARIANT),
+                                       {0}};
 
 static const Property machine_flags[] = {FLAG(Inst, "clamp", aux, MC_CLAMP),
                                          FLAG(Inst, "glc", aux, MC_GLC),
@@ -150,11 +151,13 @@ void gt_write_property(void *record, const Property *property, uint64_t value) {
 }
 
 const Word gt_register_names[NUM_REGISTER_NAMES] = {
-    {"s", REG_SGPR0},   {"vcc", REG_VCC},   {"ttmp", REG_TTMP0},
-    {"m", REG_M0},      {"null", REG_NULL}, {"exec", REG_EXEC},
-    {"aperture", REG_SHARED_BASE}, {"v", REG_VGPR0},   {"a", REG_AGPR0}};
+    {"s", REG_SGPR0},   {"vcc", REG_VCC},   {"ttmp", REG_TTMP0},           {"m", REG_M0},
+    {"null", REG_NULL}, {"exec", REG_EXEC}, {"aperture", REG_SHARED_BASE}, {"v", REG_VGPR0},
+    {"a", REG_AGPR0}};
 
-const Word gt_modifier_names[NUM_MODIFIER_NAMES] = {
-    {"neg", OPERAND_NEG}, {"abs", OPERAND_ABS}, {"literal", OPERAND_LITERAL}, {"high", OPERAND_HIGH}};
+const Word gt_modifier_names[NUM_MODIFIER_NAMES] = {{"neg", OPERAND_NEG},
+                                                    {"abs", OPERAND_ABS},
+                                                    {"literal", OPERAND_LITERAL},
+                                                    {"high", OPERAND_HIGH}};
 
 const char *const gt_variance_prefixes[DIVERGENT + 1] = {"i", "s", "u", "v"};

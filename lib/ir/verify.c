@@ -55,19 +55,24 @@ static void check_edges(const Verifier *v, const Block *block) {
   check(v, is_machine || !block->succs[WAVE].count, "only machine code has edges of the wave");
   if (fn->form == FORM_LOWERED)
     return;
-  check(v, v->block || !(block->preds[WAVE].count + block->preds[LANE].count), "it has a predecessor");
+  check(v, v->block || !(block->preds[WAVE].count + block->preds[LANE].count),
+        "it has a predecessor");
   if (last && has_trait(last->op, ENDS_BLOCK))
-    check(v, num_succs == (last->op == OP_SWITCH ? last->num_uses : 2), "its successors do not match its branch");
+    check(v, num_succs == (last->op == OP_SWITCH ? last->num_uses : 2),
+          "its successors do not match its branch");
   else
     check(v, num_succs < 2, "it has several successors, but no branch");
   for (File path = 0; is_machine && path < NUM_FILES; path++) {
     check(v, !has_critical_edge(fn, block, path), "a critical edge leaves it");
-    check(v, block->preds[path].count ? block->preds[path].items[0] < v->block : !v->block || path != FILE_SCALAR,
+    check(v,
+          block->preds[path].count ? block->preds[path].items[0] < v->block
+                                   : !v->block || path != FILE_SCALAR,
           "no earlier block leads to it");
   }
   check(v, !is_machine || num_succs < 2 || block->succs[WAVE].items[0] == v->block + 1,
         "its first successor is not the next block");
-  check(v, !is_machine || !num_succs == (v->block + 1 == fn->blocks.count), "only the last block ends the kernel");
+  check(v, !is_machine || !num_succs == (v->block + 1 == fn->blocks.count),
+        "only the last block ends the kernel");
 }
 
 static void check_graph(Verifier *v) {
@@ -84,7 +89,8 @@ static void check_graph(Verifier *v) {
 static Dominance find_dominance(const Kernel *fn, unsigned path, Arena *scratch) {
   Search search = gt_search(fn, path, scratch);
   const uint32_t *parent = gt_find_dominators(fn, path, &search, scratch);
-  Dominance d = {NEW_ARRAY(scratch, uint32_t, fn->blocks.count), NEW_ARRAY(scratch, uint32_t, fn->blocks.count)};
+  Dominance d = {NEW_ARRAY(scratch, uint32_t, fn->blocks.count),
+                 NEW_ARRAY(scratch, uint32_t, fn->blocks.count)};
   uint32_t *taken = NEW_ARRAY(scratch, uint32_t, fn->blocks.count);
   d.size[0] = 1;
   for (uint32_t i = 0; i + 1 < search.count; i++)
@@ -118,14 +124,16 @@ static void check_position(const Verifier *v, const Block *block, uint32_t index
 
 static void check_instruction(Verifier *v, const Block *block, uint32_t index) {
   const Kernel *fn = v->fn;
-  const char *fault = fn->form < FORM_MACHINE ? gt_generic_fault(fn, v->inst) : gt_machine_fault(fn, v->inst);
+  const char *fault =
+      fn->form < FORM_MACHINE ? gt_generic_fault(fn, v->inst) : gt_machine_fault(fn, v->inst);
   check(v, !fault, fault);
   check_position(v, block, index);
   FOR_EACH_DEF (def, v->inst) {
     if (!def->value || fn->form >= FORM_ALLOCATED)
       continue;
     const ValueInfo *info = info_of(fn, def->value);
-    check(v, !v->home[def->value] && info->def == v->inst && info->block == v->block, "its result is also defined elsewhere");
+    check(v, !v->home[def->value] && info->def == v->inst && info->block == v->block,
+          "its result is also defined elsewhere");
     v->home[def->value] = v->block + 1;
   }
 }

@@ -34,7 +34,8 @@ static bool has_access_shape(const Inst *inst) {
   if (inst->op == OP_ATOMIC)
     return inst->aux && inst->scope && inst->num_defs == (inst->aux != GPUTD_ATOMIC_STORE) &&
            inst->num_uses == 1 + atomic_operands(inst->aux);
-  return count && count <= MAX_VALUES && count == (inst->op == OP_LOAD ? inst->num_defs : inst->num_uses - 1U);
+  return count && count <= MAX_VALUES &&
+         count == (inst->op == OP_LOAD ? inst->num_defs : inst->num_uses - 1U);
 }
 
 static const char *access_fault(const Kernel *fn, const Inst *inst) {
@@ -42,7 +43,8 @@ static const char *access_fault(const Kernel *fn, const Inst *inst) {
     return "it needs a space, and 1, 2, 4 or 8 bytes";
   if (inst->imm <= INT32_MIN / 2 || inst->imm >= INT32_MAX / 2 + 512)
     return "its offset is too large";
-  if (!inst->num_uses || bits_of(fn, use_of(inst, 0)) != address_bits(inst->space) || !has_access_shape(inst))
+  if (!inst->num_uses || bits_of(fn, use_of(inst, 0)) != address_bits(inst->space) ||
+      !has_access_shape(inst))
     return WRONG_OPERANDS;
   FOR_EACH_IN (const Operand, operand, inst->operands, inst->num_defs + inst->num_uses) {
     unsigned bits = bits_of(fn, operand->value);
@@ -66,7 +68,8 @@ static bool has_special_shape(const Kernel *fn, const Inst *inst) {
   case OP_BRANCH:
     return !inst->num_defs && inst->num_uses == 1 && bits_of(fn, use_of(inst, 0)) == 1;
   case OP_SWITCH:
-    return !inst->num_defs && inst->num_uses > 1 && has_one_width(fn, inst) && fn->form == FORM_GENERIC;
+    return !inst->num_defs && inst->num_uses > 1 && has_one_width(fn, inst) &&
+           fn->form == FORM_GENERIC;
   case OP_FENCE:
     return !inst->num_defs && !inst->num_uses && inst->aux && inst->scope;
   default:

@@ -5,13 +5,16 @@
 static const char WRONG_OPERANDS[] = "it has the wrong number or size of operands";
 
 static bool is_in_vectors(const Kernel *fn, const Operand *operand) {
-  return is_variable(operand->value) ? file_of(fn, operand->value) == FILE_VECTOR : operand->reg >= REG_VGPR0;
+  return is_variable(operand->value) ? file_of(fn, operand->value) == FILE_VECTOR
+                                     : operand->reg >= REG_VGPR0;
 }
 
 static const char *operand_fault(const Kernel *fn, const Operand *operand, bool is_def) {
   bool is_placed = operand->flags & OPERAND_PLACED;
   if (is_constant(operand->value))
-    return bits_of(fn, operand->value) == 32U * MIN(operand->dwords, 2U) ? NULL : "a constant is not 1 or 2 dwords";
+    return bits_of(fn, operand->value) == 32U * MIN(operand->dwords, 2U)
+               ? NULL
+               : "a constant is not 1 or 2 dwords";
   if (!operand->value)
     return is_def && fn->form < FORM_LOWERED ? "a result has no value" : NULL;
   if (fn->form == FORM_LOWERED || is_placed != (fn->form == FORM_ALLOCATED))
@@ -20,7 +23,8 @@ static const char *operand_fault(const Kernel *fn, const Operand *operand, bool 
   if ((variance != SCALAR && variance != DIVERGENT) || bits_of(fn, operand->value) % 32)
     return "a value is not whole scalar or vector registers";
   unsigned dwords = dwords_of(fn, operand->value);
-  bool fits = is_def ? operand->dwords == dwords : operand->dwords && operand->first + operand->dwords <= (int)dwords;
+  bool fits = is_def ? operand->dwords == dwords
+                     : operand->dwords && operand->first + operand->dwords <= (int)dwords;
   return fits ? NULL : "an operand names dwords that its value lacks";
 }
 
@@ -42,7 +46,8 @@ static bool is_copy(const Kernel *fn, const Inst *inst) {
     balance += def->dwords;
   for (unsigned i = 0; inst->num_defs && i < inst->num_uses; i++) {
     const Operand *use = &uses_of(inst)[i], *def = &defs_of(inst)[inst->op == OP_COPY ? i : 0];
-    if ((is_in_vectors(fn, use) && !is_in_vectors(fn, def)) || (inst->op == OP_COPY && use->dwords != def->dwords))
+    if ((is_in_vectors(fn, use) && !is_in_vectors(fn, def)) ||
+        (inst->op == OP_COPY && use->dwords != def->dwords))
       return false;
     balance -= use->dwords;
   }
@@ -74,7 +79,8 @@ static bool has_scalar_shape(const Kernel *fn, const Inst *inst) {
   case OP_SCALAR_SUB64:
     return has_counts(inst, 1, 4) && defs_of(inst)->dwords == 2;
   case OP_ADDRESS_OF:
-    return has_counts(inst, 1, 0) && defs_of(inst)->dwords == 2 && (uint32_t)inst->imm < fn->module->globals.count;
+    return has_counts(inst, 1, 0) && defs_of(inst)->dwords == 2 &&
+           (uint32_t)inst->imm < fn->module->globals.count;
   case OP_DRAIN:
     return has_counts(inst, 0, 0);
   default:
@@ -113,7 +119,8 @@ static const char *opcode_fault(const Kernel *fn, const Inst *inst) {
     return "the target has no such instruction";
   if (inst->num_defs > COUNT_OF(desc->defs) || inst->num_uses > COUNT_OF(desc->uses))
     return WRONG_OPERANDS;
-  if ((desc->flags & INST_HAS_TARGET) && (fn->form != FORM_LOWERED || (uint32_t)inst->imm >= fn->blocks.count))
+  if ((desc->flags & INST_HAS_TARGET) &&
+      (fn->form != FORM_LOWERED || (uint32_t)inst->imm >= fn->blocks.count))
     return "it has no block to branch to";
   if (desc->unit != UNIT_SALU && desc->unit != UNIT_VALU)
     return NULL;
@@ -123,7 +130,8 @@ static const char *opcode_fault(const Kernel *fn, const Inst *inst) {
   for (unsigned i = 0; i < COUNT_OF(desc->uses); i++)
     if ((i < inst->num_uses) != (desc->uses[i] != TYPE_NONE))
       return WRONG_OPERANDS;
-  return desc->unit == UNIT_VALU || is_all_scalar(fn, inst) ? NULL : "the scalar unit has no vectors";
+  return desc->unit == UNIT_VALU || is_all_scalar(fn, inst) ? NULL
+                                                            : "the scalar unit has no vectors";
 }
 
 const char *gt_machine_fault(const Kernel *fn, const Inst *inst) {
@@ -134,7 +142,8 @@ const char *gt_machine_fault(const Kernel *fn, const Inst *inst) {
   }
   if (is_machine_op(inst->op))
     return opcode_fault(fn, inst);
-  if (fn->form == FORM_LOWERED ? inst->op != OP_DRAIN : inst->op < FIRST_PSEUDO_OP && inst->op != OP_PHI)
+  if (fn->form == FORM_LOWERED ? inst->op != OP_DRAIN
+                               : inst->op < FIRST_PSEUDO_OP && inst->op != OP_PHI)
     return "it belongs to an earlier form";
   return has_pseudo_shape(fn, inst) ? NULL : WRONG_OPERANDS;
 }

@@ -48,7 +48,8 @@ static inline void sched_clear(SchedGraph *g) {
 }
 
 static inline uint32_t sched_add_value(SchedGraph *g, unsigned file, unsigned size, bool live_out) {
-  LIST_PUSH(g->arena, g->values, (SchedValue){0, live_out, 0, (uint8_t)file, (uint8_t)size, live_out});
+  LIST_PUSH(g->arena, g->values,
+            (SchedValue){0, live_out, 0, (uint8_t)file, (uint8_t)size, live_out});
   return g->values.count - 1;
 }
 

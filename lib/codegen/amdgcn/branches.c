@@ -67,7 +67,8 @@ static bool is_cheap_without_lanes(const Kernel *fn, uint32_t first, uint32_t en
   return true;
 }
 
-static bool is_needless(const Kernel *fn, uint32_t b, const Inst *branch, const uint32_t *destination) {
+static bool is_needless(const Kernel *fn, uint32_t b, const Inst *branch,
+                        const uint32_t *destination) {
   uint32_t target = (uint32_t)branch->imm;
   return target == destination[b + 1] || (target > b && is_opcode(branch, AMD_s_cbranch_execz) &&
                                           is_cheap_without_lanes(fn, b + 1, target));
@@ -94,7 +95,8 @@ static void simplify_block(Kernel *fn, uint32_t b, uint32_t *destination) {
     absorb_jump(fn, b, last, destination);
     insts->count -= is_needless(fn, b, last, destination);
   }
-  while (insts->count && only_writes_exec(fn, LIST_LAST(*insts)) && ignores_exec(fn, destination[b + 1]))
+  while (insts->count && only_writes_exec(fn, LIST_LAST(*insts)) &&
+         ignores_exec(fn, destination[b + 1]))
     insts->count--;
   destination[b] = insts->count ? b : destination[b + 1];
 }
@@ -105,7 +107,8 @@ void gt_simplify_branches(Kernel *fn, Arena *scratch) {
   uint32_t last = fn->blocks.count - 1;
   destination[last] = last;
   InstList *ending = &block_at(fn, last)->insts;
-  if (ending->count == 2 && only_writes_exec(fn, ending->items[0]) && is_opcode(ending->items[1], AMD_s_endpgm))
+  if (ending->count == 2 && only_writes_exec(fn, ending->items[0]) &&
+      is_opcode(ending->items[1], AMD_s_endpgm))
     ending->items[0] = ending->items[--ending->count];
   for (uint32_t b = last; b-- > 0;)
     simplify_block(fn, b, destination);

@@ -3,6 +3,7 @@
 
 #include "codegen/amdgcn/machine.h"
 #include "codegen/passes.h"
+#include "mc/hazards.h"
 
 typedef LIST(McFixup) FixupList;
 
@@ -22,13 +23,16 @@ static void count_register(KernelInfo *info, const McOperand *operand, unsigned 
 
 static void count_registers(Kernel *fn) {
   KernelInfo *info = &fn->code.info;
-  unsigned named_sgprs = gt_has_feature(fn->st, FEATURE_GFX10_INSTS) ? REG_VCC : REG_FLAT_SCRATCH;
+  unsigned flat_scratch = gt_mc_flat_scratch_reg(fn->st);
+  unsigned named_sgprs = flat_scratch ? flat_scratch : REG_VCC;
   info->vgprs = gt_has_feature(fn->st, FEATURE_PACKED_TID) ? 1 : info->local_id_dims;
   for (const McInst *mc = fn->code.insts; mc < fn->code.insts + fn->code.num_insts; mc++) {
     for (unsigned i = 0; i < mc->num_defs; i++)
       count_register(info, &mc->defs[i], named_sgprs);
     for (unsigned i = 0; i < mc->num_uses; i++)
       count_register(info, &mc->uses[i], named_sgprs);
+    if (desc_of(mc)->kind == KIND_SHIFT_64)
+      info->vgprs = MAX(info->vgprs, gt_hazard_min_vgprs(fn->st, mc));
   }
 }
 

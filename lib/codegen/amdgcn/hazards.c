@@ -42,6 +42,8 @@ static bool merge(void *pass, uint32_t block) {
 }
 
 void gt_cure_hazards(Kernel *fn, Arena *scratch) {
-  Curer c = {.fn = fn, .scratch = scratch, .at_start = NEW_ARRAY(scratch, HazardState *, fn->blocks.count)};
+  Curer c = {.fn = fn,
+             .scratch = scratch,
+             .at_start = NEW_ARRAY(scratch, HazardState *, fn->blocks.count)};
   gt_flow_forward(fn, scratch, (FlowPass){visit, merge}, &c);
 }

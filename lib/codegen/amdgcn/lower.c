@@ -28,11 +28,14 @@ static bool is_equal(Operand a, Operand b) {
 /* The condition code */
 
 /* Whether `inst` leaves in SCC what comparing a with b would. */
-static bool computes_condition(const Kernel *fn, const Inst *inst, unsigned opcode, Operand a, Operand b) {
+static bool computes_condition(const Kernel *fn, const Inst *inst, unsigned opcode, Operand a,
+                               Operand b) {
   if (is_opcode(inst, opcode))
     return is_equal(uses_of(inst)[0], a) && is_equal(uses_of(inst)[1], b);
-  bool tests_for_zero = (opcode == AMD_s_cmp_lg_u32 || opcode == AMD_s_cmp_lg_u64) && is_number(fn, b.value, 0);
-  return tests_for_zero && (inst_desc(inst)->flags & INST_TESTS_RESULT) && is_equal(*defs_of(inst), a);
+  bool tests_for_zero =
+      (opcode == AMD_s_cmp_lg_u32 || opcode == AMD_s_cmp_lg_u64) && is_number(fn, b.value, 0);
+  return tests_for_zero && (inst_desc(inst)->flags & INST_TESTS_RESULT) &&
+         is_equal(*defs_of(inst), a);
 }
 
 static bool scc_already_holds(const Lowerer *l, unsigned opcode, Operand a, Operand b) {
@@ -59,7 +62,8 @@ static void put_comparison(Lowerer *l, const Inst *inst) {
 /* The low half is written before the high operands are read, and may be one of them. */
 static void lower_sum_64(Lowerer *l, const Inst *inst) {
   bool adds = inst->op == OP_SCALAR_ADD64;
-  unsigned first = adds ? AMD_s_add_u32 : AMD_s_sub_u32, second = adds ? AMD_s_addc_u32 : AMD_s_subb_u32;
+  unsigned first = adds ? AMD_s_add_u32 : AMD_s_sub_u32,
+           second = adds ? AMD_s_addc_u32 : AMD_s_subb_u32;
   const Operand *use = uses_of(inst);
   Operand low = physical(defs_of(inst)->reg, 1), high = physical(low.reg + 1U, 1);
   if (!overlaps(low, use[2]) && !overlaps(low, use[3])) {
@@ -70,7 +74,8 @@ static void lower_sum_64(Lowerer *l, const Inst *inst) {
     PUT(l, first, low, use[0], use[1]);
     PUT(l, second, high, high, immediate(l->fn, 1, 0));
   } else {
-    /* Each half holds an operand of the other. Swapping them first leaves one of the cases above. */
+    /* Each half holds an operand of the other. Swapping them first leaves one of the cases above.
+     */
     Inst *swapped = gt_new_inst_like(l->fn, inst, 1, 4);
     memcpy(swapped->operands, inst->operands, 5 * sizeof(Operand));
     FOR_EACH_USE (operand, swapped)

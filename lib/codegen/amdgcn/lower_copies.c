@@ -11,7 +11,8 @@ static bool moves_as_pair(const Lowerer *l, Operand to, Operand from) {
     return false;
   if (!is_constant(from.value))
     return from.reg % 2 == 0;
-  return gt_mc_immediate(l->fn->st, TYPE_B64, constant_value(l->fn, from.value)) == IMMEDIATE_INLINE;
+  return gt_mc_immediate(l->fn->st, TYPE_B64, constant_value(l->fn, from.value)) ==
+         IMMEDIATE_INLINE;
 }
 
 void gt_put_move(Lowerer *l, Operand to, Operand from) {
@@ -105,7 +106,8 @@ static Operand spill_base(Lowerer *l, unsigned opcode, int32_t *offset) {
   /* A buffer's scalar offset is added after the lanes are interleaved. */
   Operand holder = physical(l->spare[FILE_SCALAR], 1);
   if (l->spill_base != base)
-    gt_put_move(l, holder, immediate(l->fn, 1, (uint64_t)base * (is_buffer ? fn->st->wave_size : 1)));
+    gt_put_move(l, holder,
+                immediate(l->fn, 1, (uint64_t)base * (is_buffer ? fn->st->wave_size : 1)));
   l->spill_base = base;
   return holder;
 }

@@ -60,7 +60,8 @@ static inline bool is_absent(Operand operand) {
 #define OPERANDS(...) (Operand[]){__VA_ARGS__}, COUNT_OF(((Operand[]){__VA_ARGS__}))
 
 static inline bool overlaps(Operand a, Operand b) {
-  return (a.flags & b.flags & OPERAND_PLACED) && a.reg < b.reg + b.dwords && b.reg < a.reg + a.dwords;
+  return (a.flags & b.flags & OPERAND_PLACED) && a.reg < b.reg + b.dwords &&
+         b.reg < a.reg + a.dwords;
 }
 
 static inline bool is_branch(const Inst *inst) {

@@ -1,7 +1,7 @@
 /* What a kernel must set up before its own code. Source: LLVM's AMDGPUUsage, "Kernel Prolog". */
 #include "codegen/amdgcn/lower.h"
 
-enum { HWREG_FLAT_SCRATCH_LOW = 20, HWREG_ALL_BITS = 31 << 11 };
+enum { HWREG_ALL_BITS = 31 << 11 };
 
 static void add_wave_offset(Lowerer *l, unsigned to, unsigned from, Operand wave_offset) {
   PUT(l, AMD_s_add_u32, physical(to, 1), physical(from, 1), wave_offset);
@@ -10,19 +10,20 @@ static void add_wave_offset(Lowerer *l, unsigned to, unsigned from, Operand wave
 
 static void set_up_flat_scratch(Lowerer *l, unsigned init, Operand wave_offset) {
   const Kernel *fn = l->fn;
+  unsigned flat_scratch = gt_mc_flat_scratch_reg(fn->st);
   if (!has_scratch_instructions(fn)) {
     /* Here it is a size and an offset in units of 256 bytes, not an address. */
     Operand offset = physical(init, 1);
-    PUT(l, AMD_s_mov_b32, physical(REG_FLAT_SCRATCH, 1), physical(init + 1, 1));
+    PUT(l, AMD_s_mov_b32, physical(flat_scratch, 1), physical(init + 1, 1));
     PUT(l, AMD_s_add_i32, offset, offset, wave_offset);
-    PUT(l, AMD_s_lshr_b32, physical(REG_FLAT_SCRATCH + 1, 1), offset, immediate(l->fn, 1, 8));
-  } else if (!gt_has_feature(fn->st, FEATURE_GFX10_INSTS)) {
-    add_wave_offset(l, REG_FLAT_SCRATCH, init, wave_offset);
+    PUT(l, AMD_s_lshr_b32, physical(flat_scratch + 1, 1), offset, immediate(l->fn, 1, 8));
+  } else if (flat_scratch) {
+    add_wave_offset(l, flat_scratch, init, wave_offset);
   } else {
     add_wave_offset(l, init, init, wave_offset);
     for (unsigned i = 0; i < 2; i++)
       PUT(l, AMD_s_setreg_b32, (Operand){0}, physical(init + i, 1))->imm =
-          (int32_t)(HWREG_ALL_BITS | (HWREG_FLAT_SCRATCH_LOW + i));
+          (int32_t)(HWREG_ALL_BITS | (HWREG_FLAT_SCRATCH + i));
   }
 }
 

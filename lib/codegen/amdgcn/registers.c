@@ -26,14 +26,16 @@ static unsigned capped(const Kernel *fn, File file, unsigned count) {
 }
 
 static unsigned vector_end(const Kernel *fn, unsigned waves) {
-  unsigned count = MIN(gputd_get_max_num_vgprs(fn->st, waves), gputd_get_addressable_num_arch_vgprs(fn->st));
+  unsigned count =
+      MIN(gputd_get_max_num_vgprs(fn->st, waves), gputd_get_addressable_num_arch_vgprs(fn->st));
   count = capped(fn, FILE_VECTOR, MIN(count, MAX_FILE_REGS));
   return count - MIN(count, lane_vgprs(fn));
 }
 
 static unsigned scalar_end(const Kernel *fn, unsigned waves) {
   const gputd_subtarget *st = fn->st;
-  unsigned total = st->fixed_sgprs ? st->fixed_sgprs : gputd_get_max_num_sgprs(st, fewest_waves(fn), false);
+  unsigned total =
+      st->fixed_sgprs ? st->fixed_sgprs : gputd_get_max_num_sgprs(st, fewest_waves(fn), false);
   unsigned count = MIN(total - extra_sgprs(fn, true), gputd_get_addressable_num_sgprs(st));
   count = capped(fn, FILE_SCALAR, count - LONG_BRANCH_SGPRS) - SPILL_ADDRESS_SGPRS;
   unsigned extra = extra_sgprs(fn, fn->code.info.scratch_bytes);
@@ -49,7 +51,8 @@ static unsigned scalar_begin(const Kernel *fn) {
 
 /* Values can always be packed into whole aligned groups of registers. */
 static Demand capacity(const Kernel *fn, unsigned waves) {
-  unsigned scalars = (unsigned)align_down(scalar_end(fn, waves), tuple_alignment(fn, FILE_SCALAR, 4));
+  unsigned scalars =
+      (unsigned)align_down(scalar_end(fn, waves), tuple_alignment(fn, FILE_SCALAR, 4));
   return (Demand){{(int32_t)scalars - (int32_t)scalar_begin(fn),
                    (int32_t)align_down(vector_end(fn, waves), fn->st->vgpr_tuple_align)}};
 }
@@ -58,14 +61,16 @@ static unsigned waves_with(const Kernel *fn, Demand demand) {
   const KernelInfo *info = &fn->code.info;
   unsigned scalars = (unsigned)align_up((unsigned)demand.in[FILE_SCALAR] + scalar_begin(fn), 4);
   unsigned vectors = (unsigned)align_up((unsigned)demand.in[FILE_VECTOR], fn->st->vgpr_tuple_align);
-  unsigned waves = gt_kernel_waves(fn, vectors + lane_vgprs(fn), scalars + extra_sgprs(fn, info->scratch_bytes));
+  unsigned waves =
+      gt_kernel_waves(fn, vectors + lane_vgprs(fn), scalars + extra_sgprs(fn, info->scratch_bytes));
   return MAX(fn->max_waves ? MIN(waves, fn->max_waves) : waves, fewest_waves(fn));
 }
 
 unsigned gt_kernel_waves(const Kernel *fn, unsigned vgprs, unsigned sgprs) {
   const KernelInfo *info = &fn->code.info;
   unsigned smallest = info->required_workgroup_size[0] ? info->max_workgroup_size : 1;
-  return gt_llvm_occupancy(fn->st, vgprs, sgprs, info->lds_bytes, smallest, info->max_workgroup_size);
+  return gt_llvm_occupancy(fn->st, vgprs, sgprs, info->lds_bytes, smallest,
+                           info->max_workgroup_size);
 }
 
 Demand gt_demand_limit(const Kernel *fn) {
@@ -123,8 +128,9 @@ static bool suits_vcc(const Kernel *fn, const Operand *use, uint32_t block) {
   return is_vector_mask(def, result_of(def) != use->value);
 }
 
-/* VCC gives the short forms, and v_div_fmas needs it. Walking up, it goes to one mask at a time whose
- * whole life is in the block. Nothing holds it across a v_div_fmas, so lowering can load it there. */
+/* VCC gives the short forms, and v_div_fmas needs it. Walking up, it goes to one mask at a time
+ * whose whole life is in the block. Nothing holds it across a v_div_fmas, so lowering can load it
+ * there. */
 void gt_fix_registers(Kernel *fn, uint32_t block, uint16_t *fixed) {
   const InstList *insts = &block_at(fn, block)->insts;
   bool has_null = gt_has_feature(fn->st, FEATURE_GFX10_INSTS);
@@ -167,8 +173,9 @@ bool gt_clobbers_early(const Kernel *fn, const Inst *inst) {
 
 Operand *gt_tied_use(const Inst *inst) {
   const InstDesc *desc = inst_desc(inst);
-  bool is_tied = desc && inst->num_defs &&
-                 ((desc->flags & INST_ACCUMULATES) || (desc->atomic && desc->space == SPACE_BUFFER));
+  bool is_tied =
+      desc && inst->num_defs &&
+      ((desc->flags & INST_ACCUMULATES) || (desc->atomic && desc->space == SPACE_BUFFER));
   return is_tied ? &uses_of(inst)[inst->num_uses - 1] : NULL;
 }
 

@@ -74,7 +74,6 @@ static Operand select_scalars(Selector *s, Value condition, Operand if_true, Ope
 }
 
 static Operand select_choice(Selector *s, const Inst *inst) {
-  Kernel *fn = s->fn;
   Value condition = use_of(inst, 0), a = use_of(inst, 1), b = use_of(inst, 2);
   if (file_for(s, result_of(inst)) == FILE_VECTOR)
     return ALU(s, AMD_v_cndmask_b32, gt_float_source(s, b), gt_float_source(s, a),

@@ -157,7 +157,8 @@ void gt_select_atomic(Selector *s, const Inst *atomic) {
     if (address.path == PATH_BUFFER && returns && count)
       data[0] = gt_copy(s, FILE_VECTOR, data[0]);
   }
-  Operand result = returns ? gt_new_register(s, FILE_VECTOR, (atomic->bytes + 3U) / 4) : (Operand){0};
+  Operand result =
+      returns ? gt_new_register(s, FILE_VECTOR, (atomic->bytes + 3U) / 4) : (Operand){0};
   /* Volatile keeps an atomic load alive, and in order with the others. */
   gt_append_access(s, opcode, atomic, &address, result, data)->flags = GPUTD_VOLATILE;
   if (returns)

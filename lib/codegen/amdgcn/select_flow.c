@@ -172,13 +172,15 @@ static void finish_with_branch(Selector *s, uint32_t b) {
   }
   if (!is_divergent(s, condition)) {
     Condition test = gt_condition(s, condition);
-    gt_append(s, OP_SCALAR_BRANCH, (Operand){0}, OPERANDS(test.a, test.b))->aux = (uint16_t)test.opcode;
+    gt_append(s, OP_SCALAR_BRANCH, (Operand){0}, OPERANDS(test.a, test.b))->aux =
+        (uint16_t)test.opcode;
     return;
   }
   Value inverted = gt_inverted(s, condition);
   if (is_fork(s->in, b))
     s->saved_lanes[b] = save_lanes(s);
-  append_with_mask(s, is_fork(s->in, b) ? OP_IF : OP_REPEAT, gt_source(s, inverted ? inverted : condition));
+  append_with_mask(s, is_fork(s->in, b) ? OP_IF : OP_REPEAT,
+                   gt_source(s, inverted ? inverted : condition));
   LIST_LAST(block_at(s->fn, s->block)->insts)->aux = inverted != 0;
 }
 
@@ -193,6 +195,7 @@ void gt_finish_block(Selector *s) {
   const Block *block = block_at(in, target);
   for (uint32_t i = 0, count = count_phis(block); i < count; i++)
     pass_operand(s, block->insts.items[i], target, gt_pred_index(block, LANE, b));
-  if (target > b && is_loop_header(in, target) && is_divergent(s, condition_of(in, latch_of(in, target))))
+  if (target > b && is_loop_header(in, target) &&
+      is_divergent(s, condition_of(in, latch_of(in, target))))
     s->saved_lanes[b] = save_lanes(s);
 }

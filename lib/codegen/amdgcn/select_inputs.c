@@ -72,14 +72,17 @@ static Operand select_group_id(Selector *s, unsigned axis) {
 static Operand select_aperture(Selector *s, bool is_local) {
   Kernel *fn = s->fn;
   if (has_aperture_registers(fn)) {
-    Operand base = ALU(s, AMD_s_mov_b64, physical(is_local ? REG_SHARED_BASE : REG_PRIVATE_BASE, 2));
+    Operand base =
+        ALU(s, AMD_s_mov_b64, physical(is_local ? REG_SHARED_BASE : REG_PRIVATE_BASE, 2));
     return gt_slice(fn, base, 1, 1);
   }
   gt_memory_path(fn, GPUTD_SPACE_FLAT);
-  uint64_t offset = align_up(fn->code.info.explicit_arg_bytes, HIDDEN_ARGS_ALIGN) +
-                    gt_mc_hidden_arg_offset(is_local ? ARG_HIDDEN_SHARED_BASE : ARG_HIDDEN_PRIVATE_BASE);
+  uint64_t offset =
+      align_up(fn->code.info.explicit_arg_bytes, HIDDEN_ARGS_ALIGN) +
+      gt_mc_hidden_arg_offset(is_local ? ARG_HIDDEN_SHARED_BASE : ARG_HIDDEN_PRIVATE_BASE);
   Operand address = gt_add(s, s->inputs[INPUT_KERNARG_PTR], immediate(fn, 2, offset));
-  Inst *load = gt_append(s, machine_op(AMD_s_load_b32), gt_new_register(s, FILE_SCALAR, 1), &address, 1);
+  Inst *load =
+      gt_append(s, machine_op(AMD_s_load_b32), gt_new_register(s, FILE_SCALAR, 1), &address, 1);
   load->space = GPUTD_SPACE_CONSTANT;
   load->flags = GPUTD_INVARIANT;
   return *defs_of(load);

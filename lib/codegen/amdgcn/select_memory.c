@@ -11,7 +11,8 @@ enum { ADDR64_DESCRIPTOR_WORD_3 = 0x0100f000 };
 
 /* The part of an offset that goes into the instruction. Keeping the low bits leaves a rest that
  * neighbouring accesses share. */
-static int32_t fitting_offset(const Selector *s, const Inst *access, unsigned opcode, int32_t offset) {
+static int32_t fitting_offset(const Selector *s, const Inst *access, unsigned opcode,
+                              int32_t offset) {
   if (gt_mc_offset_fits(s->fn->st, opcode, offset))
     return offset;
   bool may_step_back = access->space == GPUTD_SPACE_GLOBAL || access->space == GPUTD_SPACE_CONSTANT;
@@ -42,7 +43,8 @@ static Value find_index(const Selector *s, Value *address) {
   const Inst *sum = s->fn->module->optimize ? defined_by(s->in, *address, OP_IADD) : NULL;
   for (unsigned i = 0; sum && i < 2; i++) {
     Value index = use_of(sum, i), base = use_of(sum, !i);
-    if (is_variable(index) && active_bits(s->in, index) <= 32 && variance_of(s->in, base) == SCALAR) {
+    if (is_variable(index) && active_bits(s->in, index) <= 32 &&
+        variance_of(s->in, base) == SCALAR) {
       *address = base;
       return index;
     }
@@ -138,12 +140,15 @@ static void locate_results(Selector *s, const Inst *load, unsigned first, Operan
 /* A runtime rounds the arguments up to 16 bytes, so a load among them may run on to that bound. */
 static unsigned scalar_load_dwords(const Selector *s, const Inst *load, unsigned first) {
   enum { ARGUMENTS_GRANULE = 16 };
-  unsigned left = MIN(load->num_defs - first, s->widest_scalar_load), rounded_up = 1U << bit_length(left - 1);
+  unsigned left = MIN(load->num_defs - first, s->widest_scalar_load),
+           rounded_up = 1U << bit_length(left - 1);
   int64_t end = load->imm + 4 * (int64_t)(first + rounded_up);
   const Inst *base = defined_by(s->in, use_of(load, 0), OP_BUILTIN);
-  bool may_overrun = base && is_number(s->in, use_of(base, 0), GPUTD_BUILTIN_ARGUMENTS) &&
-                     end <= (int64_t)align_up(gt_mc_kernarg_bytes(&s->fn->code.info), ARGUMENTS_GRANULE);
-  return may_overrun && rounded_up - left <= rounded_up / 4 ? rounded_up : 1U << (bit_length(left) - 1);
+  bool may_overrun =
+      base && is_number(s->in, use_of(base, 0), GPUTD_BUILTIN_ARGUMENTS) &&
+      end <= (int64_t)align_up(gt_mc_kernarg_bytes(&s->fn->code.info), ARGUMENTS_GRANULE);
+  return may_overrun && rounded_up - left <= rounded_up / 4 ? rounded_up
+                                                            : 1U << (bit_length(left) - 1);
 }
 
 static void select_scalar_load(Selector *s, const Inst *load) {
@@ -176,13 +181,14 @@ typedef struct Piece {
 static Piece choose_lds_piece(const Selector *s, const Inst *access, unsigned position,
                               unsigned left) {
   bool stores = access->op == OP_STORE;
-  unsigned aligned_dwords = 1U << MIN(MIN(access->align_log2, count_trailing_zeros(position)), 4) >> 2;
+  unsigned aligned_dwords =
+      1U << MIN(MIN(access->align_log2, count_trailing_zeros(position)), 4) >> 2;
   unsigned dwords = aligned_dwords == 4 ? left : MIN(left, aligned_dwords);
   if (dwords > 2 && !has_opcode(s->fn, gt_access_opcode(PATH_LDS, stores, 4 * dwords)))
     dwords = 2;
   int32_t offset = access->imm + (int32_t)position, element_bytes = 4 * (int32_t)dwords;
-  bool takes_two = dwords <= 2 && left >= 2 * dwords && offset >= 0 && offset % element_bytes == 0 &&
-                   offset / element_bytes < UINT8_MAX;
+  bool takes_two = dwords <= 2 && left >= 2 * dwords && offset >= 0 &&
+                   offset % element_bytes == 0 && offset / element_bytes < UINT8_MAX;
   if (!takes_two)
     return (Piece){gt_access_opcode(PATH_LDS, stores, 4 * dwords), dwords, 0};
   static const uint16_t opcodes[2][2] = {{AMD_ds_load_2addr_b32, AMD_ds_load_2addr_b64},

@@ -90,7 +90,8 @@ static bool are_in_place(const Selector *s, File file, const Operand *parts, uns
       parts[0].first % tuple_alignment(s->fn, file, dwords))
     return false;
   for (unsigned i = 1; i < count; i++)
-    if (parts[i].value != parts[0].value || parts[i].first != parts[i - 1].first + parts[i - 1].dwords)
+    if (parts[i].value != parts[0].value ||
+        parts[i].first != parts[i - 1].first + parts[i - 1].dwords)
       return false;
   return true;
 }
@@ -152,7 +153,8 @@ static bool is_surely_short(const Selector *s, const VectorInst *v) {
   if (v->flags || v->count > 2 || desc->defs[0] == TYPE_MASK || desc->defs[1] ||
       !gt_mc_has_short_form(s->fn->st, v->opcode) || (v->sources[0].flags & OPERAND_MODIFIERS))
     return false;
-  return v->count == 1 || (is_vector(s, v->sources[1]) && !(v->sources[1].flags & OPERAND_MODIFIERS));
+  return v->count == 1 ||
+         (is_vector(s, v->sources[1]) && !(v->sources[1].flags & OPERAND_MODIFIERS));
 }
 
 static bool is_repeated(const VectorInst *v, unsigned index) {

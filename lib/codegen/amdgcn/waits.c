@@ -1,6 +1,6 @@
-/* Waits for each memory access as late as possible, and for no more accesses than it must. For every
- * register that an access has yet to write, or to read, it keeps how many later accesses have joined
- * the same queue; where paths meet, the smaller number holds. */
+/* Waits for each memory access as late as possible, and for no more accesses than it must. For
+ * every register that an access has yet to write, or to read, it keeps how many later accesses have
+ * joined the same queue; where paths meet, the smaller number holds. */
 #include "mc/waits.h"
 
 #include "codegen/amdgcn/flow.h"
@@ -54,7 +54,8 @@ static void need_operand(Waiter *w, Operand operand, const MemoryEvent *writer) 
     return;
   bool writes_in_order = writer && gt_has_feature(w->fn->st, FEATURE_VMEM_WRITE_VGPR_IN_ORDER);
   FOR_EACH_IN (Pending, pending, w->now.pending.items, w->now.pending.count) {
-    if (!overlaps(operand, physical(pending->reg, pending->dwords)) || (pending->is_source && !writer))
+    if (!overlaps(operand, physical(pending->reg, pending->dwords)) ||
+        (pending->is_source && !writer))
       continue;
     if (writes_in_order && !pending->is_source && pending->queue && pending->queue == writer->queue)
       continue;
@@ -77,7 +78,7 @@ static void put_wait(Waiter *w) {
   w->now.pending.count = kept;
   for (unsigned counter = 0; counter < NUM_COUNTERS; counter++)
     if (w->needed.count[counter] == 0)
-      w->now.busy &= (uint8_t) ~(1U << counter);
+      w->now.busy &= (uint8_t)~(1U << counter);
 }
 
 static void add_event(Waiter *w, const Inst *inst, MemoryEvent event, Counter counter) {
@@ -114,8 +115,8 @@ static bool wait_before(Waiter *w, const Inst *inst, const MemoryEvent *event) {
     need_operand(w, *use, NULL);
   FOR_EACH_DEF (def, inst)
     need_operand(w, *def, event);
-  if (event->counters && (inst_desc(inst)->flags & INST_STORES) && inst->space != GPUTD_SPACE_LOCAL &&
-      inst->space != GPUTD_SPACE_PRIVATE)
+  if (event->counters && (inst_desc(inst)->flags & INST_STORES) &&
+      inst->space != GPUTD_SPACE_LOCAL && inst->space != GPUTD_SPACE_PRIVATE)
     need_operand(w, physical(SCALAR_READ_MEMORY, 1), event);
   for (unsigned counter = 0; inst->op == OP_DRAIN && counter < NUM_COUNTERS; counter++)
     if (((unsigned)inst->imm & w->now.busy) >> counter & 1)
@@ -147,8 +148,9 @@ static void visit(void *pass, uint32_t block, const InstList *insts) {
 
 static bool merge_pending(Waiter *w, WaitState *into, const Pending *pending) {
   FOR_EACH_IN (Pending, twin, into->pending.items, into->pending.count) {
-    if (twin->reg == pending->reg && twin->dwords == pending->dwords && twin->counter == pending->counter &&
-        twin->queue == pending->queue && twin->is_source == pending->is_source) {
+    if (twin->reg == pending->reg && twin->dwords == pending->dwords &&
+        twin->counter == pending->counter && twin->queue == pending->queue &&
+        twin->is_source == pending->is_source) {
       bool is_sooner = pending->later < twin->later;
       twin->later = MIN(twin->later, pending->later);
       return is_sooner;
@@ -169,6 +171,7 @@ static bool merge(void *pass, uint32_t block) {
 }
 
 void gt_insert_waits(Kernel *fn, Arena *scratch) {
-  Waiter w = {.fn = fn, .scratch = scratch, .at_start = NEW_ARRAY(scratch, WaitState, fn->blocks.count)};
+  Waiter w = {
+      .fn = fn, .scratch = scratch, .at_start = NEW_ARRAY(scratch, WaitState, fn->blocks.count)};
   gt_flow_forward(fn, scratch, (FlowPass){visit, merge}, &w);
 }
