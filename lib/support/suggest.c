@@ -31,13 +31,22 @@ static unsigned edit_distance(const char *a, size_t a_length, const char *b, siz
   return rows[a_length % 3][b_length];
 }
 
+static unsigned common_prefix(const char *a, const char *b) {
+  unsigned length = 0;
+  while (a[length] && folded(a[length]) == folded(b[length]))
+    length++;
+  return length;
+}
+
 void gt_suggest_offer(Suggestion *suggestion, const char *name) {
   size_t typed_length = strlen(suggestion->typed);
   size_t name_length = strlen(name);
   if (typed_length > LONGEST_NAME || name_length > LONGEST_NAME)
     return;
-  unsigned distance = edit_distance(suggestion->typed, typed_length, name, name_length);
-  bool near = distance <= MAX(typed_length, name_length) / 3;
+  unsigned edits = edit_distance(suggestion->typed, typed_length, name, name_length);
+  bool near = edits <= MAX(typed_length, name_length) / 3;
+  /* Among equals the one that differs latest is nearest: gfx942 to "gfx940", not gfx900. */
+  unsigned distance = (edits + 1) * LONGEST_NAME - common_prefix(suggestion->typed, name);
   if (near && (!suggestion->best || distance < suggestion->distance)) {
     suggestion->best = name;
     suggestion->distance = distance;

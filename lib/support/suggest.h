@@ -5,8 +5,8 @@
 /* Start one as `(Suggestion){.typed = text}`, then offer every valid name. */
 typedef struct Suggestion {
   const char *typed;
-  const char *best; /* NULL while nothing is near enough. The first of equals wins. */
-  unsigned distance;
+  const char *best;  /* NULL while nothing is near enough. The first of equals wins. */
+  unsigned distance; /* Only its order has a meaning. */
   char hint[96];
 } Suggestion;
 

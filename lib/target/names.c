@@ -234,12 +234,26 @@ static gputd_status refuse_ambiguous(const char *name, const Matches *matches,
 
 /* Graphics drivers append their own details: "... (RADV NAVI31)", ".../PCIe/SSE2". */
 static Matches match_without_details(const char *name) {
+  static const char openings[][5] = {" (", " [", "/PCI"};
+  size_t length = strlen(name);
+  for (size_t i = 0; i < COUNT_OF(openings); i++) {
+    const char *details = strstr(name, openings[i]);
+    length = details ? MIN(length, (size_t)(details - name)) : length;
+  }
   char bare[MAX_NAME_BYTES];
-  const char *details = strstr(name, " (");
-  size_t length = details ? (size_t)(details - name) : strlen(name);
-  const char *bus = strstr(name, "/PCI");
-  gt_copy_trimmed(bare, sizeof bare, name, bus ? MIN(length, (size_t)(bus - name)) : length);
+  gt_copy_trimmed(bare, sizeof bare, name, length);
   return match_name(bare);
+}
+
+/* lspci gives the die, then the product or several that it may be: "AD102 [GeForce RTX 4090]". */
+static Matches match_in_brackets(const char *name) {
+  char product[MAX_NAME_BYTES];
+  const char *start = strrchr(name, '[');
+  if (!start)
+    return (Matches){0};
+  gt_copy_trimmed(product, sizeof product, start, strcspn(start, "]"));
+  Matches matches = match_name(product);
+  return matches.fit == FIT_WHOLE ? matches : (Matches){0};
 }
 
 gputd_status gt_find_record(const char *name, const Record **record, gputd_diagnostic *diagnostic) {
@@ -255,6 +269,8 @@ gputd_status gt_find_record(const char *name, const Record **record, gputd_diagn
                    : gt_diagnose(diagnostic, GPUTD_ERROR_INVALID,
                                  "no known processor has the version '%s'", name);
   Matches matches = match_name(name);
+  if (matches.count == 0)
+    matches = match_in_brackets(name);
   if (matches.count == 0)
     matches = match_without_details(name);
   if (matches.count == 0)

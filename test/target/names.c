@@ -35,6 +35,8 @@ static const char *const accepted[][3] = {
     {"AMD Radeon RX 7900 XTX", "gfx1100", "Radeon RX 7900 XTX"},
     {"AMD Radeon\xe2\x84\xa2 RX 7900 XTX", "gfx1100", "Radeon RX 7900 XTX"},
     {"AMD Radeon RX 7900 XTX (RADV NAVI31)", "gfx1100", "Radeon RX 7900 XTX"},
+    {"Navi 31 [Radeon RX 7900 XT/7900 XTX] (rev c8)", "gfx1100"},
+    {"NVIDIA Corporation AD102 [GeForce RTX 4090] (rev a1)", "sm_89", "GeForce RTX 4090"},
     {"rx7900xtx", "gfx1100", "Radeon RX 7900 XTX"},
     {"radeonrx7900xt", "gfx1100", "Radeon RX 7900 XT"},
     {"7900 XTX", "gfx1100", "Radeon RX 7900 XTX"},
@@ -69,6 +71,7 @@ static const char *const accepted[][3] = {
 static const char *const refused[][3] = {
     {"gfx9999", NULL, "unknown processor or product 'gfx9999'"},
     {"gfx9010", NULL, "did you mean 'gfx90a'?"},
+    {"gfx940", NULL, "did you mean 'gfx942'?"},
     {"gxf1100", NULL, "did you mean 'gfx1100'?"},
     {"rx7900xtz", NULL, "did you mean 'Radeon RX 7900 XT"},
     {"", NULL, "names no processor"},

@@ -131,6 +131,10 @@ static const struct {
     {"GeForce RTX 5070", "sm_120", 48, 30970, 483.8, 672},
     {"Arc A750", "xe-hpg", 448, 17203.2, 0, 512},
     {"Arc A380", "xe-hpg", 128, 4198.4, 0, 186},
+    {"A10", "sm_86", 72, 31240, UNPUBLISHED, 600},
+    {"A40", "sm_86", 84, 37420, UNPUBLISHED, 695.8},
+    {"L4", "sm_89", 58, 30300, UNPUBLISHED, 300},
+    {"Data Center GPU Max 1550", "xe-hpc", 1024, 52429, 52429, 3276.8},
     {"Tesla T4", "sm_75", 40, 8100, UNPUBLISHED, 320},
 };
 

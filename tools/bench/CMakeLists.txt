@@ -10,6 +10,7 @@ function(gputd_benchmark source)
 endfunction()
 
 gputd_benchmark(process.c)
+gputd_benchmark(queries.c gputd::target)
 
 if(TARGET gputd::llvm)
   gputd_benchmark(compile.c gputd::llvm gputd::codegen)
