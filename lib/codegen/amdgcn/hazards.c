@@ -18,7 +18,7 @@ static void visit(void *pass, uint32_t block, const InstList *insts) {
   if (c->at_start[block])
     c->now = *c->at_start[block];
   else
-    c->now.num_recent = 0;
+    c->now = (HazardState){0};
   for (uint32_t i = 0; i < insts->count; i++) {
     McInst mc;
     Hazard hazard;
@@ -34,7 +34,7 @@ static void visit(void *pass, uint32_t block, const InstList *insts) {
 
 static bool merge(void *pass, uint32_t block) {
   Curer *c = pass;
-  if (!c->now.num_recent)
+  if (!c->now.live)
     return false;
   if (!c->at_start[block])
     c->at_start[block] = NEW(c->scratch, HazardState);
