@@ -9,7 +9,7 @@ typedef struct Curer {
   Kernel *fn;
   Arena *scratch;
   HazardState now;
-  HazardState **at_start; /* NULL where nothing is recent. */
+  HazardState **at_start; /* NULL where no cause is in force. */
 } Curer;
 
 static void visit(void *pass, uint32_t block, const InstList *insts) {
