@@ -5,9 +5,11 @@ target_sources(gputd-codegen PRIVATE
   amdgcn/encode.c
   amdgcn/flow.c
   amdgcn/hazards.c
+  amdgcn/hints.c
   amdgcn/lower.c
   amdgcn/lower_copies.c
   amdgcn/machine.c
+  amdgcn/pairs.c
   amdgcn/prologue.c
   amdgcn/registers.c
   amdgcn/select.c

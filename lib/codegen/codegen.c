@@ -90,6 +90,13 @@ const char *gputd_kernel_name(const gputd_kernel *kernel) {
   return kernel ? kernel->code.info.name : NULL;
 }
 
+static uint32_t count_instructions(const McKernel *code) {
+  uint32_t count = 0;
+  for (uint32_t i = 0; i < code->num_insts; i++)
+    count += !code->insts[i].starts_pair;
+  return count;
+}
+
 uint32_t gputd_kernel_statistic(const gputd_kernel *kernel, gputd_statistic statistic) {
   if (!kernel || kernel->form != FORM_ENCODED)
     return 0;
@@ -108,7 +115,7 @@ uint32_t gputd_kernel_statistic(const gputd_kernel *kernel, gputd_statistic stat
   case GPUTD_STATISTIC_SGPR_SPILLS:
     return info->sgpr_spills;
   case GPUTD_STATISTIC_INSTRUCTIONS:
-    return kernel->code.num_insts;
+    return count_instructions(&kernel->code);
   case GPUTD_STATISTIC_WAVES:
     return info->waves_per_simd;
   }

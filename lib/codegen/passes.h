@@ -26,7 +26,9 @@ void gt_select(Kernel *fn, Arena *scratch);
 void gt_lower(Kernel *fn, Arena *scratch);
 void gt_simplify_branches(Kernel *fn, Arena *scratch);
 void gt_insert_waits(Kernel *fn, Arena *scratch);
+void gt_form_pairs(Kernel *fn, Arena *scratch);
 void gt_cure_hazards(Kernel *fn, Arena *scratch);
+void gt_add_hints(Kernel *fn, Arena *scratch);
 void gt_encode_kernel(Kernel *fn, Arena *scratch);
 
 #endif

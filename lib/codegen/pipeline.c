@@ -34,7 +34,9 @@ static const Pass passes[] = {
     {"lower", gt_lower, FORM_LOWERED, false},
     {"branches", gt_simplify_branches, FORM_LOWERED, false},
     {"waits", gt_insert_waits, FORM_LOWERED, false},
+    {"pairs", gt_form_pairs, FORM_LOWERED, true},
     {"hazards", gt_cure_hazards, FORM_LOWERED, false},
+    {"hints", gt_add_hints, FORM_LOWERED, true},
     {"encode", gt_encode_kernel, FORM_ENCODED, false},
 };
 

@@ -52,6 +52,9 @@ _Static_assert(sizeof(Operand) == 8, "eight operands to a cache line");
 
 enum { MAX_TUPLE_DWORDS = 32, MAX_OPERANDS = UINT16_MAX };
 
+/* In Inst.flags, beside the public ones: this and the next instruction issue as one. */
+enum { STARTS_PAIR = 1 << 15 };
+
 typedef struct Inst {
   uint16_t op;
   uint16_t flags; /* GPUTD_NO_SIGNED_WRAP and the like. */

@@ -84,6 +84,7 @@ const Property gt_inst_properties[] = {{"imm", MEMBER(Inst, imm), PROPERTY_SIGNE
                                        FLAG(Inst, "approximate", flags, GPUTD_APPROXIMATE),
                                        FLAG(Inst, "volatile", flags, GPUTD_VOLATILE),
                                        FLAG(Inst, "invariant", flags, GPUTD_INVARIANT),
+                                       FLAG(Inst, "starts_pair", flags, STARTS_PAIR),
                                        {0}};
 
 static const Property machine_flags[] = {FLAG(Inst, "clamp", aux, MC_CLAMP),

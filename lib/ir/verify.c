@@ -111,6 +111,9 @@ static void check_position(const Verifier *v, const Block *block, uint32_t index
     check(v, !index || block->insts.items[index - 1]->op == OP_PHI, "only phis may come before it");
   if (has_trait(inst->op, ENDS_BLOCK))
     check(v, index + 1 == block->insts.count, "it must end its block");
+  if (inst->flags & STARTS_PAIR)
+    check(v, v->fn->form == FORM_LOWERED && index + 1 < block->insts.count,
+          "it has no second half");
   if (inst->op == OP_ENTRY)
     check(v, !v->block, "it belongs in block 0");
   if (inst->op == OP_PHI) {

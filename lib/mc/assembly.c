@@ -82,7 +82,10 @@ static void print_instructions(Text *out, const McProgram *program, uint32_t ind
                      fixup->high ? "hi" : "lo", fixup->addend);
     }
     gt_text_string(out, "\t");
-    gt_mc_print(out, program->st, inst, operand.length ? operand.data : NULL);
+    if (inst->starts_pair)
+      gt_mc_print_pair(out, program->st, inst, &kernel->insts[++i]);
+    else
+      gt_mc_print(out, program->st, inst, operand.length ? operand.data : NULL);
     gt_text_string(out, "\n");
   }
 }

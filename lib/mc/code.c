@@ -27,6 +27,9 @@ static KernelCode lay_out(Arena *arena, const gputd_subtarget *st, const McKerne
     if (gt_mc_has_branch_target(inst)) {
       LIST_PUSH(arena, *branches, i);
       words.count += encode_with_distance(st, inst, 0, words.items + words.count);
+    } else if (inst->starts_pair) {
+      words.count += gt_mc_encode_pair(st, inst, inst + 1, words.items + words.count);
+      starts[++i] = words.count;
     } else {
       words.count += gt_mc_encode(st, inst, words.items + words.count);
     }

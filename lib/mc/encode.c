@@ -128,6 +128,16 @@ static unsigned try_encode_pair(const gputd_subtarget *st, const McInst *x, cons
   return finish(&fields, words, layout->dwords);
 }
 
+PairHalves gt_mc_pair_halves(const gputd_subtarget *st, unsigned opcode) {
+  enum { NUM_FIRST_HALVES = 16 };
+  if (!encoding_of(st)->layouts[FORMAT_VOPD] || st->wave_size != 32)
+    return PAIRS_NEVER;
+  for (unsigned i = 0; i < NUM_PAIR_NUMBERS; i++)
+    if (gt_pair_numbers[i].opcode == opcode)
+      return gt_pair_numbers[i].number < NUM_FIRST_HALVES ? PAIRS_AS_EITHER : PAIRS_AS_SECOND;
+  return PAIRS_NEVER;
+}
+
 bool gt_mc_can_pair(const gputd_subtarget *st, const McInst *x, const McInst *y) {
   uint32_t words[MAX_INST_DWORDS];
   return try_encode_pair(st, x, y, words) != 0;

@@ -13,6 +13,10 @@ bool gt_mc_choose_format(const gputd_subtarget *st, McInst *inst);
 unsigned gt_mc_encode(const gputd_subtarget *st, const McInst *inst,
                       uint32_t words[MAX_INST_DWORDS]);
 
+/* Which half of a dual-issue pair an opcode can be, on this chip and in its wave size. */
+typedef enum { PAIRS_NEVER, PAIRS_AS_SECOND, PAIRS_AS_EITHER } PairHalves;
+PairHalves gt_mc_pair_halves(const gputd_subtarget *st, unsigned opcode);
+
 /* Dual issue (VOPD): whether two instructions, formats chosen, can be the X and the Y of one.
  * Both read their sources before either writes. */
 bool gt_mc_can_pair(const gputd_subtarget *st, const McInst *x, const McInst *y);

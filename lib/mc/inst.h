@@ -124,7 +124,8 @@ typedef struct McInst {
   uint16_t flags;
   int32_t imm; /* Memory offset in bytes (two LDS offsets: a byte each), immediate, or target. */
   uint8_t omod;
-  uint8_t unused; /* SDWA */
+  uint8_t unused;   /* SDWA */
+  bool starts_pair; /* In a kernel: it and the next instruction are one dual-issue pair. */
   union {
     struct {
       uint32_t control; /* dpp_ctrl, or DPP8's eight lane numbers of 3 bits. */

@@ -64,6 +64,7 @@ void gt_to_mc(const Kernel *fn, const Inst *inst, McInst *mc) {
                  .num_defs = (uint8_t)inst->num_defs,
                  .num_uses = (uint8_t)inst->num_uses,
                  .flags = inst->aux,
+                 .starts_pair = inst->flags & STARTS_PAIR,
                  .imm = inst->imm};
   for (unsigned i = 0; i < inst->num_defs; i++)
     mc->defs[i] = to_mc_operand(fn, defs_of(inst)[i], desc->defs[i]);
