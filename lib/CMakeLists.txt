@@ -21,6 +21,9 @@ gputd_library(codegen gputd::machine m)
 add_subdirectory(ir)
 add_subdirectory(codegen)
 
+gputd_library(sim gputd::machine m)
+add_subdirectory(sim)
+
 # The only library here with dependencies of its own, so a project that embeds gputd must ask for it.
 if(GPUTD_BUILD_INSPECT OR GPUTD_BUILD_TOOLS)
   gputd_library(inspect gputd::machine)

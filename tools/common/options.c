@@ -42,6 +42,10 @@ uint64_t tool_number(const Tool *tool, const char *what, const char *text, uint6
   return read_number(tool, what, text, max, false);
 }
 
+uint64_t tool_size(const Tool *tool, const char *what, const char *text, uint64_t max) {
+  return read_number(tool, what, text, max, true);
+}
+
 static const char *dashes(const Option *option) {
   static const char *const from_llc[] = {"mcpu", "mattr", "mtriple", "march", "filetype"};
   for (size_t i = 0; i < COUNT_OF(from_llc); i++) {

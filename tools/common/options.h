@@ -38,6 +38,8 @@ StringList tool_parse(Tool *tool, const Usage *usage, int argc, char **argv);
 
 /* Reads `text` as Option.number does. `what` names it if it is wrong usage. */
 uint64_t tool_number(const Tool *tool, const char *what, const char *text, uint64_t max);
+/* The same for a count of bytes, which may end in K or M. */
+uint64_t tool_size(const Tool *tool, const char *what, const char *text, uint64_t max);
 /* --workgroup's "256", or the dimensions of a launch: "16x16", "8,8,4". */
 unsigned tool_workgroup(Tool *tool, const char *text);
 /* A positive number of waves, whole or not. */

@@ -10,5 +10,7 @@ add_executable(gputd
   occupancy_json.c
   plot.c
   query.c
+  run.c
+  run_arguments.c
 )
-target_link_libraries(gputd PRIVATE gputd-tools-common gputd::inspect)
+target_link_libraries(gputd PRIVATE gputd-tools-common gputd::inspect gputd::sim)

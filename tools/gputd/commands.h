@@ -20,6 +20,7 @@
   X(plot, "Draw occupancy against registers, LDS and workgroup size")                              \
   X(inspect, "Show the kernels in a compiler's output, with their occupancy")                      \
   X(check, "Fail if kernels exceed limits or regress from a baseline")                             \
+  X(run, "Run a kernel in the simulator")                                                          \
   /* The end. */
 
 #define DECLARE_COMMAND(name, summary) ToolMain command_##name;

@@ -1,0 +1,110 @@
+/* The simulator: runs a kernel's machine code on the host, and stops at whatever would go wrong, or
+ * might, on the GPU. docs/simulating.md lists the checks.
+ *
+ * Load a program, create a launch of one of its kernels, add the arguments in order, and run.
+ * A program and its launches belong to one thread at a time. */
+#ifndef GPUTD_SIM_H
+#define GPUTD_SIM_H
+
+#include <gputd/target.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct gputd_sim_program gputd_sim_program;
+typedef struct gputd_sim_launch gputd_sim_launch;
+
+/* `bytes` is an AMDHSA code object, relocatable or loadable, and is not needed afterwards. The
+ * program's global variables keep their values from one launch to the next.
+ * On success the caller owns `*program`. On failure it is NULL. */
+GPUTD_API gputd_status gputd_sim_load(const void *bytes, size_t size, gputd_sim_program **program,
+                                      gputd_diagnostic *diagnostic);
+/* Destroy its launches first. Accepts NULL. */
+GPUTD_API void gputd_sim_unload(gputd_sim_program *program);
+/* The kernels in order of name, and NULL past the last. */
+GPUTD_API const char *gputd_sim_kernel(const gputd_sim_program *program, size_t index);
+/* The GPU that the program names, which the program owns. Changes to it hold for the launches
+ * created afterwards. Each kernel chooses its own wave size. */
+GPUTD_API gputd_subtarget *gputd_sim_subtarget(gputd_sim_program *program);
+
+/* `kernel` may be NULL if there is only one.
+ * On success the caller owns `*launch`. On failure it is NULL. */
+GPUTD_API gputd_status gputd_sim_create_launch(gputd_sim_program *program, const char *kernel,
+                                               gputd_sim_launch **launch,
+                                               gputd_diagnostic *diagnostic);
+/* Accepts NULL. */
+GPUTD_API void gputd_sim_destroy_launch(gputd_sim_launch *launch);
+
+/* Each of these gives the kernel's next explicit argument. */
+
+/* A scalar, vector or struct. The bytes are copied. */
+GPUTD_API gputd_status gputd_sim_add_value(gputd_sim_launch *launch, const void *bytes, size_t size,
+                                           gputd_diagnostic *diagnostic);
+/* A global or constant pointer. The kernel reads and writes `data` in place, so it must outlive
+ * the run. NULL gives a null pointer. */
+GPUTD_API gputd_status gputd_sim_add_buffer(gputd_sim_launch *launch, void *data, size_t size,
+                                            gputd_diagnostic *diagnostic);
+/* A local pointer, to this many bytes in each workgroup. */
+GPUTD_API gputd_status gputd_sim_add_local(gputd_sim_launch *launch, size_t size,
+                                           gputd_diagnostic *diagnostic);
+
+typedef enum gputd_seeded_values {
+  GPUTD_SEEDED_BITS = 0,
+  GPUTD_SEEDED_INDICES = 1, /* 32-bit integers from 0 to 15. */
+  GPUTD_SEEDED_FLOATS = 2,  /* From 0 to 1. */
+  GPUTD_SEEDED_DOUBLES = 3
+} gputd_seeded_values;
+
+/* A pointer into memory that reaches 64 GiB both ways, and holds values that depend only on the
+ * seed and the offset. It lets a kernel run without the host program that knows its sizes. */
+GPUTD_API gputd_status gputd_sim_add_seeded(gputd_sim_launch *launch, uint64_t seed,
+                                            gputd_seeded_values values,
+                                            gputd_diagnostic *diagnostic);
+
+enum { GPUTD_SEEDED_PAGE_BYTES = 4096 };
+/* After a run: the pages of a seeded argument that the kernel wrote to, by rising offset, and NULL
+ * past the last. They live as long as the launch. */
+GPUTD_API const void *gputd_sim_written_page(const gputd_sim_launch *launch, size_t argument,
+                                             size_t index, int64_t *offset);
+
+typedef enum gputd_sim_option {
+  /* The instructions that the waves of one workgroup may execute together. */
+  GPUTD_SIM_MAX_STEPS = 0,
+  /* Bytes of LDS beyond the kernel's own, for HIP's extern __shared__ arrays. */
+  GPUTD_SIM_DYNAMIC_LDS = 1,
+  /* Non-zero turns off a check that a correct program can fail. */
+  GPUTD_SIM_ALLOW_RACES = 2,
+  GPUTD_SIM_ALLOW_DIVERGENT_BARRIERS = 3,
+  GPUTD_SIM_ALLOW_UNDEFINED = 4
+} gputd_sim_option;
+
+enum { GPUTD_SIM_DEFAULT_MAX_STEPS = 50000000 };
+
+GPUTD_API gputd_status gputd_sim_set(gputd_sim_launch *launch, gputd_sim_option option,
+                                     uint64_t value, gputd_diagnostic *diagnostic);
+
+/* Gets one line, without a newline, for each instruction executed: where it is and what it wrote.
+ */
+typedef void gputd_sim_tracer(void *context, const char *line);
+GPUTD_API void gputd_sim_trace(gputd_sim_launch *launch, gputd_sim_tracer *tracer, void *context);
+
+/* Runs the kernel to its end, as OpenCL's clEnqueueNDRangeKernel would: each array has `dimensions`
+ * (1 to 3) counts of work-items, and `offset` may be NULL. GPUTD_ERROR_FAULT means that the kernel
+ * failed a check, and GPUTD_ERROR_LIMIT that it ran too long; the buffers then hold what it had
+ * written so far. A launch may run again. */
+GPUTD_API gputd_status gputd_sim_run(gputd_sim_launch *launch, unsigned dimensions,
+                                     const uint32_t *global_size, const uint32_t *local_size,
+                                     const uint64_t *offset, gputd_diagnostic *diagnostic);
+
+/* Totals of the last run. An instruction counts once for each wave that executes it. */
+GPUTD_API uint64_t gputd_sim_waves(const gputd_sim_launch *launch);
+GPUTD_API uint64_t gputd_sim_instructions(const gputd_sim_launch *launch);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,26 @@
+target_sources(gputd-sim PRIVATE
+  amdgcn/access.c
+  amdgcn/address.c
+  amdgcn/code.c
+  amdgcn/control.c
+  amdgcn/cross_lane.c
+  amdgcn/entry.c
+  amdgcn/float_modes.c
+  amdgcn/hazards.c
+  amdgcn/image.c
+  amdgcn/matrix.c
+  amdgcn/registers.c
+  amdgcn/rows.c
+  amdgcn/scalar.c
+  amdgcn/scoreboard.c
+  amdgcn/step.c
+  amdgcn/vector.c
+  arithmetic.c
+  dispatch.c
+  launch.c
+  lds.c
+  memory.c
+)
+
+# The host's arithmetic stands in for the GPU's, so it must round exactly where the source does.
+target_compile_options(gputd-sim PRIVATE -ffp-contract=off -fno-math-errno)

@@ -1,0 +1,229 @@
+/* Loads, stores and atomics. Lanes take their turns in rising order. */
+#include "sim/amdgcn/address.h"
+#include "sim/amdgcn/rows.h"
+
+#include <inttypes.h>
+
+enum { MAX_LANE_DWORDS = 4, MAX_SCALAR_DWORDS = 16 };
+
+typedef struct Access {
+  Wave *wave;
+  const Op *op;
+  Addresses addresses;
+  uint64_t lds_limit;
+} Access;
+
+/* Before gfx9, M0 limits the addresses of LDS instructions. */
+static void begin(Access *access, Wave *wave, const Op *op) {
+  access->wave = wave;
+  access->op = op;
+  gt_find_addresses(wave, op, &access->addresses);
+  bool is_limited = op->desc->unit == UNIT_LDS && !gt_has_feature(wave->st, FEATURE_GFX9_INSTS);
+  access->lds_limit = is_limited && wave->exec ? defined_m0(wave, "the LDS limit") : UINT64_MAX;
+}
+
+static void finish(const Access *access) {
+  const Op *op = access->op;
+  if (op->desc->space != SPACE_FLAT)
+    return;
+  Wave *wave = access->wave;
+  uint64_t in_lds = access->addresses.in_lds;
+  bool is_mixed = in_lds && in_lds != wave->exec;
+  gt_issue(wave, op, is_mixed ? op->event : gt_mc_flat_event(wave->st, &op->inst, in_lds));
+}
+
+static void check_alignment(const Access *access, unsigned lane, uint64_t address,
+                            Feature tolerance) {
+  const InstDesc *desc = access->op->desc;
+  const Wave *wave = access->wave;
+  if (!desc->atomic && gt_has_feature(wave->st, tolerance))
+    return;
+  unsigned natural = desc->bytes == 12 ? 16 : desc->bytes;
+  unsigned alignment = desc->atomic || desc->unit == UNIT_LDS ? natural : MIN(natural, 4);
+  if (address & (alignment - 1))
+    gt_fault(&wave->state, (int)lane,
+             "uses the address 0x%" PRIx64 ", which must be a multiple of %u", address, alignment);
+}
+
+static void copy_global(const Access *access, unsigned lane, uint64_t address, void *data,
+                        bool writes) {
+  Memory *memory = &access->wave->kernel->launch->memory;
+  unsigned bytes = access->op->desc->bytes;
+  check_alignment(access, lane, address, FEATURE_UNALIGNED_BUFFER_ACCESS);
+  if (!gt_memory_copy(memory, address, data, bytes, writes))
+    gt_fault(&access->wave->state, (int)lane, "%s",
+             gt_memory_refusal(memory, address, bytes, writes));
+}
+
+static void copy_lds(const Access *access, unsigned lane, uint32_t address, void *data,
+                     AccessKind kind) {
+  check_alignment(access, lane, address, FEATURE_UNALIGNED_DS_ACCESS);
+  gt_lds_copy(&access->wave->state, lane, address, data, access->op->desc->bytes, kind);
+  if (address >= access->lds_limit)
+    gt_fault(&access->wave->state, (int)lane, "uses LDS offset %u, and M0 limits LDS to %u bytes",
+             address, (unsigned)access->lds_limit);
+}
+
+static void copy_scratch(const Access *access, unsigned lane, uint64_t offset, void *data,
+                         bool writes) {
+  const Wave *wave = access->wave;
+  unsigned bytes = access->op->desc->bytes, size = wave->kernel->scratch_bytes;
+  check_alignment(access, lane, offset, FEATURE_UNALIGNED_SCRATCH_ACCESS);
+  if (offset + bytes > size)
+    gt_fault(&wave->state, (int)lane,
+             "%s %u byte%s at offset %d of its scratch, which has %u bytes: out of bounds",
+             writes ? "writes" : "reads", bytes, bytes == 1 ? "" : "s", (int32_t)offset, size);
+  copy_either_way(wave->scratch + (size_t)lane * size + offset, data, bytes, writes);
+}
+
+/* Copies one element, `offset` bytes after the lane's address. */
+static inline void copy(const Access *access, unsigned lane, unsigned offset, void *data,
+                        AccessKind kind) {
+  const Addresses *addresses = &access->addresses;
+  uint64_t address = addresses->of_lane[lane] + offset;
+  if (addresses->in_global >> lane & 1)
+    copy_global(access, lane, address, data, is_write(kind));
+  else if (addresses->in_lds >> lane & 1)
+    copy_lds(access, lane, (uint32_t)address, data, kind);
+  else if (addresses->in_scratch >> lane & 1)
+    copy_scratch(access, lane, address, data, is_write(kind));
+}
+
+static unsigned num_elements(const InstDesc *desc) {
+  return desc->kind == KIND_TWO_ADDRESSES ? 2 : 1;
+}
+
+static unsigned element_offset(const Op *op, unsigned element) {
+  return ((uint32_t)op->inst.imm >> 8 * element & 255) * op->desc->bytes * op->desc->stride;
+}
+
+static uint32_t extended(const InstDesc *desc, uint32_t value) {
+  bool extends = (desc->flags & INST_SIGNED) && desc->bytes < 4;
+  return extends ? (uint32_t)sign_extend(value, 8 * desc->bytes) : value;
+}
+
+/* With ECC on its registers, a chip cannot keep the other half. */
+static uint32_t merge_half(const Wave *wave, const InstDesc *desc, uint32_t old, uint32_t value) {
+  if (wave->st->id.sramecc == SETTING_ON || wave->st->id.sramecc == SETTING_ANY)
+    old = 0;
+  return desc->flags & INST_HIGH_HALF ? (old & 0xffff) | value << 16
+                                      : (old & 0xffff0000) | (value & 0xffff);
+}
+
+static void write_loaded(Wave *wave, const McOperand *def, unsigned lane, const uint32_t *data) {
+  for (unsigned i = 0; i < def->dwords; i++)
+    lanes_of(wave, def->reg + i)[lane] = data[i];
+}
+
+static void mark_loaded(Wave *wave, const McOperand *def) {
+  for (unsigned i = 0; i < def->dwords; i++)
+    mark_written(wave, def->reg + i, wave->exec, 0);
+}
+
+static void read_data(const Wave *wave, const McOperand *use, unsigned lane, uint32_t *data) {
+  for (unsigned i = 0; i < use->dwords; i++)
+    data[i] = lanes_of(wave, use->reg + i)[lane];
+}
+
+void gt_sim_load(Wave *wave, const Op *op) {
+  const InstDesc *desc = op->desc;
+  const McOperand *def = &op->inst.defs[0];
+  Access access;
+  begin(&access, wave, op);
+  FOR_EACH_LANE (lane, wave->exec) {
+    uint32_t data[MAX_LANE_DWORDS] = {0};
+    for (unsigned i = 0; i < num_elements(desc); i++)
+      copy(&access, lane, element_offset(op, i), &data[i * desc->bytes / 4], ACCESS_READ);
+    data[0] = extended(desc, data[0]);
+    if (desc->flags & INST_ACCUMULATES)
+      data[0] = merge_half(wave, desc, lanes_of(wave, def->reg)[lane], data[0]);
+    write_loaded(wave, def, lane, data);
+  }
+  mark_loaded(wave, def);
+  finish(&access);
+}
+
+/* Compilers spill whole registers and copy padding, so only a buffer must get defined data, and one
+ * defined dword is enough. */
+static void check_stored(const Access *access, const McOperand *data) {
+  uint64_t undefined = access->addresses.in_global;
+  for (unsigned i = 0; i < data->dwords; i++)
+    undefined &= undefined_in(access->wave, data->reg + i);
+  if (undefined)
+    gt_report_undefined(access->wave, (int)count_trailing_zeros(undefined), "its data", data);
+}
+
+void gt_sim_store(Wave *wave, const Op *op) {
+  const McOperand *uses = &op->inst.uses[data_use(op->desc)];
+  Access access;
+  begin(&access, wave, op);
+  check_stored(&access, uses);
+  for (unsigned i = 0; i < num_elements(op->desc); i++) {
+    FOR_EACH_LANE (lane, wave->exec) {
+      uint32_t data[MAX_LANE_DWORDS] = {0};
+      read_data(wave, &uses[i], lane, data);
+      data[0] >>= op->desc->flags & INST_HIGH_HALF ? 16 : 0;
+      copy(&access, lane, element_offset(op, i), data, ACCESS_WRITE);
+    }
+  }
+  finish(&access);
+}
+
+void gt_sim_atomic(Wave *wave, const Op *op) {
+  const McInst *inst = &op->inst;
+  const McOperand *uses = &inst->uses[data_use(op->desc)];
+  unsigned bytes = op->desc->bytes;
+  Access access;
+  begin(&access, wave, op);
+  check_stored(&access, uses);
+  FOR_EACH_LANE (lane, wave->exec) {
+    /* The expected value follows the data: in the same tuple, or in LDS as the next operand. */
+    uint32_t words[MAX_LANE_DWORDS] = {0};
+    read_data(wave, uses, lane, words);
+    if (op->desc->unit == UNIT_LDS && inst->num_uses > 2)
+      read_data(wave, uses + 1, lane, words + bytes / 4);
+    uint64_t old = 0, data = 0, expected = 0;
+    memcpy(&data, words, bytes);
+    memcpy(&expected, words + bytes / 4, bytes);
+    copy(&access, lane, 0, &old, ACCESS_ATOMIC_READ);
+    uint64_t updated = gt_atomic_rows[op->desc->atomic](old, data, expected);
+    copy(&access, lane, 0, &updated, ACCESS_ATOMIC_WRITE);
+    write_loaded(wave, &inst->defs[0], lane, (uint32_t[]){(uint32_t)old, old >> 32});
+  }
+  mark_loaded(wave, &inst->defs[0]);
+  finish(&access);
+}
+
+/* Compilers widen a scalar load within its alignment, since that cannot reach another page. What it
+ * gets from beyond the buffer is undefined. Returns how many bytes are inside. */
+static unsigned load_scalar_bytes(Wave *wave, uint64_t address, void *data, unsigned bytes) {
+  Memory *memory = &wave->kernel->launch->memory;
+  if (address % MIN(bytes, 4))
+    gt_fault(&wave->state, NO_LANE,
+             "uses the address 0x%" PRIx64 ", which must be a multiple of %u", address,
+             MIN(bytes, 4));
+  unsigned least = address % bytes ? bytes : 1;
+  for (unsigned inside = bytes; inside >= least; inside--)
+    if (gt_memory_copy(memory, address, data, inside, false))
+      return inside;
+  gt_fault(&wave->state, NO_LANE, "%s", gt_memory_refusal(memory, address, bytes, false));
+}
+
+void gt_sim_scalar_load(Wave *wave, const Op *op) {
+  const McInst *inst = &op->inst;
+  unsigned bytes = op->desc->bytes;
+  uint64_t offset = defined_scalar(wave, &inst->uses[1], "an address") + (uint64_t)inst->imm;
+  uint32_t data[MAX_SCALAR_DWORDS] = {0};
+  if (op->desc->space == SPACE_BUFFER) {
+    BufferDescriptor buffer = gt_read_buffer_descriptor(wave, &inst->uses[0]);
+    uint64_t size = (uint64_t)buffer.num_records * MAX(buffer.stride, 1);
+    for (unsigned i = 0; i < bytes && offset + i < size; i += 4)
+      load_scalar_bytes(wave, buffer.base + offset + i, &data[i / 4], MIN(bytes, 4));
+  } else {
+    uint64_t base = defined_scalar(wave, &inst->uses[0], "an address");
+    bytes = load_scalar_bytes(wave, base + offset, data, bytes);
+  }
+  data[0] = extended(op->desc, data[0]);
+  for (unsigned i = 0; i < inst->defs[0].dwords && inst->defs[0].reg != REG_NULL; i++)
+    write_sgprs(wave, inst->defs[0].reg + i, 1, (Scalar){data[i], 4 * i < bytes ? 0 : UINT32_MAX});
+}

@@ -1,0 +1,139 @@
+/* Decodes each instruction when a wave first reaches it. */
+#include "mc/print.h"
+#include "sim/amdgcn/wave.h"
+
+#include <inttypes.h>
+
+#define LANE_ROW(name, ...) [AMD_##name] = gt_sim_lanes,
+#define SCALAR_ROW(name, ...) [AMD_##name] = gt_sim_scalar,
+#define CALL_ROW(name, class, results, sources, function, ...) [AMD_##name] = gt_sim_##function,
+static Semantics *const semantics[NUM_OPCODES] = {
+#include "td/amdgcn/instructions.def"
+};
+
+void gt_prepare_code(Kernel *kernel) {
+  gputd_sim_launch *launch = kernel->launch;
+  uint64_t first = UINT64_MAX, end = 0;
+  for (uint32_t i = 0; i < launch->object->num_ranges; i++) {
+    const LoadedRange *range = &launch->object->ranges[i];
+    if (range->executable) {
+      first = MIN(first, range->address);
+      end = MAX(end, range->address + range->size);
+    }
+  }
+  kernel->code_address = align_down(first, 4);
+  kernel->code_bytes = end - kernel->code_address;
+  kernel->ops = NEW_ARRAY(&launch->run_arena, Op *, divide_up(kernel->code_bytes, 4));
+  kernel->decoder = gt_mc_create_decoder(&launch->run_arena, &launch->st);
+}
+
+RegisterName gt_register_name(const Wave *wave, unsigned reg, unsigned dwords) {
+  RegisterName name = {{0}};
+  Text text = {name.text, 0, sizeof name.text, &wave->kernel->launch->run_arena};
+  gt_mc_print_register(&text, wave->st, reg, dwords);
+  return name;
+}
+
+void gt_describe_op(const Wave *wave, const Op *op, Text *out) {
+  const gputd_sim_launch *launch = wave->kernel->launch;
+  const LoadedSymbol *symbol = gt_mc_symbol_at(launch->object, op->address);
+  const char *name = symbol ? symbol->name : launch->kernel->name;
+  uint64_t start = symbol ? symbol->address : launch->kernel->entry_address;
+  /* A long mangled name would crowd the rest out of a diagnostic. */
+  gt_text_format(out, "%.60s%s%c0x%" PRIx64, name, strlen(name) > 60 ? "..." : "",
+                 op->address < start ? '-' : '+',
+                 MAX(op->address, start) - MIN(op->address, start));
+  if (!op->desc)
+    return;
+  gt_text_string(out, " '");
+  if (op->partner)
+    gt_mc_print_pair(out, wave->st, &op->inst, &op->partner->inst);
+  else
+    gt_mc_print(out, wave->st, &op->inst, NULL);
+  gt_text_string(out, "'");
+}
+
+static unsigned allocated_of(const Kernel *kernel, unsigned reg) {
+  return reg >= REG_AGPR0 ? kernel->agprs : reg >= REG_VGPR0 ? kernel->vgprs : kernel->sgprs;
+}
+
+bool gt_is_allocated(const Kernel *kernel, unsigned reg, unsigned dwords) {
+  return reg % REG_VGPR0 + dwords <= allocated_of(kernel, reg);
+}
+
+static void check_allocated(const Wave *wave, const McOperand *operand) {
+  unsigned reg = operand->reg;
+  bool is_special = reg >= MIN(wave->st->addressable_sgprs, REG_FLAT_SCRATCH) && reg < REG_VGPR0;
+  if (operand->kind != MC_REG || is_special || gt_is_allocated(wave->kernel, reg, operand->dwords))
+    return;
+  gt_fault(&wave->state, NO_LANE, "uses %s, and the kernel's descriptor allocates %u %cGPRs",
+           gt_register_name(wave, reg, operand->dwords).text, allocated_of(wave->kernel, reg),
+           "SVA"[reg / REG_VGPR0]);
+}
+
+static void check_operands(const Wave *wave, const McInst *inst) {
+  for (unsigned i = 0; i < inst->num_defs; i++)
+    check_allocated(wave, &inst->defs[i]);
+  for (unsigned i = 0; i < inst->num_uses; i++)
+    check_allocated(wave, &inst->uses[i]);
+  if (gt_hazard_min_vgprs(wave->st, inst) > wave->kernel->vgprs + wave->kernel->agprs)
+    gt_fault(&wave->state, NO_LANE,
+             "breaks a hazard: a 64-bit shift takes its amount from the last allocated VGPR");
+}
+
+static void fill_op(const gputd_subtarget *st, Op *op, const McInst *inst) {
+  op->inst = *inst;
+  op->desc = desc_of(inst);
+  op->run = op->desc->flags & INST_HAS_TARGET ? gt_sim_branch : semantics[inst->opcode];
+  op->event = gt_mc_memory_event(st, inst);
+  if (op->desc->kind == KIND_WAIT)
+    op->wait = gt_mc_wait_of(st, inst);
+}
+
+static _Noreturn void refuse(const Wave *wave, DecodeResult result, const DecodedInst *decoded,
+                             const uint8_t *bytes) {
+  if (result == DECODE_TRUNCATED)
+    gt_fault(&wave->state, NO_LANE, "runs past the end of the code");
+  if (result == DECODE_ILLEGAL)
+    gt_unsupported(&wave->state, "meets %s with illegal or unknown operands",
+                   desc_of(&decoded->insts[0])->name);
+  uint32_t word;
+  memcpy(&word, bytes, sizeof word);
+  gt_unsupported(&wave->state, "meets the unknown instruction 0x%08x", word);
+}
+
+static Op *decode(Wave *wave, uint64_t address) {
+  Kernel *kernel = wave->kernel;
+  const LoadedObject *object = kernel->launch->object;
+  Op *op = NEW(&kernel->launch->run_arena, Op);
+  op->address = address;
+  wave->op = op;
+  const uint8_t *bytes = object->image + (address - object->base);
+  DecodedInst decoded;
+  DecodeResult result = gt_mc_decode(kernel->decoder, bytes,
+                                     kernel->code_address + kernel->code_bytes - address, &decoded);
+  if (result != DECODE_OK)
+    refuse(wave, result, &decoded, bytes);
+  op->end = address + 4 * (uint64_t)decoded.dwords;
+  fill_op(wave->st, op, &decoded.insts[0]);
+  if (decoded.num_insts == 2) {
+    op->partner = NEW(&kernel->launch->run_arena, Op);
+    fill_op(wave->st, op->partner, &decoded.insts[1]);
+    op->run = gt_sim_pair;
+  }
+  for (unsigned i = 0; i < decoded.num_insts; i++)
+    check_operands(wave, &decoded.insts[i]);
+  return op;
+}
+
+Op *gt_op_at(Wave *wave, uint64_t address) {
+  Kernel *kernel = wave->kernel;
+  uint64_t offset = address - kernel->code_address;
+  if (offset == kernel->code_bytes)
+    gt_fault(&wave->state, NO_LANE, "runs past the end of the code");
+  if (offset > kernel->code_bytes || offset % 4)
+    gt_fault(&wave->state, NO_LANE, "jumps to 0x%" PRIx64 ", where no instruction is", address);
+  if (!kernel->ops[offset / 4])
+    kernel->ops[offset / 4] = decode(wave, address);
+  return kernel->ops[offset / 4];
+}

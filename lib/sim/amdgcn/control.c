@@ -1,0 +1,99 @@
+/* Barriers, messages, hardware registers and the end of a wave. */
+#include "sim/amdgcn/wave.h"
+
+enum { WORKGROUP_BARRIER = -1 };
+
+void gt_sim_nothing(Wave *wave, const Op *op) {
+  (void)wave;
+  (void)op;
+}
+
+void gt_sim_end_program(Wave *wave, const Op *op) {
+  (void)op;
+  wave->state.status = WAVE_ENDED;
+}
+
+void gt_sim_code_end(Wave *wave, const Op *op) {
+  (void)op;
+  gt_fault(&wave->state, NO_LANE, "runs past the end of the code");
+}
+
+void gt_sim_trap(Wave *wave, const Op *op) {
+  (void)op;
+  gt_fault(&wave->state, NO_LANE, "traps");
+}
+
+void gt_sim_barrier(Wave *wave, const Op *op) {
+  gt_barrier_arrive(&wave->state, wave->exec, op->address);
+  gt_barrier_wait(&wave->state);
+}
+
+void gt_sim_barrier_signal(Wave *wave, const Op *op) {
+  if ((int32_t)defined_scalar(wave, &op->inst.uses[0], "a barrier") != WORKGROUP_BARRIER)
+    gt_unsupported(&wave->state, "uses a named barrier");
+  gt_barrier_arrive(&wave->state, wave->exec, op->address);
+}
+
+void gt_sim_barrier_wait(Wave *wave, const Op *op) {
+  if (op->inst.imm != WORKGROUP_BARRIER)
+    gt_unsupported(&wave->state, "uses a named barrier");
+  gt_barrier_wait(&wave->state);
+}
+
+void gt_sim_send_message(Wave *wave, const Op *op) {
+  if (op->inst.imm != MESSAGE_FREE_VGPRS || !gt_has_feature(wave->st, FEATURE_GFX11_INSTS))
+    gt_unsupported(&wave->state, "sends a message");
+  memset(wave->undefined_lanes, 0xff, sizeof wave->undefined_lanes);
+}
+
+static uint32_t replace_bits(uint32_t old, unsigned position, unsigned count, uint64_t value) {
+  uint32_t mask = (uint32_t)(low_mask(count) << position);
+  return (old & ~mask) | ((uint32_t)(value << position) & mask);
+}
+
+static bool is_flat_scratch(const Wave *wave, unsigned id) {
+  return (id & ~1U) == HWREG_FLAT_SCRATCH && gt_has_feature(wave->st, FEATURE_GFX10_INSTS);
+}
+
+static uint32_t hardware_register(const Wave *wave, unsigned id) {
+  if (id == HWREG_MODE)
+    return wave->mode;
+  if (id == HWREG_APERTURES && gt_has_feature(wave->st, FEATURE_APERTURE_REGS))
+    return SHARED_APERTURE >> 32 | PRIVATE_APERTURE >> 48;
+  if (!is_flat_scratch(wave, id))
+    gt_unsupported(&wave->state, "uses hardware register %u", id);
+  return (uint32_t)(wave->flat_scratch >> 32 * (id & 1));
+}
+
+void gt_sim_get_register(Wave *wave, const Op *op) {
+  HardwareBits bits = hardware_bits_of(&op->inst);
+  uint64_t value = hardware_register(wave, bits.id) >> bits.position & low_mask(bits.count);
+  write_scalar(wave, &op->inst.defs[0], (Scalar){value, 0});
+}
+
+void gt_sim_set_register(Wave *wave, const Op *op) {
+  HardwareBits bits = hardware_bits_of(&op->inst);
+  uint64_t value = replace_bits(hardware_register(wave, bits.id), bits.position, bits.count,
+                                defined_scalar(wave, &op->inst.uses[0], "a setting"));
+  if (bits.id == HWREG_MODE) {
+    wave->mode = (uint32_t)value;
+  } else if (is_flat_scratch(wave, bits.id)) {
+    unsigned shift = 32 * (bits.id & 1);
+    wave->flat_scratch = (wave->flat_scratch & ~((uint64_t)UINT32_MAX << shift)) | value << shift;
+  } else {
+    gt_fault(&wave->state, NO_LANE, "writes a read-only hardware register");
+  }
+}
+
+void gt_sim_set_round_mode(Wave *wave, const Op *op) {
+  wave->mode = replace_bits(wave->mode, MODE_ROUND, 4, (uint32_t)op->inst.imm);
+}
+
+void gt_sim_set_denorm_mode(Wave *wave, const Op *op) {
+  wave->mode = replace_bits(wave->mode, MODE_DENORM, 4, (uint32_t)op->inst.imm);
+}
+
+/* Time is the count of the wave's own instructions. */
+void gt_sim_read_clock(Wave *wave, const Op *op) {
+  write_scalar(wave, &op->inst.defs[0], (Scalar){wave->clock, 0});
+}

@@ -1,0 +1,325 @@
+/* The AMDHSA entry ABI: what the runtime and the hardware set up before a kernel's first
+ * instruction. Source: LLVM's AMDGPUUsage, "Kernel Dispatch" and "Initial Kernel Execution State".
+ */
+#include "sim/amdgcn/address.h"
+#include "sim/amdgcn/executor.h"
+
+enum {
+  KERNARG_PADDING = 64, /* Compilers load past the last argument. */
+  DYNAMIC_LDS_ALIGN = 16,
+  DYNAMIC_STACK_BYTES = 16384,
+  MAX_SCRATCH_BYTES = 1 << 18,
+  PRELOAD_SKIPPED_BYTES = 256,
+  REG_WAVE_IN_GROUP = REG_TTMP0 + 8,
+  WAVE_IN_GROUP_SHIFT = 25,
+  PACKED_ID_BITS = 10
+};
+
+/* hsa_kernel_dispatch_packet_t */
+typedef struct DispatchPacket {
+  uint16_t header, dimensions, local[3], reserved;
+  uint32_t global[3], scratch_bytes, lds_bytes;
+  uint64_t descriptor_address, kernarg_address, unused[2];
+} DispatchPacket;
+_Static_assert(sizeof(DispatchPacket) == 64, "as HSA defines it");
+
+/* The start of amd_queue_t, where gfx7 and gfx8 find the apertures. */
+typedef struct Queue {
+  uint32_t unused[16], shared_aperture, private_aperture;
+} Queue;
+
+gputd_status gt_amdgcn_adopt_modes(gputd_subtarget *st, const LoadedKernel *kernel,
+                                   gputd_diagnostic *diagnostic) {
+  if (st->level != LEVEL_NATIVE)
+    return gt_diagnose(diagnostic, GPUTD_ERROR_UNSUPPORTED,
+                       "the simulator does not know the machine code of %s", st->name);
+  if (st->min_wave_size == st->max_wave_size)
+    return GPUTD_OK;
+  bool is_wave32 = kernel->descriptor.field[KD_WAVE32];
+  if (st->wave_size == (is_wave32 ? 32 : 64))
+    return GPUTD_OK;
+  return gputd_subtarget_change_features(
+      st, is_wave32 ? "-wavefrontsize64,+wavefrontsize32" : "-wavefrontsize32,+wavefrontsize64",
+      diagnostic);
+}
+
+static uint64_t map_constant(Kernel *kernel, const char *name, const void *data, size_t size) {
+  gputd_sim_launch *launch = kernel->launch;
+  Region region = {.name = name, .size = size};
+  if (data)
+    region.data = (uint8_t *)gt_arena_string(&launch->run_arena, data, size);
+  return gt_memory_map(&launch->memory, region)->address;
+}
+
+static uint64_t hidden_value(Kernel *kernel, const Grid *grid, ArgKind kind) {
+  unsigned axis = (kind - ARG_HIDDEN_BLOCK_COUNT_X) % 3;
+  switch (kind <= ARG_HIDDEN_GLOBAL_OFFSET_Z ? kind - axis : kind) {
+  case ARG_HIDDEN_BLOCK_COUNT_X:
+    return grid->global[axis] / grid->local[axis];
+  case ARG_HIDDEN_GROUP_SIZE_X:
+    return grid->local[axis];
+  case ARG_HIDDEN_REMAINDER_X:
+    return grid->global[axis] % grid->local[axis];
+  case ARG_HIDDEN_GLOBAL_OFFSET_X:
+    return grid->offset[axis];
+  case ARG_HIDDEN_GRID_DIMS:
+    return grid->dimensions;
+  case ARG_HIDDEN_DYNAMIC_LDS_SIZE:
+    return kernel->executor.lds_bytes - kernel->descriptor[KD_LDS_BYTES];
+  case ARG_HIDDEN_PRIVATE_BASE:
+    return PRIVATE_APERTURE >> 32;
+  case ARG_HIDDEN_SHARED_BASE:
+    return SHARED_APERTURE >> 32;
+  case ARG_HIDDEN_QUEUE_PTR:
+    return kernel->queue_address;
+  case ARG_HIDDEN_OTHER:
+    return 0;
+  default:
+    return map_constant(kernel, gt_arg_kind_names[kind], NULL, 0);
+  }
+}
+
+static void put(Text *segment, const KernelArg *place, const void *bytes, size_t size) {
+  if (segment->length < place->offset + place->size)
+    gt_text_zeros(segment, place->offset + place->size - segment->length);
+  memcpy(segment->data + place->offset, bytes, MIN(size, place->size));
+}
+
+/* Without metadata, an argument is aligned as a vector of its size would be. */
+static KernelArg natural_place(const Argument *argument, uint32_t end) {
+  uint32_t size = argument->bytes ? argument->size : sizeof(uint32_t);
+  return (KernelArg){.offset = (uint32_t)align_up(end, MAX(size & -size, 1)), .size = size};
+}
+
+static void put_explicit_arguments(Kernel *kernel, Text *segment) {
+  const gputd_sim_launch *launch = kernel->launch;
+  for (uint32_t i = 0; i < launch->arguments.count; i++) {
+    const Argument *argument = &launch->arguments.items[i];
+    KernelArg place = has_metadata(launch->kernel) ? launch->kernel->args[i]
+                                                   : natural_place(argument, segment->length);
+    if (argument->bytes) {
+      put(segment, &place, argument->bytes, argument->size);
+      continue;
+    }
+    uint64_t offset = align_up(kernel->executor.lds_bytes,
+                               place.pointee_align ? place.pointee_align : DYNAMIC_LDS_ALIGN);
+    put(segment, &place, &offset, sizeof offset);
+    kernel->executor.lds_bytes = offset + argument->size;
+  }
+}
+
+static void build_kernargs(Kernel *kernel, const Grid *grid) {
+  const LoadedKernel *loaded = kernel->launch->kernel;
+  Text segment = {.arena = &kernel->launch->run_arena};
+  gt_text_zeros(&segment, loaded->kernarg_bytes);
+  put_explicit_arguments(kernel, &segment);
+  for (uint32_t i = loaded->num_explicit_args; i < loaded->num_args; i++) {
+    uint64_t value = hidden_value(kernel, grid, loaded->args[i].kind);
+    put(&segment, &loaded->args[i], &value, sizeof value);
+  }
+  gt_text_zeros(&segment, KERNARG_PADDING);
+  kernel->kernarg_address =
+      map_constant(kernel, "the kernel's arguments", segment.data, segment.length);
+}
+
+static void build_packet(Kernel *kernel, const Grid *grid) {
+  DispatchPacket packet = {.dimensions = (uint16_t)grid->dimensions,
+                           .scratch_bytes = kernel->scratch_bytes,
+                           .lds_bytes = (uint32_t)kernel->executor.lds_bytes,
+                           .descriptor_address = kernel->launch->kernel->descriptor_address,
+                           .kernarg_address = kernel->kernarg_address};
+  for (unsigned axis = 0; axis < 3; axis++) {
+    packet.local[axis] = (uint16_t)grid->local[axis];
+    packet.global[axis] = grid->global[axis];
+  }
+  kernel->packet_address = map_constant(kernel, "the dispatch packet", &packet, sizeof packet);
+}
+
+static void allocate_registers(Kernel *kernel) {
+  const gputd_subtarget *st = &kernel->launch->st;
+  const uint32_t *field = kernel->descriptor;
+  uint32_t vectors =
+      (field[KD_VGPR_BLOCKS] + 1) * gputd_get_vgpr_encoding_granule(st, GPUTD_WAVE_DEFAULT);
+  kernel->vgprs = MIN(vectors, REG_AGPR0 - REG_VGPR0);
+  kernel->agprs = st->agprs == AGPRS_SEPARATE ? kernel->vgprs : 0;
+  if (st->agprs == AGPRS_UNIFIED) {
+    kernel->vgprs = MIN(kernel->vgprs, (field[KD_ACCUM_OFFSET] + 1) * AGPR_OFFSET_GRANULE);
+    kernel->agprs = MIN(vectors - kernel->vgprs, NUM_REGS - REG_AGPR0);
+  }
+  kernel->sgprs = st->addressable_sgprs;
+  if (!gt_has_feature(st, FEATURE_GFX10_INSTS))
+    kernel->sgprs =
+        MIN(kernel->sgprs, (field[KD_SGPR_BLOCKS] + 1) * gputd_get_sgpr_encoding_granule(st));
+}
+
+static void allocate_scratch(Kernel *kernel) {
+  const uint32_t *field = kernel->descriptor;
+  if (field[KD_SCRATCH_BYTES] > MAX_SCRATCH_BYTES)
+    gt_fail(&kernel->launch->trap, GPUTD_ERROR_LIMIT,
+            "the kernel needs %u bytes of scratch for each lane, and no GPU gives over %d",
+            field[KD_SCRATCH_BYTES], MAX_SCRATCH_BYTES);
+  if (field[KD_SCRATCH_WAVE_OFFSET] || field[KD_ARCHITECTED_SCRATCH])
+    kernel->scratch_bytes = (uint32_t)align_up(field[KD_SCRATCH_BYTES], 4) +
+                            (field[KD_DYNAMIC_STACK] ? DYNAMIC_STACK_BYTES : 0);
+  kernel->scratch_address = map_constant(kernel, "unswizzled scratch", NULL, 0);
+}
+
+static WaveState *create_wave(Executor *executor) {
+  Kernel *kernel = (Kernel *)executor;
+  Arena *arena = &kernel->launch->run_arena;
+  const gputd_subtarget *st = &kernel->launch->st;
+  Wave *wave = NEW(arena, Wave);
+  wave->kernel = kernel;
+  wave->st = st;
+  wave->all_lanes = low_mask(st->wave_size);
+  wave->vectors = arena_alloc(arena, NUM_VECTOR_REGS, sizeof *wave->vectors);
+  wave->scratch = arena_alloc(arena, st->wave_size, kernel->scratch_bytes);
+  wave->scoreboard.results = NEW_UNINITIALIZED(arena, Pending, NUM_REGS);
+  wave->scoreboard.reads = NEW_UNINITIALIZED(arena, Pending, NUM_REGS);
+  return &wave->state;
+}
+
+static void poison(Wave *wave) {
+  const Kernel *kernel = wave->kernel;
+  memset(wave->scalars, POISON_BYTE, sizeof wave->scalars);
+  memset(wave->undefined_bits, 0xff, sizeof wave->undefined_bits);
+  memset(lanes_of(wave, REG_VGPR0), POISON_BYTE, kernel->vgprs * sizeof *wave->vectors);
+  memset(lanes_of(wave, REG_AGPR0), POISON_BYTE, kernel->agprs * sizeof *wave->vectors);
+  memset(wave->undefined_lanes, 0xff, sizeof wave->undefined_lanes);
+  memset(wave->scratch, POISON_BYTE, (size_t)kernel->scratch_bytes * wave->st->wave_size);
+  memset(wave->scoreboard.marks, 0, sizeof wave->scoreboard.marks);
+  wave->scc = (Scalar){0, 1};
+  wave->flat_scratch = 0;
+}
+
+static uint64_t input_value(const Wave *wave, KernelInput input) {
+  const Kernel *kernel = wave->kernel;
+  const Workgroup *group = wave->state.group;
+  switch (input) {
+  case INPUT_DISPATCH_PTR:
+    return kernel->packet_address;
+  case INPUT_QUEUE_PTR:
+    return kernel->queue_address;
+  case INPUT_KERNARG_PTR:
+    return kernel->kernarg_address;
+  case INPUT_FLAT_SCRATCH_INIT: /* Before gfx9: an offset, which is 0 here, and a size. */
+    return gt_has_feature(wave->st, FEATURE_FLAT_SCRATCH_INSTS)
+               ? kernel->scratch_address
+               : (uint64_t)kernel->scratch_bytes << 32;
+  case INPUT_PRIVATE_SIZE:
+    return kernel->scratch_bytes;
+  case INPUT_GROUP_ID_X:
+    return group->id[0];
+  case INPUT_GROUP_ID_Y:
+  case INPUT_GROUP_ID_Z:
+    if (gt_has_feature(wave->st, FEATURE_ARCHITECTED_SGPRS))
+      return (group->id[1] & 0xffff) | (kernel->descriptor[KD_GROUP_ID_Z] ? group->id[2] << 16 : 0);
+    return group->id[input - INPUT_GROUP_ID_X];
+  case INPUT_GROUP_INFO:
+    return (uint32_t)(wave->state.index == 0) << 31 | wave->state.index << 6 | group->num_waves;
+  case INPUT_SCRATCH_WAVE_OFFSET:
+    return scratch_wave_offset(wave);
+  default:
+    return 0;
+  }
+}
+
+/* Some chips also load the first arguments, into the last user SGPRs. */
+static void preload_arguments(Wave *wave, unsigned first_reg) {
+  const Kernel *kernel = wave->kernel;
+  const uint32_t *field = kernel->descriptor;
+  for (unsigned i = 0; i < field[KD_PRELOAD_DWORDS] && first_reg + i < field[KD_USER_SGPRS]; i++) {
+    uint64_t address = kernel->kernarg_address + 4 * (uint64_t)(field[KD_PRELOAD_OFFSET] + i);
+    uint32_t value = 0;
+    bool exists = gt_memory_copy(&kernel->launch->memory, address, &value, sizeof value, false);
+    write_sgprs(wave, first_reg + i, 1, (Scalar){value, exists ? 0 : UINT32_MAX});
+  }
+}
+
+static void set_scalar_inputs(Wave *wave) {
+  const EntryLayout *layout = &wave->kernel->layout;
+  unsigned user_end = 0;
+  for (KernelInput input = 0; input < NUM_INPUTS; input++) {
+    uint64_t value = input_value(wave, input);
+    uint32_t words[4] = {(uint32_t)value, (uint32_t)(value >> 32)};
+    if (input == INPUT_SCRATCH_DESCRIPTOR)
+      gt_scratch_descriptor(wave->kernel, words);
+    for (unsigned i = 0; i < layout->dwords[input]; i++)
+      write_sgprs(wave, layout->reg[input] + i, 1, (Scalar){words[i], 0});
+    user_end += input < INPUT_GROUP_ID_X ? layout->dwords[input] : 0;
+  }
+  preload_arguments(wave, user_end);
+  if (gt_has_feature(wave->st, FEATURE_ARCHITECTED_SGPRS))
+    write_sgprs(wave, REG_WAVE_IN_GROUP, 1, (Scalar){wave->state.index << WAVE_IN_GROUP_SHIFT, 0});
+}
+
+static void set_local_ids(Wave *wave) {
+  unsigned axes = MIN(wave->kernel->descriptor[KD_LAST_LOCAL_ID] + 1, 3);
+  bool is_packed = gt_has_feature(wave->st, FEATURE_PACKED_TID);
+  FOR_EACH_LANE (lane, wave->exec) {
+    uint32_t id[3];
+    gt_local_id(&wave->state, lane, id);
+    lanes_of(wave, REG_VGPR0)[lane] = id[0];
+    for (unsigned axis = 1; axis < axes; axis++) {
+      if (is_packed)
+        lanes_of(wave, REG_VGPR0)[lane] |= id[axis] << axis * PACKED_ID_BITS;
+      else
+        lanes_of(wave, REG_VGPR0 + axis)[lane] = id[axis];
+    }
+  }
+  for (unsigned axis = 0; axis < (is_packed ? 1 : axes); axis++)
+    mark_written(wave, REG_VGPR0 + axis, wave->exec, 0);
+}
+
+static uint32_t initial_mode(const Wave *wave) {
+  const uint32_t *field = wave->kernel->descriptor;
+  bool clamps_nans = field[KD_DX10_CLAMP] || gt_has_feature(wave->st, FEATURE_GFX12_INSTS);
+  return (field[KD_ROUND_MODE_32] | field[KD_ROUND_MODE_16_64] << 2) << MODE_ROUND |
+         (field[KD_DENORM_MODE_32] | field[KD_DENORM_MODE_16_64] << 2) << MODE_DENORM |
+         (clamps_nans ? MODE_DX10_CLAMP : 0) | (field[KD_IEEE_MODE] ? MODE_IEEE : 0);
+}
+
+static void start(WaveState *state) {
+  Wave *wave = (Wave *)state;
+  poison(wave);
+  wave->op = &wave->kernel->before_entry;
+  wave->hazards = wave->kernel->no_hazards;
+  wave->jumps = wave->indexes_vgprs = false;
+  wave->clock = 0;
+  wave->mode = initial_mode(wave);
+  write_sgprs(wave, REG_EXEC, 2, (Scalar){state->lanes, 0});
+  set_scalar_inputs(wave);
+  set_local_ids(wave);
+}
+
+static void locate(const WaveState *state, Text *out) {
+  const Wave *wave = (const Wave *)state;
+  gt_describe_op(wave, wave->op, out);
+}
+
+Executor *gt_amdgcn_executor(gputd_sim_launch *launch, const Grid *grid) {
+  const LoadedKernel *loaded = launch->kernel;
+  const uint32_t *field = loaded->descriptor.field;
+  uint64_t entry = loaded->entry_address + (field[KD_PRELOAD_DWORDS] ? PRELOAD_SKIPPED_BYTES : 0);
+  Kernel *kernel = NEW(&launch->run_arena, Kernel);
+  *kernel = (Kernel){
+      .executor = {.lds_bytes = field[KD_LDS_BYTES] + launch->options[GPUTD_SIM_DYNAMIC_LDS],
+                   .create_wave = create_wave,
+                   .start = start,
+                   .run = gt_run_wave,
+                   .locate = locate},
+      .launch = launch,
+      .descriptor = field,
+      .layout = gt_mc_descriptor_layout(&launch->st, &loaded->descriptor),
+      .before_entry = {.address = entry, .end = entry}};
+  allocate_registers(kernel);
+  allocate_scratch(kernel);
+  Queue queue = {.shared_aperture = SHARED_APERTURE >> 32,
+                 .private_aperture = PRIVATE_APERTURE >> 32};
+  kernel->queue_address = map_constant(kernel, "the queue", &queue, sizeof queue);
+  build_kernargs(kernel, grid);
+  build_packet(kernel, grid);
+  gt_prepare_code(kernel);
+  kernel->no_hazards = gt_intern_hazards(kernel, &(HazardState){.as_llvm = true});
+  return &kernel->executor;
+}

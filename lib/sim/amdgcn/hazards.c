@@ -1,0 +1,72 @@
+/* Holds the instructions that a wave executes against the hazard table. Code meets the same few
+ * states again and again, so each instruction remembers its last verdict. */
+#include "sim/amdgcn/wave.h"
+
+#include "mc/print.h"
+
+enum { FIRST_SLOTS = 256 };
+
+/* The entries past num_recent are unused. */
+static size_t used_bytes(const HazardState *state) {
+  return offsetof(HazardState, recent) + state->num_recent * sizeof(RecentAccess);
+}
+
+static const HazardState **slot_for(const HazardStates *states, const HazardState *state) {
+  uint64_t hash = 0;
+  size_t bytes = used_bytes(state);
+  for (size_t i = 0; i + sizeof hash <= bytes; i += sizeof hash) {
+    uint64_t word;
+    memcpy(&word, (const char *)state + i, sizeof word);
+    hash = (hash >> 32 ^ hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+  }
+  for (hash >>= 32;; hash++) {
+    const HazardState **slot = &states->slots[hash & (states->num_slots - 1)];
+    if (!*slot || memcmp(*slot, state, bytes) == 0)
+      return slot;
+  }
+}
+
+static void grow(Arena *arena, HazardStates *states) {
+  HazardStates old = *states;
+  states->num_slots = MAX(2 * old.num_slots, FIRST_SLOTS);
+  states->slots = NEW_ARRAY(arena, const HazardState *, states->num_slots);
+  for (uint32_t i = 0; i < old.num_slots; i++)
+    if (old.slots[i])
+      *slot_for(states, old.slots[i]) = old.slots[i];
+}
+
+const HazardState *gt_intern_hazards(Kernel *kernel, const HazardState *state) {
+  Arena *arena = &kernel->launch->run_arena;
+  HazardStates *states = &kernel->hazard_states;
+  if (states->count >= states->num_slots / 2)
+    grow(arena, states);
+  const HazardState **slot = slot_for(states, state);
+  if (!*slot) {
+    *slot = memcpy(NEW_UNINITIALIZED(arena, HazardState, 1), state, sizeof *state);
+    states->count++;
+  }
+  return *slot;
+}
+
+static void check(const Wave *wave, const McInst *inst) {
+  Hazard hazard;
+  if (!gt_hazard_check(wave->st, wave->hazards, inst, &hazard))
+    return;
+  Text cure = {.arena = &wave->kernel->launch->run_arena};
+  gt_mc_print(&cure, wave->st, &hazard.cure, NULL);
+  gt_fault(&wave->state, NO_LANE, "breaks a hazard: %s; it needs '%s' before it", hazard.name,
+           cure.data);
+}
+
+void gt_check_hazards(Wave *wave, Op *op) {
+  HazardState state = *wave->hazards;
+  check(wave, &op->inst);
+  if (op->partner) {
+    check(wave, &op->partner->inst);
+    gt_hazard_advance_pair(wave->st, &state, &op->inst, &op->partner->inst);
+  } else {
+    gt_hazard_advance(wave->st, &state, &op->inst);
+  }
+  op->safe_in = wave->hazards;
+  op->leaves = gt_intern_hazards(wave->kernel, &state);
+}

@@ -1,0 +1,225 @@
+/* The state of an AMDGCN wave, and access to its registers.
+ *
+ * A register that nothing has written is "undefined", and so is what is computed from it. Compilers
+ * read such registers where the value cannot matter, so it is a fault only when one decides an
+ * address, a branch, EXEC or what a buffer holds. Scalars are followed by the bit, for the sake of
+ * lane masks, and vectors by the dword. In doubt a value counts as defined. */
+#ifndef GPUTD_SIM_AMDGCN_WAVE_H
+#define GPUTD_SIM_AMDGCN_WAVE_H
+
+#include "mc/decode.h"
+#include "mc/hazards.h"
+#include "mc/waits.h"
+#include "sim/dispatch.h"
+
+typedef struct Wave Wave;
+typedef struct Op Op;
+
+typedef void Semantics(Wave *wave, const Op *op);
+
+/* An instruction, decoded once. */
+struct Op {
+  McInst inst;
+  const InstDesc *desc;
+  Semantics *run;
+  uint64_t address, end;
+  Op *partner;       /* The second half of a dual-issue pair. */
+  Op *next, *target; /* Found when first needed. */
+  /* The last hazard state in which it was found safe, and the state that followed. */
+  const HazardState *safe_in, *leaves;
+  MemoryEvent event;
+  Wait wait;
+};
+
+/* The hazard states met so far, each once, so that a pointer tells them apart. */
+typedef struct HazardStates {
+  const HazardState **slots;
+  uint32_t num_slots, count;
+} HazardStates;
+
+/* What the waves of a launch share. */
+typedef struct Kernel {
+  Executor executor;
+  gputd_sim_launch *launch;
+  const uint32_t *descriptor; /* By DescriptorField. */
+  EntryLayout layout;
+  uint64_t kernarg_address, packet_address, queue_address, scratch_address;
+  uint32_t scratch_bytes;       /* For each lane. */
+  uint32_t sgprs, vgprs, agprs; /* What the descriptor allocates. */
+
+  const Decoder *decoder;
+  uint64_t code_address, code_bytes;
+  Op **ops; /* For each dword of code. */
+  HazardStates hazard_states;
+  const HazardState *no_hazards;
+  Op before_entry; /* Stands for the last instruction of a wave that has run none. */
+} Kernel;
+
+/* An access that is still to be waited for: its place in the queue of each counter. */
+typedef struct Pending {
+  const Op *op;
+  uint64_t lanes;
+  uint8_t queue;
+  uint64_t tickets[NUM_COUNTERS]; /* 0 where the counter does not guard it. */
+} Pending;
+
+enum { AWAITS_RESULT = 1, AWAITS_READ = 2 };
+
+typedef struct Scoreboard {
+  uint64_t issued[NUM_COUNTERS][NUM_QUEUES], finished[NUM_COUNTERS][NUM_QUEUES];
+  uint8_t marks[NUM_REGS]; /* AWAITS_*. One may outlast the wait that ended it. */
+  Pending *results, *reads;
+} Scoreboard;
+
+/* The fields of the MODE register. Each of the first two has two bits for FP32, then two for the
+ * other widths. */
+enum { MODE_ROUND = 0, MODE_DENORM = 4, MODE_DX10_CLAMP = 1 << 8, MODE_IEEE = 1 << 9 };
+
+/* Where LDS and scratch appear in flat addresses. Each has 4 GiB. */
+#define SHARED_APERTURE (UINT64_C(1) << 48)
+#define PRIVATE_APERTURE (UINT64_C(2) << 48)
+
+enum { NUM_VECTOR_REGS = NUM_REGS - REG_VGPR0 };
+
+typedef struct Scalar {
+  uint64_t bits, undefined;
+} Scalar;
+
+struct Wave {
+  WaveState state;
+  Kernel *kernel;
+  const gputd_subtarget *st;
+  Op *op; /* The one that is running, or ran last. */
+  bool jumps;
+  uint64_t jump_address;
+  const HazardState *hazards;
+  uint64_t exec, all_lanes; /* EXEC, as wide as the wave, and its largest value. */
+  uint64_t clock;
+  uint32_t mode;
+  bool indexes_vgprs;
+  Scalar scc;
+  uint64_t flat_scratch; /* Where it is no operand. */
+  uint32_t scalars[NUM_SCALAR_REGS], undefined_bits[NUM_SCALAR_REGS];
+  uint32_t (*vectors)[MAX_LANES];
+  uint64_t undefined_lanes[NUM_VECTOR_REGS];
+  uint8_t *scratch; /* One lane's after another's. */
+  Scoreboard scoreboard;
+};
+
+/* Each CALL_ROW of the instruction table names one of these. */
+#define LANE_ROW(...)
+#define SCALAR_ROW(...)
+#define CALL_ROW(name, class, results, sources, function, ...) Semantics gt_sim_##function;
+/* NOLINTBEGIN(readability-redundant-declaration) */
+#include "td/amdgcn/instructions.def"
+/* NOLINTEND(readability-redundant-declaration) */
+Semantics gt_sim_scalar, gt_sim_branch, gt_sim_pair;
+
+/* code.c */
+void gt_prepare_code(Kernel *kernel);
+/* Faults unless a valid instruction starts there. */
+Op *gt_op_at(Wave *wave, uint64_t address);
+/* Whether the descriptor allocates these registers. */
+bool gt_is_allocated(const Kernel *kernel, unsigned reg, unsigned dwords);
+/* "NAME+0x1c 'v_mov_b32_e32 v0, 0'" */
+void gt_describe_op(const Wave *wave, const Op *op, Text *out);
+typedef struct RegisterName {
+  char text[24];
+} RegisterName;
+RegisterName gt_register_name(const Wave *wave, unsigned reg, unsigned dwords);
+
+/* step.c */
+uint64_t gt_run_wave(WaveState *state, uint64_t steps);
+
+/* hazards.c */
+const HazardState *gt_intern_hazards(Kernel *kernel, const HazardState *state);
+/* Faults if `op` may not come next, and otherwise sets its safe_in and leaves. */
+void gt_check_hazards(Wave *wave, Op *op);
+
+/* scoreboard.c */
+/* Faults if the instruction touches a register that an access has not finished with. */
+void gt_check_waits(Wave *wave, const Op *op);
+void gt_issue(Wave *wave, const Op *op, MemoryEvent event);
+
+/* registers.c */
+Scalar gt_read_special(Wave *wave, unsigned reg, unsigned dwords);
+void gt_update_exec(Wave *wave);
+/* Faults, unless the user allows it. `what` is a noun: "an address". */
+void gt_report_undefined(const Wave *wave, int lane, const char *what, const McOperand *operand);
+
+/* A VGPR or AGPR. The next register of a tuple follows MAX_LANES words later. */
+static inline uint32_t *lanes_of(const Wave *wave, unsigned reg) {
+  return wave->vectors[reg - REG_VGPR0];
+}
+
+static inline uint64_t undefined_in(const Wave *wave, unsigned reg) {
+  return wave->undefined_lanes[reg - REG_VGPR0];
+}
+
+/* Records that these lanes of a vector register were written, some with undefined values. */
+static inline void mark_written(Wave *wave, unsigned reg, uint64_t lanes, uint64_t undefined) {
+  uint64_t *state = &wave->undefined_lanes[reg - REG_VGPR0];
+  *state = (*state & ~lanes) | (undefined & lanes);
+}
+
+/* One or two dwords. */
+static inline Scalar read_sgprs(Wave *wave, unsigned reg, unsigned dwords) {
+  if (reg >= NUM_SCALAR_REGS || reg == REG_NULL)
+    return gt_read_special(wave, reg, dwords);
+  Scalar value = {wave->scalars[reg], wave->undefined_bits[reg]};
+  if (dwords > 1) {
+    value.bits |= (uint64_t)wave->scalars[reg + 1] << 32;
+    value.undefined |= (uint64_t)wave->undefined_bits[reg + 1] << 32;
+  }
+  return value;
+}
+
+static inline void write_sgprs(Wave *wave, unsigned reg, unsigned dwords, Scalar value) {
+  if (reg == REG_NULL)
+    return;
+  for (unsigned i = 0; i < MIN(dwords, 2); i++) {
+    wave->scalars[reg + i] = (uint32_t)(value.bits >> 32 * i);
+    wave->undefined_bits[reg + i] = (uint32_t)(value.undefined >> 32 * i);
+  }
+  if (reg >= REG_EXEC)
+    gt_update_exec(wave);
+}
+
+/* A constant or scalar registers. An absent operand reads as 0. */
+static inline Scalar read_scalar(Wave *wave, const McOperand *operand) {
+  return operand->kind == MC_REG ? read_sgprs(wave, operand->reg, operand->dwords)
+                                 : (Scalar){operand->imm, 0};
+}
+
+static inline void write_scalar(Wave *wave, const McOperand *operand, Scalar value) {
+  write_sgprs(wave, operand->reg, operand->dwords, value);
+}
+
+/* Whether a dword of it is undefined throughout. */
+static inline bool dword_is_undefined(Scalar value, unsigned dword) {
+  return (uint32_t)(value.undefined >> 32 * dword) == UINT32_MAX;
+}
+
+/* The bits of a scalar operand that must have been written. */
+static inline uint64_t defined_scalar(Wave *wave, const McOperand *operand, const char *what) {
+  Scalar value = read_scalar(wave, operand);
+  if (dword_is_undefined(value, 0) || dword_is_undefined(value, 1))
+    gt_report_undefined(wave, NO_LANE, what, operand);
+  return value.bits;
+}
+
+static inline uint64_t defined_m0(Wave *wave, const char *what) {
+  return defined_scalar(wave, &(McOperand){.kind = MC_REG, .reg = REG_M0, .dwords = 1}, what);
+}
+
+/* Faults if an active lane of a vector operand was never written. */
+static inline void require_defined_lanes(const Wave *wave, const McOperand *operand,
+                                         const char *what) {
+  uint64_t undefined = 0;
+  for (unsigned i = 0; is_vector_operand(operand) && i < operand->dwords; i++)
+    undefined |= undefined_in(wave, operand->reg + i) & wave->exec;
+  if (undefined)
+    gt_report_undefined(wave, (int)count_trailing_zeros(undefined), what, operand);
+}
+
+#endif

@@ -1,0 +1,232 @@
+/* The helpers of the instruction table's expressions. Each is defined for every input, since idle
+ * lanes compute too. An FP16 value travels as a double, which keeps its NaN payload. */
+#ifndef GPUTD_SIM_ARITHMETIC_H
+#define GPUTD_SIM_ARITHMETIC_H
+
+#include "support/util.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Bits of significand, the hidden one included. */
+enum { F16_PRECISION = 11, F32_PRECISION = 24, F64_PRECISION = 53 };
+
+static inline float float_of_bits(uint32_t bits) {
+  float value;
+  memcpy(&value, &bits, sizeof value);
+  return value;
+}
+
+static inline uint32_t bits_of_float(float value) {
+  uint32_t bits;
+  memcpy(&bits, &value, sizeof bits);
+  return bits;
+}
+
+static inline double double_of_bits(uint64_t bits) {
+  double value;
+  memcpy(&value, &bits, sizeof value);
+  return value;
+}
+
+static inline uint64_t bits_of_double(double value) {
+  uint64_t bits;
+  memcpy(&bits, &value, sizeof bits);
+  return bits;
+}
+
+/* Reads the low 16 bits. */
+double gt_half_value(uint32_t bits);
+/* Rounds as the host's current mode says. */
+uint32_t gt_half_bits(double value);
+uint32_t gt_truncated_half_bits(double value);
+
+static inline uint32_t bfloat_bits(double value) {
+  uint32_t bits = bits_of_float((float)value);
+  return isnan(value) ? bits >> 16 | 0x40 : (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
+}
+
+/* Integers. */
+
+static inline uint32_t carry_out(uint64_t result, bool *carry) {
+  *carry = result >> 32;
+  return (uint32_t)result;
+}
+
+static inline uint32_t overflow_out(int64_t result, bool *overflow) {
+  *overflow = result < INT32_MIN || result > INT32_MAX;
+  return (uint32_t)result;
+}
+
+/* `top` gets bit 64 of the signed sum. */
+static inline uint64_t add_65_bits(int64_t a, int64_t b, bool *top) {
+  uint64_t sum = (uint64_t)a + (uint64_t)b;
+  *top = (a < 0) ^ (b < 0) ^ (sum < (uint64_t)a);
+  return sum;
+}
+
+static inline uint32_t add_u32(uint32_t a, uint32_t b, bool saturate) {
+  return (a + b) | -(uint32_t)(saturate & (a + b < a));
+}
+
+static inline uint32_t sub_u32(uint32_t a, uint32_t b, bool saturate) {
+  return (a - b) & ~-(uint32_t)(saturate & (a < b));
+}
+
+static inline uint32_t fit_unsigned(int64_t value, unsigned bits, bool saturate) {
+  int64_t most = (int64_t)low_mask(bits);
+  return (uint32_t)(saturate ? MAX(MIN(value, most), 0) : value);
+}
+
+static inline uint32_t fit_signed(int64_t value, unsigned bits, bool saturate) {
+  int64_t most = (int64_t)low_mask(bits - 1);
+  return (uint32_t)(saturate ? MAX(MIN(value, most), -most - 1) : value);
+}
+
+static inline uint32_t magnitude(uint32_t value) {
+  return value >> 31 ? -value : value;
+}
+
+static inline int64_t u24(uint32_t value) {
+  return value & 0xffffff;
+}
+
+static inline int64_t i24(uint32_t value) {
+  return sign_extend(value, 24);
+}
+
+/* Bits and bytes. */
+
+static inline int64_t signed_field(int64_t value, unsigned bits) {
+  return bits ? sign_extend((uint64_t)value, MIN(bits, 64)) : 0;
+}
+
+static inline uint32_t first_from_bottom(uint64_t value) {
+  return value ? count_trailing_zeros(value) : UINT32_MAX;
+}
+
+static inline uint32_t first_from_top(uint64_t value, unsigned bits) {
+  return value ? bits - bit_length(value) : UINT32_MAX;
+}
+
+static inline uint64_t reverse_bits(uint64_t value) {
+  static const uint64_t masks[] = {0x5555555555555555, 0x3333333333333333, 0x0f0f0f0f0f0f0f0f};
+  for (unsigned i = 0; i < COUNT_OF(masks); i++)
+    value = (value >> (1U << i) & masks[i]) | (value & masks[i]) << (1U << i);
+  return __builtin_bswap64(value);
+}
+
+static inline uint64_t whole_quads(uint64_t mask) {
+  mask |= mask >> 1;
+  return ((mask | mask >> 2) & UINT64_C(0x1111111111111111)) * 15;
+}
+
+static inline uint32_t pack16(uint32_t low, uint32_t high) {
+  return (low & 0xffff) | high << 16;
+}
+
+static inline uint32_t pack8(uint32_t low, uint32_t high) {
+  return (low & 0xff) | (high & 0xff) << 8;
+}
+
+static inline uint32_t funnel_shift(uint32_t high, uint32_t low, unsigned bits) {
+  return low >> bits | high << 1 << (31 - bits);
+}
+
+static inline uint32_t nonzero_bytes(uint32_t value) {
+  return ((((value & 0x7f7f7f7f) + 0x7f7f7f7f) | value) >> 7 & 0x01010101) * 255;
+}
+
+uint32_t gt_truth_table(unsigned table, uint32_t a, uint32_t b, uint32_t c);
+uint32_t gt_permute_bytes(uint32_t high, uint32_t low, uint32_t selectors);
+uint32_t gt_average_bytes(uint32_t a, uint32_t b, uint32_t round_up);
+/* The sum of the absolute differences of elements this wide. */
+int64_t gt_differences(uint32_t a, uint32_t b, unsigned bits);
+
+/* `signs` has a bit for each source whose elements are signed. */
+enum { BOTH_SIGNED = 3 };
+int64_t gt_dot(uint32_t a, uint32_t b, unsigned bits, unsigned signs);
+double gt_dot_halves(uint32_t a, uint32_t b);
+double gt_dot_bfloats(uint32_t a, uint32_t b);
+uint32_t gt_add_half_pairs(uint32_t a, uint32_t b);
+uint32_t gt_add_bfloat_pairs(uint32_t a, uint32_t b);
+
+/* Floats. A NaN result stands for any NaN: the caller picks its payload. */
+
+/* In IEEE mode a signalling NaN wins. Otherwise any NaN loses. */
+#define DEFINE_FLOAT_HELPERS(suffix, T, bits_of, precision, fused)                                 \
+  static inline T fma_##suffix(T a, T b, T c) {                                                    \
+    return fused(a, b, c);                                                                         \
+  }                                                                                                \
+  static inline T beside_nan_##suffix(T a, T b, bool ieee) {                                       \
+    T nan = isnan(a) ? a : b;                                                                      \
+    return ieee && !(bits_of(nan) >> ((precision) - 2) & 1) ? nan : isnan(a) ? b : a;              \
+  }                                                                                                \
+  static inline T min_##suffix(T a, T b, bool ieee) {                                              \
+    if (isunordered(a, b))                                                                         \
+      return beside_nan_##suffix(a, b, ieee);                                                      \
+    return a < b || (a == b && signbit(a)) ? a : b;                                                \
+  }                                                                                                \
+  static inline T max_##suffix(T a, T b, bool ieee) {                                              \
+    if (isunordered(a, b))                                                                         \
+      return beside_nan_##suffix(a, b, ieee);                                                      \
+    return a > b || (a == b && signbit(b)) ? a : b;                                                \
+  }                                                                                                \
+  static inline T median_##suffix(T a, T b, T c, bool ieee) {                                      \
+    T low = min_##suffix(a, b, ieee);                                                              \
+    if (isunordered(a, b) || isnan(c))                                                             \
+      return min_##suffix(low, c, ieee);                                                           \
+    return max_##suffix(low, min_##suffix(max_##suffix(a, b, ieee), c, ieee), ieee);               \
+  }
+DEFINE_FLOAT_HELPERS(f32, float, bits_of_float, F32_PRECISION, fmaf)
+DEFINE_FLOAT_HELPERS(f64, double, bits_of_double, F64_PRECISION, fma)
+#undef DEFINE_FLOAT_HELPERS
+
+static inline double minimum(double a, double b) {
+  return isunordered(a, b) ? NAN : min_f64(a, b, false);
+}
+
+static inline double maximum(double a, double b) {
+  return isunordered(a, b) ? NAN : max_f64(a, b, false);
+}
+
+static inline float flushed_f32(float value) {
+  return fabsf(value) < 0x1p-126F ? copysignf(0, value) : value;
+}
+
+static inline double flushed_f16(double value) {
+  value = gt_half_value(gt_half_bits(value));
+  return fabs(value) < 0x1p-14 ? copysign(0, value) : value;
+}
+
+/* Whatever the rounding mode. */
+static inline double nearest_even(double value) {
+  double away = round(value);
+  return fabs(away - value) == 0.5 ? 2 * round(value / 2) : away;
+}
+
+static inline int64_t to_integer(double value, int64_t least, int64_t most) {
+  return isnan(value) ? 0 : (int64_t)MAX(MIN(value, (double)most), (double)least);
+}
+
+static inline int64_t to_normalized(double value, int64_t least, int64_t most) {
+  return to_integer(nearest_even(value * (double)most), least, most);
+}
+
+/* Which of v_cmp_class's ten classes a float of this width and precision is in. */
+unsigned gt_class_of(uint64_t bits, unsigned width, unsigned precision);
+double gt_fraction(double value, unsigned precision);
+double gt_significand_of(double value);
+int gt_exponent_of(double value);
+double gt_sine_of_turns(double turns);
+double gt_cosine_of_turns(double turns);
+/* 53 bits of 2/pi, of those that matter for reducing an angle this large. */
+double gt_two_over_pi_segment(double angle, unsigned segment);
+
+/* The steps of a division of floats `width` bits wide. `value` is one of the two operands. */
+double gt_scale_for_division(double value, double denominator, double numerator, unsigned width,
+                             bool *quotient_is_scaled);
+double gt_fma_and_unscale(double a, double b, double quotient, unsigned width);
+double gt_fix_quotient(double quotient, double denominator, double numerator, unsigned width);
+
+#endif

@@ -1,0 +1,171 @@
+/* Workgroups run one after another. The waves of each take turns, so one can spin on another. */
+#include "sim/dispatch.h"
+
+#include <inttypes.h>
+
+enum { STEPS_PER_TURN = 4096 };
+
+void gt_local_id(const WaveState *wave, unsigned lane, uint32_t id[3]) {
+  const Workgroup *group = wave->group;
+  uint32_t flat = wave->index * group->launch->st.wave_size + lane;
+  id[0] = flat % group->size[0];
+  id[1] = flat / group->size[0] % group->size[1];
+  id[2] = flat / group->size[0] / group->size[1];
+}
+
+static _Noreturn void stop(const WaveState *wave, int lane, gputd_status status, const char *what) {
+  const Workgroup *group = wave->group;
+  Text text = {.arena = &group->launch->run_arena};
+  group->executor->locate(wave, &text);
+  gt_text_string(&text, ": ");
+  if (lane != NO_LANE)
+    gt_text_format(&text, "lane %d of ", lane);
+  gt_fail(&group->launch->trap, status, "%swave %u in workgroup %u,%u,%u %s", text.data,
+          wave->index, group->id[0], group->id[1], group->id[2], what);
+}
+
+void gt_fault(const WaveState *wave, int lane, const char *format, ...) {
+  gputd_diagnostic what;
+  va_list arguments;
+  va_start(arguments, format);
+  gt_diagnose_list(&what, GPUTD_ERROR_FAULT, format, arguments);
+  va_end(arguments);
+  stop(wave, lane, GPUTD_ERROR_FAULT, gputd_diagnostic_message(&what));
+}
+
+void gt_unsupported(const WaveState *wave, const char *format, ...) {
+  gputd_diagnostic what;
+  va_list arguments;
+  va_start(arguments, format);
+  gt_diagnose_list(&what, GPUTD_ERROR_UNSUPPORTED, format, arguments);
+  va_end(arguments);
+  Text text = {.arena = &wave->group->launch->run_arena};
+  gt_text_format(&text, "%s, which the simulator does not support",
+                 gputd_diagnostic_message(&what));
+  stop(wave, NO_LANE, GPUTD_ERROR_UNSUPPORTED, text.data);
+}
+
+static const WaveState *first_arrival(const Workgroup *group) {
+  for (unsigned i = 0; i < group->num_waves; i++)
+    if (group->waves[i]->arrived > group->barrier)
+      return group->waves[i];
+  return NULL;
+}
+
+/* As on the hardware, a wave that has ended holds nothing up. */
+static void open_barrier_if_full(Workgroup *group) {
+  const WaveState *first = first_arrival(group), *ended = NULL;
+  if (!first)
+    return;
+  for (unsigned i = 0; i < group->num_waves; i++) {
+    const WaveState *wave = group->waves[i];
+    if (wave->arrived > group->barrier)
+      continue;
+    if (wave->status != WAVE_ENDED)
+      return;
+    ended = wave;
+  }
+  if (ended && !is_allowed(first, GPUTD_SIM_ALLOW_DIVERGENT_BARRIERS))
+    gt_fault(first, NO_LANE, "is at a barrier that wave %u ended without: barrier divergence",
+             ended->index);
+  group->barrier++;
+}
+
+void gt_barrier_arrive(WaveState *wave, uint64_t active_lanes, uint64_t site) {
+  Workgroup *group = wave->group;
+  if (wave->arrived != wave->passed)
+    gt_fault(wave, NO_LANE, "signals a barrier before it has waited for the last");
+  const WaveState *first = first_arrival(group);
+  if (!is_allowed(wave, GPUTD_SIM_ALLOW_DIVERGENT_BARRIERS)) {
+    if (wave->lanes & ~active_lanes)
+      gt_fault(wave, (int)count_trailing_zeros(wave->lanes & ~active_lanes),
+               "is inactive at a barrier: barrier divergence");
+    if (first && site != group->barrier_site)
+      gt_fault(wave, NO_LANE, "is at another barrier than wave %u: barrier divergence",
+               first->index);
+  }
+  group->barrier_site = site;
+  wave->arrived++;
+}
+
+void gt_barrier_wait(WaveState *wave) {
+  if (wave->arrived == wave->passed)
+    gt_fault(wave, NO_LANE, "waits for a barrier that it has not signalled");
+  wave->status = WAVE_AT_BARRIER;
+}
+
+static void start_workgroup(Workgroup *group, const Grid *grid) {
+  unsigned work_items = 1, wave_size = group->launch->st.wave_size;
+  for (unsigned axis = 0; axis < 3; axis++) {
+    uint32_t left = grid->global[axis] - group->id[axis] * grid->local[axis];
+    group->size[axis] = MIN(grid->local[axis], left);
+    work_items *= group->size[axis];
+  }
+  group->num_waves = (unsigned)divide_up(work_items, wave_size);
+  group->barrier++;
+  memset(group->lds, POISON_BYTE, group->executor->lds_bytes);
+  for (unsigned i = 0; i < group->num_waves; i++) {
+    *group->waves[i] = (WaveState){.group = group,
+                                   .index = i,
+                                   .lanes = low_mask(MIN(wave_size, work_items - i * wave_size)),
+                                   .arrived = group->barrier,
+                                   .passed = group->barrier};
+    group->executor->start(group->waves[i]);
+  }
+  group->launch->waves += group->num_waves;
+}
+
+static _Noreturn void stop_at_limit(const WaveState *wave, uint64_t limit) {
+  Text text = {.arena = &wave->group->launch->run_arena};
+  gt_text_format(&text, "is still running at the step limit of %" PRIu64 " instructions", limit);
+  stop(wave, NO_LANE, GPUTD_ERROR_LIMIT, text.data);
+}
+
+static void run_workgroup(Workgroup *group) {
+  gputd_sim_launch *launch = group->launch;
+  uint64_t limit = launch->options[GPUTD_SIM_MAX_STEPS], steps_left = limit;
+  for (unsigned running = group->num_waves, i = 0; running; i = (i + 1) % group->num_waves) {
+    WaveState *wave = group->waves[i];
+    if (wave->status == WAVE_AT_BARRIER && wave->arrived <= group->barrier) {
+      wave->status = WAVE_RUNNING;
+      wave->passed = wave->arrived;
+    }
+    if (wave->status != WAVE_RUNNING)
+      continue;
+    if (steps_left == 0)
+      stop_at_limit(wave, limit);
+    uint64_t steps = group->executor->run(wave, MIN(steps_left, STEPS_PER_TURN));
+    steps_left -= steps;
+    launch->instructions += steps;
+    running -= wave->status == WAVE_ENDED;
+    open_barrier_if_full(group);
+  }
+}
+
+/* False after the last. */
+static bool next_workgroup(uint32_t id[3], const Grid *grid) {
+  for (unsigned axis = 0; axis < 3; axis++) {
+    if (++id[axis] < divide_up(grid->global[axis], grid->local[axis]))
+      return true;
+    id[axis] = 0;
+  }
+  return false;
+}
+
+void gt_dispatch(gputd_sim_launch *launch, const Grid *grid, Executor *executor) {
+  Arena *arena = &launch->run_arena;
+  size_t max_waves =
+      divide_up(grid->local[0] * grid->local[1] * grid->local[2], launch->st.wave_size);
+  Workgroup group = {.launch = launch,
+                     .executor = executor,
+                     .waves = NEW_ARRAY(arena, WaveState *, max_waves),
+                     .lds = NEW_UNINITIALIZED(arena, uint8_t, executor->lds_bytes)};
+  for (size_t i = 0; i < max_waves; i++)
+    group.waves[i] = executor->create_wave(executor);
+  if (max_waves > 1 && !launch->options[GPUTD_SIM_ALLOW_RACES])
+    group.lds_history = gt_lds_create_history(arena, executor->lds_bytes);
+  do {
+    start_workgroup(&group, grid);
+    run_workgroup(&group);
+  } while (next_workgroup(group.id, grid));
+}

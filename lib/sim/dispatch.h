@@ -1,0 +1,82 @@
+/* Runs a grid of workgroups on any family: their waves, barriers and LDS. What a wave's
+ * instructions do is up to an Executor. */
+#ifndef GPUTD_SIM_DISPATCH_H
+#define GPUTD_SIM_DISPATCH_H
+
+#include "sim/launch.h"
+
+enum { MAX_LANES = 64, NO_LANE = -1 };
+
+#define FOR_EACH_LANE(lane, mask)                                                                  \
+  for (uint64_t lanes_left = (mask), lane; lane = count_trailing_zeros(lanes_left), lanes_left;    \
+       lanes_left &= lanes_left - 1)
+
+typedef struct Grid {
+  unsigned dimensions;
+  uint32_t global[3], local[3];
+  uint64_t offset[3];
+} Grid;
+
+typedef struct Executor Executor;
+typedef struct LdsHistory LdsHistory;
+typedef struct Workgroup Workgroup;
+
+typedef enum { WAVE_RUNNING, WAVE_AT_BARRIER, WAVE_ENDED } WaveStatus;
+
+/* The first member of each executor's wave. */
+typedef struct WaveState {
+  Workgroup *group;
+  unsigned index;
+  uint64_t lanes; /* Those that hold a work-item. */
+  WaveStatus status;
+  /* The numbers of the last barriers that it reached and that it got past. */
+  uint32_t arrived, passed;
+} WaveState;
+
+struct Workgroup {
+  gputd_sim_launch *launch;
+  Executor *executor;
+  uint32_t id[3], size[3];
+  WaveState **waves;
+  unsigned num_waves;
+  /* The number of the last barrier that opened. It keeps rising from one workgroup to the next. */
+  uint32_t barrier;
+  uint64_t barrier_site; /* Where the first wave reached the next one. */
+  uint8_t *lds;
+  LdsHistory *lds_history; /* For each byte; NULL if races are not looked for. */
+};
+
+struct Executor {
+  uint64_t lds_bytes;
+  WaveState *(*create_wave)(Executor *executor);
+  /* Puts a wave, whose WaveState is filled in, at the kernel's entry. */
+  void (*start)(WaveState *wave);
+  /* Runs until the status changes, or for `steps` instructions. Returns how many it ran. */
+  uint64_t (*run)(WaveState *wave, uint64_t steps);
+  /* The last instruction that the wave began, and its address. */
+  void (*locate)(const WaveState *wave, Text *out);
+};
+
+void gt_dispatch(gputd_sim_launch *launch, const Grid *grid, Executor *executor);
+
+/* The position of a lane's work-item within its workgroup. */
+void gt_local_id(const WaveState *wave, unsigned lane, uint32_t id[3]);
+
+/* A barrier in its two halves. `site` tells the barriers of a program apart. */
+void gt_barrier_arrive(WaveState *wave, uint64_t active_lanes, uint64_t site);
+void gt_barrier_wait(WaveState *wave);
+
+/* Copies to or from LDS, or faults. */
+void gt_lds_copy(WaveState *wave, unsigned lane, uint32_t address, void *data, unsigned bytes,
+                 AccessKind kind);
+LdsHistory *gt_lds_create_history(Arena *arena, uint64_t bytes);
+
+/* These end the run. The message goes on from its subject, the lane or else the wave. */
+PRINTF_LIKE(3) _Noreturn void gt_fault(const WaveState *wave, int lane, const char *format, ...);
+PRINTF_LIKE(2) _Noreturn void gt_unsupported(const WaveState *wave, const char *format, ...);
+
+static inline bool is_allowed(const WaveState *wave, gputd_sim_option option) {
+  return wave->group->launch->options[option] != 0;
+}
+
+#endif

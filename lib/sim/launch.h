@@ -1,0 +1,52 @@
+/* A loaded program, and one of its kernels with its arguments. */
+#ifndef GPUTD_SIM_LAUNCH_H
+#define GPUTD_SIM_LAUNCH_H
+
+#include "mc/loader.h"
+#include "sim/memory.h"
+#include "target/subtarget.h"
+
+struct gputd_sim_program {
+  Trap trap;
+  Arena arena;
+  gputd_subtarget st;
+  LoadedObject object;
+};
+
+typedef struct Argument {
+  ArgKind kind;
+  const void *bytes; /* What the kernel finds in its place. NULL for a local pointer. */
+  uint32_t size;     /* Of those bytes, or of the local memory. */
+  Region *region;
+} Argument;
+
+enum { NUM_LAUNCH_OPTIONS = GPUTD_SIM_ALLOW_UNDEFINED + 1 };
+
+struct gputd_sim_launch {
+  Trap trap;
+  Arena arena;
+  Arena run_arena; /* For what lasts only one run. */
+  gputd_subtarget st;
+  const LoadedObject *object;
+  const LoadedKernel *kernel;
+  Memory memory;
+  LIST(Argument) arguments;
+  uint64_t options[NUM_LAUNCH_OPTIONS];
+  gputd_sim_tracer *tracer;
+  void *tracer_context;
+  uint64_t waves, instructions;
+};
+
+/* Hand-written assembly may have none. Its arguments are then laid out by their own sizes. */
+static inline bool has_metadata(const LoadedKernel *kernel) {
+  return kernel->max_workgroup_size != 0;
+}
+
+/* These fail through the launch's trap. */
+
+/* Checks that the next argument is of this kind, and returns its name: "argument 2 (out)". */
+const char *gt_launch_expect(gputd_sim_launch *launch, ArgKind kind);
+/* Adds the next argument: the address of `region`, or null. */
+void gt_launch_add_pointer(gputd_sim_launch *launch, ArgKind kind, Region *region);
+
+#endif

@@ -1,0 +1,182 @@
+#include "sim/memory.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum {
+  PAGE_BYTES = GPUTD_SEEDED_PAGE_BYTES,
+  MAX_SEEDED_PAGES = 1 << 17,
+  FIRST_SLOTS = 64,
+  /* A buffer starts this far below a multiple of 4 GiB, so an address that loses a carry faults. */
+  CARRY_DISTANCE = 256
+};
+
+Region *gt_memory_map_at(Memory *memory, Region region) {
+  uint64_t window = region.address >> WINDOW_BITS;
+  if (window >= MAX_WINDOWS)
+    gt_fail(memory->arena->trap, GPUTD_ERROR_LIMIT, "a launch can have about %d buffers at most",
+            MAX_WINDOWS);
+  if (region.size >> (WINDOW_BITS - 1))
+    gt_fail(memory->arena->trap, GPUTD_ERROR_LIMIT, "%s must be smaller than 64 GiB", region.name);
+  Region *mapped = NEW(memory->arena, Region);
+  *mapped = region;
+  mapped->next = memory->windows[window];
+  memory->windows[window] = mapped;
+  memory->num_windows = (uint32_t)window;
+  return mapped;
+}
+
+Region *gt_memory_map(Memory *memory, Region region) {
+  region.address = window_center(memory->num_windows + 1) - CARRY_DISTANCE;
+  return gt_memory_map_at(memory, region);
+}
+
+Region *gt_memory_map_seeded(Memory *memory, const char *name, uint64_t seed,
+                             gputd_seeded_values values) {
+  SeededPages *pages = NEW(memory->arena, SeededPages);
+  *pages = (SeededPages){.seed = seed,
+                         .values = values,
+                         .slots = NEW_ARRAY(memory->arena, Page *, FIRST_SLOTS),
+                         .num_slots = FIRST_SLOTS};
+  return gt_memory_map(memory, (Region){.name = name, .writable = true, .seeded = pages});
+}
+
+/* SplitMix64's finalizer. */
+static uint64_t mix(uint64_t value) {
+  value = (value ^ value >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
+  value = (value ^ value >> 27) * UINT64_C(0x94d049bb133111eb);
+  return value ^ value >> 31;
+}
+
+static void fill_eight_bytes(uint8_t *bytes, uint64_t random, gputd_seeded_values values) {
+  if (values == GPUTD_SEEDED_FLOATS) {
+    float pair[] = {(float)(random & 0xffffff) * 0x1p-24F, (float)(random >> 40) * 0x1p-24F};
+    memcpy(bytes, pair, sizeof pair);
+  } else if (values == GPUTD_SEEDED_DOUBLES) {
+    double value = (double)(random >> 11) * 0x1p-53;
+    memcpy(bytes, &value, sizeof value);
+  } else {
+    random &= values == GPUTD_SEEDED_INDICES ? UINT64_C(0xf0000000f) : UINT64_MAX;
+    memcpy(bytes, &random, sizeof random);
+  }
+}
+
+static Page **slot_for(const SeededPages *pages, int64_t offset) {
+  for (uint64_t hash = mix((uint64_t)offset);; hash++) {
+    Page **slot = &pages->slots[hash & (pages->num_slots - 1)];
+    if (!*slot || (*slot)->offset == offset)
+      return slot;
+  }
+}
+
+static void grow_slots(Arena *arena, SeededPages *pages) {
+  Page **old = pages->slots;
+  uint32_t count = pages->num_slots;
+  pages->slots = NEW_ARRAY(arena, Page *, 2 * (size_t)count);
+  pages->num_slots *= 2;
+  for (uint32_t i = 0; i < count; i++)
+    if (old[i])
+      *slot_for(pages, old[i]->offset) = old[i];
+}
+
+static Page *touch_page(Memory *memory, SeededPages *pages, int64_t offset) {
+  Page *page = *slot_for(pages, offset);
+  if (page)
+    return page;
+  if (++memory->num_pages > MAX_SEEDED_PAGES)
+    gt_fail(memory->arena->trap, GPUTD_ERROR_LIMIT,
+            "the kernel touches over %d MiB of seeded memory", MAX_SEEDED_PAGES * PAGE_BYTES >> 20);
+  page = NEW_UNINITIALIZED(memory->arena, Page, 1);
+  page->offset = offset;
+  page->written = false;
+  uint64_t stream = mix(pages->seed + 1) + (uint64_t)offset;
+  for (unsigned i = 0; i < PAGE_BYTES; i += 8)
+    fill_eight_bytes(&page->bytes[i], mix(stream + i), pages->values);
+  if (++pages->num_pages > pages->num_slots / 2)
+    grow_slots(memory->arena, pages);
+  *slot_for(pages, offset) = page;
+  return page;
+}
+
+static void copy_seeded(Memory *memory, SeededPages *pages, uint64_t offset, uint8_t *data,
+                        unsigned bytes, bool writes) {
+  while (bytes) {
+    unsigned start = offset % PAGE_BYTES, part = MIN(bytes, PAGE_BYTES - start);
+    Page *page = touch_page(memory, pages, (int64_t)(offset - start));
+    if (writes && !page->written) {
+      LIST_PUSH(memory->arena, pages->written, page);
+      page->written = true;
+    }
+    copy_either_way(&page->bytes[start], data, part, writes);
+    offset += part;
+    data += part;
+    bytes -= part;
+  }
+}
+
+static int compare_pages(const void *left, const void *right) {
+  int64_t a = (*(Page *const *)left)->offset, b = (*(Page *const *)right)->offset;
+  return (a > b) - (a < b);
+}
+
+void gt_memory_sort_written(Region *region) {
+  SeededPages *pages = region->seeded;
+  if (pages && pages->written.count)
+    qsort((void *)pages->written.items, pages->written.count, sizeof(Page *), compare_pages);
+}
+
+static uint64_t distance_to(const Region *region, uint64_t address) {
+  if (address < region->address)
+    return region->address - address;
+  return address - region->address < region->size ? 0
+                                                  : address - region->address - region->size + 1;
+}
+
+const Region *gt_memory_region(const Memory *memory, uint64_t address) {
+  if (address >> WINDOW_BITS >= MAX_WINDOWS)
+    return NULL;
+  const Region *nearest = memory->windows[address >> WINDOW_BITS];
+  for (const Region *other = nearest ? nearest->next : NULL; other; other = other->next)
+    if (distance_to(other, address) < distance_to(nearest, address))
+      nearest = other;
+  return nearest;
+}
+
+static bool holds(const Region *region, uint64_t offset, unsigned bytes) {
+  return offset < region->size && bytes <= region->size - offset;
+}
+
+bool gt_memory_copy(Memory *memory, uint64_t address, void *data, unsigned bytes, bool writes) {
+  const Region *region = gt_memory_region(memory, address);
+  if (!region || (writes && !region->writable))
+    return false;
+  uint64_t offset = address - region->address;
+  if (region->seeded)
+    copy_seeded(memory, region->seeded, offset, data, bytes, writes);
+  else if (holds(region, offset, bytes))
+    copy_either_way(region->data + offset, data, bytes, writes);
+  else
+    return false;
+  return true;
+}
+
+const char *gt_memory_refusal(const Memory *memory, uint64_t address, unsigned bytes, bool writes) {
+  Text text = {.arena = memory->arena};
+  gt_text_format(&text, "%s %u byte%s at ", writes ? "writes" : "reads", bytes,
+                 bytes == 1 ? "" : "s");
+  const Region *region = gt_memory_region(memory, address);
+  if (!region) {
+    gt_text_format(&text, "address 0x%" PRIx64 ", which is %s", address,
+                   address >> 32 ? "in no buffer" : "null or near it");
+    return text.data;
+  }
+  uint64_t offset = address - region->address;
+  gt_text_format(&text, "offset %" PRId64 " of %s, which ", (int64_t)offset, region->name);
+  if (!region->data)
+    gt_text_string(&text, "the simulator does not provide");
+  else if (holds(region, offset, bytes))
+    gt_text_string(&text, "is read-only");
+  else
+    gt_text_format(&text, "has %" PRIu64 " bytes: out of bounds", region->size);
+  return text.data;
+}

@@ -1,0 +1,85 @@
+/* Device memory, for any family. Each region sits alone in a wide window of addresses, so a stray
+ * access lands in no other region and can be blamed on the one that it left. */
+#ifndef GPUTD_SIM_MEMORY_H
+#define GPUTD_SIM_MEMORY_H
+
+#include "support/text.h"
+
+#include <gputd/sim.h>
+
+enum { WINDOW_BITS = 37, MAX_WINDOWS = 1024 /* Addresses have 47 bits. */ };
+
+/* What fills the registers and the memory that nothing has written. */
+enum { POISON_BYTE = 0xcd };
+
+typedef enum { ACCESS_READ, ACCESS_WRITE, ACCESS_ATOMIC_READ, ACCESS_ATOMIC_WRITE } AccessKind;
+
+static inline bool is_write(AccessKind kind) {
+  return kind == ACCESS_WRITE || kind == ACCESS_ATOMIC_WRITE;
+}
+
+typedef struct Page {
+  int64_t offset;
+  bool written;
+  uint8_t bytes[GPUTD_SEEDED_PAGE_BYTES];
+} Page;
+
+typedef struct SeededPages {
+  uint64_t seed;
+  gputd_seeded_values values;
+  Page **slots; /* A hash table, at most half full. */
+  uint32_t num_slots, num_pages;
+  LIST(Page *) written;
+} SeededPages;
+
+typedef struct Region {
+  const char *name;
+  uint64_t address, size;
+  uint8_t *data;
+  bool writable;
+  SeededPages *seeded; /* If set, the region has no size and no data. */
+  struct Region *next; /* In the same window: the sections of a program. */
+} Region;
+
+/* Start one as `(Memory){.arena = arena}`. */
+typedef struct Memory {
+  Arena *arena;
+  Region *windows[MAX_WINDOWS];
+  uint32_t num_windows; /* Not counting window 0, where null points. */
+  uint32_t num_pages;
+} Memory;
+
+/* The middle of a window. It is a multiple of 4 GiB. */
+static inline uint64_t window_center(unsigned window) {
+  return (2 * (uint64_t)window + 1) << (WINDOW_BITS - 1);
+}
+
+/* Gives the region a window of its own, and an address aligned to 256 bytes. */
+Region *gt_memory_map(Memory *memory, Region region);
+/* Adds a region that has its address. Windows must be taken in order. */
+Region *gt_memory_map_at(Memory *memory, Region region);
+Region *gt_memory_map_seeded(Memory *memory, const char *name, uint64_t seed,
+                             gputd_seeded_values values);
+void gt_memory_sort_written(Region *region);
+
+/* The region that holds `address`, or else the nearest in its window, or NULL. */
+const Region *gt_memory_region(const Memory *memory, uint64_t address);
+
+/* Copies to or from `data`. False, with nothing copied, if the access is not allowed. */
+bool gt_memory_copy(Memory *memory, uint64_t address, void *data, unsigned bytes, bool writes);
+/* Says why not: "writes 4 bytes at offset 256 of argument 1, which has 256 bytes". */
+const char *gt_memory_refusal(const Memory *memory, uint64_t address, unsigned bytes, bool writes);
+
+/* Most accesses are one dword, which needs no call. */
+static inline void copy_bytes(void *to, const void *from, unsigned bytes) {
+  if (bytes == 4)
+    memcpy(to, from, 4);
+  else
+    memcpy(to, from, bytes);
+}
+
+static inline void copy_either_way(void *memory, void *data, unsigned bytes, bool writes) {
+  copy_bytes(writes ? memory : data, writes ? data : memory, bytes);
+}
+
+#endif

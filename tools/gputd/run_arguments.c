@@ -1,0 +1,221 @@
+#include "run_arguments.h"
+
+#include "common/files.h"
+#include "common/options.h"
+#include "sim/arithmetic.h"
+#include "support/suggest.h"
+#include "support/text.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#define MAX_BUFFER_BYTES (UINT64_C(1) << 34)
+
+const char run_argument_help[] =
+    "Give one --arg for each of the kernel's explicit arguments, in order:\n"
+    "  u32:7  f32:1.5            a scalar: u8 to u64, i8 to i64, f16, f32 or f64\n"
+    "  f32:1,2,3,4               a vector\n"
+    "  bytes:0a000000ff          a struct, or any other value\n"
+    "  f32[]:1,2,3               a buffer with these elements\n"
+    "  zeros:BYTES  file:PATH    a buffer of zeros, or with the file's bytes\n"
+    "  seeded:SEED:KIND          a buffer without bounds, of u32, index, f32 or f64 values\n"
+    "  null                      a null pointer\n"
+    "  local:BYTES               local memory\n"
+    "\n"
+    "example:\n"
+    "  gputd run scale.o --kernel scale --global 4 --local 4 \\\n"
+    "    --arg f32[]:1,2,3,4 --arg f32:1.5 --print 0";
+
+struct NumberType {
+  char name[4]; /* Its first letter tells signed, unsigned and float apart. */
+  unsigned bytes;
+};
+
+static const NumberType number_types[] = {{"u8", 1},  {"u16", 2}, {"u32", 4}, {"u64", 8},
+                                          {"i8", 1},  {"i16", 2}, {"i32", 4}, {"i64", 8},
+                                          {"f16", 2}, {"f32", 4}, {"f64", 8}};
+
+const NumberType *run_number_type(const char *name) {
+  for (size_t i = 0; i < COUNT_OF(number_types); i++)
+    if (strcmp(name, number_types[i].name) == 0)
+      return &number_types[i];
+  return NULL;
+}
+
+static double float_value(const NumberType *type, uint64_t bits) {
+  if (type->bytes == 2)
+    return gt_half_value((uint32_t)bits);
+  return type->bytes == 4 ? float_of_bits((uint32_t)bits) : double_of_bits(bits);
+}
+
+static uint64_t read_float(const NumberType *type, const char *text, char **end) {
+  if (type->bytes == 4)
+    return bits_of_float(strtof(text, end));
+  double value = strtod(text, end);
+  return type->bytes == 2 ? gt_half_bits(value) : bits_of_double(value);
+}
+
+/* False if it is out of range. In hex a signed number may be given by its bits. */
+static bool read_integer(const NumberType *type, const char *text, char **end, uint64_t *bits) {
+  bool is_negative = *text == '-', is_signed = type->name[0] == 'i';
+  const char *digits = text + is_negative;
+  bool is_hex = digits[0] == '0' && tolower((unsigned char)digits[1]) == 'x';
+  errno = 0;
+  uint64_t size = strtoull(digits, end, is_hex ? 16 : 10);
+  *bits = is_negative ? -size : size;
+  uint64_t most = low_mask(8 * type->bytes - (is_signed && (is_negative || !is_hex)));
+  return isdigit((unsigned char)*digits) && errno == 0 &&
+         (is_negative ? is_signed && size <= most + 1 : size <= most);
+}
+
+static Text read_numbers(Tool *tool, const NumberType *type, const char *text) {
+  Text bytes = {.arena = &tool->arena};
+  for (char *end;; text = end + 1) {
+    text += strspn(text, " \n");
+    uint64_t bits;
+    bool fits = true;
+    if (type->name[0] == 'f')
+      bits = read_float(type, text, &end);
+    else
+      fits = read_integer(type, text, &end, &bits);
+    if (!fits || end == text || (*end && *end != ','))
+      tool_fail_usage(tool, "'%.*s' is not a value of type %s", (int)strcspn(text, ","), text,
+                      type->name);
+    gt_text_bytes(&bytes, &bits, type->bytes);
+    if (!*end)
+      return bytes;
+  }
+}
+
+static Text read_hex(Tool *tool, const char *text) {
+  size_t length = strlen(text);
+  if (length % 2 || strspn(text, "0123456789abcdefABCDEF") != length)
+    tool_fail_usage(tool, "bytes: needs pairs of hex digits, not '%s'", text);
+  Text bytes = {.arena = &tool->arena};
+  for (; *text; text += 2)
+    gt_text_bytes(&bytes, &(uint8_t){(uint8_t)strtoul((char[]){text[0], text[1], 0}, NULL, 16)}, 1);
+  return bytes;
+}
+
+typedef struct Request {
+  Tool *tool;
+  gputd_sim_launch *launch;
+  const char *rest; /* What follows the first colon. */
+  RunArgument argument;
+  gputd_diagnostic diagnostic;
+} Request;
+
+static gputd_status add_buffer(Request *request, void *data, size_t size) {
+  request->argument.data = data;
+  request->argument.size = size;
+  return gputd_sim_add_buffer(request->launch, data, size, &request->diagnostic);
+}
+
+static gputd_status add_value(Request *request, Text bytes) {
+  return gputd_sim_add_value(request->launch, bytes.data, bytes.length, &request->diagnostic);
+}
+
+static gputd_status add_bytes(Request *request) {
+  return add_value(request, read_hex(request->tool, request->rest));
+}
+
+static gputd_status add_null(Request *request) {
+  if (*request->rest)
+    tool_fail_usage(request->tool, "null takes nothing after it");
+  return add_buffer(request, NULL, 0);
+}
+
+static gputd_status add_file(Request *request) {
+  FileContents contents = tool_read_file(request->tool, request->rest);
+  return add_buffer(request, contents.data, contents.size);
+}
+
+static gputd_status add_zeros(Request *request) {
+  size_t size = tool_size(request->tool, "zeros:", request->rest, MAX_BUFFER_BYTES);
+  return add_buffer(request, NEW_ARRAY(&request->tool->arena, char, size), size);
+}
+
+static gputd_status add_local(Request *request) {
+  size_t size = tool_size(request->tool, "local:", request->rest, UINT32_MAX);
+  return gputd_sim_add_local(request->launch, size, &request->diagnostic);
+}
+
+static gputd_status add_seeded(Request *request) {
+  static const char *const kinds[] = {[GPUTD_SEEDED_BITS] = ":u32",
+                                      [GPUTD_SEEDED_INDICES] = ":index",
+                                      [GPUTD_SEEDED_FLOATS] = ":f32",
+                                      [GPUTD_SEEDED_DOUBLES] = ":f64"};
+  Tool *tool = request->tool;
+  size_t length = strcspn(request->rest, ":");
+  uint64_t seed =
+      tool_number(tool, "a seed", gt_arena_string(&tool->arena, request->rest, length), UINT64_MAX);
+  request->argument.is_seeded = true;
+  for (unsigned kind = 0; kind < COUNT_OF(kinds); kind++)
+    if (strcmp(request->rest + length, kinds[kind]) == 0)
+      return gputd_sim_add_seeded(request->launch, seed, kind, &request->diagnostic);
+  tool_fail_usage(tool, "'seeded:%s' must end in :u32, :index, :f32 or :f64", request->rest);
+}
+
+static const struct {
+  const char *name;
+  gputd_status (*add)(Request *request);
+} forms[] = {{"bytes", add_bytes}, {"null", add_null},   {"file", add_file},
+             {"zeros", add_zeros}, {"local", add_local}, {"seeded", add_seeded}};
+
+static gputd_status add(Request *request, const char *form) {
+  Tool *tool = request->tool;
+  Suggestion suggestion = {.typed = form};
+  for (size_t i = 0; i < COUNT_OF(forms); i++) {
+    if (strcmp(form, forms[i].name) == 0)
+      return forms[i].add(request);
+    gt_suggest_offer(&suggestion, forms[i].name);
+  }
+  size_t length = strcspn(form, "[");
+  const NumberType *type = run_number_type(gt_arena_string(&tool->arena, form, length));
+  if (!type || (form[length] && strcmp(form + length, "[]") != 0))
+    tool_fail_usage(tool, "unknown kind of argument '%s'%s", form,
+                    suggestion.best ? gt_suggest_hint(&suggestion) : "; see 'gputd run --help'");
+  request->argument.type = type;
+  Text bytes = read_numbers(tool, type, request->rest);
+  return form[length] ? add_buffer(request, bytes.data, bytes.length) : add_value(request, bytes);
+}
+
+RunArgument run_add_argument(Tool *tool, gputd_sim_launch *launch, const char *spelling) {
+  size_t length = strcspn(spelling, ":");
+  Request request = {
+      .tool = tool, .launch = launch, .rest = spelling + length + (spelling[length] != '\0')};
+  gputd_status status = add(&request, gt_arena_string(&tool->arena, spelling, length));
+  tool_require(tool, status, &request.diagnostic);
+  return request.argument;
+}
+
+/* The fewest digits that read back as the same value, with whole numbers written out. */
+static void format_float(char *text, size_t size, const NumberType *type, uint64_t bits) {
+  double value = float_value(type, bits);
+  int whole_digits = fabs(value) >= 1 && fabs(value) < 1e15 ? (int)log10(fabs(value)) + 1 : 1;
+  for (int digits = whole_digits; digits <= 17; digits++) {
+    snprintf(text, size, "%.*g", digits, isnan(value) ? NAN : value);
+    if (read_float(type, text, NULL) == bits)
+      return;
+  }
+}
+
+StringList run_format_numbers(Tool *tool, const RunArgument *argument, const NumberType *type) {
+  StringList numbers = {0};
+  for (size_t offset = 0; offset + type->bytes <= argument->size; offset += type->bytes) {
+    uint64_t bits = 0;
+    memcpy(&bits, (const char *)argument->data + offset, type->bytes);
+    char text[32];
+    if (type->name[0] == 'f')
+      format_float(text, sizeof text, type, bits);
+    else if (type->name[0] == 'i')
+      snprintf(text, sizeof text, "%" PRId64, sign_extend(bits, 8 * type->bytes));
+    else
+      snprintf(text, sizeof text, "%" PRIu64, bits);
+    LIST_PUSH(&tool->arena, numbers, gt_arena_string(&tool->arena, text, strlen(text)));
+  }
+  return numbers;
+}
