@@ -29,3 +29,8 @@ if(GPUTD_BUILD_INSPECT OR GPUTD_BUILD_TOOLS)
   gputd_library(inspect gputd::machine)
   add_subdirectory(inspect)
 endif()
+
+if(GPUTD_HAVE_LLVM)
+  gputd_library(llvm gputd::codegen)
+  add_subdirectory(llvm)
+endif()

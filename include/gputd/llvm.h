@@ -24,6 +24,11 @@ GPUTD_API gputd_status gputd_llvm_choose_subtarget(LLVMModuleRef source, const c
 GPUTD_API gputd_status gputd_llvm_import(LLVMModuleRef source, gputd_module *module,
                                          gputd_diagnostic *diagnostic);
 
+/* Lists the functions with external linkage that get no symbol, because they are not kernels: the
+ * first if `previous` is NULL, and NULL after the last. Importing refuses those that only another
+ * module could want. Tell the user about the rest. */
+GPUTD_API LLVMValueRef gputd_llvm_next_omitted(LLVMModuleRef source, LLVMValueRef previous);
+
 #ifdef __cplusplus
 }
 #endif

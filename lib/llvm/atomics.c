@@ -1,0 +1,229 @@
+/* Atomic operations and fences. What the chip lacks becomes a compare-exchange loop. */
+#include "llvm/memory.h"
+
+/* A scope that orders one address space only is treated as ordering all. */
+static const struct {
+  const char *name;
+  gputd_scope scope;
+} sync_scopes[NUM_SYNC_SCOPES] = {{"", GPUTD_SCOPE_SYSTEM},
+                                  {"one-as", GPUTD_SCOPE_SYSTEM},
+                                  {"agent", GPUTD_SCOPE_DEVICE},
+                                  {"agent-one-as", GPUTD_SCOPE_DEVICE},
+                                  {"cluster", GPUTD_SCOPE_DEVICE},
+                                  {"cluster-one-as", GPUTD_SCOPE_DEVICE},
+                                  {"workgroup", GPUTD_SCOPE_WORKGROUP},
+                                  {"workgroup-one-as", GPUTD_SCOPE_WORKGROUP},
+                                  {"wavefront", GPUTD_SCOPE_WAVE},
+                                  {"wavefront-one-as", GPUTD_SCOPE_WAVE},
+                                  {"singlethread", GPUTD_SCOPE_WAVE},
+                                  {"singlethread-one-as", GPUTD_SCOPE_WAVE}};
+
+static gputd_scope scope_of(Importer *im, LLVMValueRef inst) {
+  unsigned id = LLVMGetAtomicSyncScopeID(inst);
+  for (unsigned i = 0; i < NUM_SYNC_SCOPES; i++) {
+    const char *name = sync_scopes[i].name;
+    if (!im->sync_scopes[i])
+      im->sync_scopes[i] = 1 + LLVMGetSyncScopeID(im->context, name, strlen(name));
+    if (im->sync_scopes[i] == 1 + id)
+      return sync_scopes[i].scope;
+  }
+  gt_ll_refuse(im, "an atomic operation has a syncscope that amdgcn does not know");
+}
+
+/* Each atomicrmw as the builder's own, or else as the operation that gives the new contents. */
+static const struct {
+  gputd_atomic atomic;
+  gputd_op op;
+} modifications[] = {[LLVMAtomicRMWBinOpXchg] = {GPUTD_ATOMIC_EXCHANGE, 0},
+                     [LLVMAtomicRMWBinOpAdd] = {GPUTD_ATOMIC_ADD, GPUTD_OP_IADD},
+                     [LLVMAtomicRMWBinOpSub] = {GPUTD_ATOMIC_SUB, GPUTD_OP_ISUB},
+                     [LLVMAtomicRMWBinOpAnd] = {GPUTD_ATOMIC_AND, GPUTD_OP_AND},
+                     [LLVMAtomicRMWBinOpOr] = {GPUTD_ATOMIC_OR, GPUTD_OP_OR},
+                     [LLVMAtomicRMWBinOpXor] = {GPUTD_ATOMIC_XOR, GPUTD_OP_XOR},
+                     [LLVMAtomicRMWBinOpMax] = {GPUTD_ATOMIC_SMAX, GPUTD_OP_SMAX},
+                     [LLVMAtomicRMWBinOpMin] = {GPUTD_ATOMIC_SMIN, GPUTD_OP_SMIN},
+                     [LLVMAtomicRMWBinOpUMax] = {GPUTD_ATOMIC_UMAX, GPUTD_OP_UMAX},
+                     [LLVMAtomicRMWBinOpUMin] = {GPUTD_ATOMIC_UMIN, GPUTD_OP_UMIN},
+                     [LLVMAtomicRMWBinOpUIncWrap] = {GPUTD_ATOMIC_INC_WRAP, 0},
+                     [LLVMAtomicRMWBinOpUDecWrap] = {GPUTD_ATOMIC_DEC_WRAP, 0},
+                     [LLVMAtomicRMWBinOpUSubSat] = {0, GPUTD_OP_USUB_SAT},
+                     [LLVMAtomicRMWBinOpFAdd] = {GPUTD_ATOMIC_FADD, GPUTD_OP_FADD},
+                     [LLVMAtomicRMWBinOpFSub] = {0, GPUTD_OP_FSUB},
+                     [LLVMAtomicRMWBinOpFMax] = {0, GPUTD_OP_FMAX},
+                     [LLVMAtomicRMWBinOpFMin] = {0, GPUTD_OP_FMIN},
+                     [LLVMAtomicRMWBinOpFMaximum] = {0, GPUTD_OP_FMAXIMUM},
+                     [LLVMAtomicRMWBinOpFMinimum] = {0, GPUTD_OP_FMINIMUM}};
+
+typedef struct Atomic {
+  Place place;
+  gputd_scope scope;
+  const Shape *shape; /* Of the contents, */
+  unsigned bits;      /* and all their bits. */
+  LLVMAtomicRMWBinOp change;
+  Scalar value, expected; /* A compare-exchange is an exchange with `expected`. */
+} Atomic;
+
+static Scalar build(Importer *im, const Atomic *a, gputd_atomic atomic) {
+  gputd_space space = a->place.space == GPUTD_SPACE_CONSTANT ? GPUTD_SPACE_GLOBAL : a->place.space;
+  gputd_set_alias_class(im->kernel, a->place.alias_class);
+  gputd_value old = gputd_build_atomic(im->kernel, atomic, space, a->scope, a->bits,
+                                       (gputd_value)a->place.address, (gputd_value)a->value,
+                                       (gputd_value)a->expected);
+  return checked(im, old);
+}
+
+static Scalar changed_lane(Importer *im, const Atomic *a, Scalar old, Scalar value) {
+  Scalar wraps;
+  switch (a->change) {
+  case LLVMAtomicRMWBinOpXchg:
+    return value;
+  case LLVMAtomicRMWBinOpNand:
+    return invert(im, binary(im, GPUTD_OP_AND, old, value));
+  case LLVMAtomicRMWBinOpUIncWrap:
+    wraps = binary(im, GPUTD_OP_ULE, value, old);
+    return choose(im, wraps, like(im, old, 0), with_number(im, GPUTD_OP_IADD, old, 1));
+  case LLVMAtomicRMWBinOpUDecWrap:
+    return binary(im, GPUTD_OP_UMIN, with_number(im, GPUTD_OP_IADD, old, -1), value);
+  case LLVMAtomicRMWBinOpUSubCond:
+    wraps = binary(im, GPUTD_OP_ULT, old, value);
+    return choose(im, wraps, old, binary(im, GPUTD_OP_ISUB, old, value));
+  default:
+    old = computable(im, a->shape, old);
+    value = computable(im, a->shape, value);
+    return storable(im, a->shape, binary(im, modifications[a->change].op, old, value));
+  }
+}
+
+static Scalar packed(Importer *im, Lanes lanes) {
+  Scalar whole;
+  gt_ll_regroup(im, lanes, (Lanes){&whole, 1, (unsigned)lanes.count * lanes.bits});
+  return whole;
+}
+
+static Run *unpacked(Importer *im, const Atomic *a, Scalar whole) {
+  Run *run = new_run(im, a->shape);
+  gt_ll_regroup(im, (Lanes){&whole, 1, a->bits}, lanes_of(run));
+  return run;
+}
+
+static Scalar changed(Importer *im, const Atomic *a, Scalar old) {
+  if (a->expected)
+    return choose(im, binary(im, GPUTD_OP_IEQ, old, a->expected), a->value, old);
+  Run *lanes = unpacked(im, a, old), *values = unpacked(im, a, a->value);
+  for (uint64_t i = 0; i < a->shape->count; i++)
+    lanes->at[i] = changed_lane(im, a, lanes->at[i], values->at[i]);
+  return packed(im, lanes_of(lanes));
+}
+
+/* A byte or a word is changed within the dword that holds it. */
+static Scalar modify_in_loop(Importer *im, const Atomic *a) {
+  Atomic word = {.place = a->place, .scope = a->scope, .bits = MAX(a->bits, 32)};
+  Scalar shift = number(im, 32, 0);
+  if (a->place.alignment < 4) {
+    shift = with_number(im, GPUTD_OP_AND, zero_extend(im, 32, a->place.address), 3);
+    shift = with_number(im, GPUTD_OP_SHL, shift, 3);
+    word.place.address = with_number(im, GPUTD_OP_AND, a->place.address, -4);
+  }
+  Scalar first = build(im, &word, GPUTD_ATOMIC_LOAD);
+  Loop loop = gt_ll_begin_loop(im);
+  word.expected = gt_ll_loop_variable(im, &loop, first);
+  Scalar old = zero_extend(im, a->bits, binary(im, GPUTD_OP_LSHR, word.expected, shift));
+  word.value = changed(im, a, old);
+  if (a->bits < word.bits) {
+    Scalar flips = zero_extend(im, word.bits, binary(im, GPUTD_OP_XOR, old, word.value));
+    word.value = binary(im, GPUTD_OP_XOR, word.expected, binary(im, GPUTD_OP_SHL, flips, shift));
+  }
+  Scalar found = build(im, &word, GPUTD_ATOMIC_COMPARE_EXCHANGE);
+  gt_ll_end_loop(im, &loop, binary(im, GPUTD_OP_INE, found, word.expected));
+  gt_ll_add_incoming(im, word.expected, loop.last, found);
+  return zero_extend(im, a->bits, binary(im, GPUTD_OP_LSHR, found, shift));
+}
+
+/* Nothing else can see private memory. */
+static Scalar modify_privately(Importer *im, const Atomic *a) {
+  Scalar old;
+  gt_ll_load_lanes(im, a->place, (Lanes){&old, 1, a->bits});
+  Scalar fresh = changed(im, a, old);
+  gt_ll_store_lanes(im, a->place, (Lanes){&fresh, 1, a->bits});
+  return old;
+}
+
+static Scalar modify(Importer *im, const Atomic *a) {
+  if (a->place.space == GPUTD_SPACE_CONSTANT)
+    gt_ll_refuse(im, "it stores to constant memory");
+  if (a->place.space == GPUTD_SPACE_PRIVATE)
+    return modify_privately(im, a);
+  gputd_atomic atomic =
+      a->expected ? GPUTD_ATOMIC_COMPARE_EXCHANGE : modifications[a->change].atomic;
+  bool is_one_number = a->shape->count == 1 || atomic == GPUTD_ATOMIC_EXCHANGE;
+  if (atomic && is_one_number && gputd_has_atomic(im->kernel, atomic, a->place.space, a->bits))
+    return build(im, a, atomic);
+  return modify_in_loop(im, a);
+}
+
+static Atomic describe(Importer *im, LLVMValueRef inst, unsigned pointer_index,
+                       LLVMValueRef contents) {
+  Atomic a = {.place =
+                  place_of(raw_operand(im, inst, pointer_index), LLVMGetAlignment(inst), false),
+              .scope = scope_of(im, inst),
+              .shape = shape_of(im, contents)};
+  uint64_t bits = a.shape->count * a.shape->bits;
+  if (bits > 64 || !is_power_of_two(bits) || 8 * (uint64_t)a.place.alignment < bits)
+    gt_ll_refuse(im, "an atomic operation on %llu bits, aligned to %u bytes, is not supported",
+                 (unsigned long long)bits, a.place.alignment);
+  a.bits = (unsigned)bits;
+  return a;
+}
+
+static const Run *compare_exchange(Importer *im, LLVMValueRef inst) {
+  Atomic a = describe(im, inst, 0, LLVMGetOperand(inst, 1));
+  a.expected = packed(im, lanes_of(operand(im, inst, 1)));
+  a.value = packed(im, lanes_of(operand(im, inst, 2)));
+  Run *result = new_run(im, shape_of(im, inst));
+  result->at[0] = modify(im, &a);
+  result->at[1] = binary(im, GPUTD_OP_IEQ, result->at[0], a.expected);
+  return result;
+}
+
+static const Run *import_relaxed(Importer *im, LLVMValueRef inst, LLVMOpcode opcode) {
+  if (opcode == LLVMAtomicCmpXchg)
+    return compare_exchange(im, inst);
+  if (opcode == LLVMStore) {
+    Atomic a = describe(im, inst, 1, LLVMGetOperand(inst, 0));
+    a.value = packed(im, lanes_of(operand(im, inst, 0)));
+    build(im, &a, GPUTD_ATOMIC_STORE);
+    return NULL;
+  }
+  Atomic a = describe(im, inst, 0, inst);
+  if (opcode == LLVMLoad)
+    return unpacked(im, &a, build(im, &a, GPUTD_ATOMIC_LOAD));
+  a.change = LLVMGetAtomicRMWBinOp(inst);
+  a.value = packed(im, lanes_of(operand(im, inst, 1)));
+  return unpacked(im, &a, modify(im, &a));
+}
+
+/* A gputd_fence, which is a set of bits, or 0. */
+static unsigned fence_for(LLVMAtomicOrdering ordering) {
+  if (ordering == LLVMAtomicOrderingAcquire)
+    return GPUTD_FENCE_ACQUIRE;
+  if (ordering == LLVMAtomicOrderingRelease)
+    return GPUTD_FENCE_RELEASE;
+  return ordering > LLVMAtomicOrderingRelease ? GPUTD_FENCE_ACQUIRE_RELEASE : 0;
+}
+
+const Run *gt_ll_import_atomic(Importer *im, LLVMValueRef inst, LLVMOpcode opcode) {
+  gputd_scope scope = scope_of(im, inst);
+  unsigned fence = opcode == LLVMAtomicCmpXchg ? fence_for(LLVMGetCmpXchgSuccessOrdering(inst)) |
+                                                     fence_for(LLVMGetCmpXchgFailureOrdering(inst))
+                                               : fence_for(LLVMGetOrdering(inst));
+  if (opcode == LLVMFence) {
+    gputd_build_fence(im->kernel, fence, scope);
+    return NULL;
+  }
+  if (fence & GPUTD_FENCE_RELEASE)
+    gputd_build_fence(im->kernel, GPUTD_FENCE_RELEASE, scope);
+  const Run *result = import_relaxed(im, inst, opcode);
+  if ((fence & GPUTD_FENCE_ACQUIRE) && result)
+    gputd_build_fence(im->kernel, GPUTD_FENCE_ACQUIRE, scope);
+  return result;
+}

@@ -1,0 +1,183 @@
+/* gputd-llc: compiles LLVM IR, or gputd's own IR, to assembly or a code object. */
+#include "codegen/pipeline.h"
+#include "common/json.h"
+#include "common/options.h"
+#include "source.h"
+#include "support/suggest.h"
+
+#include <gputd/llvm.h>
+#include <llvm-c/Core.h>
+#include <stdio.h>
+
+typedef struct Request {
+  const char *input, *output, *statistics;
+  const char *target, *triple, *file_type;
+  uint32_t level, max_vgprs, max_sgprs;
+  bool verify;
+  PassOptions passes;
+} Request;
+
+static void print_ir(void *stream, const char *text, size_t size) {
+  fwrite(text, 1, size, stream);
+}
+
+static Request read_request(Tool *tool, int argc, char **argv) {
+  Request r = {.output = "-",
+               .file_type = "asm",
+               .level = 2,
+               .passes = {.print = print_ir, .context = stderr}};
+  const Usage usage = {
+      .operands = "INPUT",
+      .summary = "Compiles the kernels of LLVM IR, bitcode or gputd's own IR for an AMD GPU.",
+      .min_operands = 1,
+      .max_operands = 1,
+      .options =
+          (Option[]){
+              {"mcpu", "TARGET", "The chip, instead of the IR's \"target-cpu\"",
+               .string = &r.target},
+              TARGET_OPTIONS(tool),
+              {"mtriple", "TRIPLE", NULL, .string = &r.triple},
+              {"O", "LEVEL", "0 skips the optional passes; 1 to 3 do not", .number = &r.level},
+              {"filetype", "TYPE", "asm (the default), obj, or hsaco, which needs no linker",
+               .string = &r.file_type},
+              {"o", "FILE", "Write to this file, not to standard output", .string = &r.output},
+              {"stats", "FILE", "Write each kernel's registers and size as JSON",
+               .string = &r.statistics},
+              {"verify", NULL, "Check the IR after every pass", .flag = &r.verify},
+              {"max-vgprs", "N", "Use at most N vector registers", .number = &r.max_vgprs},
+              {"max-sgprs", "N", "Use at most N scalar registers", .number = &r.max_sgprs},
+              {"run-pass", "PASS", "Run only this pass, and write IR",
+               .string = &r.passes.run_pass},
+              {"stop-after", "PASS", "Stop there, and write IR", .string = &r.passes.stop_after},
+              {"print-after", "PASS", "Print the IR to standard error; or 'all'",
+               .string = &r.passes.print_after},
+              {0}},
+      .notes = "examples:\n"
+               "  gputd-llc -mcpu=gfx1100 -filetype=hsaco kernel.bc -o kernel.hsaco\n"
+               "  gputd-llc -mcpu=gfx1100 -mattr=+wavefrontsize64 --stats=- -o /dev/null kernel.ll",
+  };
+  r.input = tool_parse(tool, &usage, argc, argv).items[0];
+  if (r.level > 3)
+    tool_fail_usage(tool, "-O takes 0 to 3, not %u", r.level);
+  if (r.triple && (strncmp(r.triple, "amdgcn-", 7) != 0 || !strstr(r.triple, "-amdhsa")))
+    tool_fail(tool, "the target triple is '%s', not 'amdgcn-amd-amdhsa'", r.triple);
+  if (r.statistics && (r.passes.run_pass || r.passes.stop_after))
+    tool_fail_usage(tool, "--stats needs all the passes to run");
+  return r;
+}
+
+static gputd_format choose_format(const Tool *tool, const Request *request) {
+  static const char *const names[] = {[GPUTD_FORMAT_ASSEMBLY] = "asm",
+                                      [GPUTD_FORMAT_OBJECT] = "obj",
+                                      [GPUTD_FORMAT_LOADABLE] = "hsaco"};
+  Suggestion suggestion = {.typed = request->file_type};
+  for (gputd_format format = GPUTD_FORMAT_ASSEMBLY; format < COUNT_OF(names); format++) {
+    if (strcmp(request->file_type, names[format]) == 0)
+      return request->passes.run_pass || request->passes.stop_after ? GPUTD_FORMAT_IR : format;
+    gt_suggest_offer(&suggestion, names[format]);
+  }
+  tool_fail_usage(tool, "-filetype takes asm, obj or hsaco, not '%s'%s", request->file_type,
+                  gt_suggest_hint(&suggestion));
+}
+
+/* Input */
+
+static bool is_own_ir(const char *text) {
+  static const char byte_order_mark[] = "\xef\xbb\xbf";
+  text += strncmp(text, byte_order_mark, 3) == 0 ? 3 : 0;
+  while (*(text += strspn(text, " \t\r\n")) == ';')
+    text += strcspn(text, "\n");
+  return strncmp(text, "gputd-ir", 8) == 0;
+}
+
+static void require_of(const Tool *tool, const char *name, gputd_status status,
+                       const gputd_diagnostic *diagnostic) {
+  if (status != GPUTD_OK)
+    tool_fail(tool, "%s: %s", name, gputd_diagnostic_message(diagnostic));
+}
+
+static gputd_module *create_module(const Tool *tool, const gputd_subtarget *st) {
+  gputd_module *module;
+  gputd_diagnostic diagnostic;
+  tool_require(tool, gputd_module_create(st, &module, &diagnostic), &diagnostic);
+  return module;
+}
+
+static gputd_module *read_own_ir(Tool *tool, const Request *request, const char *name,
+                                 FileContents file) {
+  if (!request->target)
+    tool_fail_usage(tool, "gputd's IR names no processor, so -mcpu is needed");
+  gputd_module *module = create_module(tool, tool_subtarget(tool, request->target));
+  gputd_diagnostic diagnostic;
+  require_of(tool, name, gputd_module_read(module, file.data, file.size, &diagnostic), &diagnostic);
+  return module;
+}
+
+static gputd_module *read_llvm(Tool *tool, const Request *request, const char *name,
+                               FileContents file) {
+  LLVMModuleRef source = parse_llvm(tool, name, file);
+  gputd_subtarget *st;
+  gputd_diagnostic diagnostic;
+  tool_require(tool, gputd_llvm_choose_subtarget(source, request->target, NULL, &st, &diagnostic),
+               &diagnostic);
+  LIST_PUSH(&tool->arena, tool->subtargets, st);
+  tool_require(tool, tool_change_subtarget(tool, st, &diagnostic), &diagnostic);
+  gputd_module *module = create_module(tool, st);
+  require_of(tool, name, gputd_llvm_import(source, module, &diagnostic), &diagnostic);
+  size_t length;
+  for (LLVMValueRef f = NULL; (f = gputd_llvm_next_omitted(source, f));)
+    fprintf(stderr, "%s: warning: %s: function '%s' is not a kernel, so it gets no symbol\n",
+            tool->name, name, LLVMGetValueName2(f, &length));
+  return module;
+}
+
+/* Output */
+
+static json_t *statistics_of(const gputd_module *module) {
+  static const char *const keys[] = {[GPUTD_STATISTIC_VGPRS] = "regs",
+                                     [GPUTD_STATISTIC_SGPRS] = "sgprs",
+                                     [GPUTD_STATISTIC_LDS_BYTES] = "lds_bytes",
+                                     [GPUTD_STATISTIC_SCRATCH_BYTES] = "scratch_bytes",
+                                     [GPUTD_STATISTIC_VGPR_SPILLS] = "vgpr_spills",
+                                     [GPUTD_STATISTIC_SGPR_SPILLS] = "sgpr_spills",
+                                     [GPUTD_STATISTIC_INSTRUCTIONS] = "instructions",
+                                     [GPUTD_STATISTIC_WAVES] = "waves"};
+  json_t *kernels = json_array();
+  const gputd_kernel *kernel;
+  for (size_t i = 0; (kernel = gputd_module_kernel(module, i)); i++) {
+    json_t *entry = json_pack("{s:s}", "name", gputd_kernel_name(kernel));
+    for (gputd_statistic key = GPUTD_STATISTIC_VGPRS; key < COUNT_OF(keys); key++)
+      json_object_set_new(entry, keys[key], json_integer(gputd_kernel_statistic(kernel, key)));
+    json_array_append_new(kernels, entry);
+  }
+  return json_pack("{s:o}", "kernels", kernels);
+}
+
+static int compile(Tool *tool, int argc, char **argv) {
+  Request request = read_request(tool, argc, argv);
+  gputd_format format = choose_format(tool, &request);
+  const char *name = strcmp(request.input, "-") == 0 ? "<stdin>" : request.input;
+  FileContents file = tool_read_file(tool, request.input);
+  gputd_module *module =
+      (is_own_ir(file.data) ? read_own_ir : read_llvm)(tool, &request, name, file);
+
+  gputd_set_compile_option(module, GPUTD_COMPILE_OPTIMIZE, request.level > 0);
+  gputd_set_compile_option(module, GPUTD_COMPILE_VERIFY, request.verify);
+  gputd_set_compile_option(module, GPUTD_COMPILE_MAX_VGPRS, request.max_vgprs);
+  gputd_set_compile_option(module, GPUTD_COMPILE_MAX_SGPRS, request.max_sgprs);
+  gputd_diagnostic diagnostic;
+  require_of(tool, name, gt_run_passes(module, &request.passes, &diagnostic), &diagnostic);
+  const void *bytes;
+  size_t size;
+  require_of(tool, name, gputd_module_write(module, format, &bytes, &size, &diagnostic),
+             &diagnostic);
+  if (request.statistics)
+    tool_write_json(tool, request.statistics, statistics_of(module));
+  tool_write_file(tool, request.output, bytes, size);
+  gputd_module_destroy(module);
+  return EXIT_OK;
+}
+
+int main(int argc, char **argv) {
+  return tool_run("gputd-llc", compile, argc, argv);
+}
