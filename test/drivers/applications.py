@@ -111,8 +111,9 @@ def check_target(sources: list[corpus.Source], target: Target, options: argparse
 def main() -> int:
     parser = harness.argument_parser(__doc__)
     corpus.add_suite_option(parser, list(corpus.SUITES))
+    harness.add_every_option(parser)
     options = harness.parse_options(parser)
-    sources = corpus.sources(options.suite or corpus.APPLICATIONS, options.filter)
+    sources = corpus.sources(options.suite or corpus.APPLICATIONS, options.filter)[::options.every]
     return int(not all([check_target(sources, target, options) for target in options.targets]))
 
 

@@ -160,6 +160,18 @@ def digest(*parts: str | bytes) -> str:
     return hashlib.sha256(b"\0".join(data)).hexdigest()
 
 
+def partial_file(output: Path) -> Path:
+    """Where to write `output` first, so that no other process reads half of it."""
+    output.parent.mkdir(parents=True, exist_ok=True)
+    return output.with_name(f".{threading.get_native_id()}.{output.name}")
+
+
+def write_whole(output: Path, data: bytes) -> None:
+    partial = partial_file(output)
+    partial.write_bytes(data)
+    partial.rename(output)
+
+
 def make(output: Path, source: Path, command_for: Callable[[Path], Command],
          *headers: Path) -> Path:
     """Runs one of LLVM's tools, unless `output` came from the same command and source."""
@@ -168,8 +180,7 @@ def make(output: Path, source: Path, command_for: Callable[[Path], Command],
     stamp = output.with_name(output.name + ".recipe")
     if output.exists() and stamp.exists() and stamp.read_text() == recipe:
         return output
-    output.parent.mkdir(parents=True, exist_ok=True)
-    partial = output.with_name(f".{threading.get_native_id()}.{output.name}")
+    partial = partial_file(output)
     try:
         run(command_for(partial))
     except Failure as failure:

@@ -11,6 +11,7 @@ from __future__ import annotations
 
 import argparse
 import math
+import random
 import re
 import struct
 from dataclasses import dataclass
@@ -64,6 +65,15 @@ def element_of(argument: Metadata) -> str:
     return FORMATS.get(name[0] if name else "", "I")
 
 
+def texel_file(seed: int, dimensions: int) -> Path:
+    path = corpus.CACHE / "texels" / f"{seed}-{dimensions}d-{IMAGE_SIDE}"
+    if not path.exists():
+        rng = random.Random(seed)
+        texels = [rng.random() for _ in range(4 * IMAGE_SIDE ** dimensions)]
+        corpus.write_whole(path, struct.pack(f"<{len(texels)}f", *texels))
+    return path
+
+
 class Arguments:
     def __init__(self, recipe: Recipe):
         self.recipe = recipe
@@ -97,7 +107,7 @@ class Arguments:
             case "image":
                 dimensions = int(argument[".type_name"][len("image")])
                 extent = "x".join([str(IMAGE_SIDE)] * dimensions)
-                start = "zeros" if is_output(argument) else "seeded"
+                start = "zeros" if is_output(argument) else f"file:{texel_file(index, dimensions)}"
                 return f"image{dimensions}d:{extent}:rgba:float:{start}"
         return self.buffer(index, argument)
 
@@ -252,14 +262,15 @@ def check_target(sources: list[corpus.Source], target: Target, options: argparse
     passed = tally.report("kernels")
     share = tally.passed / max(1, tally.applicable + tally.skipped[NEVER_RAN])
     print(f"  {share:.1%} of the kernels that the chip has the hardware for ran and agree")
-    return passed and (share >= REQUIRED_SHARE or bool(options.filter))
+    return passed and (share >= REQUIRED_SHARE or bool(options.filter) or options.every > 1)
 
 
 def main() -> int:
     parser = harness.argument_parser(__doc__)
     corpus.add_suite_option(parser, corpus.APPLICATIONS)
+    harness.add_every_option(parser)
     options = harness.parse_options(parser)
-    sources = corpus.sources(options.suite or corpus.APPLICATIONS, options.filter)
+    sources = corpus.sources(options.suite or corpus.APPLICATIONS, options.filter)[::options.every]
     return int(not all([check_target(sources, target, options) for target in options.targets]))
 
 

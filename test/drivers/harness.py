@@ -38,7 +38,7 @@ def argument_parser(description: str | None, reads_corpus: bool = True,
                             help="only the files whose name it matches")
         parser.add_argument("--device-library", type=lambda text: Path(text).resolve(),
                             metavar="DIR", help="a current ROCm's amdgcn/bitcode, not Debian's")
-    parser.add_argument("-j", "--jobs", type=int, default=os.cpu_count() or 1)
+    parser.add_argument("-j", "--jobs", type=positive_number, default=os.cpu_count() or 1)
     parser.add_argument("-v", "--verbose", action="store_true",
                         help="show every failure, not just the first of each kind")
     return parser
@@ -56,10 +56,19 @@ def add_compiler_option(parser: argparse.ArgumentParser) -> None:
                         help="with llc, only the simulator is under test")
 
 
+def positive_number(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError("expected a whole number from 1")
+    return int(text)
+
+
+def add_every_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--every", type=positive_number, default=1, metavar="N",
+                        help="only every Nth file or case")
+
+
 def parse_options(parser: argparse.ArgumentParser) -> argparse.Namespace:
     options = parser.parse_args()
-    if options.jobs < 1:
-        parser.error("--jobs must be at least 1")
     names = [name for given in options.mcpu or options.default_targets
              for name in (ALL_TARGETS if given == "all" else [given])]
     options.targets = [Target(*name.split(",", 1)) for name in names]

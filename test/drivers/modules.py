@@ -14,6 +14,7 @@ FLAT_ACCESS = r"\b(load|store|atomicrmw|cmpxchg)\b.* ptr [^a]|addrspacecast.* to
 HARDWARE_USES = [
     (r"@llvm\.amdgcn\.image\.", "image-insts", "the chip has no image instructions"),
     (r"@llvm\.amdgcn\.image\.sample", "extended-image-insts", "the chip cannot sample images"),
+    (r"@llvm\.amdgcn\.ds\.b?permute", "gfx8-insts", "the chip cannot permute lanes"),
     (FLAT_ACCESS, "flat-address-space", "the chip has no flat addressing"),
 ]
 
@@ -87,7 +88,7 @@ def without_float_freedom(bitcode: Path) -> Path:
     text = text.replace("@llvm.fmuladd.", "@llvm.fma.")
     text = re.sub(r'"(unsafe|no-\w+|no-signed-zeros|approx-func)-fp-math"="true"', "", text)
     strict = bitcode.with_name(f"{bitcode.stem}-strict.ll")
-    strict.write_text(text)
+    corpus.write_whole(strict, text.encode())
     return corpus.make(strict.with_suffix(".bc"), strict,
                        lambda output: [llvm_tool("llvm-as"), strict, "-o", output])
 

@@ -69,7 +69,8 @@ def spell_argument(argument: Argument, is_input: bool, file: Path) -> str:
     if argument.kind == "buffer":
         return f"file:{file}"
     return (f"image2d:{properties['image_width']}x{properties['image_height']}:"
-            f"{properties['image_channel_order']}:{properties['image_channel_data_type']}:{file}")
+            f"{properties['image_channel_order']}:{properties['image_channel_data_type']}:"
+            f"file:{file}")
 
 
 def command_for(launch: Launch, kernel: str, program: Path, prefix: Path,
@@ -142,9 +143,9 @@ def check_target(sources: list[corpus.Source], target: Target, options: argparse
 def main() -> int:
     parser = harness.argument_parser(__doc__)
     harness.add_compiler_option(parser)
-    parser.add_argument("--every", type=int, default=1, metavar="N", help="only every Nth file")
+    harness.add_every_option(parser)
     options = harness.parse_options(parser)
-    sources = corpus.sources(["piglit"], options.filter)[::max(options.every, 1)]
+    sources = corpus.sources(["piglit"], options.filter)[::options.every]
     return int(not all([check_target(sources, target, options) for target in options.targets]))
 
 
