@@ -8,12 +8,15 @@ target_sources(gputd-sim PRIVATE
   amdgcn/float_modes.c
   amdgcn/hazards.c
   amdgcn/image.c
+  amdgcn/image_arguments.c
+  amdgcn/image_descriptor.c
   amdgcn/matrix.c
   amdgcn/registers.c
   amdgcn/rows.c
   amdgcn/scalar.c
   amdgcn/scoreboard.c
   amdgcn/step.c
+  amdgcn/texels.c
   amdgcn/vector.c
   arithmetic.c
   dispatch.c

@@ -50,6 +50,7 @@ class Case:
     is_signed: tuple[bool, bool] = (True, True)
     saturates: bool = False
     signs: tuple[int, int] = (1, 1)  # Of the product, and of the addend.
+    addend: int | None = None  # A constant in place of C.
     sources: tuple[Layout, Layout] | None = None  # What the multipliers take A and B to be.
 
 
@@ -165,9 +166,10 @@ def wmma_cases(target: Target) -> Iterator[Case]:
 
 
 def cases(target: Target) -> Iterator[Case]:
-    yield from mfma_cases(target)
-    if target.has("gfx11-insts"):
-        yield from wmma_cases(target)
+    plain = [*mfma_cases(target), *(wmma_cases(target) if target.has("gfx11-insts") else [])]
+    yield from plain
+    for case in {case.output: case for case in plain}.values():
+        yield replace(case, name=f"{case.name}.constant", addend=2)
 
 
 def kernel_text(case: Case) -> str:
@@ -179,7 +181,12 @@ def kernel_text(case: Case) -> str:
     for name, kind in types.items():
         lines += [f"%p{name} = getelementptr {kind}, ptr addrspace(1) %{name}s, i32 %lane",
                   f"%{name} = load {kind}, ptr addrspace(1) %p{name}"]
-    call = case.call.format(**{name: f"{kind} %{name}" for name, kind in types.items()})
+    operands = {name: f"{kind} %{name}" for name, kind in types.items()}
+    if case.addend:
+        number = bits_of(case.addend, "bf16") if case.output == "bf16" else case.addend
+        scalar = f"{IR_TYPES.get(case.output, 'i32')} {number}{'.0' * (case.output[0] == 'f')}"
+        operands["c"] = f"{types['c']} splat ({scalar})" if len(case.c[0]) > 1 else scalar
+    call = case.call.format(**operands)
     return "\n".join([*lines, f"%d = call {types['c']} @llvm.amdgcn.{call}",
                       f"store {types['c']} %d, ptr addrspace(1) %pc", "ret void", "}\n"])
 
@@ -233,6 +240,8 @@ def check_case(case: Case, target: Target, compiler: str) -> None:
             for layout, is_signed in zip((case.a, case.b), case.is_signed))
     c = random_values(rng, case.c,
                       range(2**31 - 99, 2**31) if case.output == "i32" else range(1, 99, 2))
+    if case.addend:
+        c = dict.fromkeys(c, case.addend)
     files = {"a": pack(case.a, a, case.input), "b": pack(case.b, b, case.input),
              "c": pack(case.c, c, case.output),
              "expected": pack(case.c, multiply(case, a, b, c), case.output),

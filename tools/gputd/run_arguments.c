@@ -13,6 +13,7 @@
 #include <stdlib.h>
 
 #define MAX_BUFFER_BYTES (UINT64_C(1) << 34)
+enum { MAX_IMAGE_SIDE = 1 << 16 };
 
 const char run_argument_help[] =
     "Give one --arg for each of the kernel's explicit arguments, in order:\n"
@@ -24,6 +25,11 @@ const char run_argument_help[] =
     "  seeded:SEED:KIND          a buffer without bounds, of u32, index, f32 or f64 values\n"
     "  null                      a null pointer\n"
     "  local:BYTES               local memory\n"
+    "  image2d:WxH:ORDER:TYPE:TEXELS   such as image2d:64x48:rgba:unorm_int8:file:PATH;\n"
+    "                            TEXELS is zeros, file:PATH or a list such as f32[]:1,2,3,4.\n"
+    "                            Also image1d, image3d, image1d_array and image2d_array\n"
+    "  sampler:normalized:repeat:linear   or unnormalized; none, clamp, clamp_to_edge or\n"
+    "                            mirrored_repeat; nearest\n"
     "\n"
     "example:\n"
     "  gputd run scale.o --kernel scale --global 4 --local 4 \\\n"
@@ -159,11 +165,100 @@ static gputd_status add_seeded(Request *request) {
   tool_fail_usage(tool, "'seeded:%s' must end in :u32, :index, :f32 or :f64", request->rest);
 }
 
+/* Takes what precedes the next colon. */
+static const char *next_field(Request *request) {
+  size_t length = strcspn(request->rest, ":");
+  const char *field = gt_arena_string(&request->tool->arena, request->rest, length);
+  request->rest += length + (request->rest[length] != '\0');
+  return field;
+}
+
+/* The index of the next field among `choices`, which have a '|' between them. */
+static unsigned next_choice(Request *request, const char *choices) {
+  const char *field = next_field(request);
+  const char *choice = choices;
+  for (unsigned index = 0; *choice; index++) {
+    size_t length = strcspn(choice, "|");
+    if (strlen(field) == length && strncmp(field, choice, length) == 0)
+      return index;
+    choice += length + (choice[length] != '\0');
+  }
+  tool_fail_usage(request->tool, "a sampler needs %s in place of '%s'", choices, field);
+}
+
+static gputd_status add_sampler(Request *request) {
+  bool is_normalized = next_choice(request, "unnormalized|normalized");
+  unsigned addressing = next_choice(request, "none|clamp_to_edge|clamp|repeat|mirrored_repeat");
+  bool is_linear = next_choice(request, "nearest|linear");
+  if (*request->rest)
+    tool_fail_usage(request->tool, "a sampler ends with its filter, not with '%s'", request->rest);
+  return gputd_sim_add_sampler(request->launch, is_normalized, addressing, is_linear,
+                               &request->diagnostic);
+}
+
+/* Returns the number of texels. */
+static uint64_t read_extent(Request *request, unsigned count, uint32_t extent[3]) {
+  Tool *tool = request->tool;
+  const char *field = next_field(request), *part = field;
+  uint64_t texels = 1;
+  for (unsigned axis = 0; axis < count; axis++) {
+    size_t length = strcspn(part, "x");
+    if ((part[length] == 'x') != (axis + 1 < count))
+      tool_fail_usage(tool, "this image needs a size such as %.*s, not '%s'", (int)count * 3 - 1,
+                      "64x48x16", field);
+    const char *side = gt_arena_string(&tool->arena, part, length);
+    texels *= extent[axis] = (uint32_t)tool_number(tool, "an image's side", side, MAX_IMAGE_SIDE);
+    part += length + 1;
+  }
+  return texels;
+}
+
+static RunArgument read_texels(Request *request, uint64_t size) {
+  Tool *tool = request->tool;
+  const char *form = next_field(request);
+  if (strcmp(form, "zeros") == 0 && !*request->rest) {
+    if (size > MAX_BUFFER_BYTES)
+      tool_fail_usage(tool, "an image of %" PRIu64 " bytes is too large", size);
+    return (RunArgument){.data = NEW_ARRAY(&tool->arena, char, size), .size = size};
+  }
+  if (strcmp(form, "file") == 0) {
+    FileContents contents = tool_read_file(tool, request->rest);
+    return (RunArgument){.data = contents.data, .size = contents.size};
+  }
+  size_t length = strcspn(form, "[");
+  const NumberType *type = run_number_type(gt_arena_string(&tool->arena, form, length));
+  if (!type || strcmp(form + length, "[]") != 0)
+    tool_fail_usage(tool, "an image ends in :zeros, :file:PATH or a list such as :f32[]:1,2,3,4");
+  Text bytes = read_numbers(tool, type, request->rest);
+  return (RunArgument){.data = bytes.data, .size = bytes.length, .type = type};
+}
+
+static gputd_status add_image(Request *request, gputd_image_shape shape, unsigned coordinates) {
+  uint32_t extent[3];
+  uint64_t texels = read_extent(request, coordinates, extent);
+  const char *order = next_field(request);
+  const char *type = next_field(request);
+  request->argument = read_texels(request, texels * gputd_sim_texel_size(order, type));
+  return gputd_sim_add_image(request->launch, shape, extent, order, type, request->argument.data,
+                             request->argument.size, &request->diagnostic);
+}
+
+static const struct {
+  const char *name;
+  gputd_image_shape shape;
+  unsigned coordinates;
+} image_forms[] = {{"image1d", GPUTD_IMAGE_1D, 1},
+                   {"image2d", GPUTD_IMAGE_2D, 2},
+                   {"image3d", GPUTD_IMAGE_3D, 3},
+                   {"image1d_array", GPUTD_IMAGE_1D_ARRAY, 2},
+                   {"image2d_array", GPUTD_IMAGE_2D_ARRAY, 3}};
+
 static const struct {
   const char *name;
   gputd_status (*add)(Request *request);
-} forms[] = {{"bytes", add_bytes}, {"null", add_null},   {"file", add_file},
-             {"zeros", add_zeros}, {"local", add_local}, {"seeded", add_seeded}};
+} forms[] = {{"bytes", add_bytes},    {"null", add_null},   {"file", add_file},
+             {"zeros", add_zeros},    {"local", add_local}, {"seeded", add_seeded},
+             {"sampler", add_sampler}};
 
 static gputd_status add(Request *request, const char *form) {
   Tool *tool = request->tool;
@@ -172,6 +267,11 @@ static gputd_status add(Request *request, const char *form) {
     if (strcmp(form, forms[i].name) == 0)
       return forms[i].add(request);
     gt_suggest_offer(&suggestion, forms[i].name);
+  }
+  for (size_t i = 0; i < COUNT_OF(image_forms); i++) {
+    if (strcmp(form, image_forms[i].name) == 0)
+      return add_image(request, image_forms[i].shape, image_forms[i].coordinates);
+    gt_suggest_offer(&suggestion, image_forms[i].name);
   }
   size_t length = strcspn(form, "[");
   const NumberType *type = run_number_type(gt_arena_string(&tool->arena, form, length));

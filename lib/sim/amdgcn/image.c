@@ -1,18 +1,223 @@
-/* Images. */
+/* The image instructions. Outside an image, a load gives zeros and a store does nothing. */
+#include "sim/amdgcn/image.h"
+
 #include "sim/amdgcn/wave.h"
+#include "sim/arithmetic.h"
+
+enum { USE_ADDRESS, USE_IMAGE, USE_SAMPLER, USE_DATA };
+enum { MAX_ADDRESS_WORDS = 4, MAX_TEXEL_BYTES = 16 };
+
+typedef struct Access {
+  Wave *wave;
+  const McInst *inst;
+  Image image;
+  unsigned num_words;
+  uint16_t address_regs[MAX_ADDRESS_WORDS];
+} Access;
+
+static void read_descriptor(Wave *wave, const McOperand *operand, uint32_t *words) {
+  for (unsigned i = 0; i < operand->dwords; i++) {
+    McOperand word = {.kind = MC_REG, .reg = (uint16_t)(operand->reg + i), .dwords = 1};
+    words[i] = (uint32_t)defined_scalar(wave, &word, "a descriptor");
+  }
+}
+
+static void find_address_regs(Access *access, unsigned count) {
+  const McInst *inst = access->inst;
+  Wave *wave = access->wave;
+  access->num_words = count;
+  for (unsigned i = 0; i < count; i++) {
+    unsigned reg = inst->uses[USE_ADDRESS].reg + i;
+    if (i > 0 && inst->image.num_scattered)
+      reg = REG_VGPR0 + inst->image.scattered[i - 1];
+    if (!gt_is_allocated(wave->kernel, reg, 1))
+      gt_fault(&wave->state, NO_LANE, "has a coordinate outside the kernel's registers");
+    access->address_regs[i] = (uint16_t)reg;
+    McOperand word = {.kind = MC_REG, .reg = (uint16_t)reg, .dwords = 1};
+    gt_check_read(wave, reg);
+    require_defined_lanes(wave, &word, "a coordinate");
+  }
+}
+
+/* Older instructions say only whether they have a layer, and leave the rest to the descriptor. */
+static bool suits_image(const Access *access) {
+  unsigned dim = access->inst->image.dim;
+  if (gt_has_feature(access->wave->st, FEATURE_GFX10_INSTS))
+    return dim == access->image.dim;
+  return (dim == DIM_1D_ARRAY) == has_layers(&access->image);
+}
+
+static Access begin(Wave *wave, const Op *op) {
+  Access access = {.wave = wave, .inst = &op->inst};
+  uint32_t words[IMAGE_DWORDS] = {0};
+  read_descriptor(wave, &op->inst.uses[USE_IMAGE], words);
+  const char *problem = gt_image_read(wave->st, words, &access.image);
+  if (problem)
+    gt_fault(&wave->state, NO_LANE, "cannot use its image: %s", problem);
+  bool is_query = op->desc->kind == KIND_IMAGE_QUERY;
+  if (!is_query && !suits_image(&access))
+    gt_fault(&wave->state, NO_LANE, "has other dimensions than its image");
+  find_address_regs(&access, (is_query ? 0 : num_coordinates(&access.image)) +
+                                 (op->desc->flags & INST_TAKES_LEVEL ? 1 : 0));
+  return access;
+}
+
+static uint32_t address_word(const Access *access, unsigned lane, unsigned index) {
+  return index < access->num_words ? lanes_of(access->wave, access->address_regs[index])[lane] : 0;
+}
+
+/* False if the lane names a level that the image lacks. */
+static bool read_position(const Access *access, unsigned lane, int64_t position[3]) {
+  unsigned count = num_coordinates(&access->image);
+  for (unsigned axis = 0; axis < 3; axis++)
+    position[axis] = axis < count ? address_word(access, lane, axis) : 0;
+  return address_word(access, lane, count) == 0;
+}
+
+/* False, with nothing copied, outside the image. */
+static bool copy_texel(const Access *access, unsigned lane, const int64_t position[3],
+                       uint8_t *bytes, bool writes) {
+  Memory *memory = &access->wave->kernel->launch->memory;
+  unsigned size = texel_bytes(&access->image);
+  uint64_t address;
+  if (!gt_texel_address(&access->image, position, &address))
+    return false;
+  if (!gt_memory_copy(memory, address, bytes, size, writes))
+    gt_fault(&access->wave->state, (int)lane, "%s",
+             gt_memory_refusal(memory, address, size, writes));
+  return true;
+}
+
+static Texel fetch(const Access *access, unsigned lane, const int64_t position[3], Texel outside) {
+  uint8_t bytes[MAX_TEXEL_BYTES];
+  return copy_texel(access, lane, position, bytes, false) ? gt_texel_unpack(&access->image, bytes)
+                                                          : outside;
+}
+
+static unsigned component_bits(const Access *access) {
+  return access->inst->flags & MC_D16 ? 16 : 32;
+}
+
+static unsigned components_per_register(const Access *access) {
+  return gt_has_feature(access->wave->st, FEATURE_UNPACKED_D16_VMEM) ? 1
+                                                                     : 32 / component_bits(access);
+}
+
+/* The registers hold only the components that the mask names. */
+static void write_result(const Access *access, unsigned lane, Texel colour, ChannelKind kind) {
+  const McOperand *result = &access->inst->defs[0];
+  unsigned bits = component_bits(access), per_register = components_per_register(access);
+  uint32_t words[4] = {0};
+  for (unsigned i = 0, slot = 0; i < 4; i++) {
+    if (!(access->inst->image.dmask >> i & 1))
+      continue;
+    words[slot / per_register] |= gt_channel_bits(colour.values[i], bits, kind)
+                                  << slot % per_register * bits;
+    slot++;
+  }
+  for (unsigned i = 0; i < result->dwords; i++) {
+    lanes_of(access->wave, result->reg + i)[lane] = words[i];
+    mark_written(access->wave, result->reg + i, UINT64_C(1) << lane, 0);
+  }
+}
+
+static ChannelKind register_kind(const Image *image) {
+  return image->kind == CHANNEL_UINT || image->kind == CHANNEL_SINT ? image->kind : CHANNEL_FLOAT;
+}
+
+static void write_channels(const Access *access, unsigned lane, Texel channels) {
+  write_result(access, lane, gt_texel_to_colour(&access->image, channels),
+               register_kind(&access->image));
+}
+
+static Texel read_colour(const Access *access, unsigned lane) {
+  unsigned bits = component_bits(access), per_register = components_per_register(access);
+  bool repeats_first = gt_has_feature(access->wave->st, FEATURE_DEFAULT_COMPONENT_BROADCAST);
+  Texel colour = {0};
+  for (unsigned i = 0, slot = 0; i < 4; i++) {
+    bool is_given = access->inst->image.dmask >> i & 1;
+    if (!is_given && !repeats_first)
+      continue;
+    unsigned from = is_given ? slot++ : 0;
+    uint32_t word =
+        lanes_of(access->wave, access->inst->uses[USE_DATA].reg + from / per_register)[lane];
+    colour.values[i] = gt_channel_value(word >> from % per_register * bits & low_mask(bits), bits,
+                                        register_kind(&access->image));
+  }
+  return colour;
+}
 
 void gt_sim_image_load(Wave *wave, const Op *op) {
-  gt_unsupported(&wave->state, "uses %s", op->desc->name);
+  if (!wave->exec)
+    return;
+  Access access = begin(wave, op);
+  FOR_EACH_LANE (lane, wave->exec) {
+    int64_t position[3];
+    Texel channels = {0};
+    if (read_position(&access, lane, position))
+      channels = fetch(&access, lane, position, channels);
+    write_channels(&access, lane, channels);
+  }
 }
 
 void gt_sim_image_store(Wave *wave, const Op *op) {
-  gt_unsupported(&wave->state, "uses %s", op->desc->name);
+  if (!wave->exec)
+    return;
+  Access access = begin(wave, op);
+  FOR_EACH_LANE (lane, wave->exec) {
+    int64_t position[3];
+    uint8_t bytes[MAX_TEXEL_BYTES];
+    Texel channels = gt_texel_from_colour(&access.image, read_colour(&access, lane));
+    gt_texel_pack(&access.image, channels, bytes);
+    if (read_position(&access, lane, position))
+      copy_texel(&access, lane, position, bytes, true);
+  }
 }
 
+/* The sizes, and the number of levels. */
 void gt_sim_image_size(Wave *wave, const Op *op) {
-  gt_unsupported(&wave->state, "uses %s", op->desc->name);
+  if (!wave->exec)
+    return;
+  Access access = begin(wave, op);
+  const uint32_t *size = access.image.size;
+  FOR_EACH_LANE (lane, wave->exec) {
+    if (address_word(&access, lane, 0) != 0)
+      gt_fault(&wave->state, (int)lane, "asks for the size of a level that its image lacks");
+    write_result(&access, lane, (Texel){{size[0], size[1], size[2], 1}}, CHANNEL_UINT);
+  }
 }
 
+static Texel sample(const Access *access, const Sampler *sampler, unsigned lane) {
+  float coordinates[3];
+  for (unsigned axis = 0; axis < 3; axis++)
+    coordinates[axis] = float_of_bits(address_word(access, lane, axis));
+  Tap taps[MAX_TAPS];
+  unsigned num_taps = gt_sample_taps(&access->image, sampler, coordinates, taps);
+  Texel border = gt_texel_border(&access->image, sampler);
+  if (num_taps == 1)
+    return fetch(access, lane, taps[0].position, border);
+  Texel blend = {0};
+  for (unsigned tap = 0; tap < num_taps; tap++) {
+    Texel texel = fetch(access, lane, taps[tap].position, border);
+    for (unsigned i = 0; i < 4; i++)
+      blend.values[i] += taps[tap].weight * texel.values[i];
+  }
+  return blend;
+}
+
+/* With a single level, and one filter for both directions, the level of detail changes nothing. */
 void gt_sim_image_sample(Wave *wave, const Op *op) {
-  gt_unsupported(&wave->state, "uses %s", op->desc->name);
+  if (!wave->exec)
+    return;
+  Access access = begin(wave, op);
+  uint32_t words[SAMPLER_DWORDS] = {0};
+  read_descriptor(wave, &op->inst.uses[USE_SAMPLER], words);
+  Sampler sampler;
+  const char *problem = gt_sampler_read(words, &sampler);
+  if (problem)
+    gt_fault(&wave->state, NO_LANE, "cannot use its sampler: %s", problem);
+  sampler.is_unnormalized |= (op->inst.flags & MC_UNNORMALIZED) != 0;
+  FOR_EACH_LANE (lane, wave->exec) {
+    write_channels(&access, lane, sample(&access, &sampler, lane));
+  }
 }

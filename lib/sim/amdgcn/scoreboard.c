@@ -106,6 +106,10 @@ static inline void check_range(Wave *wave, const Op *op, unsigned first, unsigne
       check_marked(wave, op, reg, writes);
 }
 
+void gt_check_read(Wave *wave, unsigned reg) {
+  check_range(wave, wave->op, reg, 1, false);
+}
+
 void gt_check_waits(Wave *wave, const Op *op) {
   const McInst *inst = &op->inst;
   uint32_t flags = op->desc->flags;
@@ -114,8 +118,6 @@ void gt_check_waits(Wave *wave, const Op *op) {
   for (unsigned i = 0; i < inst->num_uses; i++)
     if (inst->uses[i].kind == MC_REG && i != merged)
       check_range(wave, op, inst->uses[i].reg, inst->uses[i].dwords, false);
-  for (unsigned i = 0; op->desc->space == SPACE_IMAGE && i < inst->image.num_scattered; i++)
-    check_range(wave, op, REG_VGPR0 + inst->image.scattered[i], 1, false);
   if (flags & INST_READS_VCC)
     check_range(wave, op, REG_VCC, wave->st->wave_size / 32, false);
   for (unsigned i = 0; i < inst->num_defs; i++)

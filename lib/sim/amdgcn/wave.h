@@ -139,6 +139,8 @@ void gt_check_hazards(Wave *wave, Op *op);
 /* scoreboard.c */
 /* Faults if the instruction touches a register that an access has not finished with. */
 void gt_check_waits(Wave *wave, const Op *op);
+/* The same, for a register that is read without being an operand. */
+void gt_check_read(Wave *wave, unsigned reg);
 void gt_issue(Wave *wave, const Op *op, MemoryEvent event);
 
 /* registers.c */
