@@ -135,7 +135,8 @@ def print_failure(name: str, failure: Failure) -> None:
 
 def kind_of(failure: Failure) -> str:
     """The message without what differs between cases that share a cause."""
-    text = re.sub(r"\S*/\S+|(?<=kernel )'[^']*'|(?<=function )'[^']*'", "*", str(failure))
+    text = re.sub(r"\S*/\S+|\S+\+0x\w+|(?<=kernel )'[^']*'|(?<=function )'[^']*'", "*",
+                  str(failure))
     return re.sub(r"-?\b(0x[0-9a-f]+|nan|inf|[sva]?\d[\d.]*(e[-+]\d+)?)\b", "N", text)[:160]
 
 

@@ -1,24 +1,31 @@
 // HIP as people write it. hip.py launches each kernel and knows what it must give.
 #include <hip/hip_runtime.h>
 
+// On RDNA a shuffle stays within 32 lanes, even in a wave of 64.
+#ifdef __GFX9__
+constexpr int Lanes = 64;
+#else
+constexpr int Lanes = 32;
+#endif
+
 template <typename T> __device__ T wave_sum(T value) {
-  for (int step = warpSize / 2; step > 0; step /= 2)
-    value += __shfl_down(value, step);
+  for (int step = Lanes / 2; step > 0; step /= 2)
+    value += __shfl_down(value, step, Lanes);
   return value;
 }
 
 template <typename T, int Threads>
 __global__ __launch_bounds__(Threads) void reduce(const T *in, T *total, int count) {
-  __shared__ T partial[Threads / warpSize];
+  __shared__ T partial[Threads / Lanes];
   T sum = 0;
   for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < count; i += gridDim.x * blockDim.x)
     sum += in[i];
   sum = wave_sum(sum);
-  if (threadIdx.x % warpSize == 0)
-    partial[threadIdx.x / warpSize] = sum;
+  if (threadIdx.x % Lanes == 0)
+    partial[threadIdx.x / Lanes] = sum;
   __syncthreads();
-  if (threadIdx.x < warpSize) {
-    sum = wave_sum(threadIdx.x < Threads / warpSize ? partial[threadIdx.x] : T(0));
+  if (threadIdx.x < Lanes) {
+    sum = wave_sum(threadIdx.x < Threads / Lanes ? partial[threadIdx.x] : T(0));
     if (threadIdx.x == 0)
       atomicAdd(total, sum);
   }
@@ -50,7 +57,7 @@ __global__ void compact(const int *in, int *out) {
     if (wave != threadIdx.x / warpSize)
       continue;
     unsigned long long kept = __ballot(value > 0);
-    int first = __shfl(lane == 0 ? atomicAdd(&used, __popcll(kept)) : 0, 0);
+    int first = __builtin_amdgcn_readfirstlane(lane == 0 ? atomicAdd(&used, __popcll(kept)) : 0);
     if (value > 0)
       out[first + __popcll(kept & ((1ULL << lane) - 1))] = value;
   }
