@@ -38,6 +38,8 @@ if(GPUTD_HAVE_CUDA_OCCUPANCY)
   target_include_directories(analysis-cuda_occupancy SYSTEM PRIVATE ${GPUTD_CUDA_INCLUDE})
 endif()
 
+gputd_test_program(mc/absent.c gputd::machine)
+gputd_test_program(mc/decode_object.c gputd::machine)
 gputd_test_program(mc/samples.c gputd::machine)
 gputd_test_program(mc/damage_object.c gputd::machine)
 gputd_test_program(mc/write_program.c gputd::machine)

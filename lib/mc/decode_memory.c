@@ -143,8 +143,12 @@ void gt_raise_memory(const gputd_subtarget *st, const Fields *fields, McInst *in
   inst->num_uses = (uint8_t)count_types(desc->uses, 4);
   inst->num_defs = desc->atomic && desc->unit != UNIT_LDS ? (inst->flags & MC_GLC) != 0
                                                           : desc->defs[0] != TYPE_NONE;
-  if (desc->kind == KIND_CACHE)
+  if (desc->kind == KIND_CACHE) {
+    /* llc gives gfx90a's buffer_wbl2 the scope bits of its successors, which it ignores. */
+    if (inst->opcode == AMD_buffer_wbl2 && !gt_has_feature(st, FEATURE_GFX940_INSTS))
+      inst->flags &= ~(MC_GLC | MC_SC1);
     return;
+  }
   if (inst->format == FORMAT_SMEM)
     raise_scalar_load(&access, fields);
   else if (inst->format == FORMAT_DS)

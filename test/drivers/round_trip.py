@@ -2,7 +2,8 @@
 """Holds our encoder, decoder and printer against llvm-mc, on every instruction of a target.
 
 mc-samples prints random instructions with our bytes. llvm-mc must take each text, print it back
-the same, and give the same bytes.
+the same, and give the same bytes. It must also refuse the instructions that our tables say the
+target lacks.
 """
 
 from __future__ import annotations
@@ -14,6 +15,8 @@ import harness
 from toolchain import BUILD, TRIPLE, Failure, Target, llvm_tool, run
 
 SHOWN_FAILURES = 20
+# llvm-mc takes these on later chips, as other names of other instructions.
+ALIASES = {"s_waitcnt", "v_dot4_i32_i8", "v_dot8_i32_i4", "v_mfma_f32_32x32x4bf16"}
 
 
 def normalized(line: str) -> str:
@@ -38,12 +41,20 @@ def agree(ours: str, theirs: str) -> bool:
     return ours == theirs
 
 
+def missing_rows(target: Target) -> list[str]:
+    absent = set(run([BUILD / "test/bin/mc-absent", target.mcpu, target.mattr]).split())
+    names = sorted(absent - ALIASES)
+    return [f"the tables lack {name}" for name, answer in zip(names, assemble(target, names))
+            if not re.match("error: (instruction not supported|invalid instruction)", answer)]
+
+
 def differences(target: Target, samples: int) -> tuple[int, list[str]]:
     ours = run([BUILD / "test/bin/mc-samples", target.mcpu, target.mattr, str(samples)])
     lines = ours.splitlines()
     theirs = assemble(target, [line.split(";")[0] for line in lines])
-    return len(lines), [f"ours    {line}\nllvm-mc {other}"
-                        for line, other in zip(lines, theirs) if not agree(line, other)]
+    wrong = [f"ours    {line}\nllvm-mc {other}"
+             for line, other in zip(lines, theirs) if not agree(line, other)]
+    return len(lines), wrong + missing_rows(target)
 
 
 def main() -> int:

@@ -23,13 +23,8 @@ static void begin(Access *access, Wave *wave, const Op *op) {
 }
 
 static void finish(const Access *access) {
-  const Op *op = access->op;
-  if (op->desc->space != SPACE_FLAT)
-    return;
-  Wave *wave = access->wave;
-  uint64_t in_lds = access->addresses.in_lds;
-  bool is_mixed = in_lds && in_lds != wave->exec;
-  gt_issue(wave, op, is_mixed ? op->event : gt_mc_flat_event(wave->st, &op->inst, in_lds));
+  if (access->op->desc->space == SPACE_FLAT)
+    gt_issue_flat(access->wave, access->op, access->addresses.in_lds);
 }
 
 static void check_alignment(const Access *access, unsigned lane, uint64_t address,

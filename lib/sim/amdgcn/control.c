@@ -74,8 +74,9 @@ void gt_sim_get_register(Wave *wave, const Op *op) {
 void gt_sim_set_register(Wave *wave, const Op *op) {
   HardwareBits bits = hardware_bits_of(&op->inst);
   uint64_t value = replace_bits(hardware_register(wave, bits.id), bits.position, bits.count,
-                                defined_scalar(wave, &op->inst.uses[0], "a setting"));
+                                read_scalar(wave, &op->inst.uses[0]).bits);
   if (bits.id == HWREG_MODE) {
+    defined_scalar(wave, &op->inst.uses[0], "its float modes");
     wave->mode = (uint32_t)value;
   } else if (is_flat_scratch(wave, bits.id)) {
     unsigned shift = 32 * (bits.id & 1);

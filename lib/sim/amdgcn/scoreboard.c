@@ -4,27 +4,59 @@
 
 #include "mc/print.h"
 
-static void mark(Scoreboard *board, const McOperand *operand, unsigned what, Pending pending,
-                 unsigned counters) {
-  if (operand->kind != MC_REG || operand->reg == REG_NULL)
-    return;
-  for (unsigned counter = 0; counter < NUM_COUNTERS; counter++)
-    if (counters >> counter & 1)
-      pending.tickets[counter] = board->issued[counter][pending.queue];
-  for (unsigned reg = operand->reg; reg < operand->reg + operand->dwords; reg++) {
-    board->marks[reg] |= what;
-    (what == AWAITS_RESULT ? board->results : board->reads)[reg] = pending;
+/* Counts an event, and enters in `pending` its place on the counters that guard a register. */
+static void count(Scoreboard *board, MemoryEvent event, unsigned guards, Pending *pending) {
+  for (unsigned left = event.counters; left; left &= left - 1) {
+    unsigned counter = count_trailing_zeros(left);
+    uint64_t ticket = ++board->issued[counter][event.queue];
+    if (guards >> counter & 1) {
+      pending->queues[counter] = event.queue;
+      pending->tickets[counter] = ticket;
+    }
   }
 }
 
-void gt_issue(Wave *wave, const Op *op, MemoryEvent event) {
+static void mark(Scoreboard *board, const McOperand *operand, unsigned what,
+                 const Pending *pending) {
+  if (operand->kind != MC_REG || operand->reg == REG_NULL)
+    return;
+  for (unsigned reg = operand->reg; reg < operand->reg + operand->dwords; reg++) {
+    board->marks[reg] |= what;
+    (what == AWAITS_RESULT ? board->results : board->reads)[reg] = *pending;
+  }
+}
+
+void gt_issue(Wave *wave, const Op *op) {
   Scoreboard *board = &wave->scoreboard;
-  for (unsigned counter = 0; counter < NUM_COUNTERS; counter++)
-    board->issued[counter][event.queue] += event.counters >> counter & 1;
-  Pending pending = {.op = op, .lanes = wave->exec, .queue = event.queue};
-  mark(board, &op->inst.defs[0], AWAITS_RESULT, pending, event.counters & ~event.source_counters);
-  if (event.source_counters)
-    mark(board, &op->inst.uses[data_use(op->desc)], AWAITS_READ, pending, event.source_counters);
+  MemoryEvent event = op->event;
+  Pending result = {.op = op, .lanes = wave->exec};
+  if (event.source_counters) {
+    Pending data = result;
+    count(board, (MemoryEvent){.counters = event.source_counters, .queue = event.queue}, UINT8_MAX,
+          &data);
+    mark(board, &op->inst.uses[data_use(op->desc)], AWAITS_READ, &data);
+    event.counters &= ~event.source_counters;
+  }
+  count(board, event, UINT8_MAX, &result);
+  mark(board, &op->inst.defs[0], AWAITS_RESULT, &result);
+}
+
+/* Only the sides that its lanes went to guard the result. From gfx10 it keeps its place in both
+ * queues. Before that, the idle side ends early, and using both gives no order at all. */
+void gt_issue_flat(Wave *wave, const Op *op, uint64_t lanes_in_lds) {
+  Scoreboard *board = &wave->scoreboard;
+  bool keeps_order = gt_has_feature(wave->st, FEATURE_GFX10_INSTS);
+  bool is_mixed = lanes_in_lds && lanes_in_lds != wave->exec;
+  Pending result = {.op = op, .lanes = wave->exec};
+  for (unsigned in_lds = 0; in_lds < 2; in_lds++) {
+    MemoryEvent event = gt_mc_flat_event(wave->st, &op->inst, in_lds);
+    bool is_used = is_mixed || in_lds == (lanes_in_lds != 0);
+    if (is_mixed && !keeps_order)
+      event.queue = QUEUE_NONE;
+    if (is_used || keeps_order)
+      count(board, event, is_used ? UINT8_MAX : 0, &result);
+  }
+  mark(board, &op->inst.defs[0], AWAITS_RESULT, &result);
 }
 
 /* With at most n events left on a counter, all but the last n of any ordered queue are done. */
@@ -45,10 +77,10 @@ static bool missing_wait(const Wave *wave, const Pending *pending, Wait *wait) {
   for (unsigned counter = 0; counter < NUM_COUNTERS; counter++) {
     wait->count[counter] = NO_WAIT;
     uint64_t ticket = pending->tickets[counter];
-    if (ticket <= board->finished[counter][pending->queue])
+    unsigned queue = pending->queues[counter];
+    if (ticket <= board->finished[counter][queue])
       continue;
-    uint64_t later =
-        pending->queue == QUEUE_NONE ? 0 : board->issued[counter][pending->queue] - ticket;
+    uint64_t later = queue == QUEUE_NONE ? 0 : board->issued[counter][queue] - ticket;
     /* A full counter stalls the wave. */
     if (later >= gt_mc_counter_max(wave->st, counter))
       continue;
@@ -78,8 +110,11 @@ static _Noreturn void report(const Wave *wave, unsigned reg, const char *verb,
 /* Whether the result of `op` is sure to arrive after that of an earlier access. */
 static bool lands_after(const Wave *wave, const Op *op, const Pending *earlier) {
   unsigned queue = op->desc->space == SPACE_FLAT ? QUEUE_VECTOR : op->event.queue;
-  return queue != QUEUE_NONE && queue == earlier->queue &&
-         (queue == QUEUE_LDS || gt_has_feature(wave->st, FEATURE_VMEM_WRITE_VGPR_IN_ORDER));
+  for (unsigned counter = 0; counter < NUM_COUNTERS; counter++)
+    if (earlier->tickets[counter] && earlier->queues[counter] != queue)
+      return false;
+  return queue == QUEUE_LDS ||
+         (queue != QUEUE_NONE && gt_has_feature(wave->st, FEATURE_VMEM_WRITE_VGPR_IN_ORDER));
 }
 
 static void check_marked(Wave *wave, const Op *op, unsigned reg, bool writes) {

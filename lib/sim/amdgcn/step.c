@@ -110,7 +110,7 @@ static void execute(Wave *wave, Op *op) {
   op->run(wave, op);
   /* A flat access issues itself, once it knows where it went. */
   if (op->event.counters && op->desc->space != SPACE_FLAT)
-    gt_issue(wave, op, op->event);
+    gt_issue(wave, op);
 }
 
 /* A successor is decoded only when it is reached, since data may follow the last instruction. */

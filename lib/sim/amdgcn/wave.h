@@ -59,7 +59,7 @@ typedef struct Kernel {
 typedef struct Pending {
   const Op *op;
   uint64_t lanes;
-  uint8_t queue;
+  uint8_t queues[NUM_COUNTERS];
   uint64_t tickets[NUM_COUNTERS]; /* 0 where the counter does not guard it. */
 } Pending;
 
@@ -141,7 +141,8 @@ void gt_check_hazards(Wave *wave, Op *op);
 void gt_check_waits(Wave *wave, const Op *op);
 /* The same, for a register that is read without being an operand. */
 void gt_check_read(Wave *wave, unsigned reg);
-void gt_issue(Wave *wave, const Op *op, MemoryEvent event);
+void gt_issue(Wave *wave, const Op *op);
+void gt_issue_flat(Wave *wave, const Op *op, uint64_t lanes_in_lds);
 
 /* registers.c */
 Scalar gt_read_special(Wave *wave, unsigned reg, unsigned dwords);

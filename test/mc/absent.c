@@ -1,0 +1,31 @@
+/* Prints the mnemonics of the table's instructions that a target lacks, in every generation's
+ * spelling, for round_trip.test to see that llvm-mc refuses them too.
+ * Usage: mc-absent TARGET FEATURES
+ *
+ * RUN: mc-absent gfx600 "" | FileCheck %s --implicit-check-not=v_add_f32
+ * CHECK: v_add_f16
+ * CHECK: flat_load_dword */
+#include "mc/format.h"
+#include "unit.h"
+
+static bool has_spelling(const gputd_subtarget *st, const char *mnemonic) {
+  for (unsigned opcode = 1; opcode < NUM_OPCODES; opcode++)
+    if (gt_mc_has_opcode(st, opcode) && strcmp(encoding_of(st)->spelling(opcode), mnemonic) == 0)
+      return true;
+  return false;
+}
+
+int main(int argc, char **argv) {
+  static gputd_subtarget st;
+  CHECK(argc == 3 && gt_subtarget_init(&st, argv[1], argv[2], NULL) == GPUTD_OK);
+  for (unsigned opcode = 1; opcode < NUM_OPCODES; opcode++) {
+    const char *last = "";
+    for (unsigned i = ENCODING_GFX6; i <= ENCODING_GFX12 && !gt_mc_has_opcode(&st, opcode); i++) {
+      const char *mnemonic = gt_encodings[i]->spelling(opcode);
+      if (strcmp(mnemonic, last) != 0 && !has_spelling(&st, mnemonic))
+        puts(mnemonic);
+      last = mnemonic;
+    }
+  }
+  return 0;
+}
