@@ -105,9 +105,18 @@ static Dominance find_dominance(const Kernel *fn, unsigned path, Arena *scratch)
 
 /* Instructions */
 
+static bool moves_scalar(const Kernel *fn, const Inst *inst) {
+  return (inst->op == OP_RELOAD || inst->op == OP_COPY) &&
+         file_of(fn, result_of(inst)) == FILE_SCALAR;
+}
+
 static void check_position(const Verifier *v, const Block *block, uint32_t index) {
   const Inst *inst = v->inst;
-  if (is_at_head(inst))
+  /* Until the lanes are restored only scalars may move, to bring back the mask itself. */
+  if (inst->op == OP_RESTORE_LANES)
+    for (uint32_t i = count_phis(block); i < index; i++)
+      check(v, moves_scalar(v->fn, block->insts.items[i]), "work comes before it");
+  else if (is_at_head(inst))
     check(v, !index || block->insts.items[index - 1]->op == OP_PHI, "only phis may come before it");
   if (has_trait(inst->op, ENDS_BLOCK))
     check(v, index + 1 == block->insts.count, "it must end its block");
