@@ -82,7 +82,8 @@ enum {
   MC_FETCH_INACTIVE = 2048,
   /* Images. */
   MC_UNNORMALIZED = 4096,
-  MC_D16 = 8192
+  MC_D16 = 8192,
+  MC_A16 = 16384 /* The coordinates have 16 bits, two to a register. */
 };
 
 enum { OMOD_NONE, OMOD_TIMES_2, OMOD_TIMES_4, OMOD_HALVED };

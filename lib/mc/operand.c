@@ -171,7 +171,9 @@ unsigned gt_mc_image_coordinates(const McInst *inst) {
                                    [DIM_CUBE] = 3, [DIM_1D_ARRAY] = 2, [DIM_2D_ARRAY] = 3};
   const InstDesc *desc = desc_of(inst);
   unsigned level = desc->flags & INST_TAKES_LEVEL ? 1 : 0;
-  return level + (desc->kind == KIND_IMAGE_QUERY ? 0 : of_dim[inst->image.dim % COUNT_OF(of_dim)]);
+  unsigned count =
+      level + (desc->kind == KIND_IMAGE_QUERY ? 0 : of_dim[inst->image.dim % COUNT_OF(of_dim)]);
+  return inst->flags & MC_A16 ? (count + 1) / 2 : count;
 }
 
 unsigned gt_mc_image_data_dwords(const gputd_subtarget *st, const McInst *inst) {

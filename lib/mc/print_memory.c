@@ -176,6 +176,7 @@ static void print_image(Printer *printer) {
                (inst->format == FORMAT_SAMPLE || !encoding->layouts[FORMAT_SAMPLE]),
            " unorm");
   print_cache_policy(printer);
+  print_if(printer, inst->flags & MC_A16, " a16");
   print_if(printer, !has_dim && inst->image.dim >= DIM_CUBE, " da");
   print_if(printer, inst->flags & MC_D16, " d16");
 }

@@ -1,11 +1,17 @@
 #!/usr/bin/env python3
-"""Runs piglit's OpenCL launches in the simulator, and checks their expected values."""
+"""Runs piglit's OpenCL launches in the simulator, and checks their expected values.
+
+piglit_errata.toml repairs the launches that are at fault themselves.
+"""
 
 from __future__ import annotations
 
 import argparse
 import math
+import re
 import struct
+import tomllib
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import corpus
@@ -19,7 +25,33 @@ MAX_CHOSEN_WORKGROUP = 256
 # A result that the kernel failed to write must not pass for an expected 0.
 UNWRITTEN = b"\xa5"
 
+PADDING_BYTES = 256
+
 Outcome = tuple[str, Failure | str | None]
+
+
+@dataclass(frozen=True)
+class Erratum:
+    cases: str = ""
+    cause: str = ""
+    pads: bool = False
+    position: int | None = None
+    of: int = 1
+    value: float = 0
+
+
+ERRATA = [Erratum(**entry) for entry in tomllib.loads(
+    Path(__file__).with_name("piglit_errata.toml").read_text())["erratum"]]
+
+
+def corrected(launch: Launch, erratum: Erratum) -> Launch:
+    if erratum.position is None:
+        return launch
+    output, *others = launch.outputs
+    width = output.length * output.width // erratum.of
+    values = tuple(erratum.value if n // width == erratum.position else value
+                   for n, value in enumerate(output.values or ()))
+    return replace(launch, outputs=[replace(output, values=values), *others])
 
 
 def ulps_apart(left: float, right: float, scalar: str) -> int:
@@ -56,7 +88,7 @@ def choose_local_size(global_size: list[int]) -> list[int]:
     return sizes
 
 
-def spell_argument(argument: Argument, is_input: bool, file: Path) -> str:
+def spell_argument(argument: Argument, is_input: bool, file: Path, padding: int) -> str:
     properties = {key: value.lower() for key, value in argument.properties.items()}
     if argument.kind == "sampler":
         coordinates = "normalized" if properties["normalized_coords"] == "1" else "unnormalized"
@@ -65,7 +97,8 @@ def spell_argument(argument: Argument, is_input: bool, file: Path) -> str:
         return f"bytes:{argument.to_bytes().hex()}"
     if argument.values is None:
         return "null"
-    file.write_bytes(argument.to_bytes() if is_input else UNWRITTEN * argument.size)
+    data = argument.to_bytes() if is_input else UNWRITTEN * argument.size
+    file.write_bytes(data + bytes(padding))
     if argument.kind == "buffer":
         return f"file:{file}"
     return (f"image2d:{properties['image_width']}x{properties['image_height']}:"
@@ -74,11 +107,12 @@ def spell_argument(argument: Argument, is_input: bool, file: Path) -> str:
 
 
 def command_for(launch: Launch, kernel: str, program: Path, prefix: Path,
-                local_arguments: set[int]) -> Command:
+                local_arguments: set[int], padding: int) -> Command:
     given = {argument.index: argument for argument in launch.outputs + launch.inputs}
     arguments = [
         f"local:{argument.size}" if index in local_arguments
-        else spell_argument(argument, argument in launch.inputs, Path(f"{prefix}.in{index}"))
+        else spell_argument(argument, argument in launch.inputs, Path(f"{prefix}.in{index}"),
+                            padding)
         for index, argument in sorted(given.items())]
     command = launch_command(
         program, kernel, launch.global_size,
@@ -86,7 +120,7 @@ def command_for(launch: Launch, kernel: str, program: Path, prefix: Path,
         {output.index: Path(f"{prefix}.out{output.index}") for output in launch.outputs})
     if any(launch.global_offset):
         command += ["--offset", ",".join(map(str, launch.global_offset))]
-    return command
+    return command + (["--dynamic-lds", str(padding)] if padding else [])
 
 
 def check_launch(launch: Launch, command: Command, prefix: Path, work: Workspace,
@@ -115,15 +149,20 @@ def check_file(source: corpus.Source, target: Target, options: argparse.Namespac
         for number, launch in enumerate(launches):
             kernel = launch.kernel or module.kernels[0]
             outcome: Failure | str | None = module.left_out.get(kernel)
+            name = f"{source.name}: {launch.name}"
             if not outcome:
+                erratum = next((each for each in ERRATA if re.search(each.cases, name)), Erratum())
                 prefix = work / str(number)
                 command = command_for(launch, kernel, program, prefix,
-                                      module.local_arguments.get(kernel, set()))
+                                      module.local_arguments.get(kernel, set()),
+                                      PADDING_BYTES * erratum.pads)
                 try:
-                    check_launch(launch, command, prefix, work, compilation)
+                    check_launch(corrected(launch, erratum), command, prefix, work, compilation)
+                    if erratum.position is not None:
+                        outcome = f"right, but {erratum.cause}"
                 except Failure as failure:
                     outcome = failure
-            outcomes.append((f"{source.name}: {launch.name}", outcome))
+            outcomes.append((name, outcome))
     return outcomes
 
 

@@ -26,7 +26,7 @@ static void find_address_regs(Access *access, unsigned count) {
   const McInst *inst = access->inst;
   Wave *wave = access->wave;
   access->num_words = count;
-  for (unsigned i = 0; i < count; i++) {
+  for (unsigned i = 0; i < (inst->flags & MC_A16 ? (count + 1) / 2 : count); i++) {
     unsigned reg = inst->uses[USE_ADDRESS].reg + i;
     if (i > 0 && inst->image.num_scattered)
       reg = REG_VGPR0 + inst->image.scattered[i - 1];
@@ -63,7 +63,11 @@ static Access begin(Wave *wave, const Op *op) {
 }
 
 static uint32_t address_word(const Access *access, unsigned lane, unsigned index) {
-  return index < access->num_words ? lanes_of(access->wave, access->address_regs[index])[lane] : 0;
+  if (index >= access->num_words)
+    return 0;
+  if (access->inst->flags & MC_A16)
+    return lanes_of(access->wave, access->address_regs[index / 2])[lane] >> index % 2 * 16 & 0xffff;
+  return lanes_of(access->wave, access->address_regs[index])[lane];
 }
 
 /* False if the lane names a level that the image lacks. */
@@ -189,8 +193,11 @@ void gt_sim_image_size(Wave *wave, const Op *op) {
 
 static Texel sample(const Access *access, const Sampler *sampler, unsigned lane) {
   float coordinates[3];
-  for (unsigned axis = 0; axis < 3; axis++)
-    coordinates[axis] = float_of_bits(address_word(access, lane, axis));
+  for (unsigned axis = 0; axis < 3; axis++) {
+    uint32_t bits = address_word(access, lane, axis);
+    coordinates[axis] =
+        access->inst->flags & MC_A16 ? (float)gt_half_value(bits) : float_of_bits(bits);
+  }
   Tap taps[MAX_TAPS];
   unsigned num_taps = gt_sample_taps(&access->image, sampler, coordinates, taps);
   Texel border = gt_texel_border(&access->image, sampler);
