@@ -40,6 +40,14 @@ endif()
 
 gputd_test_program(mc/absent.c gputd::machine)
 gputd_test_program(mc/decode_object.c gputd::machine)
+if(GPUTD_HAVE_LLVM)
+  gputd_test_program(mc/hazards/compare.c gputd::machine)
+  target_sources(mc-hazards-compare PRIVATE
+    mc/hazards/instructions.c mc/hazards/mir.cpp mc/hazards/sequences.c)
+  gputd_link_llvm(mc-hazards-compare amdgpuasmparser amdgpuutils amdgpudesc amdgpuinfo)
+  set_source_files_properties(mc/hazards/mir.cpp PROPERTIES
+    COMPILE_OPTIONS "-DNDEBUG;-fno-sanitize=vptr")
+endif()
 gputd_test_program(mc/samples.c gputd::machine)
 gputd_test_program(mc/damage_object.c gputd::machine)
 gputd_test_program(mc/write_program.c gputd::machine)

@@ -69,6 +69,10 @@ static bool condition_holds(const Check *check, const Rule *rule, const RecentAc
     return !same_registers || !(same_opcode || check->state->as_llvm);
   case WHEN_OTHER_OPCODE:
     return !same_opcode;
+  case WHEN_NOT_FROM_DOT:
+    return gt_inst_descs[access->opcode].kind != KIND_DOT;
+  case WHEN_NOT_JUST_BEFORE:
+    return access->age > 0 || (access->marks & MARK_JOINED);
   case WHEN_STRADDLES_EXEC_WRITE:
     return straddles_exec_write(check);
   default:
@@ -94,12 +98,24 @@ static void report(Check *check, const Rule *rule, unsigned reg, unsigned missin
   check->missing = missing;
 }
 
+static bool is_hidden_from_llvm(const HazardState *state, const RecentAccess *access,
+                                const Touch *touch) {
+  unsigned group = state->as_llvm ? gt_hazard_causes[access->cause].llvm_group : 0;
+  for (unsigned i = 0; group && i < state->num_recent; i++) {
+    const RecentAccess *later = &state->recent[i];
+    if (gt_hazard_causes[later->cause].llvm_group == group && later->age < access->age &&
+        touches(touch, later))
+      return true;
+  }
+  return false;
+}
+
 static void check_recent(Check *check, unsigned cause, const Rule *rule, const Touch *touch) {
   const HazardState *state = check->state;
   for (const RecentAccess *access = state->recent; access < state->recent + state->num_recent;
        access++) {
     if (access->cause != cause || !touches(touch, access) ||
-        !condition_holds(check, rule, access, touch))
+        !condition_holds(check, rule, access, touch) || is_hidden_from_llvm(state, access, touch))
       continue;
     unsigned needed = wait_states_needed(check, rule, access);
     if (rule->cure != CURE_NOPS)
@@ -174,10 +190,8 @@ static McInst cure_for(const Check *check) {
   }
 }
 
-bool gt_hazard_check(const gputd_subtarget *st, const HazardState *state, const McInst *inst,
-                     Hazard *hazard) {
-  if (!state->live)
-    return false;
+static bool find_hazard(const gputd_subtarget *st, const HazardState *state, const McInst *inst,
+                        Hazard *hazard) {
   Check check;
   check.st = st;
   check.state = state;
@@ -196,4 +210,15 @@ bool gt_hazard_check(const gputd_subtarget *st, const HazardState *state, const 
   bool encodes = gt_mc_choose_format(st, &hazard->cure);
   assert(encodes && "a rule's chips have its cure");
   return encodes;
+}
+
+bool gt_hazard_check(const gputd_subtarget *st, const HazardState *state, const McInst *inst,
+                     Hazard *hazard) {
+  if (!state->live || !find_hazard(st, state, inst, hazard))
+    return false;
+  /* A move reads a register, so it may need a cure of its own first. */
+  McInst cure = hazard->cure;
+  if (cure.num_defs)
+    find_hazard(st, state, &cure, hazard);
+  return true;
 }

@@ -44,16 +44,20 @@ static ScalarSet cleared_scalars(const HazardState *state, const Cause *cause,
                                  const InstView *view) {
   if ((view->traits & clearing_traits(state, cause)) && !(state->live >> cause->stays_while & 1))
     return (ScalarSet){UINT64_MAX, UINT64_MAX};
-  if (cause->ends_when_written && (view->traits & (T(SALU) | T(VALU))))
+  if (cause->ends_when_written)
     return scalars_in_roles(view, SCALAR(DEFS));
   bool sgprs = cause->cleared_by_its_cure && (view->traits & WAITS_FOR(VALU_WRITES_SGPR));
   bool vcc = cause->cleared_by_its_cure && (view->traits & WAITS_FOR(VALU_WRITES_VCC));
-  if (cause->cleared_by_scalar_read && (view->traits & (T(SALU) | T(BRANCH)))) {
+  if (cause->cleared_by_scalar_read && (view->traits & ANY_SCALAR)) {
     ScalarSet read = scalars_in_roles(view, SCALAR_READS);
-    const uint64_t *tracked = state->lasting[cause->after];
-    sgprs = (read.low & tracked[0]) || (read.high & tracked[1] & ~VCC_BITS);
-    vcc = read.high & VCC_BITS;
+    /* llc counts every pair that the VALU may have read, on any path that leads here. */
+    static const uint64_t all[2] = {UINT64_MAX, (UINT64_C(1) << (REG_M0 - 64)) - 1};
+    const uint64_t *tracked = state->as_llvm ? all : state->lasting[cause->after];
+    sgprs |= (read.low & tracked[0]) || (read.high & tracked[1] & ~VCC_BITS);
+    vcc |= (read.high & VCC_BITS) != 0;
   }
+  if (cause->llvm_sees_last_vcc_write && state->as_llvm)
+    vcc |= (view->traits & (T(WRITES_VCC) | T(WRITES_HALF_OF_VCC))) != 0;
   return (ScalarSet){sgprs ? UINT64_MAX : 0, (sgprs ? ~VCC_BITS : 0) | (vcc ? VCC_BITS : 0)};
 }
 
@@ -69,8 +73,8 @@ static ScalarSet opened_scalars(const HazardState *state, const Cause *cause,
   return set;
 }
 
-/* Every cause is judged by the state before the instruction, except that what the instruction
- * reads is read before it writes. */
+/* Every cause is judged by the state before the instruction, except that the pairs which it reads
+ * are read before it writes. */
 static void advance_lasting(HazardState *state, const InstView *view, uint64_t opened) {
   uint64_t changing = (state->live | opened) & LASTING_CAUSES;
   ScalarSet cleared[FIRST_AGING_CAUSE], added[FIRST_AGING_CAUSE];
@@ -79,7 +83,7 @@ static void advance_lasting(HazardState *state, const InstView *view, uint64_t o
     const Cause *cause = &causes[id];
     cleared[id] = cleared_scalars(state, cause, view);
     added[id] = opened >> id & 1 ? opened_scalars(state, cause, view) : (ScalarSet){0, 0};
-    if (cause->whole_pairs || cause->ends_when_written) {
+    if (cause->whole_pairs) {
       state->lasting[id][0] |= added[id].low;
       state->lasting[id][1] |= added[id].high;
     }
@@ -96,9 +100,9 @@ static void advance_lasting(HazardState *state, const InstView *view, uint64_t o
 static unsigned lifetime_of(const gputd_subtarget *st, const HazardState *state,
                             const RecentAccess *access) {
   const Cause *cause = &causes[access->cause];
-  if (cause->lives_through_passes)
-    return cause->lifetime + gt_hazard_passes(st, access->opcode);
-  return state->as_llvm && cause->llvm_lifetime ? cause->llvm_lifetime : cause->lifetime;
+  if (state->as_llvm && cause->llvm_lifetime)
+    return cause->llvm_lifetime;
+  return cause->lifetime + (cause->lives_through_passes ? gt_hazard_passes(st, access->opcode) : 0);
 }
 
 /* False if the access no longer matters. */
@@ -150,7 +154,8 @@ static RecentAccess widened(const RecentAccess *a, const RecentAccess *b) {
                         .marks = MARK_JOINED};
 }
 
-/* Frees the last entry of a full list, by making two others one that covers both. */
+/* Frees the last entry of a full list, by making two others one that covers both. That would find
+ * hazards in llc's code where there are none, so there the younger of the two stays as it is. */
 static void make_room(HazardState *state) {
   uint8_t first_with[NUM_CAUSES] = {0};
   for (unsigned i = 0; state->num_recent == MAX_RECENT; i++) {
@@ -160,7 +165,10 @@ static void make_room(HazardState *state) {
       continue;
     }
     RecentAccess *earlier = &state->recent[first_with[access->cause] - 1];
-    *earlier = widened(earlier, access);
+    if (!state->as_llvm)
+      *earlier = widened(earlier, access);
+    else if (access->age < earlier->age)
+      *earlier = *access;
     *access = state->recent[--state->num_recent];
   }
 }
@@ -214,9 +222,20 @@ static uint64_t opened_by(const gputd_subtarget *st, const InstView *view) {
   return opened;
 }
 
+static uint64_t seen_by_llvm(const InstView *view, uint64_t opened) {
+  for (uint64_t left = opened; left; left &= left - 1) {
+    unsigned id = count_trailing_zeros(left);
+    if (causes[id].llvm_match.traits && !matches(&causes[id].llvm_match, view))
+      opened &= ~(UINT64_C(1) << id);
+  }
+  return opened;
+}
+
 static void open_causes(const gputd_subtarget *st, HazardState *state, const McInst *inst,
                         const InstView *view) {
   uint64_t opened = opened_by(st, view);
+  if (state->as_llvm)
+    opened = seen_by_llvm(view, opened);
   if ((state->live | opened) & LASTING_CAUSES)
     advance_lasting(state, view, opened);
   open_recent(state, inst, view, opened);

@@ -16,13 +16,15 @@ typedef enum {
   TRAIT_BRANCH = UNIT_BRANCH,
   TRAIT_CONTROL = UNIT_CONTROL,
   TRAIT_VALU_COMPUTES, /* Not v_nop. */
-  TRAIT_VALU_READS_SCALAR,
-  TRAIT_VALU_WRITES_SGPR,
+  TRAIT_VALU_WRITES_MASK,
+  TRAIT_COMPARE, /* As LLVM has it: a class test counts only in its short form. */
   TRAIT_TRANS,
   TRAIT_FMA64,
   TRAIT_DIV_FMAS,
   TRAIT_DPP,
   TRAIT_PARTIAL_WRITE,
+  TRAIT_PACKED_WRITE,
+  TRAIT_WRITES_HALF, /* Which LLVM takes for a register of its own. */
   TRAIT_DOT,
   TRAIT_XDL,
   TRAIT_SGEMM,
@@ -114,12 +116,14 @@ typedef enum {
   FIRST_AGING_CAUSE,
   CAUSE_VALU_WRITES_SGPR = FIRST_AGING_CAUSE,
   CAUSE_VALU_WRITES_VGPR,
+  CAUSE_LOAD_WRITES_VGPR,
   CAUSE_SALU_WRITES_SGPR,
   CAUSE_SALU_WRITES_M0,
   CAUSE_SETREG,
   CAUSE_WIDE_STORE,
   CAUSE_TRANS_FORWARDS,
   CAUSE_PARTIAL_WRITE,
+  CAUSE_PACKED_WRITE,
   CAUSE_SMEM_CLAUSE_READS,
   CAUSE_SMEM_CLAUSE_LOADS,
   CAUSE_SMEM_CLAUSE_SPOILED,
@@ -162,6 +166,8 @@ typedef enum {
   WHEN_SAME_REGISTERS,
   WHEN_NOT_CHAINED, /* Other registers, or another opcode. */
   WHEN_OTHER_OPCODE,
+  WHEN_NOT_FROM_DOT,
+  WHEN_NOT_JUST_BEFORE, /* So that the cause `between` came after it. */
   WHEN_STRADDLES_EXEC_WRITE
 } Condition;
 
@@ -189,9 +195,11 @@ typedef struct Rule {
   uint8_t cure, dependency;
 } Rule;
 
+enum { GROUP_MFMA_WRITES = 1, GROUP_MFMA_READS, GROUP_DOT_WRITES };
 enum { FOREVER = 255 };
 typedef struct Cause {
   Match match;
+  Match llvm_match; /* If set, llc sees the cause only in instructions that match this too. */
   Chips chips;
   const Rule *rules;
   uint64_t cleared_by, llvm_cleared_by; /* Traits. */
@@ -199,11 +207,12 @@ typedef struct Cause {
   uint64_t clock;        /* The traits that age it; 0 for wait states. */
   uint64_t survives_one; /* The second instruction with these traits ends it. */
   uint8_t lifetime, llvm_lifetime;
+  uint8_t llvm_group;        /* For each operand, llc sees only the latest cause of a group. */
   bool lives_through_passes; /* The passes of its instruction add to its lifetime. */
   /* Of one that does not. */
   uint8_t after;       /* It arises only for the registers of this cause. */
   uint8_t stays_while; /* Nothing clears it while this cause is in force. */
-  bool whole_pairs, ends_when_written;
+  bool whole_pairs, ends_when_written, llvm_sees_last_vcc_write;
   bool cleared_by_its_cure, cleared_by_scalar_read; /* VCC apart from the other SGPRs. */
 } Cause;
 

@@ -1,4 +1,5 @@
 /* An instruction as the hazard rules see it: its traits, and the registers it touches. */
+#include "mc/format.h"
 #include "mc/hazard_table.h"
 
 static const uint64_t traits_of_kind[NUM_INST_KINDS] = {[KIND_DIV_FMAS] = T(DIV_FMAS),
@@ -43,8 +44,6 @@ static bool is_tracked(const McOperand *operand) {
 
 static void view_scalar_result(const gputd_subtarget *st, const McOperand *def, unsigned unit,
                                InstView *view) {
-  if (unit == UNIT_VALU)
-    view->traits |= T(VALU_WRITES_SGPR);
   if (def->reg == REG_M0 && unit == UNIT_SALU)
     view->traits |= T(WRITES_M0);
   if ((def->reg & ~1U) == REG_VCC)
@@ -55,7 +54,9 @@ static void view_scalar_result(const gputd_subtarget *st, const McOperand *def, 
 
 static void view_operands(const gputd_subtarget *st, const McInst *inst, InstView *view) {
   const InstDesc *desc = desc_of(inst);
-  for (unsigned i = 0; i < inst->num_uses; i++) {
+  /* A conditional move keeps its old value without reading it. */
+  bool keeps_last = (desc->flags & INST_ACCUMULATES) && (desc->flags & INST_READS_SCC);
+  for (unsigned i = 0; i + keeps_last < inst->num_uses; i++) {
     const McOperand *use = &inst->uses[i];
     if (!desc->uses[i] || !is_tracked(use))
       continue;
@@ -67,9 +68,12 @@ static void view_operands(const gputd_subtarget *st, const McInst *inst, InstVie
     const McOperand *def = &inst->defs[i];
     if (!is_tracked(def))
       continue;
-    bool is_exec = (def->reg & ~1U) == REG_EXEC;
-    touch(view, def->reg, def->dwords,
-          is_exec && desc->unit == UNIT_VALU ? ROLE_DEFS | ROLE_EXEC_DEF : ROLE_DEFS);
+    uint32_t roles = ROLE_DEFS;
+    if ((def->reg & ~1U) == REG_EXEC && desc->unit == UNIT_VALU)
+      roles |= ROLE_EXEC_DEF;
+    if (def->reg >= REG_VGPR0 && inst->extension >= EXTENSION_DPP)
+      roles |= ROLE_USE3; /* For the lanes that it leaves as they are. */
+    touch(view, def->reg, def->dwords, roles);
     if (def->reg < REG_VGPR0)
       view_scalar_result(st, def, desc->unit, view);
   }
@@ -82,17 +86,31 @@ static uint64_t matrix_trait(const gputd_subtarget *st, const InstDesc *desc) {
   return in_valu ? T(SGEMM) : T(XDL);
 }
 
-static bool reads_scalar(const gputd_subtarget *st, const McInst *inst, const InstView *view) {
-  for (unsigned i = 0; i < inst->num_uses; i++)
-    if (inst->uses[i].kind == MC_IMM &&
-        gt_mc_immediate(st, desc_of(inst)->uses[i], inst->uses[i].imm) != IMMEDIATE_INLINE)
-      return true;
-  return view->roles & SCALAR(USES);
+static uint64_t result_traits(const gputd_subtarget *st, const McInst *inst) {
+  const InstDesc *desc = desc_of(inst);
+  const McOperand *result = &inst->defs[0], *source = &inst->uses[0];
+  uint64_t traits = T(VALU_COMPUTES);
+  if (result->part || (result->mods & MOD_HIGH))
+    traits |= T(PARTIAL_WRITE);
+  if (is_16_bit_type(desc->defs[0]) && gt_has_feature(st, FEATURE_TRUE16))
+    traits |= T(WRITES_HALF);
+  if (inst->format != FORMAT_VOP3P)
+    return traits;
+  bool is_packed = desc->uses[0] >= TYPE_V2B16 && desc->uses[0] <= TYPE_V2F32;
+  if ((is_packed && !(source->mods & MOD_LOW)) || (source->mods & MOD_HALF) ||
+      (desc->flags & INST_HIGH_HALF))
+    traits |= T(PACKED_WRITE);
+  return traits;
 }
 
-static uint64_t vector_traits(const gputd_subtarget *st, const McInst *inst, const InstView *view) {
+/* No other comparison takes a float and an integer. */
+static bool tests_class(const InstDesc *desc) {
+  return is_float_type(desc->uses[0]) && !is_float_type(desc->uses[1]);
+}
+
+static uint64_t vector_traits(const gputd_subtarget *st, const McInst *inst) {
   const InstDesc *desc = desc_of(inst);
-  uint64_t traits = inst->num_defs ? T(VALU_COMPUTES) : 0;
+  uint64_t traits = inst->num_defs ? result_traits(st, inst) : 0;
   if (desc->sched_class == SCHED_TRANS || desc->sched_class == SCHED_DOUBLE_TRANS)
     traits |= T(TRANS);
   if (inst->opcode == AMD_v_fma_f64 || desc->base == AMD_v_fma_f64)
@@ -101,11 +119,10 @@ static uint64_t vector_traits(const gputd_subtarget *st, const McInst *inst, con
     traits |= matrix_trait(st, desc);
   if (inst->extension >= EXTENSION_DPP)
     traits |= T(DPP);
-  if (inst->num_defs &&
-      (inst->defs[0].part || (inst->defs[0].mods & MOD_HIGH) || (desc->flags & INST_HIGH_HALF)))
-    traits |= T(PARTIAL_WRITE);
-  if (st->wave_size == 64 && st->encoding == ENCODING_GFX11 && reads_scalar(st, inst, view))
-    traits |= T(VALU_READS_SCALAR);
+  if (desc->defs[0] == TYPE_MASK || desc->defs[1] == TYPE_MASK)
+    traits |= T(VALU_WRITES_MASK);
+  if (desc->defs[0] == TYPE_MASK && (inst->format == FORMAT_VOPC || !tests_class(desc)))
+    traits |= T(COMPARE);
   return traits;
 }
 
@@ -159,8 +176,9 @@ static uint64_t control_traits(const gputd_subtarget *st, const McInst *inst) {
 static void view_implicit(const gputd_subtarget *st, const McInst *inst, InstView *view) {
   const InstDesc *desc = desc_of(inst);
   bool has_lanes = desc->unit == UNIT_VALU || desc->unit == UNIT_VMEM || desc->unit == UNIT_LDS;
-  uint32_t exec_roles =
-      has_lanes || (desc->flags & (INST_READS_EXEC | INST_WRITES_EXEC)) ? ROLE_EXEC_USE : 0;
+  bool reads_exec =
+      desc->kind == KIND_MESSAGE || (desc->flags & (INST_READS_EXEC | INST_WRITES_EXEC));
+  uint32_t exec_roles = has_lanes || reads_exec ? ROLE_EXEC_USE : 0;
   if (desc->flags & INST_WRITES_EXEC) {
     exec_roles |= ROLE_EXEC_DEF;
     view->traits |= has_lanes ? 0 : T(SALU_WRITES_EXEC);
@@ -185,7 +203,7 @@ void gt_hazard_view(const gputd_subtarget *st, const McInst *inst, InstView *vie
   view_operands(st, inst, view);
   view_implicit(st, inst, view);
   if (desc->unit == UNIT_VALU)
-    view->traits |= vector_traits(st, inst, view);
+    view->traits |= vector_traits(st, inst);
   else if (desc->unit == UNIT_VMEM || desc->unit == UNIT_SMEM)
     view->traits |= memory_traits(inst);
   else if (desc->unit == UNIT_CONTROL)

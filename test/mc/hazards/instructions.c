@@ -1,0 +1,191 @@
+/* Operands are drawn with little care, and the encoder says which draws are legal. */
+#include "instructions.h"
+
+#include "mc/format.h"
+#include "mc/waits.h"
+#include "unit.h"
+
+enum { ATTEMPTS = 200000 };
+
+static McOperand reg(unsigned number, unsigned dwords) {
+  return (McOperand){.kind = MC_REG, .reg = (uint16_t)number, .dwords = (uint8_t)dwords};
+}
+
+static unsigned random_offset(uint64_t *seed, unsigned dwords) {
+  return dwords == 1 ? random_between(seed, 0, 3) : random_between(seed, 0, 1) * MIN(dwords, 16);
+}
+
+static McOperand random_vector(const McInst *inst, unsigned dwords, uint64_t *seed) {
+  bool may_be_agpr = desc_of(inst)->kind == KIND_MFMA || (desc_of(inst)->kind >= KIND_AGPR_READ &&
+                                                          desc_of(inst)->kind <= KIND_AGPR_MOVE);
+  unsigned file = random_between(seed, 0, may_be_agpr ? 1 : 7) ? REG_VGPR0 : REG_AGPR0;
+  return reg(file + random_offset(seed, dwords), dwords);
+}
+
+static McOperand random_scalar(unsigned dwords, uint64_t *seed) {
+  switch (dwords <= 2 ? random_between(seed, 0, 9) : 0) {
+  case 6:
+  case 7:
+    return reg(REG_VCC + random_offset(seed, dwords) % 2, dwords);
+  case 8:
+    return reg(REG_EXEC, dwords);
+  case 9:
+    return reg(dwords == 1 ? REG_M0 : REG_EXEC, dwords);
+  default:
+    return reg(random_offset(seed, dwords == 3 ? 4 : dwords), dwords);
+  }
+}
+
+static McOperand random_operand(const gputd_subtarget *st, const McInst *inst, unsigned type,
+                                uint64_t *seed) {
+  unsigned dwords = gt_mc_type_dwords(st, type), unit = desc_of(inst)->unit;
+  unsigned choice = random_between(seed, 0, 11);
+  if (choice == 0)
+    return (McOperand){.kind = MC_IMM, .dwords = (uint8_t)dwords};
+  if (choice == 1 && (unit == UNIT_VMEM || unit == UNIT_SMEM))
+    return (McOperand){0};
+  bool has_lanes = unit == UNIT_VALU || unit == UNIT_VMEM || unit == UNIT_LDS;
+  if (!has_lanes || type == TYPE_MASK || choice < 5)
+    return random_scalar(dwords, seed);
+  return random_vector(inst, dwords, seed);
+}
+
+static void vary_vector_form(McInst *inst, uint64_t *seed) {
+  switch (random_between(seed, 0, 7)) {
+  case 0:
+    inst->extension = EXTENSION_DPP;
+    inst->dpp.control = DPP_ROW_SHL + 1;
+    inst->dpp.row_mask = inst->dpp.bank_mask = 15;
+    break;
+  case 1:
+    inst->extension = EXTENSION_SDWA;
+    if (is_vector_operand(&inst->defs[0]))
+      inst->defs[0].part = (uint8_t)random_between(seed, PART_DWORD, PART_WORD1);
+    break;
+  case 2:
+    inst->defs[0].mods = MOD_HIGH;
+    break;
+  default:
+    break;
+  }
+}
+
+static void vary_access(const gputd_subtarget *st, McInst *inst, uint64_t *seed) {
+  const InstDesc *desc = desc_of(inst);
+  if (desc->atomic && desc->unit == UNIT_VMEM) {
+    inst->num_defs = (uint8_t)random_between(seed, 0, 1);
+    inst->flags = inst->num_defs ? MC_GLC : 0;
+  }
+  if (desc->space == SPACE_GLOBAL && desc->unit == UNIT_VMEM && use_or_null(inst, 1))
+    inst->uses[0].dwords = 1;
+  if (desc->space == SPACE_BUFFER && desc->unit == UNIT_VMEM && use_or_null(inst, 0))
+    inst->flags |= MC_OFFEN;
+  if (desc->space == SPACE_BUFFER && desc->unit == UNIT_VMEM && desc->bytes)
+    inst->imm = 4 * (int32_t)random_between(seed, 0, 2);
+  if (desc->space == SPACE_IMAGE) {
+    inst->image.dmask = 15;
+    inst->image.dim = DIM_1D;
+    inst->uses[0].dwords = (uint8_t)gt_mc_image_coordinates(inst);
+    inst->flags = gt_has_feature(st, FEATURE_GFX12_INSTS) ? 0 : MC_UNNORMALIZED;
+  }
+}
+
+static int32_t random_immediate(const gputd_subtarget *st, const InstDesc *desc, uint64_t *seed) {
+  if (desc->kind == KIND_NOP)
+    return (int32_t)random_between(seed, 0, 7);
+  if (desc->kind == KIND_ALU_WAIT)
+    return gt_mc_build_dependency_wait(
+               st, 1U << random_between(seed, DEPENDENCY_SALU_WRITES, DEPENDENCY_MEMORY_READS))
+        .imm;
+  if (desc->imm_syntax == IMM_WAITCNT) /* For everything, or for all but one counter. */
+    return (int32_t)(random_between(seed, 0, 1) << 4 * random_between(seed, 0, 3)) & 0xf7f;
+  if (desc->imm_syntax == IMM_HWREG)
+    return (int32_t)random_between(seed, HWREG_MODE, HWREG_MODE + 2);
+  return desc->kind == KIND_MESSAGE ? MESSAGE_INTERRUPT
+                                    : desc->kind == KIND_WAIT && random_between(seed, 0, 1);
+}
+
+static McInst draw(const gputd_subtarget *st, unsigned opcode, uint64_t *seed) {
+  McInst inst = {.opcode = (uint16_t)opcode};
+  const InstDesc *desc = desc_of(&inst);
+  for (unsigned i = 0; i < COUNT_OF(desc->defs) && desc->defs[i]; i++)
+    inst.defs[inst.num_defs++] = random_operand(st, &inst, desc->defs[i], seed);
+  for (unsigned i = 0; i < COUNT_OF(desc->uses); i++)
+    if (desc->uses[i]) {
+      inst.uses[i] = random_operand(st, &inst, desc->uses[i], seed);
+      inst.num_uses = (uint8_t)(i + 1);
+    }
+  inst.imm = random_immediate(st, desc, seed);
+  if (desc->unit == UNIT_VALU && inst.num_defs)
+    vary_vector_form(&inst, seed);
+  else if (desc->space)
+    vary_access(st, &inst, seed);
+  if (desc->flags & INST_ACCUMULATES)
+    inst.uses[inst.num_uses - 1] = inst.defs[0];
+  if (desc->kind == KIND_WMMA) /* LLVM's instruction is the one that adds in place. */
+    inst.uses[2] = inst.defs[0];
+  if (desc->kind == KIND_WAIT && inst.num_uses)
+    inst.uses[0] = reg(REG_NULL, 1);
+  if (desc->kind == KIND_SWAP) {
+    inst.uses[0] = inst.defs[1];
+    inst.uses[1] = inst.defs[0];
+  }
+  if (desc->sched_class == SCHED_BARRIER && inst.num_uses)
+    inst.uses[0] = (McOperand){.kind = MC_IMM, .dwords = 1, .imm = UINT32_MAX};
+  return inst;
+}
+
+/* LLVM's assembler takes more than its code generator does. */
+static bool llc_accepts(const McInst *inst) {
+  const InstDesc *desc = desc_of(inst);
+  for (unsigned i = 0; i < inst->num_uses; i++) {
+    const McOperand *use = &inst->uses[i];
+    if (inst->extension == EXTENSION_SDWA && use->kind != MC_REG)
+      return false;
+    if (desc->uses[i] == TYPE_MASK && use->reg >= REG_M0)
+      return false;
+    if (desc->kind == KIND_DIV_FMAS && i < 3 && use->reg == REG_VCC)
+      return false;
+  }
+  if (inst->extension == EXTENSION_SDWA && desc->defs[0] == TYPE_MASK)
+    return inst->defs[0].reg == REG_VCC; /* LLVM takes it to write VCC wherever it writes. */
+  if (inst->extension == EXTENSION_DPP && is_scalar_operand(&inst->uses[1]))
+    return false;
+  if (desc->space == SPACE_BUFFER && desc->atomic && inst->num_defs) /* LLVM writes all the data. */
+    return inst->defs[0].dwords == inst->uses[3].dwords;
+  if (desc->unit == UNIT_LDS && !desc->space) /* llc crashes on a permute of AGPRs. */
+    return inst->defs[0].reg < REG_AGPR0;
+  if (desc->space == SPACE_IMAGE)
+    return inst->uses[0].reg % 2 == 0;
+  if (inst->opcode == AMD_v_div_scale_f32 || inst->opcode == AMD_v_div_scale_f64)
+    return inst->uses[0].reg == inst->uses[1].reg && inst->uses[0].kind == inst->uses[1].kind;
+  return true;
+}
+
+/* These leave the kernel, or need operands in MIR that the machine code does not show. */
+static bool is_left_out(unsigned opcode) {
+  switch (opcode) {
+  case AMD_s_setpc_b64:
+  case AMD_s_swappc_b64:
+  case AMD_s_endpgm:
+  case AMD_s_code_end:
+  case AMD_s_movreld_b32:
+  case AMD_s_movreld_b64:
+  case AMD_v_movrels_b32:
+  case AMD_v_movreld_b32:
+    return true;
+  default:
+    return false;
+  }
+}
+
+bool random_inst(const gputd_subtarget *st, unsigned opcode, uint64_t *seed, McInst *inst) {
+  if (is_left_out(opcode) || !gt_mc_has_opcode(st, opcode))
+    return false;
+  for (unsigned attempt = 0; attempt < ATTEMPTS; attempt++) {
+    *inst = draw(st, opcode, seed);
+    if (llc_accepts(inst) && gt_mc_choose_format(st, inst))
+      return true;
+  }
+  check_failed(__FILE__, __LINE__, "no draw of %s is legal", gt_inst_descs[opcode].name);
+}
