@@ -206,9 +206,9 @@ def bitcode(source: Source, target: Target, library: Path | None) -> Path:
                 lambda output: [*clang, source.path, "-o", output])
 
 
-def llc_object(module: Path, target: Target) -> Path:
-    return make(module.with_suffix(f".llc-{target}.o"), module,
-                lambda output: compile_command("llc", target, module, output))
+def llc_object(module: Path, target: Target, level: str = "-O2") -> Path:
+    return make(module.with_suffix(f".llc-{target}{level.replace('-O2', '')}.o"), module,
+                lambda output: compile_command("llc", target, module, output, level=level))
 
 
 def main() -> int:

@@ -5,6 +5,7 @@ No host program is needed: buffers yield seeded values wherever they are first t
 scalars come from a short list of recipes. A kernel is compared under every recipe with which llc's
 code ends and writes something. Results must be equal, or floats that are close. Where they are not,
 both compilers get the module again with every rounding pinned, and must then agree on every bit.
+Failing that too, the recipe is dropped only if llc's own code gives another result at -O0.
 """
 
 from __future__ import annotations
@@ -15,6 +16,7 @@ import random
 import re
 import struct
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Iterator
 
@@ -33,7 +35,9 @@ LDS_BYTES = 4096
 ENOUGH_RECIPES = 2
 RELATIVE_TOLERANCE = ABSOLUTE_TOLERANCE = 1e-5
 REQUIRED_SHARE = 0.9
-NEVER_RAN = "llc's code faults, runs on or writes nothing under every recipe"
+NEVER_RAN = "no recipe suits the kernel"
+# In llc's code these are faults of the simulator, or of llc.
+NEVER_THE_INPUTS_FAULT = "breaks a hazard|is missing|not support|killed by signal"
 
 Outcome = tuple[str, Failure | str | None]
 
@@ -136,7 +140,8 @@ def read_saved(path: Path, spelling: str) -> dict[int, bytes]:
     return dict(struct.iter_unpack(f"<q{PAGE_BYTES}s", data))
 
 
-def launch(program: Path, kernel: Metadata, recipe: Recipe, prefix: Path) -> Run:
+def launch(program: Path, kernel: Metadata, recipe: Recipe, prefix: Path,
+           slowness: int = 1) -> Run:
     arguments = explicit_arguments(kernel)
     values = Arguments(recipe)
     spellings = [values.spell(index, argument) for index, argument in enumerate(arguments)]
@@ -145,7 +150,8 @@ def launch(program: Path, kernel: Metadata, recipe: Recipe, prefix: Path) -> Run
              if is_output(argument)}
     command = launch_command(program, kernel[".name"],
                              [math.prod(pair) for pair in zip(local_size, [*recipe.workgroups, 1])],
-                             local_size, spellings, saved) + ["--max-steps", str(MAX_STEPS)]
+                             local_size, spellings, saved)
+    command += ["--max-steps", str(MAX_STEPS * slowness)]
     run(command)
     return Run(command, {index: read_saved(path, spellings[index])
                          for index, path in saved.items()})
@@ -180,7 +186,7 @@ class Programs:
     """One module, from both compilers."""
 
     def __init__(self, module: Path, target: Target, work: Workspace):
-        self.work = work
+        self.module, self.work = module, work
         self.theirs = corpus.llc_object(module, target)
         self.ours = work / f"{module.stem}.o"
         self.compilation = compile_command("gputd", target, module, self.ours)
@@ -201,48 +207,67 @@ class Programs:
 
 
 class ModuleCheck:
-    def __init__(self, module: Path, target: Target, work: Workspace):
-        self.module, self.target, self.work = module, target, work
+    def __init__(self, module: Path, target: Target, work: Workspace, verbose: bool):
+        self.module, self.target, self.work, self.verbose = module, target, work, verbose
         self.programs = Programs(module, target, work)
-        self.strict: Programs | None = None
 
-    def compare(self, kernel: Metadata, recipe: Recipe, theirs: Run) -> Failure | None:
-        failure = self.programs.compare(kernel, recipe, theirs, exact=False)
-        if not failure or not str(failure).startswith("wrong result"):
-            return failure
-        self.strict = self.strict or Programs(modules.without_float_freedom(self.module),
-                                              self.target, self.work)
-        return self.strict.compare(kernel, recipe, self.strict.run_theirs(kernel, recipe), True)
+    @cached_property
+    def strict(self) -> Programs:
+        return Programs(modules.without_float_freedom(self.module), self.target, self.work)
 
-    def working_runs(self, kernel: Metadata) -> Iterator[tuple[Recipe, Run]]:
-        for recipe in RECIPES:
-            try:
-                theirs = self.programs.run_theirs(kernel, recipe)
-            except Failure:
-                continue
-            if wrote_something(theirs):
-                yield recipe, theirs
+    def llc_disagrees_with_itself(self, kernel: Metadata, recipe: Recipe, theirs: Run) -> bool:
+        program = corpus.llc_object(self.strict.module, self.target, "-O0")
+        try:
+            slow = launch(program, kernel, recipe, self.work / f"{kernel['.name']}.O0", 10)
+        except Failure:
+            return False
+        return any(differences(kernel, slow, theirs, exact=True))
+
+    def try_recipe(self, kernel: Metadata, recipe: Recipe) -> Failure | str | None:
+        """A string says why the recipe does not suit the kernel."""
+        try:
+            theirs = self.programs.run_theirs(kernel, recipe)
+        except Failure as failure:
+            return failure if re.search(NEVER_THE_INPUTS_FAULT, str(failure)) else str(failure)
+        if not wrote_something(theirs):
+            return "it writes nothing"
+        outcome = self.programs.compare(kernel, recipe, theirs, exact=False)
+        if not outcome or not str(outcome).startswith("wrong result"):
+            return outcome
+        theirs = self.strict.run_theirs(kernel, recipe)
+        outcome = self.strict.compare(kernel, recipe, theirs, exact=True)
+        if outcome and self.llc_disagrees_with_itself(kernel, recipe, theirs):
+            return "its result depends on timing or is undefined"
+        return outcome
 
     def check(self, kernel: Metadata) -> Failure | str | None:
-        outcome: str | None = NEVER_RAN
-        for _, (recipe, theirs) in zip(range(ENOUGH_RECIPES), self.working_runs(kernel)):
-            if failure := self.compare(kernel, recipe, theirs):
-                return self.work.failure(str(failure), *failure.commands)
-            outcome = None
-        return outcome
+        agreed, reasons = 0, []
+        for recipe in RECIPES:
+            outcome = self.try_recipe(kernel, recipe)
+            if isinstance(outcome, Failure):
+                return self.work.failure(str(outcome), *outcome.commands)
+            reasons.append(outcome)
+            agreed += outcome is None
+            if agreed == ENOUGH_RECIPES:
+                break
+        if not agreed and self.verbose:
+            print(f"NOT RUN {self.module.stem}: {kernel['.name']}",
+                  *dict.fromkeys(reasons), sep="\n     ")
+        return None if agreed else NEVER_RAN
 
 
 def wrote_something(theirs: Run) -> bool:
     return any(any(data) for pages in theirs.memory.values() for data in pages.values())
 
 
-def check_source(source: corpus.Source, target: Target, library: Path | None) -> list[Outcome]:
-    module = modules.load(source, target, library)
+def check_source(source: corpus.Source, target: Target,
+                 options: argparse.Namespace) -> list[Outcome]:
+    module = modules.load(source, target, options.device_library)
     outcomes: list[Outcome] = list(module.left_out.items())
     try:
         if module.kernels:
             with Workspace("differential", target, source.name.replace("/", "-")) as work:
-                check = ModuleCheck(module.path, target, work)
+                check = ModuleCheck(module.path, target, work, options.verbose)
                 outcomes += [(name, check.check(kernel))
                              for name, kernel in read_kernels(check.programs.theirs).items()]
     except Failure as failure:
@@ -252,13 +277,10 @@ def check_source(source: corpus.Source, target: Target, library: Path | None) ->
 
 def check_target(sources: list[corpus.Source], target: Target, options: argparse.Namespace) -> bool:
     tally = harness.Tally("differential", target, "gputd", options.verbose)
-    for source, result in harness.run_all(
-            lambda source: check_source(source, target, options.device_library),
-            sources, options.jobs):
+    for source, result in harness.run_all(lambda source: check_source(source, target, options),
+                                          sources, options.jobs):
         for name, outcome in [("", result)] if isinstance(result, Failure) else result:
             tally.add(f"{source.name}: {name}", outcome)
-            if outcome == NEVER_RAN and options.verbose:
-                print(f"NOT RUN {source.name}: {name}")
     passed = tally.report("kernels")
     share = tally.passed / max(1, tally.applicable + tally.skipped[NEVER_RAN])
     print(f"  {share:.1%} of the kernels that the chip has the hardware for ran and agree")

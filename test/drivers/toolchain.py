@@ -139,12 +139,12 @@ COMPILERS = ("gputd", "llc")
 
 
 def compile_command(compiler: str, target: Target, module: Path, output: Path,
-                    verify: bool = True) -> Command:
+                    verify: bool = True, level: str = "-O2") -> Command:
     """Bitcode to assembly or a code object, as the output's suffix says."""
     filetype = {".s": "asm", ".o": "obj", ".hsaco": "hsaco"}[output.suffix]
-    tool: Command = [llvm_tool("llc"), "-O2"]
+    tool: Command = [llvm_tool("llc"), level]
     if compiler == "gputd":
-        tool = [our_tool("gputd-llc"), *["--verify"] * verify]
+        tool = [our_tool("gputd-llc"), level, *["--verify"] * verify]
     return [*tool, *target.flags, f"-filetype={filetype}", module, "-o", output]
 
 
