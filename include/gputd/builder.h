@@ -237,6 +237,7 @@ enum {
 GPUTD_API gputd_status gputd_module_create(const gputd_subtarget *subtarget, gputd_module **module,
                                            gputd_diagnostic *diagnostic);
 GPUTD_API void gputd_module_destroy(gputd_module *module);
+GPUTD_API const gputd_subtarget *gputd_module_subtarget(const gputd_module *module);
 /* The first error in building or compiling the module, or GPUTD_OK. */
 GPUTD_API gputd_status gputd_module_status(const gputd_module *module,
                                            gputd_diagnostic *diagnostic);
@@ -307,6 +308,22 @@ GPUTD_API bool gputd_has_atomic(const gputd_kernel *kernel, gputd_atomic atomic,
 GPUTD_API void gputd_build_fence(gputd_kernel *kernel, gputd_fence fence, gputd_scope scope);
 /* Waits for the whole workgroup. Orders memory only together with fences. */
 GPUTD_API void gputd_build_barrier(gputd_kernel *kernel);
+
+/* Intrinsics: what only some chips have, such as images, matrices and moves between lanes.
+ *
+ * Each has the name and the operands of one of LLVM's, less "llvm.amdgcn." and the types, as in
+ * "ds.bpermute" or "image.sample.lz.2d". Every operand and result is cut or padded into values of
+ * 32 bits, the lowest first. An image's data is always four values. docs/llvm-input.md lists them.
+ */
+typedef uint32_t gputd_intrinsic;
+
+/* 0 if there is none. The numbers differ between releases. */
+GPUTD_API gputd_intrinsic gputd_find_intrinsic(const char *name);
+GPUTD_API bool gputd_has_intrinsic(const gputd_kernel *kernel, gputd_intrinsic intrinsic);
+/* May end the current block, and go on in a new one. */
+GPUTD_API void gputd_build_intrinsic(gputd_kernel *kernel, gputd_intrinsic intrinsic,
+                                     unsigned num_operands, const gputd_value *operands,
+                                     unsigned num_results, gputd_value *results);
 
 /* Control flow: any graph. Each block ends in one jump, branch, switch or return, and none may lead
  * to the entry block. */

@@ -18,6 +18,7 @@ target_sources(gputd-codegen PRIVATE
   amdgcn/select_float.c
   amdgcn/select_flow.c
   amdgcn/select_inputs.c
+  amdgcn/select_intrinsics.c
   amdgcn/select_memory.c
   amdgcn/select_operands.c
   amdgcn/select_patterns.c

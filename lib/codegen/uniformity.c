@@ -4,6 +4,7 @@
 #include "codegen/aliasing.h"
 #include "codegen/passes.h"
 #include "codegen/target.h"
+#include "ir/intrinsics.h"
 #include "ir/structure.h"
 
 typedef struct Use {
@@ -26,7 +27,7 @@ static Regions regions_written(const Inst *inst) {
   if (inst->op == OP_FENCE)
     return inst->scope > GPUTD_SCOPE_WORKGROUP ? ALL_REGIONS : 0;
   bool is_global = inst->space == GPUTD_SPACE_GLOBAL || inst->space == GPUTD_SPACE_FLAT;
-  return is_global && inst->op != OP_LOAD ? regions_of(inst) : 0;
+  return is_global && inst->op != OP_LOAD && gt_has_effect(inst) ? regions_of(inst) : 0;
 }
 
 static void note_loop_writes(Analysis *a, uint32_t header) {
@@ -67,6 +68,8 @@ static Variance of_instruction(const Analysis *a, const Inst *inst) {
     return MAX(variance, least_of_load(a, inst));
   case OP_BUILTIN:
     return constant_value(fn, use_of(inst, 0)) <= GPUTD_BUILTIN_LOCAL_ID_Z ? DIVERGENT : SCALAR;
+  case OP_INTRINSIC:
+    return gt_intrinsics[inst->aux].is_scalar ? SCALAR : DIVERGENT;
   case OP_PREFER_SCALAR:
     return variance == DIVERGENT ? DIVERGENT : SCALAR;
   default:

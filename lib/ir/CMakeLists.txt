@@ -1,10 +1,12 @@
 target_sources(gputd-codegen PRIVATE
   builder.c
   builder_flow.c
+  builder_intrinsics.c
   dead_code.c
   emit.c
   fold.c
   graph.c
+  intrinsics.c
   ir.c
   lexer.c
   module.c

@@ -54,6 +54,8 @@ enum { MAX_TUPLE_DWORDS = 32, MAX_OPERANDS = UINT16_MAX };
 
 /* In Inst.flags, beside the public ones: this and the next instruction issue as one. */
 enum { STARTS_PAIR = 1 << 15 };
+/* Likewise: its first source comes from other lanes, as `imm` says. */
+enum { USES_DPP = 1 << 14, USES_DPP8 = 1 << 13 };
 
 typedef struct Inst {
   uint16_t op;

@@ -33,6 +33,10 @@ void gputd_module_destroy(gputd_module *module) {
   free(module);
 }
 
+const gputd_subtarget *gputd_module_subtarget(const gputd_module *module) {
+  return module ? module->st : NULL;
+}
+
 gputd_status gputd_module_status(const gputd_module *module, gputd_diagnostic *diagnostic) {
   if (!module)
     return gt_diagnose(diagnostic, GPUTD_ERROR_INVALID, "there is no module");

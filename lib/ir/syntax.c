@@ -1,5 +1,7 @@
 #include "ir/syntax.h"
 
+#include "ir/intrinsics.h"
+
 #define MEMBER(record, member) offsetof(record, member), sizeof(((record *)0)->member)
 #define NUMBER(record, name, member, limit)                                                        \
   {name, MEMBER(record, member), PROPERTY_NUMBER, limit, NULL}
@@ -85,6 +87,8 @@ const Property gt_inst_properties[] = {{"imm", MEMBER(Inst, imm), PROPERTY_SIGNE
                                        FLAG(Inst, "volatile", flags, GPUTD_VOLATILE),
                                        FLAG(Inst, "invariant", flags, GPUTD_INVARIANT),
                                        FLAG(Inst, "starts_pair", flags, STARTS_PAIR),
+                                       FLAG(Inst, "dpp", flags, USES_DPP),
+                                       FLAG(Inst, "dpp8", flags, USES_DPP8),
                                        {0}};
 
 static const Property machine_flags[] = {FLAG(Inst, "clamp", aux, MC_CLAMP),
@@ -107,11 +111,16 @@ const Property *gt_aux_properties(unsigned op) {
   static const Property atomic[] = {WORD(Inst, "op", aux, atomics), {0}};
   static const Property fence[] = {WORD(Inst, "order", aux, fences), {0}};
   static const Property test[] = {{"test", MEMBER(Inst, aux), PROPERTY_OPCODE, 0, NULL}, {0}};
+  static const Property intrinsic[] = {WORD(Inst, "name", aux, gt_intrinsic_names), {0}};
   static const Property lanes[] = {FLAG(Inst, "inverted", aux, 1), {0}};
   static const Property plain[] = {NUMBER(Inst, "aux", aux, UINT16_MAX), {0}};
   switch (op) {
   case OP_ATOMIC:
     return atomic;
+  case OP_INTRINSIC:
+    return intrinsic;
+  case OP_DPP_MOVE:
+    return machine_flags;
   case OP_FENCE:
     return fence;
   case OP_SCALAR_SELECT:

@@ -1,4 +1,5 @@
 /* The operands that each generic operation takes. */
+#include "ir/intrinsics.h"
 #include "ir/verify.h"
 
 static const char WRONG_OPERANDS[] = "it has the wrong number or width of operands";
@@ -90,5 +91,7 @@ const char *gt_generic_fault(const Kernel *fn, const Inst *inst) {
     return pure_fault(fn, inst);
   if (inst->op == OP_LOAD || inst->op == OP_STORE || inst->op == OP_ATOMIC)
     return access_fault(fn, inst);
+  if (inst->op == OP_INTRINSIC)
+    return gt_intrinsic_fault(fn, inst);
   return has_special_shape(fn, inst) ? NULL : WRONG_OPERANDS;
 }

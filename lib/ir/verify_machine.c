@@ -104,6 +104,8 @@ static bool has_pseudo_shape(const Kernel *fn, const Inst *inst) {
     return inst->num_defs == 1 && is_copy(fn, inst);
   case OP_SPLIT:
     return inst->num_uses == 1 && is_copy(fn, inst);
+  case OP_DPP_MOVE:
+    return has_counts(inst, 1, 2) && is_in_vectors(fn, &uses_of(inst)[1]);
   case OP_SPILL:
     return has_counts(inst, 0, 1) && is_variable(use_of(inst, 0)) && inst->imm >= 0;
   case OP_RELOAD:

@@ -10,6 +10,7 @@ target_sources(gputd-llvm PRIVATE
   intrinsics_amdgcn.c
   intrinsics_arithmetic.c
   intrinsics_general.c
+  intrinsics_machine.c
   kernels.c
   map.c
   memory.c

@@ -20,7 +20,7 @@ static bool is_row_for(const Intrinsic *row, LLVMValueRef function, const char *
 
 static const Intrinsic *find_intrinsic(Importer *im, LLVMValueRef function) {
   static const Intrinsic *const tables[] = {gt_ll_arithmetic_intrinsics, gt_ll_amdgcn_intrinsics,
-                                            gt_ll_general_intrinsics};
+                                            gt_ll_general_intrinsics, gt_ll_machine_intrinsics};
   size_t length;
   const char *name = LLVMGetValueName2(function, &length);
   if (strncmp(name_of(function), "llvm.", 5) != 0)
@@ -29,7 +29,11 @@ static const Intrinsic *find_intrinsic(Importer *im, LLVMValueRef function) {
     for (const Intrinsic *row = tables[i]; row->name; row++)
       if (is_row_for(row, function, name, length))
         return row;
-  gt_ll_refuse(im, "the intrinsic '%s' is not supported", name);
+  const Intrinsic *row =
+      LLVMGetIntrinsicID(function) ? gt_ll_find_machine_intrinsic(im, function) : NULL;
+  if (!row)
+    gt_ll_refuse(im, "the intrinsic '%s' is not supported", name);
+  return row;
 }
 
 const Run *gt_ll_ignore(Importer *im, const Call *call) {
@@ -120,10 +124,24 @@ static const Run *inline_call(Importer *im, LLVMValueRef call, LLVMValueRef func
   return gt_ll_import_body(im, function);
 }
 
+/* ROCm's device library passes values through assembly that has no instruction, only to keep LLVM
+ * from moving a cross-lane operation. The builder never moves those. */
+static bool is_optimization_barrier(LLVMValueRef assembly) {
+  size_t length;
+  const char *text = LLVMGetInlineAsmAsmString(assembly, &length);
+  if (length && (text[0] != ';' || memchr(text, '\n', length)))
+    return false;
+  const char *constraints = LLVMGetInlineAsmConstraintString(assembly, &length);
+  return length == 4 && memcmp(constraints, "=v,0", 4) == 0;
+}
+
 const Run *gt_ll_import_call(Importer *im, LLVMValueRef call) {
   LLVMValueRef callee = LLVMGetCalledValue(call);
   while (LLVMIsAGlobalAlias(callee))
     callee = LLVMAliasGetAliasee(callee);
+  if (LLVMIsAInlineAsm(callee) && is_optimization_barrier(callee) &&
+      LLVMTypeOf(call) == LLVMTypeOf(LLVMGetOperand(call, 0)))
+    return raw_operand(im, call, 0);
   if (!LLVMIsAFunction(callee))
     gt_ll_refuse(im, "%s is not supported",
                  LLVMIsAInlineAsm(callee) ? "inline assembly" : "an indirect call");

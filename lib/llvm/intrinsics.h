@@ -36,7 +36,9 @@ struct Intrinsic {
 
 /* Each ends in {0}. */
 extern const Intrinsic gt_ll_arithmetic_intrinsics[], gt_ll_general_intrinsics[],
-    gt_ll_amdgcn_intrinsics[];
+    gt_ll_amdgcn_intrinsics[], gt_ll_machine_intrinsics[];
+/* A row for one of the builder's own intrinsics, or NULL. */
+const Intrinsic *gt_ll_find_machine_intrinsic(Importer *im, LLVMValueRef function);
 
 /* The builder's operation `variant`. */
 Scalar gt_ll_plain_lane(Importer *im, const LaneCall *call);

@@ -153,7 +153,22 @@ static void use_accumulating_form(const Kernel *fn, Inst *inst) {
     inst->op = (uint16_t)machine_op(opcode);
 }
 
+/* Where MFMA sums only in AGPRs, the first of those hold the sum for the one instruction. */
+static void sum_in_agprs(Lowerer *l, Inst *inst) {
+  Operand sum = *defs_of(inst);
+  for (unsigned i = 0; i < sum.dwords; i++)
+    PUT(l, AMD_v_accvgpr_write_b32, physical(REG_AGPR0 + i, 1), physical(sum.reg + i, 1));
+  *defs_of(inst) = uses_of(inst)[2] = physical(REG_AGPR0, sum.dwords);
+  append_inst(l->fn, l->block, inst);
+  for (unsigned i = 0; i < sum.dwords; i++)
+    PUT(l, AMD_v_accvgpr_read_b32, physical(sum.reg + i, 1), physical(REG_AGPR0 + i, 1));
+}
+
 static void lower_machine_instruction(Lowerer *l, Inst *inst) {
+  if (inst_desc(inst)->kind == KIND_MFMA && !gt_has_feature(l->fn->st, FEATURE_GFX90A_INSTS)) {
+    sum_in_agprs(l, inst);
+    return;
+  }
   if (inst_desc(inst)->kind == KIND_DIV_FMAS) {
     Operand vcc = physical(REG_VCC, mask_dwords(l->fn));
     if (!is_equal(uses_of(inst)[3], vcc))
@@ -190,6 +205,10 @@ static void lower_instruction(Lowerer *l, Inst *inst) {
     return;
   case OP_ADDRESS_OF:
     lower_address(l, inst);
+    return;
+  case OP_DPP_MOVE:
+    become_dpp_move(inst);
+    append_inst(l->fn, l->block, inst);
     return;
   case OP_DRAIN:
     append_inst(l->fn, l->block, inst);

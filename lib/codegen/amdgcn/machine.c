@@ -58,7 +58,33 @@ static McOperand to_mc_operand(const Kernel *fn, Operand operand, unsigned type)
   return mc;
 }
 
-void gt_to_mc(const Kernel *fn, const Inst *inst, McInst *mc) {
+/* For some instructions `imm` is several fields, in the order of td/amdgcn/intrinsics.def. */
+static void spread_immediate(const Inst *inst, const InstDesc *desc, McInst *mc) {
+  uint32_t imm = (uint32_t)inst->imm;
+  if (inst->flags & USES_DPP) {
+    mc->extension = EXTENSION_DPP;
+    mc->dpp.control = imm & 511;
+    mc->dpp.row_mask = imm >> 9 & 15;
+    mc->dpp.bank_mask = imm >> 13 & 15;
+  } else if (inst->flags & USES_DPP8) {
+    mc->extension = EXTENSION_DPP8;
+    mc->dpp.control = imm;
+  } else if (desc->space == SPACE_IMAGE) {
+    mc->image.dmask = imm & 15;
+    mc->image.dim = imm >> 4 & 7;
+  } else if (desc->kind == KIND_MFMA) {
+    mc->matrix.cbsz = imm & 7;
+    mc->matrix.abid = imm >> 3 & 15;
+    mc->matrix.blgp = imm >> 7 & 7;
+  } else if (desc->kind == KIND_WMMA) {
+    mc->defs[0].mods |= imm ? MOD_HIGH : 0;
+  } else {
+    return;
+  }
+  mc->imm = 0;
+}
+
+bool gt_try_to_mc(const Kernel *fn, const Inst *inst, McInst *mc) {
   const InstDesc *desc = inst_desc(inst);
   *mc = (McInst){.opcode = (uint16_t)opcode_of(inst->op),
                  .num_defs = (uint8_t)inst->num_defs,
@@ -70,8 +96,15 @@ void gt_to_mc(const Kernel *fn, const Inst *inst, McInst *mc) {
     mc->defs[i] = to_mc_operand(fn, defs_of(inst)[i], desc->defs[i]);
   for (unsigned i = 0; i < inst->num_uses; i++)
     mc->uses[i] = to_mc_operand(fn, uses_of(inst)[i], desc->uses[i]);
-  if (!gt_mc_choose_format(fn->st, mc))
-    gt_kernel_fail(fn, GPUTD_ERROR_INTERNAL, "%s cannot encode this %s", fn->st->name, desc->name);
+  if (inst->imm || (inst->flags & (USES_DPP | USES_DPP8)))
+    spread_immediate(inst, desc, mc);
+  return gt_mc_choose_format(fn->st, mc);
+}
+
+void gt_to_mc(const Kernel *fn, const Inst *inst, McInst *mc) {
+  if (!gt_try_to_mc(fn, inst, mc))
+    gt_kernel_fail(fn, GPUTD_ERROR_INTERNAL, "%s cannot encode this %s", fn->st->name,
+                   inst_desc(inst)->name);
 }
 
 static Operand from_mc_operand(Kernel *fn, const McOperand *mc) {

@@ -68,6 +68,12 @@ static inline bool is_branch(const Inst *inst) {
   return is_machine_op(inst->op) && (inst_desc(inst)->flags & INST_HAS_TARGET);
 }
 
+/* Lowers an OP_DPP_MOVE, whose old value is in its result's register. */
+static inline void become_dpp_move(Inst *inst) {
+  inst->op = (uint16_t)machine_op(AMD_v_mov_b32);
+  inst->num_uses = 1;
+}
+
 /* Some of the dwords of an operand. */
 Operand gt_slice(Kernel *fn, Operand whole, unsigned first, unsigned dwords);
 /* A constant operand's bits, as a source of this type sees them. */
@@ -91,6 +97,8 @@ void gt_link_branches(Kernel *fn);
 
 /* A lowered instruction in the encoder's form, its format chosen. */
 void gt_to_mc(const Kernel *fn, const Inst *inst, McInst *mc);
+/* The same, but false where that would fail. */
+bool gt_try_to_mc(const Kernel *fn, const Inst *inst, McInst *mc);
 Inst *gt_from_mc(Kernel *fn, const McInst *mc);
 
 #endif

@@ -128,7 +128,7 @@ static void find_partner(const Pairer *p) {
 
 static PairHalves halves_of(const Kernel *fn, const Inst *inst) {
   PairHalves halves = gt_mc_pair_halves(fn->st, opcode_of(inst->op));
-  if (!halves || inst->aux)
+  if (!halves || inst->aux || (inst->flags & (USES_DPP | USES_DPP8)))
     return PAIRS_NEVER;
   FOR_EACH_USE (use, inst)
     if (use->flags & OPERAND_MODIFIERS)

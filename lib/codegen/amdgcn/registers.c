@@ -168,15 +168,16 @@ bool gt_clobbers_early(const Kernel *fn, const Inst *inst) {
     return gt_xnack_may_be_on(fn->st);
   if (is_opcode(inst, AMD_v_mad_u64_u32) || is_opcode(inst, AMD_v_mad_i64_i32))
     return gt_has_feature(fn->st, FEATURE_MAD_INTRA_FWD_BUG);
-  return desc->flags & INST_EARLY_CLOBBER;
+  return (desc->flags & INST_EARLY_CLOBBER) && !gt_tied_use(inst);
 }
 
+/* A matrix sum that stays in place cannot overlap its sources in any way that is forbidden. */
 Operand *gt_tied_use(const Inst *inst) {
   const InstDesc *desc = inst_desc(inst);
-  bool is_tied =
-      desc && inst->num_defs &&
-      ((desc->flags & INST_ACCUMULATES) || (desc->atomic && desc->space == SPACE_BUFFER));
-  return is_tied ? &uses_of(inst)[inst->num_uses - 1] : NULL;
+  bool is_tied = desc && inst->num_defs &&
+                 ((desc->flags & INST_ACCUMULATES) || desc->matrix.side ||
+                  (desc->atomic && desc->space == SPACE_BUFFER));
+  return is_tied || inst->op == OP_DPP_MOVE ? &uses_of(inst)[inst->num_uses - 1] : NULL;
 }
 
 #define AS_CASE(opcode, accumulating)                                                              \
@@ -198,5 +199,7 @@ Operand *gt_accumulator_use(const Kernel *fn, const Inst *inst) {
 unsigned gt_sched_class(const Inst *inst) {
   if (is_machine_op(inst->op))
     return inst_desc(inst)->sched_class;
+  if (inst->op == OP_DPP_MOVE)
+    return SCHED_VALU;
   return inst->op == OP_COLLECT || inst->op == OP_SPLIT || inst->op == OP_DRAIN ? 0 : SCHED_SALU;
 }

@@ -37,6 +37,9 @@ static void select_instruction(Selector *s, const Inst *inst) {
   case OP_FENCE:
     gt_select_fence(s, inst);
     return;
+  case OP_INTRINSIC:
+    gt_select_intrinsic(s, inst);
+    return;
   case OP_BARRIER:
     gt_select_barrier(s);
     return;

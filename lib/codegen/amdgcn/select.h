@@ -121,6 +121,10 @@ void gt_select_barrier(Selector *s);
 /* Gives an access that was just appended the cache policy and the wait that `volatile` asks. */
 void gt_make_volatile(Selector *s, Inst *inst, bool stores);
 
+/* select_intrinsics.c */
+
+void gt_select_intrinsic(Selector *s, const Inst *inst);
+
 /* The kernel's inputs: select_inputs.c */
 
 void gt_select_entry(Selector *s, uint32_t builtins);
