@@ -1,8 +1,19 @@
 /* The amdgcn intrinsics that the builder's portable operations can express. */
 #include "llvm/intrinsics.h"
+#include "llvm/memory.h"
 
 static const Run *read_builtin(Importer *im, const Call *call) {
   return single_run(im, shape_of(im, call->inst), builtin(im, call->intrinsic->variant));
+}
+
+static const Run *read_queue(Importer *im, const Call *call) {
+  enum { QUEUE_OFFSET = 200 };
+  Place hidden = {builtin(im, GPUTD_BUILTIN_HIDDEN_ARGUMENTS), GPUTD_SPACE_CONSTANT, 8, 0, 0};
+  return gt_ll_load(im, gt_ll_advance(im, hidden, QUEUE_OFFSET), shape_of(im, call->inst));
+}
+
+static const Run *cast_space(Importer *im, const Call *call) {
+  return gt_ll_import_space_cast(im, call->inst);
 }
 
 static const Run *barrier(Importer *im, const Call *call) {
@@ -11,9 +22,9 @@ static const Run *barrier(Importer *im, const Call *call) {
   return NULL;
 }
 
-static const Run *wave_barrier(Importer *im, const Call *call) {
-  (void)call;
-  gputd_build_fence(im->kernel, GPUTD_FENCE_ACQUIRE_RELEASE, GPUTD_SCOPE_WAVE);
+/* A wave's fence keeps accesses in order, and a workgroup's also waits for them all. */
+static const Run *fence(Importer *im, const Call *call) {
+  gputd_build_fence(im->kernel, GPUTD_FENCE_RELEASE, call->intrinsic->variant);
   return NULL;
 }
 
@@ -89,7 +100,10 @@ const Intrinsic gt_ll_amdgcn_intrinsics[] = {
     BUILTIN("kernarg.segment.ptr", ARGUMENTS),
     BUILTIN("dispatch.ptr", DISPATCH_PACKET),
     WHOLE("amdgcn.s.barrier", barrier, 0),
-    WHOLE("amdgcn.wave.barrier", wave_barrier, 0),
+    WHOLE("amdgcn.wave.barrier", fence, GPUTD_SCOPE_WAVE),
+    WHOLE("amdgcn.s.waitcnt", fence, GPUTD_SCOPE_WORKGROUP),
+    WHOLE("amdgcn.queue.ptr", read_queue, 0),
+    WHOLE("amdgcn.addrspacecast.nonnull", cast_space, 0),
     WHOLE("amdgcn.sched.barrier", gt_ll_ignore, 0),
     WHOLE("amdgcn.sched.group.barrier", gt_ll_ignore, 0),
     WHOLE("amdgcn.iglp.opt", gt_ll_ignore, 0),

@@ -1,6 +1,8 @@
-/* LLVM's intrinsics for memory, and its hints to the optimizer. */
+/* LLVM's intrinsics for memory and vectors, and its hints to the optimizer. */
 #include "llvm/intrinsics.h"
 #include "llvm/memory.h"
+
+/* Memory */
 
 enum { COPY, MOVE, FILL };
 
@@ -42,6 +44,52 @@ static Scalar mask_pointer(Importer *im, const LaneCall *call) {
   return binary(im, GPUTD_OP_AND, call->a, zero_extend(im, call->result->bits, call->b));
 }
 
+/* Vectors */
+
+static const Run *count_leading_false(Importer *im, const Call *call) {
+  const Run *vector = operand(im, call->inst, 0);
+  const Shape *shape = shape_of(im, call->inst);
+  Scalar count = number(im, shape->bits, (int64_t)vector->shape->count);
+  for (uint64_t i = vector->shape->count; i-- > 0;) {
+    Scalar is_set = with_number(im, GPUTD_OP_INE, vector->at[i], 0);
+    count = choose(im, is_set, number(im, shape->bits, (int64_t)i), count);
+  }
+  return single_run(im, shape, count);
+}
+
+static const Run *step_vector(Importer *im, const Call *call) {
+  Run *result = new_run(im, shape_of(im, call->inst));
+  for (uint64_t i = 0; i < result->shape->count; i++)
+    result->at[i] = number(im, result->shape->bits, (int64_t)i);
+  return result;
+}
+
+static const Run *reverse_vector(Importer *im, const Call *call) {
+  const Run *vector = operand(im, call->inst, 0);
+  Run *result = new_run(im, vector->shape);
+  for (uint64_t i = 0, count = vector->shape->count; i < count; i++)
+    result->at[i] = vector->at[count - 1 - i];
+  return result;
+}
+
+static const Run *extract_vector(Importer *im, const Call *call) {
+  Run *result = new_run(im, shape_of(im, call->inst));
+  memcpy(result->at, operand(im, call->inst, 0)->at + immediate_operand(call->inst, 1),
+         result->shape->count * sizeof(Scalar));
+  return result;
+}
+
+static const Run *insert_vector(Importer *im, const Call *call) {
+  const Run *whole = operand(im, call->inst, 0), *part = operand(im, call->inst, 1);
+  Run *result = new_run(im, whole->shape);
+  memcpy(result->at, whole->at, whole->shape->count * sizeof(Scalar));
+  memcpy(result->at + immediate_operand(call->inst, 2), part->at,
+         part->shape->count * sizeof(Scalar));
+  return result;
+}
+
+/* Hints */
+
 static const Run *first_operand(Importer *im, const Call *call) {
   return raw_operand(im, call->inst, 0);
 }
@@ -65,6 +113,11 @@ const Intrinsic gt_ll_general_intrinsics[] = {
     WHOLE("memset", transfer, FILL),
     WHOLE("memset.inline", transfer, FILL),
     BY_LANE("ptrmask", mask_pointer, 0),
+    WHOLE("experimental.cttz.elts", count_leading_false, 0),
+    WHOLE("stepvector", step_vector, 0),
+    WHOLE("vector.reverse", reverse_vector, 0),
+    WHOLE("vector.extract", extract_vector, 0),
+    WHOLE("vector.insert", insert_vector, 0),
     WHOLE("assume", gt_ll_ignore, 0),
     WHOLE("experimental.noalias.scope.decl", gt_ll_ignore, 0),
     WHOLE("donothing", gt_ll_ignore, 0),

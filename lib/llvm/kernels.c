@@ -206,6 +206,9 @@ static void import_argument(Importer *im, const Signature *signature, unsigned i
   if (align && has_origin(shape))
     alignment = (uint32_t)LLVMGetEnumAttributeValue(align);
   uint32_t offset = declare_argument(im, signature, index, contents, alignment);
+  /* The launch adds local memory for such a pointer, and the metadata must say so. */
+  if (has_origin(contents) && contents->space == GPUTD_SPACE_LOCAL)
+    builtin(im, GPUTD_BUILTIN_DYNAMIC_LOCAL);
   if (!LLVMGetFirstUse(parameter))
     return;
 
