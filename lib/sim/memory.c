@@ -98,20 +98,14 @@ static Page *touch_page(Memory *memory, SeededPages *pages, int64_t offset) {
   return page;
 }
 
-static void copy_seeded(Memory *memory, SeededPages *pages, uint64_t offset, uint8_t *data,
-                        unsigned bytes, bool writes) {
-  while (bytes) {
-    unsigned start = offset % PAGE_BYTES, part = MIN(bytes, PAGE_BYTES - start);
-    Page *page = touch_page(memory, pages, (int64_t)(offset - start));
-    if (writes && !page->written) {
-      LIST_PUSH(memory->arena, pages->written, page);
-      page->written = true;
-    }
-    copy_either_way(&page->bytes[start], data, part, writes);
-    offset += part;
-    data += part;
-    bytes -= part;
+static Span seeded_span(Memory *memory, const Region *region, uint64_t address, bool writes) {
+  uint64_t offset = align_down(address - region->address, PAGE_BYTES);
+  Page *page = touch_page(memory, region->seeded, (int64_t)offset);
+  if (writes && !page->written) {
+    LIST_PUSH(memory->arena, region->seeded->written, page);
+    page->written = true;
   }
+  return (Span){region->address + offset, PAGE_BYTES, page->bytes};
 }
 
 static int compare_pages(const void *left, const void *right) {
@@ -132,7 +126,8 @@ static uint64_t distance_to(const Region *region, uint64_t address) {
                                                   : address - region->address - region->size + 1;
 }
 
-const Region *gt_memory_region(const Memory *memory, uint64_t address) {
+/* The region that holds `address`, or else the nearest in its window, or NULL. */
+static const Region *region_near(const Memory *memory, uint64_t address) {
   if (address >> WINDOW_BITS >= MAX_WINDOWS)
     return NULL;
   const Region *nearest = memory->windows[address >> WINDOW_BITS];
@@ -142,21 +137,27 @@ const Region *gt_memory_region(const Memory *memory, uint64_t address) {
   return nearest;
 }
 
-static bool holds(const Region *region, uint64_t offset, unsigned bytes) {
-  return offset < region->size && bytes <= region->size - offset;
+Span gt_memory_span(Memory *memory, uint64_t address, bool writes) {
+  const Region *region = region_near(memory, address);
+  if (!region || (writes && !region->writable))
+    return (Span){0};
+  if (region->seeded)
+    return seeded_span(memory, region, address, writes);
+  return (Span){region->address, region->size, region->data};
 }
 
 bool gt_memory_copy(Memory *memory, uint64_t address, void *data, unsigned bytes, bool writes) {
-  const Region *region = gt_memory_region(memory, address);
-  if (!region || (writes && !region->writable))
+  Span span = gt_memory_span(memory, address, writes);
+  if (!span_holds(&span, address, 1))
     return false;
-  uint64_t offset = address - region->address;
-  if (region->seeded)
-    copy_seeded(memory, region->seeded, offset, data, bytes, writes);
-  else if (holds(region, offset, bytes))
-    copy_either_way(region->data + offset, data, bytes, writes);
-  else
+  uint64_t offset = address - span.address;
+  unsigned part = (unsigned)MIN(bytes, span.size - offset);
+  /* Only seeded memory goes on from one span into the next. */
+  if (part < bytes &&
+      !(region_near(memory, address)->seeded &&
+        gt_memory_copy(memory, address + part, (char *)data + part, bytes - part, writes)))
     return false;
+  copy_either_way(span.data + offset, data, part, writes);
   return true;
 }
 
@@ -164,8 +165,8 @@ const char *gt_memory_refusal(const Memory *memory, uint64_t address, unsigned b
   Text text = {.arena = memory->arena};
   gt_text_format(&text, "%s %u byte%s at ", writes ? "writes" : "reads", bytes,
                  bytes == 1 ? "" : "s");
-  const Region *region = gt_memory_region(memory, address);
-  if (!region) {
+  const Region *region = region_near(memory, address);
+  if (!region || (!region->data && distance_to(region, address) >> 32)) {
     gt_text_format(&text, "address 0x%" PRIx64 ", which is %s", address,
                    address >> 32 ? "in no buffer" : "null or near it");
     return text.data;
@@ -174,7 +175,7 @@ const char *gt_memory_refusal(const Memory *memory, uint64_t address, unsigned b
   gt_text_format(&text, "offset %" PRId64 " of %s, which ", (int64_t)offset, region->name);
   if (!region->data)
     gt_text_string(&text, "the simulator does not provide");
-  else if (holds(region, offset, bytes))
+  else if (span_holds(&(Span){region->address, region->size, NULL}, address, bytes))
     gt_text_string(&text, "is read-only");
   else
     gt_text_format(&text, "has %" PRIu64 " bytes: out of bounds", region->size);

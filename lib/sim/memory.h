@@ -62,18 +62,33 @@ Region *gt_memory_map_seeded(Memory *memory, const char *name, uint64_t seed,
                              gputd_seeded_values values);
 void gt_memory_sort_written(Region *region);
 
-/* The region that holds `address`, or else the nearest in its window, or NULL. */
-const Region *gt_memory_region(const Memory *memory, uint64_t address);
+/* Addresses that lie together on the host too. Neighbouring lanes mostly share one. */
+typedef struct Span {
+  uint64_t address, size;
+  uint8_t *data;
+} Span;
+
+/* The span around `address` that may be read, or written. Empty if there is none. */
+Span gt_memory_span(Memory *memory, uint64_t address, bool writes);
+
+static inline bool span_holds(const Span *span, uint64_t address, unsigned bytes) {
+  uint64_t offset = address - span->address;
+  return offset < span->size && bytes <= span->size - offset;
+}
 
 /* Copies to or from `data`. False, with nothing copied, if the access is not allowed. */
 bool gt_memory_copy(Memory *memory, uint64_t address, void *data, unsigned bytes, bool writes);
 /* Says why not: "writes 4 bytes at offset 256 of argument 1, which has 256 bytes". */
 const char *gt_memory_refusal(const Memory *memory, uint64_t address, unsigned bytes, bool writes);
 
-/* Most accesses are one dword, which needs no call. */
+/* The usual sizes need no call. */
 static inline void copy_bytes(void *to, const void *from, unsigned bytes) {
   if (bytes == 4)
     memcpy(to, from, 4);
+  else if (bytes == 8)
+    memcpy(to, from, 8);
+  else if (bytes == 16)
+    memcpy(to, from, 16);
   else
     memcpy(to, from, bytes);
 }

@@ -11,12 +11,26 @@ typedef struct Access {
   const Op *op;
   Addresses addresses;
   uint64_t lds_limit;
+  Span span; /* The one that the last lane used. */
+  unsigned global_alignment, lds_alignment, scratch_alignment;
 } Access;
+
+/* `tolerance` lets all but atomics use any address. */
+static unsigned alignment_of(const Wave *wave, const InstDesc *desc, Feature tolerance) {
+  if (!desc->atomic && gt_has_feature(wave->st, tolerance))
+    return 1;
+  unsigned natural = desc->bytes == 12 ? 16 : desc->bytes;
+  return desc->atomic || desc->unit == UNIT_LDS ? natural : MIN(natural, 4);
+}
 
 /* Before gfx9, M0 limits the addresses of LDS instructions. */
 static void begin(Access *access, Wave *wave, const Op *op) {
   access->wave = wave;
   access->op = op;
+  access->span = (Span){0};
+  access->global_alignment = alignment_of(wave, op->desc, FEATURE_UNALIGNED_BUFFER_ACCESS);
+  access->lds_alignment = alignment_of(wave, op->desc, FEATURE_UNALIGNED_DS_ACCESS);
+  access->scratch_alignment = alignment_of(wave, op->desc, FEATURE_UNALIGNED_SCRATCH_ACCESS);
   gt_find_addresses(wave, op, &access->addresses);
   bool is_limited = op->desc->unit == UNIT_LDS && !gt_has_feature(wave->st, FEATURE_GFX9_INSTS);
   access->lds_limit = is_limited && wave->exec ? defined_m0(wave, "the LDS limit") : UINT64_MAX;
@@ -27,32 +41,32 @@ static void finish(const Access *access) {
     gt_issue_flat(access->wave, access->op, access->addresses.in_lds);
 }
 
-static void check_alignment(const Access *access, unsigned lane, uint64_t address,
-                            Feature tolerance) {
-  const InstDesc *desc = access->op->desc;
-  const Wave *wave = access->wave;
-  if (!desc->atomic && gt_has_feature(wave->st, tolerance))
-    return;
-  unsigned natural = desc->bytes == 12 ? 16 : desc->bytes;
-  unsigned alignment = desc->atomic || desc->unit == UNIT_LDS ? natural : MIN(natural, 4);
+static inline void check_alignment(const Wave *wave, int lane, uint64_t address,
+                                   unsigned alignment) {
   if (address & (alignment - 1))
-    gt_fault(&wave->state, (int)lane,
-             "uses the address 0x%" PRIx64 ", which must be a multiple of %u", address, alignment);
+    gt_fault(&wave->state, lane, "uses the address 0x%" PRIx64 ", which must be a multiple of %u",
+             address, alignment);
 }
 
-static void copy_global(const Access *access, unsigned lane, uint64_t address, void *data,
-                        bool writes) {
-  Memory *memory = &access->wave->kernel->launch->memory;
+static inline void copy_global(Access *access, unsigned lane, uint64_t address, void *data,
+                               bool writes) {
+  const Wave *wave = access->wave;
+  Span *span = &access->span;
   unsigned bytes = access->op->desc->bytes;
-  check_alignment(access, lane, address, FEATURE_UNALIGNED_BUFFER_ACCESS);
+  check_alignment(wave, (int)lane, address, access->global_alignment);
+  if (span_holds(span, address, bytes)) {
+    copy_either_way(span->data + (address - span->address), data, bytes, writes);
+    return;
+  }
+  Memory *memory = &wave->kernel->launch->memory;
   if (!gt_memory_copy(memory, address, data, bytes, writes))
-    gt_fault(&access->wave->state, (int)lane, "%s",
-             gt_memory_refusal(memory, address, bytes, writes));
+    gt_fault(&wave->state, (int)lane, "%s", gt_memory_refusal(memory, address, bytes, writes));
+  *span = gt_memory_span(memory, address, access->op->desc->flags & INST_STORES);
 }
 
 static void copy_lds(const Access *access, unsigned lane, uint32_t address, void *data,
                      AccessKind kind) {
-  check_alignment(access, lane, address, FEATURE_UNALIGNED_DS_ACCESS);
+  check_alignment(access->wave, (int)lane, address, access->lds_alignment);
   gt_lds_copy(&access->wave->state, lane, address, data, access->op->desc->bytes, kind);
   if (address >= access->lds_limit)
     gt_fault(&access->wave->state, (int)lane, "uses LDS offset %u, and M0 limits LDS to %u bytes",
@@ -63,7 +77,7 @@ static void copy_scratch(const Access *access, unsigned lane, uint64_t offset, v
                          bool writes) {
   const Wave *wave = access->wave;
   unsigned bytes = access->op->desc->bytes, size = wave->kernel->scratch_bytes;
-  check_alignment(access, lane, offset, FEATURE_UNALIGNED_SCRATCH_ACCESS);
+  check_alignment(wave, (int)lane, offset, access->scratch_alignment);
   if (offset + bytes > size)
     gt_fault(&wave->state, (int)lane,
              "%s %u byte%s at offset %d of its scratch, which has %u bytes: out of bounds",
@@ -72,7 +86,7 @@ static void copy_scratch(const Access *access, unsigned lane, uint64_t offset, v
 }
 
 /* Copies one element, `offset` bytes after the lane's address. */
-static inline void copy(const Access *access, unsigned lane, unsigned offset, void *data,
+static inline void copy(Access *access, unsigned lane, unsigned offset, void *data,
                         AccessKind kind) {
   const Addresses *addresses = &access->addresses;
   uint64_t address = addresses->of_lane[lane] + offset;
@@ -168,6 +182,7 @@ void gt_sim_atomic(Wave *wave, const Op *op) {
   const McInst *inst = &op->inst;
   const McOperand *uses = &inst->uses[data_use(op->desc)];
   unsigned bytes = op->desc->bytes;
+  AtomicRow *row = gt_atomic_rows[op->desc->atomic];
   Access access;
   begin(&access, wave, op);
   check_stored(&access, uses);
@@ -177,13 +192,13 @@ void gt_sim_atomic(Wave *wave, const Op *op) {
     read_data(wave, uses, lane, words);
     if (op->desc->unit == UNIT_LDS && inst->num_uses > 2)
       read_data(wave, uses + 1, lane, words + bytes / 4);
-    uint64_t old = 0, data = 0, expected = 0;
+    uint64_t data = 0, expected = 0, old[MAX_LANE_DWORDS / 2] = {0};
     memcpy(&data, words, bytes);
     memcpy(&expected, words + bytes / 4, bytes);
-    copy(&access, lane, 0, &old, ACCESS_ATOMIC_READ);
-    uint64_t updated = gt_atomic_rows[op->desc->atomic](old, data, expected);
-    copy(&access, lane, 0, &updated, ACCESS_ATOMIC_WRITE);
-    write_loaded(wave, &inst->defs[0], lane, (uint32_t[]){(uint32_t)old, old >> 32});
+    copy(&access, lane, 0, old, ACCESS_ATOMIC_READ);
+    uint64_t updated[MAX_LANE_DWORDS / 2] = {row(old[0], data, expected)};
+    copy(&access, lane, 0, updated, ACCESS_ATOMIC_WRITE);
+    write_loaded(wave, &inst->defs[0], lane, (uint32_t[]){(uint32_t)old[0], old[0] >> 32});
   }
   mark_loaded(wave, &inst->defs[0]);
   finish(&access);
@@ -193,10 +208,7 @@ void gt_sim_atomic(Wave *wave, const Op *op) {
  * gets from beyond the buffer is undefined. Returns how many bytes are inside. */
 static unsigned load_scalar_bytes(Wave *wave, uint64_t address, void *data, unsigned bytes) {
   Memory *memory = &wave->kernel->launch->memory;
-  if (address % MIN(bytes, 4))
-    gt_fault(&wave->state, NO_LANE,
-             "uses the address 0x%" PRIx64 ", which must be a multiple of %u", address,
-             MIN(bytes, 4));
+  check_alignment(wave, NO_LANE, address, MIN(bytes, 4));
   unsigned least = address % bytes ? bytes : 1;
   for (unsigned inside = bytes; inside >= least; inside--)
     if (gt_memory_copy(memory, address, data, inside, false))

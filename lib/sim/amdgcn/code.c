@@ -121,8 +121,10 @@ static Op *decode(Wave *wave, uint64_t address) {
     fill_op(wave->st, op->partner, &decoded.insts[1]);
     op->run = gt_sim_pair;
   }
-  for (unsigned i = 0; i < decoded.num_insts; i++)
+  for (unsigned i = 0; i < decoded.num_insts; i++) {
     check_operands(wave, &decoded.insts[i]);
+    op->touched |= gt_digest_registers(&decoded.insts[i]);
+  }
   return op;
 }
 

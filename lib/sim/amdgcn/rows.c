@@ -81,9 +81,23 @@ static inline void write_pair(uint32_t *low, uint64_t bits) {
   AS_##B(b, second)
 #define SCALAR_RESULT(T) BITS_OF_##T
 
+/* Fused multiply-adds are most of many kernels, and a call for each lane where the host's own
+ * instruction is not used. By scheduling class. */
+#if defined(__x86_64__) && defined(__GLIBC__)
+#define TUNED_FMA32 __attribute__((target_clones("fma", "default")))
+#else
+#define TUNED_FMA32
+#endif
+#define TUNED_DOUBLE TUNED_FMA32
+#define TUNED_VALU
+#define TUNED_VALU_QUARTER
+#define TUNED_VALU_64
+#define TUNED_TRANS
+#define TUNED_DOUBLE_TRANS
+
 #define LANE_ROW(name, class, result_types, source_types, expression, ...)                         \
-  static void name(const LaneInputs *in, UNUSED uint32_t *restrict results,                        \
-                   UNUSED uint8_t *restrict flags) {                                               \
+  TUNED_##class static void name(const LaneInputs *in, UNUSED uint32_t *restrict results,          \
+                                 UNUSED uint8_t *restrict flags) {                                 \
     const LaneInputs inputs = *in;                                                                 \
     UNUSED const int32_t imm = inputs.imm;                                                         \
     UNUSED const bool clamp = inputs.clamp, ieee = inputs.ieee;                                    \

@@ -4,6 +4,25 @@
 
 #include "mc/print.h"
 
+static uint64_t digest_operand(const McOperand *operand) {
+  if (operand->kind != MC_REG)
+    return 0;
+  /* The low SGPRs and the low VGPRs are the busiest, so they get different bits. */
+  unsigned shift = (operand->reg + (operand->reg < REG_VGPR0 ? 32 : 0)) % 64;
+  uint64_t bits = low_mask(operand->dwords);
+  return bits << shift | bits >> 1 >> (63 - shift);
+}
+
+uint64_t gt_digest_registers(const McInst *inst) {
+  const InstDesc *desc = desc_of(inst);
+  uint64_t digest = desc->space == SPACE_IMAGE || (desc->flags & INST_READS_VCC) ? UINT64_MAX : 0;
+  for (unsigned i = 0; i < inst->num_uses; i++)
+    digest |= digest_operand(&inst->uses[i]);
+  for (unsigned i = 0; i < inst->num_defs; i++)
+    digest |= digest_operand(&inst->defs[i]);
+  return digest;
+}
+
 /* Counts an event, and enters in `pending` its place on the counters that guard a register. */
 static void count(Scoreboard *board, MemoryEvent event, unsigned guards, Pending *pending) {
   for (unsigned left = event.counters; left; left &= left - 1) {
@@ -24,6 +43,10 @@ static void mark(Scoreboard *board, const McOperand *operand, unsigned what,
     board->marks[reg] |= what;
     (what == AWAITS_RESULT ? board->results : board->reads)[reg] = *pending;
   }
+  uint64_t digest = digest_operand(operand);
+  for (unsigned counter = 0; counter < NUM_COUNTERS; counter++)
+    board->guarded[counter] |= pending->tickets[counter] ? digest : 0;
+  board->any_guarded |= digest;
 }
 
 void gt_issue(Wave *wave, const Op *op) {
@@ -62,8 +85,12 @@ void gt_issue_flat(Wave *wave, const Op *op, uint64_t lanes_in_lds) {
 /* With at most n events left on a counter, all but the last n of any ordered queue are done. */
 void gt_sim_wait(Wave *wave, const Op *op) {
   Scoreboard *board = &wave->scoreboard;
+  board->any_guarded = 0;
   for (unsigned counter = 0; counter < NUM_COUNTERS; counter++) {
     unsigned left = op->wait.count[counter];
+    if (left == 0)
+      board->guarded[counter] = 0;
+    board->any_guarded |= board->guarded[counter];
     for (unsigned queue = left ? QUEUE_NONE + 1 : 0; left != NO_WAIT && queue < NUM_QUEUES; queue++)
       if (board->issued[counter][queue] > board->finished[counter][queue] + left)
         board->finished[counter][queue] = board->issued[counter][queue] - left;

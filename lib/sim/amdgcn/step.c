@@ -106,7 +106,9 @@ static void execute(Wave *wave, Op *op) {
     run_indexed(wave, op, op->run, m0 & 255, m0 >> INDEX_MODE_SHIFT & 15);
     return;
   }
-  gt_check_waits(wave, op);
+  for (const Op *half = op; half && (op->touched & wave->scoreboard.any_guarded);
+       half = half->partner)
+    gt_check_waits(wave, half);
   op->run(wave, op);
   /* A flat access issues itself, once it knows where it went. */
   if (op->event.counters && op->desc->space != SPACE_FLAT)

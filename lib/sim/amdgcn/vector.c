@@ -143,10 +143,13 @@ static uint64_t undefined_result(const InstDesc *row, const Alu *alu, unsigned d
 static void write_lanes(Wave *wave, unsigned reg, const uint32_t *values, uint64_t lanes,
                         uint64_t undefined) {
   uint32_t *to = lanes_of(wave, reg);
-  if ((lanes & (lanes + 1)) == 0) {
-    memcpy(to, values, bit_length(lanes) * sizeof *to);
-  } else {
-    FOR_EACH_LANE (lane, lanes) {
+  for (unsigned first = 0; first < MAX_LANES && lanes >> first; first += LANE_BLOCK) {
+    uint64_t block = lanes >> first & low_mask(LANE_BLOCK);
+    if (block == low_mask(LANE_BLOCK)) {
+      memcpy(&to[first], &values[first], LANE_BLOCK * sizeof *to);
+      continue;
+    }
+    FOR_EACH_LANE (lane, block << first) {
       to[lane] = values[lane];
     }
   }
@@ -221,7 +224,6 @@ void gt_sim_lanes(Wave *wave, const Op *op) {
 
 /* Both halves read before either writes. */
 void gt_sim_pair(Wave *wave, const Op *op) {
-  gt_check_waits(wave, op->partner);
   Alu x, y;
   compute(wave, op, wave->exec, &x);
   compute(wave, op->partner, wave->exec, &y);

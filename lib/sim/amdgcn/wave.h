@@ -27,6 +27,7 @@ struct Op {
   Op *next, *target; /* Found when first needed. */
   /* The last hazard state in which it was found safe, and the state that followed. */
   const HazardState *safe_in, *leaves;
+  uint64_t touched; /* The digest of its registers, and its partner's. */
   MemoryEvent event;
   Wait wait;
 };
@@ -69,6 +70,9 @@ typedef struct Scoreboard {
   uint64_t issued[NUM_COUNTERS][NUM_QUEUES], finished[NUM_COUNTERS][NUM_QUEUES];
   uint8_t marks[NUM_REGS]; /* AWAITS_*. One may outlast the wait that ended it. */
   Pending *results, *reads;
+  /* Digests of the registers that each counter may still guard, and of all those. Most
+   * instructions need no closer look. */
+  uint64_t guarded[NUM_COUNTERS], any_guarded;
 } Scoreboard;
 
 /* The fields of the MODE register. Each of the first two has two bits for FP32, then two for the
@@ -141,6 +145,8 @@ void gt_check_hazards(Wave *wave, Op *op);
 void gt_check_waits(Wave *wave, const Op *op);
 /* The same, for a register that is read without being an operand. */
 void gt_check_read(Wave *wave, unsigned reg);
+/* A set of registers folded into 64 bits. Where it cannot tell, all are set. */
+uint64_t gt_digest_registers(const McInst *inst);
 void gt_issue(Wave *wave, const Op *op);
 void gt_issue_flat(Wave *wave, const Op *op, uint64_t lanes_in_lds);
 
