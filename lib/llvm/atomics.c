@@ -1,4 +1,5 @@
 /* Atomic operations and fences. What the chip lacks becomes a compare-exchange loop. */
+#include "target/subtarget.h"
 #include "llvm/memory.h"
 
 /* A scope that orders one address space only is treated as ordering all. */
@@ -18,7 +19,7 @@ static const struct {
                                   {"singlethread", GPUTD_SCOPE_WAVE},
                                   {"singlethread-one-as", GPUTD_SCOPE_WAVE}};
 
-static gputd_scope scope_of(Importer *im, LLVMValueRef inst) {
+static gputd_scope named_scope(Importer *im, LLVMValueRef inst) {
   unsigned id = LLVMGetAtomicSyncScopeID(inst);
   for (unsigned i = 0; i < NUM_SYNC_SCOPES; i++) {
     const char *name = sync_scopes[i].name;
@@ -28,6 +29,31 @@ static gputd_scope scope_of(Importer *im, LLVMValueRef inst) {
       return sync_scopes[i].scope;
   }
   gt_ll_refuse(im, "an atomic operation has a syncscope that amdgcn does not know");
+}
+
+/* An unordered access need only be whole, and nothing outside the workgroup sees its LDS. */
+static gputd_scope scope_of(Importer *im, LLVMValueRef inst) {
+  enum { LOCAL_ADDRESS_SPACE = 3 };
+  gputd_scope scope = named_scope(im, inst);
+  LLVMOpcode opcode = LLVMGetInstructionOpcode(inst);
+  if (opcode == LLVMFence)
+    return scope;
+  if (opcode != LLVMAtomicCmpXchg && LLVMGetOrdering(inst) == LLVMAtomicOrderingUnordered)
+    return GPUTD_SCOPE_WAVE;
+  LLVMTypeRef pointer = LLVMTypeOf(LLVMGetOperand(inst, opcode == LLVMStore));
+  bool is_local = LLVMGetPointerAddressSpace(pointer) == LOCAL_ADDRESS_SPACE;
+  return is_local ? MIN(scope, GPUTD_SCOPE_WORKGROUP) : scope;
+}
+
+/* Of the operations on another device's fine-grained memory, PCIe carries only exchanges and
+ * additions. Some chips do the rest in their own cache, unless the scope is the system. */
+static bool may_cross_pcie(const Importer *im, LLVMValueRef inst, gputd_scope scope) {
+  if (LLVMGetMetadata(inst, im->kinds.no_remote_memory) ||
+      LLVMGetMetadata(inst, im->kinds.no_fine_grained_memory))
+    return false;
+  return scope == GPUTD_SCOPE_SYSTEM ||
+         !gt_has_feature(gputd_module_subtarget(im->module),
+                         FEATURE_AGENT_SCOPE_FINE_GRAINED_REMOTE_MEMORY_ATOMICS);
 }
 
 /* Each atomicrmw as the builder's own, or else as the operation that gives the new contents. */
@@ -61,6 +87,7 @@ typedef struct Atomic {
   unsigned bits;      /* and all their bits. */
   LLVMAtomicRMWBinOp change;
   Scalar value, expected; /* A compare-exchange is an exchange with `expected`. */
+  bool may_cross_pcie;
 } Atomic;
 
 static Scalar build(Importer *im, const Atomic *a, gputd_atomic atomic) {
@@ -156,7 +183,10 @@ static Scalar modify(Importer *im, const Atomic *a) {
   gputd_atomic atomic =
       a->expected ? GPUTD_ATOMIC_COMPARE_EXCHANGE : modifications[a->change].atomic;
   bool is_one_number = a->shape->count == 1 || atomic == GPUTD_ATOMIC_EXCHANGE;
-  if (atomic && is_one_number && gputd_has_atomic(im->kernel, atomic, a->place.space, a->bits))
+  bool arrives =
+      !a->may_cross_pcie || atomic == GPUTD_ATOMIC_EXCHANGE || atomic == GPUTD_ATOMIC_ADD;
+  if (atomic && is_one_number && arrives &&
+      gputd_has_atomic(im->kernel, atomic, a->place.space, a->bits))
     return build(im, a, atomic);
   return modify_in_loop(im, a);
 }
@@ -198,6 +228,7 @@ static const Run *import_relaxed(Importer *im, LLVMValueRef inst, LLVMOpcode opc
   if (opcode == LLVMLoad)
     return unpacked(im, &a, build(im, &a, GPUTD_ATOMIC_LOAD));
   a.change = LLVMGetAtomicRMWBinOp(inst);
+  a.may_cross_pcie = a.place.space != GPUTD_SPACE_LOCAL && may_cross_pcie(im, inst, a.scope);
   a.value = packed(im, lanes_of(operand(im, inst, 1)));
   return unpacked(im, &a, modify(im, &a));
 }

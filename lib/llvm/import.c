@@ -48,6 +48,8 @@ static unsigned metadata_kind(LLVMContextRef context, const char *name) {
 static Kinds find_kinds(LLVMContextRef context) {
   return (Kinds){.fpmath = metadata_kind(context, "fpmath"),
                  .invariant_load = metadata_kind(context, "invariant.load"),
+                 .no_fine_grained_memory = metadata_kind(context, "amdgpu.no.fine.grained.memory"),
+                 .no_remote_memory = metadata_kind(context, "amdgpu.no.remote.memory"),
                  .align = attribute_kind("align"),
                  .byref = attribute_kind("byref"),
                  .byval = attribute_kind("byval"),

@@ -119,6 +119,7 @@ void gt_select_atomic(Selector *s, const Inst *atomic);
 void gt_select_fence(Selector *s, const Inst *fence);
 void gt_select_barrier(Selector *s);
 /* Gives an access that was just appended the cache policy and the wait that `volatile` asks. */
+void gt_prepare_volatile_store(Selector *s, const Inst *store);
 void gt_make_volatile(Selector *s, Inst *inst, bool stores);
 
 /* select_intrinsics.c */

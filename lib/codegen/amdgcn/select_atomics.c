@@ -4,7 +4,14 @@
 #include "mc/waits.h"
 #include "td/amdgcn/selection.def"
 
-typedef enum { REACH_NONE = -1, REACH_SPREAD, REACH_DEVICE, REACH_SYSTEM, NUM_REACHES } Reach;
+typedef enum {
+  REACH_NONE = -1,
+  REACH_GROUP,
+  REACH_SPREAD,
+  REACH_DEVICE,
+  REACH_SYSTEM,
+  NUM_REACHES
+} Reach;
 
 typedef struct MemoryModel {
   /* The cache policy of each kind of instruction. */
@@ -12,6 +19,8 @@ typedef struct MemoryModel {
   uint16_t volatile_load, volatile_store;
   /* Opcodes. */
   uint16_t write_back[NUM_REACHES], invalidate[NUM_REACHES][2];
+  bool cu_keeps_order;       /* All waves of a CU see its vector accesses in the order issued. */
+  bool volatile_store_waits; /* For every earlier access. */
 } MemoryModel;
 
 #define MODEL(encoding, ...) [encoding] = {__VA_ARGS__},
@@ -29,7 +38,9 @@ static Reach reach_of(const Kernel *fn, gputd_scope scope) {
   if (scope > GPUTD_SCOPE_WORKGROUP)
     return scope == GPUTD_SCOPE_DEVICE ? REACH_DEVICE : REACH_SYSTEM;
   bool is_spread = fn->st->cus_per_unit > 1 || gt_has_feature(fn->st, FEATURE_TGSPLIT);
-  return scope == GPUTD_SCOPE_WORKGROUP && is_spread ? REACH_SPREAD : REACH_NONE;
+  if (scope == GPUTD_SCOPE_WAVE)
+    return REACH_NONE;
+  return is_spread ? REACH_SPREAD : REACH_GROUP;
 }
 
 static Inst *append_plain(Selector *s, unsigned op) {
@@ -39,6 +50,11 @@ static Inst *append_plain(Selector *s, unsigned op) {
 /* With no counters, it still keeps the scheduler from moving accesses past it. */
 static void drain(Selector *s, unsigned counters) {
   append_plain(s, OP_DRAIN)->imm = (int32_t)counters;
+}
+
+void gt_prepare_volatile_store(Selector *s, const Inst *store) {
+  if (store->space != GPUTD_SPACE_LOCAL && model_of(s)->volatile_store_waits)
+    drain(s, ALL_COUNTERS);
 }
 
 void gt_make_volatile(Selector *s, Inst *inst, bool stores) {
@@ -55,12 +71,16 @@ static bool is_one_wave(const Kernel *fn) {
 void gt_select_fence(Selector *s, const Inst *fence) {
   const MemoryModel *model = model_of(s);
   Reach reach = reach_of(s->fn, fence->scope);
-  if (reach != REACH_NONE && fence->aux != GPUTD_FENCE_ACQUIRE && model->write_back[reach]) {
-    drain(s, ALL_COUNTERS);
+  if (reach == REACH_NONE) {
+    drain(s, 0);
+    return;
+  }
+  if (fence->aux != GPUTD_FENCE_ACQUIRE && model->write_back[reach]) {
+    drain(s, 0); /* The hardware keeps a write-back behind the wave's earlier stores. */
     append_plain(s, machine_op(model->write_back[reach]))->aux = model->cache[reach];
   }
-  drain(s, fence->scope == GPUTD_SCOPE_WAVE ? 0 : ALL_COUNTERS);
-  for (unsigned i = 0; i < 2 && reach != REACH_NONE && fence->aux != GPUTD_FENCE_RELEASE; i++)
+  drain(s, reach == REACH_GROUP && model->cu_keeps_order ? 1U << COUNTER_LDS : ALL_COUNTERS);
+  for (unsigned i = 0; i < 2 && fence->aux != GPUTD_FENCE_RELEASE; i++)
     if (model->invalidate[reach][i])
       append_plain(s, machine_op(model->invalidate[reach][i]))->aux = model->cache[reach];
 }

@@ -254,6 +254,8 @@ void gt_select_store(Selector *s, const Inst *store) {
     Operand data[2] = {collect_data(s, store, first, piece.dwords - piece.element_dwords)};
     if (piece.element_dwords)
       data[1] = collect_data(s, store, first + piece.element_dwords, piece.element_dwords);
+    if (store->flags & GPUTD_VOLATILE)
+      gt_prepare_volatile_store(s, store);
     Inst *inst = gt_append_access(s, piece.opcode, store, &address, (Operand){0}, data);
     if (store->flags & GPUTD_VOLATILE)
       gt_make_volatile(s, inst, true);

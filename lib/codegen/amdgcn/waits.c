@@ -141,6 +141,9 @@ static void visit(void *pass, uint32_t block, const InstList *insts) {
     if (inst->op != OP_DRAIN)
       LIST_PUSH(&w->fn->arena, block_at(w->fn, block)->insts, inst);
     w->now.busy |= event.counters;
+    if (inst->op ==
+        machine_op(AMD_buffer_wbl2)) /* It has no place in a queue, yet a fence waits. */
+      w->now.busy |= 1U << COUNTER_LOAD;
     for (unsigned left = event.counters; left; left &= left - 1)
       add_event(w, inst, event, (Counter)count_trailing_zeros(left));
   }
