@@ -15,6 +15,7 @@ add_subdirectory(analysis)
 
 gputd_library(machine gputd::target)
 add_subdirectory(mc)
+add_subdirectory(listing)
 add_subdirectory(sched)
 
 gputd_library(codegen gputd::machine m)

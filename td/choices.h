@@ -69,6 +69,7 @@ typedef enum { NO_PIPELINE, PIPELINES(AS_CHOICE) NUM_PIPELINES } PipelineId;
   X(SCHED_VALU_64, "int64")                                                                        \
   X(SCHED_TRANS, "transcendental")                                                                 \
   X(SCHED_FMA32, "fma")                                                                            \
+  X(SCHED_HALF, "fp16")                                                                            \
   X(SCHED_DOUBLE, "fp64")                                                                          \
   X(SCHED_DOUBLE_TRANS, "fp64-transcendental")                                                     \
   X(SCHED_MATRIX, "matrix") /* Timed as one 16 x 16 x 16 FP16 multiply-add. */                     \

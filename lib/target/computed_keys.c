@@ -181,6 +181,7 @@ static const struct {
     [SCHED_VALU_64] = {FIELD_simd_width, FIELD_alu_latency},
     [SCHED_TRANS] = {FIELD_trans_ratio, FIELD_alu_latency},
     [SCHED_FMA32] = {FIELD_fma_ratio, FIELD_alu_latency},
+    [SCHED_HALF] = {FIELD_fp16_ratio, FIELD_alu_latency},
     [SCHED_DOUBLE] = {FIELD_fp64_ratio, FIELD_alu_latency},
     [SCHED_DOUBLE_TRANS] = {FIELD_fp64_ratio, FIELD_alu_latency},
     [SCHED_MATRIX] = {FIELD_matrix_flops, FIELD_alu_latency},

@@ -38,6 +38,15 @@ static Timing double_trans_timing(const gputd_subtarget *st) {
                        st->fp64_extra_latency + st->trans_extra_latency);
 }
 
+/* Where a register is a run of bytes, an ALU takes twice as many halves. Elsewhere the doubled rate
+ * comes from packing two into a lane. */
+static Timing half_timing(const gputd_subtarget *st) {
+  bool is_faster = ratio_numerator(st->fp16_ratio) > ratio_denominator(st->fp16_ratio);
+  if (!is_faster || !st->grf_bytes)
+    return rated_timing(st, st->fp16_ratio, 0);
+  return vector_timing(st, cycles_at(st, (st->wave_size + 1) / 2, RATIO(1, 1)), 0);
+}
+
 static Timing matrix_timing(const gputd_subtarget *st) {
   if (!st->matrix_unit || !st->matrix_flops)
     return (Timing){0};
@@ -65,6 +74,8 @@ static Timing class_timing(const gputd_subtarget *st, SchedClass sched_class) {
     return rated_timing(st, st->trans_ratio, st->trans_extra_latency);
   case SCHED_FMA32:
     return rated_timing(st, st->fma_ratio, 0);
+  case SCHED_HALF:
+    return half_timing(st);
   case SCHED_DOUBLE:
     return rated_timing(st, st->fp64_ratio, st->fp64_extra_latency);
   case SCHED_DOUBLE_TRANS:

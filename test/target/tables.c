@@ -99,6 +99,7 @@ static void check_machine(const gputd_subtarget *st) {
     bool is_double = sched_class == SCHED_DOUBLE || sched_class == SCHED_DOUBLE_TRANS;
     bool is_lacking = (is_double && !st->fp64_ratio) ||
                       (sched_class == SCHED_FMA32 && !st->fma_ratio) ||
+                      (sched_class == SCHED_HALF && !st->fp16_ratio) ||
                       (sched_class == SCHED_MATRIX && !st->matrix_unit);
     CHECK_THAT(!info->pipe == is_lacking, "%s, class %u", st->name, sched_class);
     if (!is_lacking) {
