@@ -1,6 +1,7 @@
 target_sources(gputd-codegen PRIVATE
   addresses.c
   allocate.c
+  amdgcn/backend.c
   amdgcn/branches.c
   amdgcn/encode.c
   amdgcn/flow.c

@@ -113,7 +113,7 @@ static unsigned preferred_place(Allocator *a, const Inst *inst, unsigned index) 
   const Operand *accumulator = index ? NULL : gt_accumulator_use(a->fn, inst);
   if (accumulator && accumulator == gt_tied_use(inst))
     return a->reg[accumulator->value] + accumulator->first;
-  unsigned reg = is_machine_op(inst->op) ? NO_REG : place_without_copy(a, inst, index);
+  unsigned reg = is_instruction(inst->op) ? NO_REG : place_without_copy(a, inst, index);
   if (can_take(bank, in_web, dwords) && (reg == NO_REG || inst->op != OP_SPLIT))
     return in_web;
   if (reg == NO_REG && accumulator)
@@ -126,7 +126,9 @@ static unsigned preferred_place(Allocator *a, const Inst *inst, unsigned index) 
 /* Instructions */
 
 static unsigned any_place(Bank *bank, unsigned dwords) {
-  unsigned reg = gt_find_gap(bank, dwords, true);
+  unsigned reg = bank->range.banks ? gt_find_gap_in_turn(bank, dwords) : NO_REG;
+  if (reg == NO_REG)
+    reg = gt_find_gap(bank, dwords, true);
   if (reg == NO_REG)
     reg = gt_find_gap(bank, dwords, false);
   return reg != NO_REG ? reg : gt_evict(bank, dwords);
@@ -152,7 +154,8 @@ static void place_results(Allocator *a, const Inst *inst) {
   }
   FOR_EACH_DEF (def, inst) {
     if (def->value) {
-      update_web(a, def->value, !is_machine_op(inst->op));
+      update_web(a, def->value, !is_instruction(inst->op));
+      note_turn(bank_of(a, def->value), a->reg[def->value], def->dwords);
       bank_of(a, def->value)->results = (RegSet){0};
     }
   }
@@ -263,7 +266,7 @@ static void leave_for(Allocator *a, File file, uint32_t to) {
 static void allocate_block(Allocator *a) {
   const Block *block = block_at(a->fn, a->block);
   uint32_t num_phis = count_phis(block);
-  gt_fix_registers(a->fn, a->block, a->fixed);
+  a->fn->module->backend->fix_registers(a->fn, a->block, a->fixed);
   InstList insts = take_insts(a->fn, a->block);
   for (File file = 0; file < NUM_FILES; file++)
     enter_block(a, file);
@@ -335,7 +338,7 @@ void gt_allocate_registers(Kernel *fn, Arena *scratch) {
   a->webs = gt_find_webs(fn, scratch);
   a->boundaries = arena_zeroed(scratch, fn->blocks.count, sizeof *a->boundaries);
   for (File file = 0; file < NUM_FILES; file++) {
-    gt_init_bank(&a->banks[file], fn, file, gt_allocatable_regs(fn, file, demand));
+    gt_init_bank(&a->banks[file], fn, file, fn->module->backend->allocatable_regs(fn, file, demand));
     a->banks[file].scratch = scratch;
     a->banks[file].reg = a->reg;
   }

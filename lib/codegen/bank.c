@@ -52,6 +52,21 @@ unsigned gt_find_gap(const Bank *bank, unsigned dwords, bool spare_wanted) {
   return gap_among(bank, &taken, dwords);
 }
 
+unsigned gt_find_gap_in_turn(const Bank *bank, unsigned dwords) {
+  RegSet taken = either(bank->busy, &bank->wanted);
+  unsigned banks = bank->range.banks, step = tuple_alignment(bank->fn, bank->file, dwords);
+  unsigned best = NO_REG;
+  for (unsigned first = 0; first < banks; first += step) {
+    unsigned reg = first;
+    while (reg < bank->range.end && has_any_reg(&taken, reg, dwords))
+      reg += banks;
+    if (reg < bank->range.end &&
+        (best == NO_REG || bank->last_turn[first] < bank->last_turn[best % banks]))
+      best = reg;
+  }
+  return best;
+}
+
 /* The copy is parallel, so a value that moves twice still comes from where it began. */
 static void note_move(Bank *bank, Value value) {
   for (uint32_t i = 0; i < bank->moves.count; i++)

@@ -5,7 +5,7 @@
 
 #include "codegen/target.h"
 
-enum { NO_REG = UINT16_MAX };
+enum { NO_REG = UINT16_MAX, MAX_BANKS = 4 };
 
 typedef struct RegSet {
   uint64_t words[MAX_FILE_REGS / 64 + 1]; /* The last lets a tuple be tested at any start. */
@@ -41,6 +41,7 @@ typedef struct Bank {
   /* For the current instruction: what its last uses have released, and what its results hold. */
   RegSet dying, results;
   LIST(Move) moves;
+  uint32_t clock, last_turn[MAX_BANKS]; /* When each of the range's banks last took a result. */
 } Bank;
 
 void gt_init_bank(Bank *bank, const Kernel *fn, File file, RegRange range);
@@ -55,6 +56,14 @@ static inline bool can_take(const Bank *bank, unsigned reg, unsigned dwords) {
 
 /* The lowest free place, or NO_REG. */
 unsigned gt_find_gap(const Bank *bank, unsigned dwords, bool spare_wanted);
+/* The same among the places that no web wants, in the bank that has waited longest. */
+unsigned gt_find_gap_in_turn(const Bank *bank, unsigned dwords);
+
+static inline void note_turn(Bank *bank, unsigned reg, unsigned dwords) {
+  for (unsigned i = 0; i < MIN(dwords, bank->range.banks); i++)
+    bank->last_turn[(reg + i) % bank->range.banks] = ++bank->clock;
+}
+
 /* Frees a place by moving a few values into gaps. NO_REG if they do not fit. */
 unsigned gt_evict(Bank *bank, unsigned dwords);
 /* Packs the whole file anew, with a place for each of the instruction's operands and results.

@@ -29,7 +29,7 @@ static Symbol *registers_of(Checker *c, const Inst *inst, const Operand *operand
   if (!(operand->flags & OPERAND_PLACED) || reg >= MAX_FILE_REGS ||
       reg + operand->dwords > MAX_FILE_REGS)
     reject(c, inst, operand, "has no registers in its file");
-  if (is_machine_op(inst->op) && reg % tuple_alignment(c->fn, c->file, operand->dwords))
+  if (is_instruction(inst->op) && reg % tuple_alignment(c->fn, c->file, operand->dwords))
     reject(c, inst, operand, "is misaligned");
   return &c->regs[reg];
 }

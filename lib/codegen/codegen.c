@@ -1,8 +1,42 @@
 /* <gputd/codegen.h> around the pipeline: options, input and output. */
+#include "codegen/target.h"
 #include "ir/passes.h"
 #include "ir/text.h"
 
 #include <gputd/codegen.h>
+#include <stdlib.h>
+
+/* Running out of memory here is the module's first error. */
+static void start(Module *module) {
+  if (!TRAPPED(&module->trap))
+    module->backend->start(module);
+}
+
+gputd_status gputd_module_create(const gputd_subtarget *subtarget, gputd_module **module,
+                                 gputd_diagnostic *diagnostic) {
+  if (!subtarget || !module)
+    return gt_diagnose(diagnostic, GPUTD_ERROR_INVALID, "a module needs a subtarget");
+  *module = NULL;
+  if (subtarget->level < LEVEL_MODELLED)
+    return gt_diagnose(diagnostic, GPUTD_ERROR_UNSUPPORTED,
+                       "'%s' is described, but gputd cannot generate code for it", subtarget->name);
+  Module *created = calloc(1, sizeof *created);
+  if (!created)
+    return gt_diagnose(diagnostic, GPUTD_ERROR_OUT_OF_MEMORY, "out of memory");
+  created->st = subtarget;
+  created->arena.trap = created->scratch.trap = &created->trap;
+  created->optimize = true;
+  created->backend = &gt_amdgcn_backend;
+  *module = created;
+  start(created);
+  return GPUTD_OK;
+}
+
+bool gputd_has_atomic(const gputd_kernel *kernel, gputd_atomic atomic, gputd_space space,
+                      unsigned bits) {
+  return kernel && is_space(space) && atomic >= GPUTD_ATOMIC_LOAD && atomic <= GPUTD_ATOMIC_FADD &&
+         kernel->module->backend->has_atomic(kernel, atomic, space, bits);
+}
 
 void gputd_set_compile_option(gputd_module *module, gputd_compile_option option, uint32_t value) {
   if (!module || module->trap.status)

@@ -1,5 +1,5 @@
-/* The passes that ask the target's description. Each file opens with its contract, and pipeline.c
- * has their order. */
+/* The passes that ask the target's description. Each file opens with its contract, and each
+ * backend.c has their order. */
 #ifndef GPUTD_CODEGEN_PASSES_H
 #define GPUTD_CODEGEN_PASSES_H
 

@@ -1,58 +1,24 @@
-/* The order of the passes. A kernel goes through all of them before the next starts, while its IR
- * is still in the cache. */
+/* Runs the passes that a back end lists. A kernel goes through all of them before the next starts,
+ * while its IR is still in the cache. */
 #include "codegen/pipeline.h"
 
 #include "codegen/passes.h"
+#include "codegen/target.h"
 #include "ir/passes.h"
 #include "ir/text.h"
 #include "support/suggest.h"
 
-typedef struct Pass {
-  const char *name;
-  void (*run)(Kernel *fn, Arena *scratch);
-  Form result;
-  bool is_optional;
-} Pass;
-
-/* IR text names these, so a name stays for good. */
-static const Pass passes[] = {
-    {"reducible", gt_make_reducible, FORM_GENERIC, false},
-    {"structurize", gt_structurize, FORM_STRUCTURED, false},
-    {"promote", gt_promote_variables, FORM_STRUCTURED, true},
-    {"addresses", gt_form_addresses, FORM_STRUCTURED, false},
-    {"widen", gt_widen, FORM_STRUCTURED, false},
-    {"expand", gt_expand, FORM_STRUCTURED, false},
-    {"dce", gt_remove_dead_code, FORM_STRUCTURED, false},
-    {"uniformity", gt_find_uniformity, FORM_CLASSIFIED, false},
-    {"merge", gt_merge_accesses, FORM_CLASSIFIED, true},
-    {"select", gt_select, FORM_MACHINE, false},
-    {"machine-dce", gt_remove_dead_code, FORM_MACHINE, false},
-    {"tuples", gt_split_tuples, FORM_MACHINE, false},
-    {"schedule", gt_schedule, FORM_MACHINE, true},
-    {"spill", gt_spill, FORM_MACHINE, false},
-    {"allocate", gt_allocate_registers, FORM_ALLOCATED, false},
-    {"lower", gt_lower, FORM_LOWERED, false},
-    {"branches", gt_simplify_branches, FORM_LOWERED, false},
-    {"waits", gt_insert_waits, FORM_LOWERED, false},
-    {"pairs", gt_form_pairs, FORM_LOWERED, true},
-    {"hazards", gt_cure_hazards, FORM_LOWERED, false},
-    {"hints", gt_add_hints, FORM_LOWERED, true},
-    {"encode", gt_encode_kernel, FORM_ENCODED, false},
-};
-
-static const Pass *const END = passes + COUNT_OF(passes);
-
 /* The options, with their passes found. */
 typedef struct Plan {
   const PassOptions *options;
-  const Pass *only, *end, *printed;
+  const Pass *only, *last, *printed; /* Each may be NULL. */
   bool prints_all;
 } Plan;
 
 /* Only a pass that leaves IR behind can be named. */
 static const Pass *find_pass(Module *module, const char *name) {
   Suggestion suggestion = {.typed = name};
-  for (const Pass *pass = passes; pass->result != FORM_ENCODED; pass++) {
+  for (const Pass *pass = module->backend->passes; pass->result != FORM_ENCODED; pass++) {
     if (strcmp(pass->name, name) == 0)
       return pass;
     gt_suggest_offer(&suggestion, pass->name);
@@ -62,13 +28,11 @@ static const Pass *find_pass(Module *module, const char *name) {
 }
 
 static Plan make_plan(Module *module, const PassOptions *options) {
-  Plan plan = {.options = options, .end = END};
+  Plan plan = {.options = options};
   if (options->stop_after)
-    plan.end = find_pass(module, options->stop_after) + 1;
-  if (options->run_pass) {
-    plan.only = find_pass(module, options->run_pass);
-    plan.end = plan.only + 1;
-  }
+    plan.last = find_pass(module, options->stop_after);
+  if (options->run_pass)
+    plan.only = plan.last = find_pass(module, options->run_pass);
   if (options->print_after && options->print) {
     plan.prints_all = strcmp(options->print_after, "all") == 0;
     plan.printed = plan.prints_all ? NULL : find_pass(module, options->print_after);
@@ -85,6 +49,7 @@ static void verify(Kernel *fn, gputd_status status) {
 }
 
 static const Pass *first_pass(Kernel *fn, const Plan *plan) {
+  const Pass *passes = fn->module->backend->passes;
   if (!fn->last_pass)
     return plan->only ? plan->only : passes;
   const Pass *next = find_pass(fn->module, fn->last_pass) + 1;
@@ -98,6 +63,7 @@ static const Pass *first_pass(Kernel *fn, const Plan *plan) {
 
 /* What comes from outside is the user's fault if it breaks a rule. */
 static void admit(Kernel *fn, const Pass *first) {
+  const Pass *passes = fn->module->backend->passes;
   bool is_text = fn->form == FORM_TEXT;
   if (fn->form == FORM_BUILDING)
     gt_finish_building(fn);
@@ -136,7 +102,7 @@ static void run_plan(Module *module, const PassOptions *options) {
     if (fn->form == FORM_ENCODED)
       continue;
     const Pass *pass = first_pass(fn, &plan);
-    for (admit(fn, pass); pass < plan.end; pass++)
+    for (admit(fn, pass); fn->form != FORM_ENCODED && (!plan.last || pass <= plan.last); pass++)
       run_pass(fn, pass, &plan);
   }
 }

@@ -58,7 +58,7 @@ static void add_memory_order(BlockScheduler *s, const Inst *inst, uint32_t node)
 }
 
 static void add_node(BlockScheduler *s, const Inst *inst) {
-  uint32_t node = sched_add_node(&s->graph, gt_sched_class(inst));
+  uint32_t node = sched_add_node(&s->graph, s->fn->module->backend->sched_class(s->fn, inst));
   FOR_EACH_USE (use, inst)
     if (is_variable(use->value))
       sched_add_use(&s->graph, graph_value(s, use->value));

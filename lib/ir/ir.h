@@ -122,6 +122,7 @@ typedef struct HashSlots {
 /* Beside the GPUTD_SERVICE_* that a caller asks for. */
 enum { SERVICE_DYNAMIC_LOCAL = 1 << 15 };
 
+typedef struct Backend Backend;
 typedef struct Emitter Emitter;
 typedef struct Liveness Liveness;
 
@@ -144,6 +145,8 @@ struct gputd_kernel {
   uint32_t lane_slots; /* Dwords of scalars spilled to the lanes of vector registers. */
   McKernel code;       /* Its `info` fills in as the passes go. */
 
+  const struct ListedKernel *listed; /* A modelled target's code. */
+
   /* Only while building. */
   Emitter *builder;
   LIST(Incoming) incoming;
@@ -157,6 +160,9 @@ typedef struct Global {
 
 struct gputd_module {
   const gputd_subtarget *st;
+  const Backend *backend;
+  const struct Isa *isa;       /* Of a modelled target. */
+  uint8_t vector_alignment[2]; /* Of two vector registers, and of more. */
   Trap trap; /* Its status is the module's first error. */
   Arena arena, scratch;
   LIST(Kernel *) kernels;

@@ -5,24 +5,6 @@
 
 enum { LARGEST_WORKGROUP = 1024, LARGEST_ALIGNMENT = 1 << 16 };
 
-gputd_status gputd_module_create(const gputd_subtarget *subtarget, gputd_module **module,
-                                 gputd_diagnostic *diagnostic) {
-  if (!subtarget || !module)
-    return gt_diagnose(diagnostic, GPUTD_ERROR_INVALID, "a module needs a subtarget");
-  *module = NULL;
-  if (subtarget->level != LEVEL_NATIVE)
-    return gt_diagnose(diagnostic, GPUTD_ERROR_UNSUPPORTED,
-                       "'%s' is described, but gputd cannot generate code for it", subtarget->name);
-  Module *created = calloc(1, sizeof *created);
-  if (!created)
-    return gt_diagnose(diagnostic, GPUTD_ERROR_OUT_OF_MEMORY, "out of memory");
-  created->st = subtarget;
-  created->arena.trap = created->scratch.trap = &created->trap;
-  created->optimize = true;
-  *module = created;
-  return GPUTD_OK;
-}
-
 void gputd_module_destroy(gputd_module *module) {
   if (!module)
     return;

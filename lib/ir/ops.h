@@ -4,12 +4,20 @@
 
 #include "ir/ops.def"
 #include "mc/inst.h"
+#include "td/operations.def"
 
 #include <gputd/builder.h>
 
 #define AS_OP(name, ...) OP_##name,
-typedef enum { OP_NONE, PUBLIC_OPS(AS_OP) PRIVATE_OPS(AS_OP) PSEUDO_OPS(AS_OP) NUM_IR_OPS } Op;
+#define AS_MODELLED_OP(name, ...) OP_DO_##name,
+typedef enum {
+  OP_NONE,
+  PUBLIC_OPS(AS_OP) PRIVATE_OPS(AS_OP) PSEUDO_OPS(AS_OP)
+  /* A modelled target's instructions, by what they compute. */
+  LANE_OPERATIONS(AS_MODELLED_OP) MEMORY_OPERATIONS(AS_MODELLED_OP) NUM_IR_OPS
+} Op;
 #undef AS_OP
+#undef AS_MODELLED_OP
 
 #define AS_AGREEMENT(name, ...) _Static_assert((int)OP_##name == (int)GPUTD_OP_##name, #name);
 PUBLIC_OPS(AS_AGREEMENT)
@@ -64,6 +72,15 @@ static inline unsigned machine_op(unsigned opcode) {
 
 static inline bool is_machine_op(unsigned op) {
   return op >= NUM_IR_OPS;
+}
+
+static inline bool is_modelled_op(unsigned op) {
+  return op >= OP_DO_MOV && op < NUM_IR_OPS;
+}
+
+/* Of any family, as against a stand-in. */
+static inline bool is_instruction(unsigned op) {
+  return op >= OP_DO_MOV;
 }
 
 static inline unsigned opcode_of(unsigned op) {

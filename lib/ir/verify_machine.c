@@ -136,12 +136,27 @@ static const char *opcode_fault(const Kernel *fn, const Inst *inst) {
                                                             : "the scalar unit has no vectors";
 }
 
+/* Which rows there are is for the last pass to find. */
+static const char *modelled_fault(const Kernel *fn, const Inst *inst) {
+  if (inst->op == OP_BRANCH)
+    return has_counts(inst, 0, 1) && uses_of(inst)->dwords == 1 ? NULL : WRONG_OPERANDS;
+  if (is_modelled_op(inst->op))
+    return inst->num_defs <= 1 && inst->num_uses <= 4 ? NULL : WRONG_OPERANDS;
+  if (inst->op != OP_PHI && (inst->op < OP_ENTRY || inst->op > OP_RELOAD))
+    return "the target has no such instruction";
+  return has_pseudo_shape(fn, inst) ? NULL : WRONG_OPERANDS;
+}
+
 const char *gt_machine_fault(const Kernel *fn, const Inst *inst) {
   FOR_EACH_IN (const Operand, operand, inst->operands, inst->num_defs + inst->num_uses) {
     const char *fault = operand_fault(fn, operand, operand < uses_of(inst));
     if (fault)
       return fault;
   }
+  if (fn->module->isa)
+    return modelled_fault(fn, inst);
+  if (is_modelled_op(inst->op))
+    return "the target has no such instruction";
   if (is_machine_op(inst->op))
     return opcode_fault(fn, inst);
   if (fn->form == FORM_LOWERED ? inst->op != OP_DRAIN

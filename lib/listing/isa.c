@@ -1,7 +1,7 @@
 #include "listing/isa.h"
 
-#define AS_INFO(id, name, result, sources, traits) [DO_##id] = {"m." name, result, sources, traits},
-const OperationInfo gt_operations[NUM_OPERATIONS] = {[NO_OPERATION] = {"m.none", "", "", 0},
+#define AS_INFO(id, name, result, sources, traits) [DO_##id] = {name, result, sources, traits},
+const OperationInfo gt_operations[NUM_OPERATIONS] = {[NO_OPERATION] = {"none", "", "", 0},
                                                      OPERATIONS(AS_INFO)};
 
 extern const FamilyDesc gt_terascale_family, gt_intel_family, gt_nvidia_family;

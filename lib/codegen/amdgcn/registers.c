@@ -1,4 +1,5 @@
 /* How many registers a kernel may have, and which ones instructions insist on. */
+#include "codegen/amdgcn/backend.h"
 #include "codegen/amdgcn/machine.h"
 
 #include "td/amdgcn/selection.def"
@@ -73,21 +74,21 @@ unsigned gt_kernel_waves(const Kernel *fn, unsigned vgprs, unsigned sgprs) {
                            info->max_workgroup_size);
 }
 
-Demand gt_demand_limit(const Kernel *fn) {
+Demand gt_amdgcn_demand_limit(const Kernel *fn) {
   return capacity(fn, fewest_waves(fn));
 }
 
-Demand gt_demand_budget(const Kernel *fn, Demand demand) {
+Demand gt_amdgcn_demand_budget(const Kernel *fn, Demand demand) {
   return capacity(fn, waves_with(fn, demand));
 }
 
-RegRange gt_allocatable_regs(const Kernel *fn, File file, Demand demand) {
+RegRange gt_amdgcn_allocatable_regs(const Kernel *fn, File file, Demand demand) {
   unsigned waves = waves_with(fn, demand);
   while (waves > fewest_waves(fn) && capacity(fn, waves).in[file] < demand.in[file])
     waves--;
   if (file == FILE_VECTOR)
-    return (RegRange){0, vector_end(fn, waves)};
-  return (RegRange){fn->code.info.scratch_bytes ? scalar_begin(fn) : 0, scalar_end(fn, waves)};
+    return (RegRange){.end = vector_end(fn, waves)};
+  return (RegRange){fn->code.info.scratch_bytes ? scalar_begin(fn) : 0, scalar_end(fn, waves), 0};
 }
 
 /* Fixed registers */
@@ -131,7 +132,7 @@ static bool suits_vcc(const Kernel *fn, const Operand *use, uint32_t block) {
 /* VCC gives the short forms, and v_div_fmas needs it. Walking up, it goes to one mask at a time
  * whose whole life is in the block. Nothing holds it across a v_div_fmas, so lowering can load it
  * there. */
-void gt_fix_registers(Kernel *fn, uint32_t block, uint16_t *fixed) {
+void gt_amdgcn_fix_registers(Kernel *fn, uint32_t block, uint16_t *fixed) {
   const InstList *insts = &block_at(fn, block)->insts;
   bool has_null = gt_has_feature(fn->st, FEATURE_GFX10_INSTS);
   Value holder = 0;
@@ -196,7 +197,8 @@ Operand *gt_accumulator_use(const Kernel *fn, const Inst *inst) {
   return gt_accumulating_form(fn, inst) ? &uses_of(inst)[2] : gt_tied_use(inst);
 }
 
-unsigned gt_sched_class(const Inst *inst) {
+unsigned gt_amdgcn_sched_class(const Kernel *fn, const Inst *inst) {
+  (void)fn;
   if (is_machine_op(inst->op))
     return inst_desc(inst)->sched_class;
   if (inst->op == OP_DPP_MOVE)

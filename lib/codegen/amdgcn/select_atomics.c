@@ -1,4 +1,5 @@
 /* Selects atomic operations, fences and barriers, by td/amdgcn/memory_model.def. */
+#include "codegen/amdgcn/backend.h"
 #include "codegen/amdgcn/select.h"
 
 #include "mc/waits.h"
@@ -122,10 +123,8 @@ static const AtomicRow atomic_rows[][2] = {
 
 /* A float sum in memory is left to a loop: some chips flush its denormals whatever the mode, and
  * none can do it across PCIe. */
-bool gputd_has_atomic(const gputd_kernel *kernel, gputd_atomic atomic, gputd_space space,
-                      unsigned bits) {
-  if (!kernel || !is_space(space) || atomic < GPUTD_ATOMIC_LOAD || atomic > GPUTD_ATOMIC_FADD)
-    return false;
+bool gt_amdgcn_has_atomic(const Kernel *kernel, gputd_atomic atomic, gputd_space space,
+                          unsigned bits) {
   if (atomic <= GPUTD_ATOMIC_STORE)
     return is_power_of_two(bits) && bits >= 8 && bits <= 64;
   if ((bits != 32 && bits != 64) || space == GPUTD_SPACE_PRIVATE || space == GPUTD_SPACE_CONSTANT)
