@@ -42,7 +42,9 @@ static uint64_t clearing_traits(const HazardState *state, const Cause *cause) {
 /* The registers that this instruction takes out of a lasting cause. */
 static ScalarSet cleared_scalars(const HazardState *state, const Cause *cause,
                                  const InstView *view) {
-  if ((view->traits & clearing_traits(state, cause)) && !(state->live >> cause->stays_while & 1))
+  /* llc keeps stays_while too, but a later peephole of its own can remove the cure. */
+  bool stays = !state->as_llvm && (state->live >> cause->stays_while & 1);
+  if ((view->traits & clearing_traits(state, cause)) && !stays)
     return (ScalarSet){UINT64_MAX, UINT64_MAX};
   if (cause->ends_when_written)
     return scalars_in_roles(view, SCALAR(DEFS));

@@ -98,6 +98,8 @@ void gt_sim_get_pc(Wave *wave, const Op *op) {
 void gt_sim_set_pc(Wave *wave, const Op *op) {
   wave->jump_address = defined_scalar(wave, &op->inst.uses[0], "an address");
   wave->jumps = true;
+  /* llc looks for hazards within one function at a time. */
+  wave->hazards = wave->kernel->no_hazards;
   if (op->inst.num_defs)
     gt_sim_get_pc(wave, op);
 }
