@@ -7,7 +7,7 @@
 
 const Cause *const gt_hazard_causes = causes;
 
-_Static_assert(FIRST_AGING_CAUSE <= (int)MAX_LASTING, "each lasting cause has a set");
+_Static_assert(MAX_LASTING - FIRST_AGING_CAUSE >= 0, "each lasting cause has a set");
 _Static_assert(NUM_CAUSES - FIRST_AGING_CAUSE < MAX_RECENT, "a full list has a cause twice");
 
 #define LASTING_CAUSES ((UINT64_C(1) << FIRST_AGING_CAUSE) - 1)
