@@ -88,8 +88,8 @@ Scalar gt_ll_to_integer(Importer *im, unsigned bits, bool is_signed, Scalar real
 Scalar gt_ll_to_saturated(Importer *im, unsigned bits, bool is_signed, Scalar real);
 /* As C's fmod. */
 Scalar gt_ll_remainder(Importer *im, unsigned flags, Scalar x, Scalar y);
-/* `number` must be 0, or normal in that width. */
-Scalar gt_ll_real(Importer *im, unsigned bits, double number);
+/* `value` must be 0, or normal in that width. */
+Scalar gt_ll_real(Importer *im, unsigned bits, double value);
 
 /* Shorthands */
 

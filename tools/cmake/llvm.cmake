@@ -12,7 +12,8 @@ function(gputd_link_llvm target)
   gputd_ask_llvm(archives --link-static --libfiles ${ARGN})
   separate_arguments(archives UNIX_COMMAND "${archives}")
   target_include_directories(${target} SYSTEM PUBLIC ${GPUTD_LLVM_INCLUDE})
-  target_link_libraries(${target} PUBLIC ${archives} z zstd stdc++ m)
+  target_link_libraries(${target} PUBLIC ${archives} z zstd
+    $<IF:$<BOOL:${GPUTD_SANITIZE}>,stdc++,-l:libstdc++.a> m)
 endfunction()
 
 set(GPUTD_HAVE_LLVM OFF)

@@ -3,4 +3,5 @@ add_executable(gputd-llc
   source.c)
 target_link_libraries(gputd-llc PRIVATE gputd-tools-common gputd::llvm)
 gputd_link_llvm(gputd-llc irreader analysis)
-target_link_options(gputd-llc PRIVATE LINKER:--gc-sections)
+# Relocating LLVM's tables would be much of a short run.
+target_link_options(gputd-llc PRIVATE -no-pie LINKER:--gc-sections,--as-needed)

@@ -25,7 +25,8 @@ def listed(section, prefix):
 def preprocessed(path):
     include = subprocess.check_output(["llvm-config", "--includedir"], text=True).strip()
     folders = [f"-I{folder}" for folder in (root, root / "lib", root / "include", include)]
-    return subprocess.check_output(["clang", "-E", "-P", *folders, path], text=True).replace('" "', "")
+    text = subprocess.check_output(["clang", "-E", "-P", *folders, path], text=True)
+    return text.replace('" "', "")
 
 
 general, amdgcn = (root / "docs/llvm-input.md").read_text().split("## Intrinsics")[1].split("These")

@@ -53,7 +53,8 @@ def parse_case(text, suffix):
 
 @cache
 def has_feature(options, feature):
-    query = ["gputd", "query", options[0].removeprefix("-mcpu="), *options[1:], f"feature:{feature}"]
+    target = [options[0].removeprefix("-mcpu="), *options[1:]]
+    query = ["gputd", "query", *target, f"feature:{feature}"]
     return subprocess.run(query, check=True, capture_output=True, text=True).stdout == "1\n"
 
 
@@ -113,12 +114,14 @@ def pointer_code(index, kind):
 
 
 def copy_code(name, source, target):
-    return [f"%{name} = load {SLOT}, {source}, align 16", f"store {SLOT} %{name}, {target}, align 16"]
+    return [f"%{name} = load {SLOT}, {source}, align 16",
+            f"store {SLOT} %{name}, {target}, align 16"]
 
 
 def lane_code(case, on_host):
     *parameters, result = case.types
-    code = [f"%slots = getelementptr [{len(case.types)} x {SLOT}], ptr addrspace(1) %all, i32 %lane"]
+    slots = f"[{len(case.types)} x {SLOT}]"
+    code = [f"%slots = getelementptr {slots}, ptr addrspace(1) %all, i32 %lane"]
     after = []
     for i, kind in enumerate(case.types):
         slot = f"ptr addrspace(1) %s{i}"
@@ -218,7 +221,8 @@ def main(source, folder, against, *options):
     (folder / "device.ll").write_text(device_module(cases, shared))
     subprocess.run(["gputd-llc", *options, "--verify", "-filetype=hsaco", folder / "device.ll",
                     "-o", folder / "device.hsaco"], check=True)
-    reference = {"host": host_reference, "llc": llc_reference}[against](cases, shared, folder, options)
+    prepare = {"host": host_reference, "llc": llc_reference}[against]
+    reference = prepare(cases, shared, folder, options)
     problems = [next(differences(case, reference, folder / "device.hsaco"), None) for case in cases]
     for problem in filter(None, problems):
         print(problem)
