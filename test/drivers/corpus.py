@@ -16,7 +16,7 @@ import shlex
 import sys
 import tempfile
 import threading
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import Callable, Iterator, Sequence
@@ -49,6 +49,7 @@ class Source:
     path: Path
     options: list[str]
     launch_file: Path | None = None  # Where piglit describes the launches.
+    headers: list[Path] = field(default_factory=list)  # Our own, which may change.
 
 
 def code_of(path: Path) -> str:
@@ -203,7 +204,7 @@ def bitcode(source: Source, target: Target, library: Path | None) -> Path:
     """The source's module, as Clang makes it for `target` with that device library."""
     clang = clang_command(target, library, source.options)
     return make(bitcode_folder(target, library) / f"{source.name}.bc", source.path,
-                lambda output: [*clang, source.path, "-o", output])
+                lambda output: [*clang, source.path, "-o", output], *source.headers)
 
 
 def llc_object(module: Path, target: Target, level: str = "-O2") -> Path:

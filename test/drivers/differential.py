@@ -15,7 +15,7 @@ import math
 import random
 import re
 import struct
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Iterator
@@ -29,7 +29,7 @@ from piglit_format import FORMATS
 from toolchain import Command, Failure, Target, compile_command, launch_command, run
 
 PAGE_BYTES = 4096
-MAX_STEPS = 20_000_000
+MAX_STEPS = 3_000_000
 IMAGE_SIDE = 16
 LDS_BYTES = 4096
 ENOUGH_RECIPES = 2
@@ -53,12 +53,13 @@ class Recipe:
 
 RECIPES = [
     Recipe((13, 11, 2, 3, 1), (0.75, 0.3, 1.5, 2.25), "index", (8, 8), (2, 2)),
-    Recipe((70, 5, 3), (1.25, 0.5, 3.0), "u32", (64, 1), (2, 1)),
+    Recipe((70, 5, 3), (1.25, 0.5, 3.0), "index", (64, 1), (2, 1)),
     Recipe((16,), (0.5, 2.0), "index", (16, 4), (1, 2)),
     Recipe((4,), (1.0,), "index", (64, 1), (1, 1)),
     Recipe((1,), (0.25,), "index", (8, 1), (1, 1)),
     Recipe((0, 8), (0.1, 8.0), "index", (8, 8), (1, 1)),
     Recipe((16, 16, 0), (0.5,), "index", (16, 16), (1, 1)),
+    Recipe((70, 5, 3), (1.25, 0.5, 3.0), "u32", (64, 1), (2, 1)),
     Recipe((2,), (4.0,), "zeros", (4, 1), (1, 1)),
 ]
 
@@ -260,9 +261,17 @@ def wrote_something(theirs: Run) -> bool:
     return any(any(data) for pages in theirs.memory.values() for data in pages.values())
 
 
+def observable(source: corpus.Source) -> corpus.Source:
+    if not source.name.startswith("hashcat/"):
+        return source
+    probe = Path(__file__).with_name("hashcat_probe.h")
+    return replace(source, name=f"{source.name}-probed", headers=[probe],
+                   options=[*source.options, "-include", str(probe)])
+
+
 def check_source(source: corpus.Source, target: Target,
                  options: argparse.Namespace) -> list[Outcome]:
-    module = modules.load(source, target, options.device_library)
+    module = modules.load(observable(source), target, options.device_library)
     outcomes: list[Outcome] = list(module.left_out.items())
     try:
         if module.kernels:
