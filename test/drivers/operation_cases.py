@@ -100,7 +100,7 @@ def float_cases() -> Iterator[Case]:
                     "amdgcn_fmul_legacy(a, b)")
     yield from over("f64", "fptrunc(a, f32)")
     yield Case(("f64",), "amdgcn_fract(a)", "ci-insts")
-    yield Case(("f64", "i32"), "amdgcn_trig_preop(minnum(fabs(a), 1.5e+308), and_(b, 3))")
+    yield Case(("f64", "i32"), "amdgcn_trig_preop(minnum(fabs(a), 1.5e+308), urem(b, 3))")
     yield from over("v2f32", "fptrunc(a, v2f16)")
     yield from over("bf16", "fpext(a, f32)", "fadd(a, b)", "fmul(a, b)")
     yield from over("i32", *each("uitofp(and_(lshr(a, $), 255), f32)", "0 8 16 24"))

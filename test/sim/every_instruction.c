@@ -1,0 +1,73 @@
+/* Executes each line of mc-samples: every instruction of a target, with random operands. Whatever
+ * they are, the simulator must run the instruction or blame the kernel, and an ALU instruction on
+ * allocated registers must run. Usage: sim-every_instruction SLOT.o < SAMPLES
+ *
+ * RUN: for target in gfx700 gfx803 gfx950 gfx1030 gfx1100 gfx1201; do \
+ * RUN:   bash %S/Inputs/every_instruction.sh $target "" 1 %t.o | FileCheck %s || exit 1; done
+ * CHECK: {{^[1-9][0-9][0-9]+}} instructions ran
+ * END. */
+#include "Inputs/read_file.h"
+
+#include <gputd/sim.h>
+
+enum { MARKER = 0x5107f00d, MARKER_TO_SLOT = 12, SLOT_BYTES = 20 };
+
+static size_t find_slot(const SmallFile *file) {
+  uint32_t marker = MARKER;
+  size_t offset = 0;
+  for (; memcmp(&file->bytes[offset], &marker, sizeof marker) != 0; offset++)
+    CHECK(offset + MARKER_TO_SLOT + SLOT_BYTES < file->size);
+  return offset + MARKER_TO_SLOT;
+}
+
+static void put_instruction(uint8_t *slot, const char *line) {
+  const char *next = strstr(line, "encoding: [");
+  CHECK(next);
+  for (unsigned i = 0; (next = strstr(next + 1, "0x")); i++) {
+    CHECK(i < SLOT_BYTES);
+    slot[i] = (uint8_t)strtoul(next, NULL, 16);
+  }
+}
+
+static gputd_status run(const SmallFile *file, gputd_diagnostic *diagnostic) {
+  gputd_sim_program *program;
+  gputd_sim_launch *launch;
+  const uint32_t work_items = 29;
+  CHECK_EQUAL(gputd_sim_load(file->bytes, file->size, &program, NULL), GPUTD_OK);
+  CHECK_EQUAL(gputd_sim_create_launch(program, NULL, &launch, NULL), GPUTD_OK);
+  CHECK_EQUAL(gputd_sim_set(launch, GPUTD_SIM_ALLOW_UNDEFINED, true, NULL), GPUTD_OK);
+  CHECK_EQUAL(gputd_sim_set(launch, GPUTD_SIM_MAX_STEPS, 100, NULL), GPUTD_OK);
+  gputd_status status = gputd_sim_run(launch, 1, &work_items, &work_items, NULL, diagnostic);
+  gputd_sim_destroy_launch(launch);
+  gputd_sim_unload(program);
+  return status;
+}
+
+static bool may_stop(const char *line, gputd_status status, const char *message) {
+  if (strncmp(line, "v_", 2) == 0)
+    return strstr(message, "allocat") != NULL;
+  /* Such as messages to the host, named barriers and arbitrary descriptors. */
+  if (status == GPUTD_ERROR_UNSUPPORTED)
+    return !strstr(message, "meets") || strstr(line, "branch");
+  return status == GPUTD_ERROR_FAULT || status == GPUTD_ERROR_LIMIT;
+}
+
+int main(int argc, char **argv) {
+  static SmallFile file;
+  CHECK(argc == 2);
+  read_small_file(argv[1], &file);
+  uint8_t *slot = &file.bytes[find_slot(&file)], empty[SLOT_BYTES];
+  memcpy(empty, slot, sizeof empty);
+  unsigned ran = 0;
+  for (char line[512]; fgets(line, sizeof line, stdin);) {
+    memcpy(slot, empty, sizeof empty);
+    put_instruction(slot, line);
+    gputd_diagnostic diagnostic;
+    gputd_status status = run(&file, &diagnostic);
+    ran += status == GPUTD_OK;
+    CHECK_THAT(status == GPUTD_OK || may_stop(line, status, gputd_diagnostic_message(&diagnostic)),
+               "%s%s", line, gputd_diagnostic_message(&diagnostic));
+  }
+  printf("%u instructions ran\n", ran);
+  return 0;
+}
