@@ -93,7 +93,7 @@ kernel vector
   given 0x01ff02fe, 0x03040506
   gives 2558, v_dot4_u32_u8 v4, v1, v2, 1
   gives 0xffffffff, v_dot4_u32_u8 v4, v1, v2, -2 clamp
-  gives 156, v_dot8_u32_u4 v4, v1, v2, 9
+  gives 166, v_dot8_u32_u4 v4, v1, v2, 9
   given 0x40003c00, 0x4400c200
   gives 0x40c00000, v_dot2_f32_f16 v4, v1, v2, 1.0
   gives 0x41400000, v_dot2_f32_f16 v4, v1, v2, 1.0 neg_lo:[1,0,0]
@@ -102,7 +102,7 @@ kernel vector
   given 0x01ff02fe, 0x03040506, 0x0f0f0f0f
 .if generation == 9
   gives 0xfffffffe, v_dot4_i32_i8 v4, v1, v2, 1
-  gives 0x01fb02fe, v_bitop3_b32 v4, v1, v2, v3 bitop3:0xd0
+  gives 0x01f400f6, v_bitop3_b32 v4, v1, v2, v3 bitop3:0xd0 // v1 & (v2 | ~v3)
   v_accvgpr_write_b32 a7, v1
   gives 0x01ff02fe, v_accvgpr_read_b32 v4, a7
   s_set_gpr_idx_on 1, gpr_idx(SRC0,DST)
