@@ -56,7 +56,8 @@ typedef enum gputd_image_shape {
   GPUTD_IMAGE_2D,
   GPUTD_IMAGE_3D,
   GPUTD_IMAGE_1D_ARRAY,
-  GPUTD_IMAGE_2D_ARRAY
+  GPUTD_IMAGE_2D_ARRAY,
+  GPUTD_IMAGE_1D_BUFFER
 } gputd_image_shape;
 
 /* An image. `extent` has one number for each coordinate, with an array's layers last. The order and

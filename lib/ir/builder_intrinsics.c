@@ -79,7 +79,7 @@ static uint32_t doubtful_operands(const Kernel *fn, const Request *r) {
   uint32_t doubtful = 0;
   for (IntrinsicOperand o = {0}; gt_next_intrinsic_operand(fn->st, &gt_intrinsics[r->row], &o);)
     for (unsigned i = o.first; i < MIN(o.first + o.count, r->num_operands); i++)
-      if ((o.letter == 'R' || o.letter == 'P') && gputd_value_bits(fn, r->operands[i]) &&
+      if (is_descriptor(o.letter) && gputd_value_bits(fn, r->operands[i]) &&
           !is_surely_uniform(fn, r->operands[i], DEEPEST_PROOF))
         doubtful |= 1U << i;
   return doubtful;

@@ -2,7 +2,12 @@
 
 #include "mc/format.h"
 
-enum { IMAGE_CHANNELS = 4, IMAGE_DESCRIPTOR_DWORDS = 8, SAMPLER_DWORDS = 4, POLICY_BITS = 3 };
+enum {
+  IMAGE_CHANNELS = 4,
+  IMAGE_DESCRIPTOR_DWORDS = 8,
+  SHORT_DESCRIPTOR_DWORDS = 4,
+  POLICY_BITS = 3
+};
 
 const IntrinsicDesc gt_intrinsics[NUM_INTRINSICS] = {
     {.operands = ""},
@@ -38,6 +43,8 @@ static unsigned register_dwords(const gputd_subtarget *st, const IntrinsicDesc *
   case 'V':
   case 'S':
     return gt_mc_type_dwords(st, gt_inst_descs[intrinsic->opcode].uses[operand->sources++]);
+  case 'M':
+    return 1;
   case 'T':
     return gt_intrinsic_results(st, intrinsic);
   case 'D':
@@ -48,7 +55,8 @@ static unsigned register_dwords(const gputd_subtarget *st, const IntrinsicDesc *
   case 'R':
     return IMAGE_DESCRIPTOR_DWORDS;
   case 'P':
-    return SAMPLER_DWORDS;
+  case 'B':
+    return SHORT_DESCRIPTOR_DWORDS;
   default:
     return 0;
   }

@@ -28,7 +28,11 @@ extern const IntrinsicDesc gt_intrinsics[NUM_INTRINSICS];
 extern const char *const gt_intrinsic_names[NUM_INTRINSICS];
 
 static inline bool is_image_intrinsic(const IntrinsicDesc *intrinsic) {
-  return gt_inst_descs[intrinsic->opcode].space == SPACE_IMAGE;
+  return gt_inst_descs[intrinsic->opcode].unit == UNIT_VMEM;
+}
+
+static inline bool is_descriptor(char letter) {
+  return letter == 'R' || letter == 'P' || letter == 'B';
 }
 
 /* AMD_INVALID if the chip lacks it. */

@@ -2,6 +2,8 @@
  * with no row here go by their name, with their operands cut into dwords. */
 #include "llvm/intrinsics.h"
 
+#include <gputd/query.h>
+
 enum { MAX_DWORDS = 64, IMAGE_CHANNELS = 4 };
 
 typedef struct Dwords {
@@ -11,6 +13,12 @@ typedef struct Dwords {
 
 static unsigned wave_size(const Importer *im) {
   return gputd_get_wavefront_size(gputd_module_subtarget(im->module));
+}
+
+static bool has_feature(const Importer *im, const char *name) {
+  bool has = false;
+  gputd_matches(gputd_module_subtarget(im->module), name, &has, NULL);
+  return has;
 }
 
 static _Noreturn void refuse_on_chip(Importer *im, const Call *call) {
@@ -80,12 +88,13 @@ static bool is_16_bit_integer(const Shape *shape) {
 
 /* Coordinates and texels of 16 bits go through 32. */
 static Lanes image_operand(Importer *im, const Run *run, uint64_t count) {
+  gputd_op widening = run->shape->kind == KIND_FLOAT ? GPUTD_OP_FCONVERT : GPUTD_OP_ZEXT;
   Lanes lanes = new_lanes(im, count, 32);
-  for (uint64_t i = 0; i < count; i++) {
-    Scalar value = i < run->shape->count ? run->at[i] : gt_ll_undefined(im, run->shape->bits);
-    lanes.at[i] =
-        convert(im, run->shape->kind == KIND_FLOAT ? GPUTD_OP_FCONVERT : GPUTD_OP_ZEXT, 32, value);
-  }
+  for (uint64_t i = 0; i < run->shape->count; i++)
+    lanes.at[i] = convert(im, widening, 32, run->at[i]);
+  /* LLVM leaves out the last channels of a store if they are what the chip would fill in. */
+  for (uint64_t i = run->shape->count; i < count; i++)
+    lanes.at[i] = has_feature(im, "default-component-broadcast") ? lanes.at[0] : number(im, 32, 0);
   return lanes;
 }
 
@@ -122,7 +131,8 @@ const Intrinsic *gt_ll_find_machine_intrinsic(Importer *im, LLVMValueRef functio
       gt_arena_string(&im->module_arena, name + sizeof prefix - 1, end - (sizeof prefix - 1));
   Intrinsic *row = NEW(&im->module_arena, Intrinsic);
   row->variant = gputd_find_intrinsic(stem);
-  row->import = strncmp(stem, "image.", 6) == 0 ? import_image : import_directly;
+  row->import =
+      strncmp(stem, "image.", 6) == 0 || strstr(stem, ".format") ? import_image : import_directly;
   return row->variant ? row : NULL;
 }
 
@@ -222,10 +232,31 @@ static const Run *trap(Importer *im, const Call *call) {
   return NULL;
 }
 
-static const Run *read_clock(Importer *im, const Call *call) {
-  gputd_intrinsic clock =
-      gputd_find_intrinsic(call->intrinsic->variant ? "s.memrealtime" : "s.memtime");
-  return result_from(im, call, build(im, call, clock, &(Dwords){.count = 0}, 2));
+static const Run *read_steady_clock(Importer *im, const Call *call) {
+  return result_from(
+      im, call, build(im, call, gputd_find_intrinsic("s.memrealtime"), &(Dwords){.count = 0}, 2));
+}
+
+static Scalar read_hardware_register(Importer *im, const Call *call, unsigned id, unsigned bits) {
+  return build_named(im, call, "s.getreg", number(im, 32, id | (bits - 1) << 11), 0);
+}
+
+/* If the upper half changes between two readings, the lower one passed 0 between them. */
+static const Run *read_cycles(Importer *im, const Call *call) {
+  enum { CYCLES = 29, CYCLES_HIGH = 30, SHORT_COUNTER_BITS = 20 };
+  Scalar halves[2] = {0, number(im, 32, 0)};
+  if (has_feature(im, "shader-cycles-hi-lo-registers")) {
+    Scalar before = read_hardware_register(im, call, CYCLES_HIGH, 32);
+    Scalar low = read_hardware_register(im, call, CYCLES, 32);
+    halves[1] = read_hardware_register(im, call, CYCLES_HIGH, 32);
+    halves[0] = choose(im, binary(im, GPUTD_OP_IEQ, before, halves[1]), low, number(im, 32, 0));
+  } else if (has_feature(im, "shader-cycles-register")) {
+    halves[0] = read_hardware_register(im, call, CYCLES, SHORT_COUNTER_BITS);
+  } else {
+    return result_from(
+        im, call, build(im, call, gputd_find_intrinsic("s.memtime"), &(Dwords){.count = 0}, 2));
+  }
+  return result_from(im, call, (Lanes){halves, 2, 32});
 }
 
 enum { TRAP_ABORT = 2, TRAP_DEBUG = 3 };
@@ -248,6 +279,6 @@ const Intrinsic gt_ll_machine_intrinsics[] = {WHOLE("amdgcn.readfirstlane", each
                                               WHOLE("trap", trap, TRAP_ABORT),
                                               WHOLE("ubsantrap", trap, TRAP_ABORT),
                                               WHOLE("debugtrap", trap, TRAP_DEBUG),
-                                              WHOLE("readcyclecounter", read_clock, false),
-                                              WHOLE("readsteadycounter", read_clock, true),
+                                              WHOLE("readcyclecounter", read_cycles, 0),
+                                              WHOLE("readsteadycounter", read_steady_clock, 0),
                                               {0}};

@@ -21,7 +21,8 @@ from harness import Workspace
 from toolchain import Command, Target, compile_command, launch_command
 
 SOURCE = corpus.Source("images/kernels", Path(__file__).parent / "images" / "kernels.cl", [])
-SIZES = {"1d": [7], "2d": [5, 3], "3d": [3, 4, 5], "1d_array": [5, 3], "2d_array": [3, 4, 5]}
+SIZES = {"1d": [7], "2d": [5, 3], "3d": [3, 4, 5], "1d_array": [5, 3], "2d_array": [3, 4, 5],
+         "1d_buffer": [9]}
 # Which components each channel in memory gives.
 ORDERS = {"r": ["r"], "a": ["a"], "rg": ["r", "g"], "ra": ["r", "a"], "rgba": list("rgba"),
           "bgra": list("bgra"), "argb": list("argb"), "intensity": ["rgba"], "luminance": ["rgb"]}
@@ -190,7 +191,8 @@ def cases(target: Target) -> Iterator[Case]:
     for image in map(Image, SIZES):
         yield load_case(image, "f")
         yield store_case(image, "f")
-        yield from (sample_case(image, sampler) for sampler in samplers())
+        if image.shape != "1d_buffer":
+            yield from (sample_case(image, sampler) for sampler in samplers())
     if target.has("16-bit-insts"):
         halves = Image("2d", "rgba", "half_float")
         yield load_case(halves, "h")

@@ -27,7 +27,8 @@ const char run_argument_help[] =
     "  local:BYTES               local memory\n"
     "  image2d:WxH:ORDER:TYPE:TEXELS   such as image2d:64x48:rgba:unorm_int8:file:PATH;\n"
     "                            TEXELS is zeros, file:PATH or a list such as f32[]:1,2,3,4.\n"
-    "                            Also image1d, image3d, image1d_array and image2d_array\n"
+    "                            Also image1d, image3d, image1d_array, image2d_array, "
+    "image1d_buffer\n"
     "  sampler:normalized:repeat:linear   or unnormalized; none, clamp, clamp_to_edge or\n"
     "                            mirrored_repeat; nearest\n"
     "\n"
@@ -251,7 +252,8 @@ static const struct {
                    {"image2d", GPUTD_IMAGE_2D, 2},
                    {"image3d", GPUTD_IMAGE_3D, 3},
                    {"image1d_array", GPUTD_IMAGE_1D_ARRAY, 2},
-                   {"image2d_array", GPUTD_IMAGE_2D_ARRAY, 3}};
+                   {"image2d_array", GPUTD_IMAGE_2D_ARRAY, 3},
+                   {"image1d_buffer", GPUTD_IMAGE_1D_BUFFER, 1}};
 
 static const struct {
   const char *name;

@@ -164,7 +164,18 @@ static void sum_in_agprs(Lowerer *l, Inst *inst) {
     PUT(l, AMD_v_accvgpr_read_b32, physical(sum.reg + i, 1), physical(REG_AGPR0 + i, 1));
 }
 
+static void send_message(Lowerer *l, Inst *inst) {
+  PUT(l, AMD_s_mov_b32, physical(REG_M0, 1), *uses_of(inst));
+  inst->num_uses = 0;
+  append_inst(l->fn, l->block, inst);
+  gt_put_lds_bound(l);
+}
+
 static void lower_machine_instruction(Lowerer *l, Inst *inst) {
+  if (inst_desc(inst)->kind == KIND_MESSAGE && inst->num_uses) {
+    send_message(l, inst);
+    return;
+  }
   if (inst_desc(inst)->kind == KIND_MFMA && !gt_has_feature(l->fn->st, FEATURE_GFX90A_INSTS)) {
     sum_in_agprs(l, inst);
     return;

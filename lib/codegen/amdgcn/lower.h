@@ -25,5 +25,6 @@ void gt_lower_copy(Lowerer *l, const Inst *inst);
 /* For OP_SPILL and OP_RELOAD. */
 void gt_lower_spill(Lowerer *l, const Inst *inst);
 void gt_put_prologue(Lowerer *l);
+void gt_put_lds_bound(Lowerer *l);
 
 #endif

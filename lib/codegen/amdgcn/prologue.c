@@ -34,6 +34,13 @@ static bool may_reach_lds(const Kernel *fn) {
   return fn->code.info.lds_bytes || (fn->services & SERVICE_DYNAMIC_LOCAL);
 }
 
+/* Before gfx9, M0 bounds every LDS address. */
+void gt_put_lds_bound(Lowerer *l) {
+  Kernel *fn = l->fn;
+  if (!gt_has_feature(fn->st, FEATURE_GFX9_INSTS) && may_reach_lds(fn))
+    PUT(l, AMD_s_mov_b32, physical(REG_M0, 1), immediate(fn, 1, UINT32_MAX));
+}
+
 void gt_put_prologue(Lowerer *l) {
   Kernel *fn = l->fn;
   EntryLayout layout = gt_lay_out_inputs(fn);
@@ -44,7 +51,5 @@ void gt_put_prologue(Lowerer *l) {
   }
   if (layout.dwords[INPUT_SCRATCH_DESCRIPTOR])
     add_wave_offset(l, REG_SGPR0, REG_SGPR0, wave_offset);
-  /* Before gfx9, M0 bounds every LDS address. */
-  if (!gt_has_feature(fn->st, FEATURE_GFX9_INSTS) && may_reach_lds(fn))
-    PUT(l, AMD_s_mov_b32, physical(REG_M0, 1), immediate(fn, 1, UINT32_MAX));
+  gt_put_lds_bound(l);
 }

@@ -39,7 +39,7 @@ static Operand select_source(Selector *s, const Inst *inst, const IntrinsicOpera
     return plain;
   if (o->letter == 'S' && is_inline(s, plain, type))
     return plain;
-  bool is_scalar = o->letter == 'S' || o->letter == 'R' || o->letter == 'P';
+  bool is_scalar = o->letter == 'S' || o->letter == 'M' || is_descriptor(o->letter);
   return tuple_of(s, is_scalar ? FILE_SCALAR : FILE_VECTOR, inst, o->first, o->count);
 }
 
@@ -117,13 +117,29 @@ static void require_form(const Selector *s, const Inst *intrinsic, const Inst *i
                    gt_intrinsic_names[intrinsic->aux], s->fn->st->name);
 }
 
+/* These return the channels that the instruction moves. */
+static unsigned address_image(Draft *draft, const IntrinsicDesc *intrinsic) {
+  unsigned channels = MAX(count_ones(draft->imm), 1);
+  draft->imm |= (uint32_t)intrinsic->dim << draft->imm_bits;
+  if (gt_inst_descs[draft->opcode].kind != KIND_SAMPLE)
+    draft->flags |= MC_UNNORMALIZED;
+  return channels;
+}
+
+static unsigned address_buffer(Draft *draft) {
+  Operand descriptor = draft->sources[0];
+  draft->sources[0] = draft->sources[1];
+  draft->sources[1] = descriptor;
+  draft->flags |= MC_IDXEN;
+  return gt_inst_descs[draft->opcode].bytes / 4;
+}
+
 static Operand select_image(Selector *s, const Inst *inst, const IntrinsicDesc *intrinsic) {
   enum { STORE_DATA_USE = 3 };
   Draft draft = read_operands(s, inst, intrinsic);
-  unsigned channels = MAX(count_ones(draft.imm), 1);
-  draft.imm |= (uint32_t)intrinsic->dim << draft.imm_bits;
-  if (gt_inst_descs[draft.opcode].kind != KIND_SAMPLE)
-    draft.flags |= MC_UNNORMALIZED;
+  unsigned channels = gt_inst_descs[draft.opcode].space == SPACE_BUFFER
+                          ? address_buffer(&draft)
+                          : address_image(&draft, intrinsic);
   if (!inst->num_defs) {
     draft.num_sources = STORE_DATA_USE;
     draft.last = tuple_of(s, FILE_VECTOR, inst, 0, channels);

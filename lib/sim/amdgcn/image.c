@@ -51,7 +51,9 @@ static Access begin(Wave *wave, const Op *op) {
   Access access = {.wave = wave, .inst = &op->inst};
   uint32_t words[IMAGE_DWORDS] = {0};
   read_descriptor(wave, &op->inst.uses[USE_IMAGE], words);
-  const char *problem = gt_image_read(wave->st, words, &access.image);
+  const char *problem = op->desc->space == SPACE_BUFFER
+                            ? gt_texel_buffer_read(wave->st, words, &access.image)
+                            : gt_image_read(wave->st, words, &access.image);
   if (problem)
     gt_fault(&wave->state, NO_LANE, "cannot use its image: %s", problem);
   bool is_query = op->desc->kind == KIND_IMAGE_QUERY;
@@ -176,6 +178,27 @@ void gt_sim_image_store(Wave *wave, const Op *op) {
     if (read_position(&access, lane, position))
       copy_texel(&access, lane, position, bytes, true);
   }
+}
+
+/* A formatted buffer access is an access to a 1-D image, with the first `bytes / 4` channels. */
+static void access_texels(Wave *wave, const Op *op, void access(Wave *wave, const Op *op)) {
+  const McOperand *offset = use_or_null(&op->inst, USE_SAMPLER);
+  bool has_offset =
+      op->inst.imm || (op->inst.flags & MC_OFFEN) ||
+      (offset && offset->reg != REG_NULL && defined_scalar(wave, offset, "an offset"));
+  if (has_offset || !(op->inst.flags & MC_IDXEN))
+    gt_unsupported(&wave->state, "addresses a texel by more than its index");
+  Op on_image = *op;
+  on_image.inst.image.dmask = (uint8_t)low_mask(op->desc->bytes / 4);
+  access(wave, &on_image);
+}
+
+void gt_sim_texel_load(Wave *wave, const Op *op) {
+  access_texels(wave, op, gt_sim_image_load);
+}
+
+void gt_sim_texel_store(Wave *wave, const Op *op) {
+  access_texels(wave, op, gt_sim_image_store);
 }
 
 /* The sizes, and the number of levels. */

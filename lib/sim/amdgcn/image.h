@@ -33,6 +33,7 @@ typedef struct Image {
   uint64_t address;
   uint32_t size[3]; /* In the order of the coordinates, so layers are last. The rest are 1. */
   uint8_t dim;      /* DIM_* */
+  bool is_buffer;   /* One dimension, behind a buffer's descriptor. */
   uint8_t channels, channel_bits, kind;
   uint8_t selects[4];                  /* Where red, green, blue and alpha come from. */
   uint8_t runtime_order, runtime_type; /* Not in the hardware's descriptor. */
@@ -71,6 +72,7 @@ void gt_sampler_write(const Sampler *sampler, uint32_t words[SAMPLER_DWORDS]);
 /* These return NULL, or what about the descriptor cannot be simulated. */
 const char *gt_image_read(const gputd_subtarget *st, const uint32_t words[IMAGE_DWORDS],
                           Image *image);
+const char *gt_texel_buffer_read(const gputd_subtarget *st, const uint32_t *words, Image *image);
 const char *gt_sampler_read(const uint32_t words[SAMPLER_DWORDS], Sampler *sampler);
 
 /* ---- Texels ---- */

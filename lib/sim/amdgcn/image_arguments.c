@@ -11,7 +11,8 @@ static const struct {
               [GPUTD_IMAGE_2D] = {DIM_2D, "image2d_t"},
               [GPUTD_IMAGE_3D] = {DIM_3D, "image3d_t"},
               [GPUTD_IMAGE_1D_ARRAY] = {DIM_1D_ARRAY, "image1d_array_t"},
-              [GPUTD_IMAGE_2D_ARRAY] = {DIM_2D_ARRAY, "image2d_array_t"}};
+              [GPUTD_IMAGE_2D_ARRAY] = {DIM_2D_ARRAY, "image2d_array_t"},
+              [GPUTD_IMAGE_1D_BUFFER] = {DIM_1D, "image1d_buffer_t"}};
 
 static void add_descriptor(gputd_sim_launch *launch, ArgKind kind, const char *name,
                            uint32_t *words, size_t count) {
@@ -67,7 +68,8 @@ gputd_status gputd_sim_add_image(gputd_sim_launch *launch, gputd_image_shape sha
                                  gputd_diagnostic *diagnostic) {
   if (shape < GPUTD_IMAGE_1D || shape >= COUNT_OF(shapes))
     return gt_diagnose(diagnostic, GPUTD_ERROR_INVALID, "unknown image shape %d", shape);
-  Image image = {.dim = shapes[shape].dim, .size = {1, 1, 1}};
+  Image image = {
+      .dim = shapes[shape].dim, .size = {1, 1, 1}, .is_buffer = shape == GPUTD_IMAGE_1D_BUFFER};
   memcpy(image.size, extent, num_coordinates(&image) * sizeof *extent);
   gputd_status status = gt_image_set_format(&image, channel_order, channel_type, diagnostic);
   Region texels = {.size = data ? size : 0, .data = data, .writable = true};

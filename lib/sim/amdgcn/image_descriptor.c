@@ -8,6 +8,7 @@
 #include <string.h>
 
 enum { NUMBERING_SPLIT, NUMBERING_GFX10, NUMBERING_GFX11, NUM_NUMBERINGS };
+enum { SPLIT_KIND_SHIFT = 6 };
 enum { FIRST_IMAGE_TYPE = 8, SELECT_BITS = 3, FILTER_LINEAR = 1 };
 enum { WORD_CHANNEL_TYPE = IMAGE_DWORDS, WORD_CHANNEL_ORDER, WORD_WIDTH };
 
@@ -19,6 +20,10 @@ typedef struct ImageLayout {
   BitRange address, format, size[3], last_layer, selects, type;
   uint8_t numbering;
 } ImageLayout;
+
+typedef struct BufferLayout {
+  BitRange address, stride, records, selects, format, split_kind, split_shape;
+} BufferLayout;
 
 typedef struct SamplerLayout {
   BitRange edges[3], unnormalized, magnify, minify, border;
@@ -98,6 +103,8 @@ static gputd_status set_type(Image *image, const char *name, gputd_diagnostic *d
 }
 
 uint32_t gt_image_max_size(const gputd_subtarget *st, const Image *image, unsigned axis) {
+  if (image->is_buffer)
+    return UINT32_MAX;
   return 1U << size_field(image_layouts[st->encoding], image, axis).count;
 }
 
@@ -107,20 +114,50 @@ gputd_status gt_image_set_format(Image *image, const char *order, const char *ty
   return status ? status : set_type(image, type, diagnostic);
 }
 
-void gt_image_write_object(const gputd_subtarget *st, const Image *image,
-                           uint32_t words[IMAGE_OBJECT_DWORDS]) {
-  const ImageLayout *layout = image_layouts[st->encoding];
-  memset(words, 0, IMAGE_OBJECT_DWORDS * sizeof *words);
+static unsigned format_of(const ImageLayout *layout, const Image *image) {
+  const TexelShape *shape = texel_shapes;
+  while (shape->channels != image->channels || shape->bits != image->channel_bits)
+    shape++;
+  return format_number(layout, shape, image->kind);
+}
+
+static void write_selects(uint32_t *words, BitRange range, const Image *image) {
+  for (unsigned i = 0; i < 4; i++)
+    set_bits(words, range, (uint64_t)image->selects[i] << SELECT_BITS * i);
+}
+
+static void read_selects(const uint32_t *words, BitRange range, Image *image) {
+  for (unsigned i = 0; i < 4; i++)
+    image->selects[i] = get_bits(words, range) >> SELECT_BITS * i & low_mask(SELECT_BITS);
+}
+
+static void write_image(const ImageLayout *layout, const Image *image, uint32_t *words) {
   set_bits(words, layout->address, image->address / IMAGE_ALIGNMENT);
   set_bits(words, layout->type, FIRST_IMAGE_TYPE + image->dim);
   for (unsigned axis = 0; axis < num_coordinates(image); axis++)
     set_bits(words, size_field(layout, image, axis), image->size[axis] - 1);
-  for (unsigned i = 0; i < 4; i++)
-    set_bits(words, layout->selects, (uint64_t)image->selects[i] << SELECT_BITS * i);
-  for (size_t i = 0; i < COUNT_OF(texel_shapes); i++) {
-    if (texel_shapes[i].channels == image->channels && texel_shapes[i].bits == image->channel_bits)
-      set_bits(words, layout->format, format_number(layout, &texel_shapes[i], image->kind));
+  write_selects(words, layout->selects, image);
+  set_bits(words, layout->format, format_of(layout, image));
+}
+
+static void write_buffer(const ImageLayout *layout, const Image *image, uint32_t *words) {
+  unsigned format = format_of(layout, image);
+  set_bits(words, buffer_layout.address, image->address);
+  set_bits(words, buffer_layout.stride, texel_bytes(image));
+  set_bits(words, buffer_layout.records, image->size[0]);
+  write_selects(words, buffer_layout.selects, image);
+  if (layout->numbering == NUMBERING_SPLIT) {
+    set_bits(words, buffer_layout.split_shape, format);
+    set_bits(words, buffer_layout.split_kind, format >> SPLIT_KIND_SHIFT);
+  } else {
+    set_bits(words, buffer_layout.format, format);
   }
+}
+
+void gt_image_write_object(const gputd_subtarget *st, const Image *image,
+                           uint32_t words[IMAGE_OBJECT_DWORDS]) {
+  memset(words, 0, IMAGE_OBJECT_DWORDS * sizeof *words);
+  (image->is_buffer ? write_buffer : write_image)(image_layouts[st->encoding], image, words);
   words[WORD_CHANNEL_TYPE] = image->runtime_type;
   words[WORD_CHANNEL_ORDER] = image->runtime_order;
   words[WORD_WIDTH] = image->size[0];
@@ -155,10 +192,25 @@ const char *gt_image_read(const gputd_subtarget *st, const uint32_t words[IMAGE_
     return "cube maps and multisampled images are not supported";
   for (unsigned axis = 0; axis < num_coordinates(image); axis++)
     image->size[axis] = (uint32_t)get_bits(words, size_field(layout, image, axis)) + 1;
-  for (unsigned i = 0; i < 4; i++)
-    image->selects[i] = get_bits(words, layout->selects) >> SELECT_BITS * i & low_mask(SELECT_BITS);
+  read_selects(words, layout->selects, image);
   if (!read_format(layout, get_bits(words, layout->format), image))
     return "the image's format is not supported";
+  return NULL;
+}
+
+const char *gt_texel_buffer_read(const gputd_subtarget *st, const uint32_t *words, Image *image) {
+  const ImageLayout *layout = image_layouts[st->encoding];
+  *image = (Image){.address = get_bits(words, buffer_layout.address),
+                   .size = {(uint32_t)get_bits(words, buffer_layout.records), 1, 1},
+                   .is_buffer = true};
+  read_selects(words, buffer_layout.selects, image);
+  uint64_t format = get_bits(words, buffer_layout.format);
+  if (layout->numbering == NUMBERING_SPLIT)
+    format = get_bits(words, buffer_layout.split_shape) | get_bits(words, buffer_layout.split_kind)
+                                                              << SPLIT_KIND_SHIFT;
+  if (!read_format(layout, format, image) ||
+      get_bits(words, buffer_layout.stride) != texel_bytes(image))
+    return "the buffer's format or stride is not supported";
   return NULL;
 }
 

@@ -4,11 +4,7 @@
 
 #define ID get_global_id(0)
 
-#define ACCESSES(shape, part, suffix, type)                                                        \
-  kernel void sample_##shape##_##suffix(global type *values, global const float4 *at,              \
-                                        read_only image##shape##_t image, sampler_t sampler) {     \
-    values[ID] = read_image##suffix(image, sampler, at[ID].part);                                  \
-  }                                                                                                \
+#define TRANSFERS(shape, part, suffix, type) \
   kernel void load_##shape##_##suffix(global type *values, global const int4 *at,                  \
                                       read_only image##shape##_t image) {                          \
     values[ID] = read_image##suffix(image, at[ID].part);                                           \
@@ -18,6 +14,13 @@
     write_image##suffix(image, at[ID].part, values[ID]);                                           \
   }
 
+#define ACCESSES(shape, part, suffix, type)                                                        \
+  kernel void sample_##shape##_##suffix(global type *values, global const float4 *at,              \
+                                        read_only image##shape##_t image, sampler_t sampler) {     \
+    values[ID] = read_image##suffix(image, sampler, at[ID].part);                                  \
+  }                                                                                                \
+  TRANSFERS(shape, part, suffix, type)
+
 ACCESSES(2d, xy, f, float4)
 ACCESSES(2d, xy, h, half4)
 ACCESSES(2d, xy, i, int4)
@@ -26,6 +29,7 @@ ACCESSES(1d, x, f, float4)
 ACCESSES(3d, xyzw, f, float4)
 ACCESSES(1d_array, xy, f, float4)
 ACCESSES(2d_array, xyzw, f, float4)
+TRANSFERS(1d_buffer, x, f, float4)
 
 /* The sampler's descriptor is the device library's, and only two channels are fetched. */
 kernel void sample_part(global float4 *values, global const float4 *at, read_only image2d_t image) {
