@@ -10,6 +10,7 @@
 #ifndef GPUTD_BUILDER_H
 #define GPUTD_BUILDER_H
 
+#include <gputd/allocator.h>
 #include <gputd/target.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -234,7 +235,8 @@ enum {
 
 /* Modules. The subtarget must outlive the module. */
 
-GPUTD_API gputd_status gputd_module_create(const gputd_subtarget *subtarget, gputd_module **module,
+GPUTD_API gputd_status gputd_module_create(const gputd_subtarget *subtarget,
+                                           const gputd_allocator *allocator, gputd_module **module,
                                            gputd_diagnostic *diagnostic);
 GPUTD_API void gputd_module_destroy(gputd_module *module);
 GPUTD_API const gputd_subtarget *gputd_module_subtarget(const gputd_module *module);

@@ -4,7 +4,6 @@
 #include "ir/text.h"
 
 #include <gputd/codegen.h>
-#include <stdlib.h>
 
 /* Running out of memory here is the module's first error. */
 static void start(Module *module) {
@@ -12,19 +11,22 @@ static void start(Module *module) {
     module->backend->start(module);
 }
 
-gputd_status gputd_module_create(const gputd_subtarget *subtarget, gputd_module **module,
-                                 gputd_diagnostic *diagnostic) {
+gputd_status gputd_module_create(const gputd_subtarget *subtarget, const gputd_allocator *allocator,
+                                 gputd_module **module, gputd_diagnostic *diagnostic) {
   if (!subtarget || !module)
     return gt_diagnose(diagnostic, GPUTD_ERROR_INVALID, "a module needs a subtarget");
   *module = NULL;
   if (subtarget->level < LEVEL_MODELLED)
     return gt_diagnose(diagnostic, GPUTD_ERROR_UNSUPPORTED,
                        "'%s' is described, but gputd cannot generate code for it", subtarget->name);
-  Module *created = calloc(1, sizeof *created);
-  if (!created)
-    return gt_diagnose(diagnostic, GPUTD_ERROR_OUT_OF_MEMORY, "out of memory");
+  void *object;
+  gputd_status status = gt_object_create(allocator, sizeof(Module), &object, diagnostic);
+  if (status != GPUTD_OK)
+    return status;
+  Module *created = object;
   created->st = subtarget;
-  created->arena.trap = created->scratch.trap = &created->trap;
+  created->arena = (Arena){.trap = &created->trap, .allocator = &created->allocator};
+  created->scratch = empty_arena_like(&created->arena);
   created->optimize = true;
   created->backend = &gt_amdgcn_backend;
   *module = created;

@@ -159,6 +159,7 @@ typedef struct Global {
 } Global;
 
 struct gputd_module {
+  gputd_allocator allocator; /* First, for gt_object_create. */
   const gputd_subtarget *st;
   const Backend *backend;
   const struct Isa *isa;       /* Of a modelled target. */

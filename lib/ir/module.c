@@ -1,8 +1,6 @@
 /* Modules, their globals, and what describes a kernel apart from its code. */
 #include "ir/building.h"
 
-#include <stdlib.h>
-
 enum { LARGEST_WORKGROUP = 1024, LARGEST_ALIGNMENT = 1 << 16 };
 
 void gputd_module_destroy(gputd_module *module) {
@@ -12,7 +10,7 @@ void gputd_module_destroy(gputd_module *module) {
     gt_arena_free(&module->kernels.items[i]->arena);
   gt_arena_free(&module->arena);
   gt_arena_free(&module->scratch);
-  free(module);
+  gt_object_destroy(module, sizeof *module);
 }
 
 const gputd_subtarget *gputd_module_subtarget(const gputd_module *module) {
@@ -115,7 +113,7 @@ Kernel *gt_add_kernel(Module *module, const char *name, size_t length) {
   Kernel *fn = NEW(&module->arena, Kernel);
   fn->module = module;
   fn->st = module->st;
-  fn->arena.trap = &module->trap;
+  fn->arena = empty_arena_like(&module->arena);
   fn->code.info = (KernelInfo){.name = add_symbol(module, name, length),
                                .kernarg_align = 4,
                                .local_id_dims = 1,

@@ -10,6 +10,41 @@ struct ArenaChunk {
 /* Chunks double, so that a small job touches few pages and a large one makes few calls. */
 enum { FIRST_CHUNK_BYTES = 16 << 10, LARGEST_DOUBLED_BYTES = 2 << 20 };
 
+static void *allocate(void *context, size_t size) {
+  (void)context;
+  return malloc(size);
+}
+
+static void release(void *context, void *memory, size_t size) {
+  (void)context;
+  (void)size;
+  free(memory);
+}
+
+static const gputd_allocator *or_malloc(const gputd_allocator *allocator) {
+  static const gputd_allocator heap = {allocate, release, NULL};
+  return allocator ? allocator : &heap;
+}
+
+gputd_status gt_object_create(const gputd_allocator *allocator, size_t size, void **object,
+                              gputd_diagnostic *diagnostic) {
+  allocator = or_malloc(allocator);
+  *object = NULL;
+  if (!allocator->allocate || !allocator->release)
+    return gt_diagnose(diagnostic, GPUTD_ERROR_INVALID, "an allocator needs both its functions");
+  *object = allocator->allocate(allocator->context, size);
+  if (!*object)
+    return gt_diagnose(diagnostic, GPUTD_ERROR_OUT_OF_MEMORY, "out of memory");
+  memset(*object, 0, size);
+  memcpy(*object, allocator, sizeof *allocator);
+  return GPUTD_OK;
+}
+
+void gt_object_destroy(void *object, size_t size) {
+  const gputd_allocator *allocator = object;
+  allocator->release(allocator->context, object, size);
+}
+
 static _Noreturn void out_of_memory(const Arena *arena) {
   gt_fail(arena->trap, GPUTD_ERROR_OUT_OF_MEMORY, "out of memory");
 }
@@ -23,7 +58,8 @@ void *gt_arena_alloc_slow(Arena *arena, size_t count, size_t size) {
   size_t usual =
       arena->chunks ? 2 * MIN(arena->chunks->bytes, LARGEST_DOUBLED_BYTES) : FIRST_CHUNK_BYTES;
   size_t chunk_bytes = MAX(usual, bytes);
-  ArenaChunk *chunk = malloc(sizeof *chunk + chunk_bytes);
+  const gputd_allocator *allocator = or_malloc(arena->allocator);
+  ArenaChunk *chunk = allocator->allocate(allocator->context, sizeof *chunk + chunk_bytes);
   if (!chunk)
     out_of_memory(arena);
   *chunk = (ArenaChunk){.older = arena->chunks, .bytes = chunk_bytes};
@@ -33,10 +69,11 @@ void *gt_arena_alloc_slow(Arena *arena, size_t count, size_t size) {
   return chunk + 1;
 }
 
-static void free_chunks(ArenaChunk *chunk) {
+static void free_chunks(const Arena *arena, ArenaChunk *chunk) {
+  const gputd_allocator *allocator = or_malloc(arena->allocator);
   while (chunk) {
     ArenaChunk *older = chunk->older;
-    free(chunk);
+    allocator->release(allocator->context, chunk, sizeof *chunk + chunk->bytes);
     chunk = older;
   }
 }
@@ -45,15 +82,15 @@ void gt_arena_reset(Arena *arena) {
   ArenaChunk *newest = arena->chunks;
   if (!newest)
     return;
-  free_chunks(newest->older);
+  free_chunks(arena, newest->older);
   newest->older = NULL;
   arena->next = (char *)(newest + 1);
   arena->room = newest->bytes;
 }
 
 void gt_arena_free(Arena *arena) {
-  free_chunks(arena->chunks);
-  *arena = (Arena){.trap = arena->trap};
+  free_chunks(arena, arena->chunks);
+  *arena = empty_arena_like(arena);
 }
 
 char *gt_arena_string(Arena *arena, const char *text, size_t length) {

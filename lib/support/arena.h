@@ -4,6 +4,7 @@
 
 #include "support/diagnostic.h"
 
+#include <gputd/allocator.h>
 #include <string.h>
 
 typedef struct ArenaChunk ArenaChunk;
@@ -14,9 +15,16 @@ typedef struct Arena {
   size_t room;
   ArenaChunk *chunks;
   Trap *trap;
+  const gputd_allocator *allocator; /* NULL for malloc. */
 } Arena;
 
 enum { ARENA_ALIGNMENT = 8 };
+
+/* Starts a public object that owns arenas: zeroed memory that begins with a copy of `allocator`,
+ * which may be NULL. Sets `*object` to NULL on failure. */
+gputd_status gt_object_create(const gputd_allocator *allocator, size_t size, void **object,
+                              gputd_diagnostic *diagnostic);
+void gt_object_destroy(void *object, size_t size);
 
 void *gt_arena_alloc_slow(Arena *arena, size_t count, size_t size);
 /* Forgets every allocation, but keeps the newest chunk for the next user. */
@@ -25,6 +33,11 @@ void gt_arena_free(Arena *arena);
 char *gt_arena_string(Arena *arena, const char *text, size_t length);
 /* Moves an array into a larger allocation of at least `needed` items. */
 void *gt_arena_grow(Arena *arena, void *items, uint32_t *capacity, size_t needed, size_t size);
+
+/* One that fails and allocates in the same way. */
+static inline Arena empty_arena_like(const Arena *arena) {
+  return (Arena){.trap = arena->trap, .allocator = arena->allocator};
+}
 
 /* Uninitialized room for `count` items of `size` bytes. Never NULL. */
 static inline void *arena_alloc(Arena *arena, size_t count, size_t size) {

@@ -7,7 +7,7 @@
 static gputd_subtarget *subtarget;
 
 static gputd_kernel *new_kernel(gputd_module **module) {
-  CHECK_EQUAL(gputd_module_create(subtarget, module, NULL), GPUTD_OK);
+  CHECK_EQUAL(gputd_module_create(subtarget, NULL, module, NULL), GPUTD_OK);
   gputd_set_compile_option(*module, GPUTD_COMPILE_VERIFY, 1);
   return gputd_add_kernel(*module, "k");
 }
@@ -55,7 +55,7 @@ static void text_compiles_to_the_same_bytes(void) {
   size_t size, other_size;
   CHECK_EQUAL(gputd_module_write(built, GPUTD_FORMAT_OBJECT, &text, &size, NULL), GPUTD_ERROR_INVALID);
   CHECK_EQUAL(gputd_module_write(built, GPUTD_FORMAT_IR, &text, &size, NULL), GPUTD_OK);
-  CHECK_EQUAL(gputd_module_create(subtarget, &read, NULL), GPUTD_OK);
+  CHECK_EQUAL(gputd_module_create(subtarget, NULL, &read, NULL), GPUTD_OK);
   CHECK_EQUAL(gputd_module_read(read, text, size, NULL), GPUTD_OK);
   const void *ours = compiled(built, &size), *other = compiled(read, &other_size);
   CHECK(size == other_size && memcmp(ours, other, size) == 0);

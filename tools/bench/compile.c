@@ -40,7 +40,7 @@ static void compile_with_gputd(const Targets *targets, LLVMModuleRef source, con
   gputd_diagnostic diagnostic;
   const void *bytes;
   size_t size;
-  if (gputd_module_create(targets->ours, &module, &diagnostic) ||
+  if (gputd_module_create(targets->ours, NULL, &module, &diagnostic) ||
       gputd_llvm_import(source, module, &diagnostic) || gputd_compile(module, &diagnostic) ||
       gputd_module_write(module, GPUTD_FORMAT_OBJECT, &bytes, &size, &diagnostic))
     fail(path, gputd_diagnostic_message(&diagnostic));

@@ -99,7 +99,7 @@ static void require_of(const Tool *tool, const char *name, gputd_status status,
 static gputd_module *create_module(const Tool *tool, const gputd_subtarget *st) {
   gputd_module *module;
   gputd_diagnostic diagnostic;
-  tool_require(tool, gputd_module_create(st, &module, &diagnostic), &diagnostic);
+  tool_require(tool, gputd_module_create(st, NULL, &module, &diagnostic), &diagnostic);
   return module;
 }
 
