@@ -7,6 +7,7 @@
  *       .features = "+gfx11-full-vgprs",
  *       .facts = (const gputd_fact[]){{"fp64-ratio", "1/2"}, {"units", "64"}, {0}},
  *   };
+ *   GPUTD_DESCRIBE(&big_navi33);
  */
 #ifndef GPUTD_DESCRIPTION_H
 #define GPUTD_DESCRIPTION_H
@@ -37,6 +38,11 @@ typedef struct gputd_description {
   const char *features;    /* As for -mattr, or NULL. */
   const gputd_fact *facts; /* Ends in {0}, or is NULL. */
 } gputd_description;
+
+/* Makes a file, built as a shared library, one for the tools' --load. Use it once, with the address
+ * of each description. It defines the symbol below: an array that ends in NULL. */
+#define GPUTD_DESCRIBE(...) const gputd_description *const gputd_descriptions[] = {__VA_ARGS__, 0}
+GPUTD_API extern const gputd_description *const gputd_descriptions[];
 
 /* As gputd_subtarget_create. Nothing of `description` is kept. One that is incomplete or
  * contradicts itself is refused, and the diagnostic names the field. */

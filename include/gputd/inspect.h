@@ -38,7 +38,7 @@ GPUTD_API const char *gputd_artifact_demangled_name(const gputd_artifact *artifa
 /* The target ID that it was built for. */
 GPUTD_API const char *gputd_artifact_target(const gputd_artifact *artifact, size_t kernel);
 
-typedef enum gputd_fact {
+typedef enum gputd_kernel_fact {
   GPUTD_FACT_REGS = 1,       /* VGPRs, or registers for each thread, that the code uses. */
   GPUTD_FACT_AGPRS,          /* Where they share a file, the VGPRs before them are rounded to 4. */
   GPUTD_FACT_ALLOCATED_REGS, /* Both, with the compiler's padding and the hardware's rounding. */
@@ -56,13 +56,13 @@ typedef enum gputd_fact {
   GPUTD_FACT_IS_IN_CU_MODE,
   GPUTD_FACT_WORKGROUP_SIZE, /* The size that it requires, or else the largest that it allows. */
   GPUTD_FACT_WORKGROUP_SIZE_IS_REQUIRED
-} gputd_fact;
+} gputd_kernel_fact;
 
 /* False, with `*value` 0, if the file does not say. */
-GPUTD_API bool gputd_artifact_fact(const gputd_artifact *artifact, size_t kernel, gputd_fact fact,
+GPUTD_API bool gputd_artifact_fact(const gputd_artifact *artifact, size_t kernel, gputd_kernel_fact fact,
                                    uint32_t *value);
 /* Its key in JSON: "regs", "lds_bytes". NULL past the last fact. */
-GPUTD_API const char *gputd_fact_name(gputd_fact fact);
+GPUTD_API const char *gputd_kernel_fact_name(gputd_kernel_fact fact);
 
 /* ---- Launching. These apply to the kernels read so far. ---- */
 

@@ -19,6 +19,10 @@ GPUTD_API gputd_status gputd_llvm_choose_subtarget(LLVMModuleRef source, const c
                                                    gputd_subtarget **subtarget,
                                                    gputd_diagnostic *diagnostic);
 
+/* Gives a subtarget of the caller's own making the wave size of the IR, if the chip has it. */
+GPUTD_API gputd_status gputd_llvm_adopt_wave_size(LLVMModuleRef source, gputd_subtarget *subtarget,
+                                                  gputd_diagnostic *diagnostic);
+
 /* Builds every kernel of `source`, which must be valid IR, in `module`. Calls are inlined.
  * An unsupported construct is an error that names it and its function. */
 GPUTD_API gputd_status gputd_llvm_import(LLVMModuleRef source, gputd_module *module,

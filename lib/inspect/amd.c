@@ -6,7 +6,7 @@
 
 static const struct {
   const char *key;
-  gputd_fact fact;
+  gputd_kernel_fact fact;
 } metadata_keys[] = {
     {".vgpr_count", GPUTD_FACT_REGS},
     {".agpr_count", GPUTD_FACT_AGPRS},

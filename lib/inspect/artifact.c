@@ -132,7 +132,7 @@ const char *gputd_artifact_target(const gputd_artifact *artifact, size_t kernel)
   return gt_kernel_at(artifact, kernel)->target;
 }
 
-bool gputd_artifact_fact(const gputd_artifact *artifact, size_t kernel, gputd_fact fact,
+bool gputd_artifact_fact(const gputd_artifact *artifact, size_t kernel, gputd_kernel_fact fact,
                          uint32_t *value) {
   const FoundKernel *found = gt_kernel_at(artifact, kernel);
   bool known = (unsigned)fact < NUM_PUBLIC_FACTS && has_fact(found, fact);
@@ -140,7 +140,7 @@ bool gputd_artifact_fact(const gputd_artifact *artifact, size_t kernel, gputd_fa
   return known;
 }
 
-const char *gputd_fact_name(gputd_fact fact) {
+const char *gputd_kernel_fact_name(gputd_kernel_fact fact) {
   static const char *const names[NUM_PUBLIC_FACTS] = {
       [GPUTD_FACT_REGS] = "regs",
       [GPUTD_FACT_AGPRS] = "agprs",

@@ -56,7 +56,7 @@ static void begin_kernel(Log *log, const char *text) {
 static void record(Log *log, const char *what, uint32_t amount) {
   static const struct {
     const char *words;
-    gputd_fact fact;
+    gputd_kernel_fact fact;
   } items[] = {{"registers", GPUTD_FACT_REGS},
                {"barriers", GPUTD_FACT_BARRIERS},
                {"bytes smem", GPUTD_FACT_LDS_BYTES},

@@ -14,7 +14,7 @@ PRINTF_LIKE(2) static const char *cell(Arena *arena, const char *format, ...) {
   return gt_printable(arena, text, MIN((size_t)MAX(length, 0), sizeof text - 1));
 }
 
-static const char *fact_cell(Arena *arena, const FoundKernel *kernel, gputd_fact fact) {
+static const char *fact_cell(Arena *arena, const FoundKernel *kernel, gputd_kernel_fact fact) {
   return has_fact(kernel, fact) ? cell(arena, "%u", kernel->facts[fact]) : NULL;
 }
 

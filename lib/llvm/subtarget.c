@@ -84,3 +84,14 @@ gputd_status gputd_llvm_choose_subtarget(LLVMModuleRef source, const char *targe
   }
   return status;
 }
+
+gputd_status gputd_llvm_adopt_wave_size(LLVMModuleRef source, gputd_subtarget *subtarget,
+                                        gputd_diagnostic *diagnostic) {
+  if (!source || !subtarget)
+    return gt_diagnose(diagnostic, GPUTD_ERROR_INVALID, "adopting a wave size needs a source");
+  Request request = {0};
+  gputd_status status = gather_requests(source, false, &request, diagnostic);
+  if (status == GPUTD_OK && request.wave_size)
+    apply_known_features(subtarget, request.wave_size);
+  return status;
+}

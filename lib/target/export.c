@@ -251,15 +251,15 @@ static void write_tablegen(Writer *out) {
   }
 }
 
-size_t gputd_export(gputd_format format, char *buffer, size_t size) {
+size_t gputd_export(gputd_export_format format, char *buffer, size_t size) {
   Writer out = writer_for(buffer, size);
   gputd_subtarget any; /* For the keys, which are the same on all. */
   gt_subtarget_init(&any, gputd_target_name(0), NULL, NULL);
-  if (format == GPUTD_FORMAT_JSON)
+  if (format == GPUTD_EXPORT_JSON)
     write_json(&out, &any);
-  else if (format == GPUTD_FORMAT_MARKDOWN)
+  else if (format == GPUTD_EXPORT_MARKDOWN)
     write_markdown(&out, &any);
-  else if (format == GPUTD_FORMAT_TABLEGEN)
+  else if (format == GPUTD_EXPORT_TABLEGEN)
     write_tablegen(&out);
   return out.length;
 }

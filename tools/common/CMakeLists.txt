@@ -1,10 +1,11 @@
 add_library(gputd-tools-common STATIC
   files.c
   json.c
+  load.c
   options.c
   tool.c)
 target_include_directories(gputd-tools-common PUBLIC ${GPUTD_INTERNAL_INCLUDES} ..)
 target_compile_definitions(gputd-tools-common
   PUBLIC _XOPEN_SOURCE=700
   PRIVATE GPUTD_VERSION="${PROJECT_VERSION}")
-target_link_libraries(gputd-tools-common PUBLIC gputd::target PkgConfig::JANSSON)
+target_link_libraries(gputd-tools-common PUBLIC gputd::target PkgConfig::JANSSON ${CMAKE_DL_LIBS})

@@ -1,5 +1,6 @@
 #include "common/options.h"
 
+#include "common/load.h"
 #include "support/suggest.h"
 
 #include <ctype.h>
@@ -189,6 +190,8 @@ StringList tool_parse(Tool *tool, const Usage *usage, int argc, char **argv) {
   if (operands.count > usage->max_operands)
     tool_fail_usage(tool, "unexpected '%s'; a name with spaces needs quotes",
                     operands.items[usage->max_operands]);
+  for (uint32_t i = 0; i < tool->libraries.count; i++)
+    tool_load(tool, tool->libraries.items[i]);
   return operands;
 }
 

@@ -18,9 +18,11 @@ typedef struct Option {
 } Option;
 
 #define TARGET_OPTIONS(tool)                                                                       \
-  {"mattr", "+A,-B", "Turn features on or off, as in llc", .list = &(tool)->features}, {           \
-    "set", "FIELD=VALUE", "Change a described quantity", .list = &(tool)->settings                 \
-  }
+  {"mattr", "+A,-B", "Turn features on or off, as in llc", .list = &(tool)->features},             \
+      {"set", "FIELD=VALUE", "Change a described quantity", .list = &(tool)->settings},            \
+      LOAD_OPTION(tool)
+#define LOAD_OPTION(tool)                                                                          \
+  {"load", "FILE.so", "Add the GPUs that this library describes", .list = &(tool)->libraries}
 #define JSON_OPTION(tool) {"json", NULL, "Write JSON", .flag = &(tool)->json}
 
 enum { ANY_NUMBER = INT32_MAX };
@@ -33,7 +35,7 @@ typedef struct Usage {
   const char *notes;     /* Examples and the like, for the end of --help. May be NULL. */
 } Usage;
 
-/* Returns the operands. Exits after --help, --version or wrong usage. */
+/* Returns the operands, with --load done. Exits after --help, --version or wrong usage. */
 StringList tool_parse(Tool *tool, const Usage *usage, int argc, char **argv);
 
 /* Reads `text` as Option.number does. `what` names it if it is wrong usage. */

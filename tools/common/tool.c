@@ -1,5 +1,6 @@
 #include "common/tool.h"
 
+#include "common/load.h"
 #include "support/text.h"
 
 #include <errno.h>
@@ -82,7 +83,11 @@ gputd_status tool_change_subtarget(Tool *tool, gputd_subtarget *st, gputd_diagno
 gputd_subtarget *tool_plain_subtarget(Tool *tool, const char *target) {
   gputd_subtarget *st;
   gputd_diagnostic diagnostic;
-  tool_require(tool, gputd_subtarget_create(target, NULL, &st, &diagnostic), &diagnostic);
+  const gputd_description *loaded = tool_find_loaded(tool, target);
+  gputd_status status = loaded ? gputd_subtarget_from_description(loaded, &st, &diagnostic)
+                               : gputd_subtarget_create(target, NULL, &st, &diagnostic);
+  if (status != GPUTD_OK)
+    tool_fail(tool, "%s%s", gputd_diagnostic_message(&diagnostic), tool_loaded_names(tool));
   LIST_PUSH(&tool->arena, tool->subtargets, st);
   return st;
 }

@@ -5,7 +5,7 @@
 
 #include "support/arena.h"
 
-#include <gputd/target.h>
+#include <gputd/description.h>
 
 enum {
   EXIT_OK = 0,
@@ -20,6 +20,8 @@ typedef struct Tool {
   Arena arena;      /* Lives until the program ends. Running out of memory ends it. */
   Trap trap;
   StringList features, settings; /* From -mattr and --set. */
+  StringList libraries;          /* From --load, */
+  LIST(const gputd_description *) descriptions; /* and what they hold. */
   bool json;
   LIST(gputd_subtarget *) subtargets;
 } Tool;
@@ -40,7 +42,8 @@ void tool_require(const Tool *tool, gputd_status status, const gputd_diagnostic 
 const char *tool_features(Tool *tool);
 /* Applies -mattr and then --set. */
 gputd_status tool_change_subtarget(Tool *tool, gputd_subtarget *st, gputd_diagnostic *diagnostic);
-/* A subtarget with those changes, which the tool owns. Fails if anything is wrong with it. */
+/* A subtarget with those changes, which the tool owns. `target` may be a name from --load. Fails if
+ * anything is wrong with it. */
 gputd_subtarget *tool_subtarget(Tool *tool, const char *target);
 /* The same without -mattr and --set. */
 gputd_subtarget *tool_plain_subtarget(Tool *tool, const char *target);

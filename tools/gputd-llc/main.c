@@ -113,16 +113,26 @@ static gputd_module *read_own_ir(Tool *tool, const Request *request, const char 
   return module;
 }
 
+static gputd_subtarget *choose_subtarget(Tool *tool, const char *target, LLVMModuleRef source) {
+  gputd_subtarget *st;
+  gputd_diagnostic diagnostic;
+  if (target) {
+    st = tool_plain_subtarget(tool, target);
+    tool_require(tool, gputd_llvm_adopt_wave_size(source, st, &diagnostic), &diagnostic);
+  } else {
+    tool_require(tool, gputd_llvm_choose_subtarget(source, NULL, NULL, &st, &diagnostic),
+                 &diagnostic);
+    LIST_PUSH(&tool->arena, tool->subtargets, st);
+  }
+  tool_require(tool, tool_change_subtarget(tool, st, &diagnostic), &diagnostic);
+  return st;
+}
+
 static gputd_module *read_llvm(Tool *tool, const Request *request, const char *name,
                                FileContents file) {
   LLVMModuleRef source = parse_llvm(tool, name, file);
-  gputd_subtarget *st;
+  gputd_module *module = create_module(tool, choose_subtarget(tool, request->target, source));
   gputd_diagnostic diagnostic;
-  tool_require(tool, gputd_llvm_choose_subtarget(source, request->target, NULL, &st, &diagnostic),
-               &diagnostic);
-  LIST_PUSH(&tool->arena, tool->subtargets, st);
-  tool_require(tool, tool_change_subtarget(tool, st, &diagnostic), &diagnostic);
-  gputd_module *module = create_module(tool, st);
   require_of(tool, name, gputd_llvm_import(source, module, &diagnostic), &diagnostic);
   size_t length;
   for (LLVMValueRef f = NULL; (f = gputd_llvm_next_omitted(source, f));)

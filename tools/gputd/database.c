@@ -20,7 +20,7 @@ static bool matches(Tool *tool, const gputd_subtarget *st, const char *condition
 /* Tries every condition, so that a wrong one is always reported. */
 static bool passes(Tool *tool, const gputd_subtarget *st, const Filter *filter) {
   bool result =
-      filter->all || matches(tool, st, filter->products ? "kind=product" : "kind=processor");
+      filter->all || matches(tool, st, "kind=description") || matches(tool, st, filter->products ? "kind=product" : "kind=processor");
   for (uint32_t i = 0; i < filter->with.count; i++)
     result &= matches(tool, st, filter->with.items[i]);
   for (uint32_t i = 0; i < filter->without.count; i++)
@@ -60,6 +60,15 @@ static void print_target(Tool *tool, const gputd_subtarget *st, int name_width) 
          text_of(tool, st, "architecture"), last);
 }
 
+static StringList all_names(Tool *tool) {
+  StringList names = {0};
+  for (unsigned index = 0; gputd_target_name(index); index++)
+    LIST_PUSH(&tool->arena, names, gputd_target_name(index));
+  for (uint32_t i = 0; i < tool->descriptions.count; i++)
+    LIST_PUSH(&tool->arena, names, tool->descriptions.items[i]->name);
+  return names;
+}
+
 int command_targets(Tool *tool, int argc, char **argv) {
   Filter filter = {0};
   const Usage usage = {
@@ -72,6 +81,7 @@ int command_targets(Tool *tool, int argc, char **argv) {
                      {"products", NULL, "List products instead, each with its processor",
                       .flag = &filter.products},
                      {"all", NULL, "List processors, chips and products", .flag = &filter.all},
+                     LOAD_OPTION(tool),
                      JSON_OPTION(tool),
                      {0}},
       .notes = "levels:\n"
@@ -85,8 +95,9 @@ int command_targets(Tool *tool, int argc, char **argv) {
   tool_parse(tool, &usage, argc, argv);
   LIST(const gputd_subtarget *) listed = {0};
   size_t name_width = 0;
-  for (unsigned index = 0; gputd_target_name(index); index++) {
-    const gputd_subtarget *st = tool_plain_subtarget(tool, gputd_target_name(index));
+  StringList names = all_names(tool);
+  for (uint32_t i = 0; i < names.count; i++) {
+    const gputd_subtarget *st = tool_plain_subtarget(tool, names.items[i]);
     if (passes(tool, st, &filter)) {
       LIST_PUSH(&tool->arena, listed, st);
       name_width = MAX(name_width, strlen(gputd_subtarget_name(st)));
@@ -104,15 +115,15 @@ int command_targets(Tool *tool, int argc, char **argv) {
   return EXIT_OK;
 }
 
-static gputd_format find_format(Tool *tool, const char *name) {
+static gputd_export_format find_format(Tool *tool, const char *name) {
   if (strcmp(name, "json") == 0)
-    return GPUTD_FORMAT_JSON;
+    return GPUTD_EXPORT_JSON;
   if (tool->json)
     tool_fail_usage(tool, "--json and --format %s exclude each other", name);
   if (strcmp(name, "markdown") == 0 || strcmp(name, "md") == 0)
-    return GPUTD_FORMAT_MARKDOWN;
+    return GPUTD_EXPORT_MARKDOWN;
   if (strcmp(name, "tablegen") == 0 || strcmp(name, "td") == 0)
-    return GPUTD_FORMAT_TABLEGEN;
+    return GPUTD_EXPORT_TABLEGEN;
   tool_fail_usage(tool, "--format must be json, markdown or tablegen, not '%s'", name);
 }
 
@@ -129,7 +140,7 @@ int command_export(Tool *tool, int argc, char **argv) {
                             {0}},
   };
   tool_parse(tool, &usage, argc, argv);
-  gputd_format format = find_format(tool, format_name);
+  gputd_export_format format = find_format(tool, format_name);
   size_t length = gputd_export(format, NULL, 0);
   char *text = NEW_UNINITIALIZED(&tool->arena, char, length + 1);
   gputd_export(format, text, length + 1);

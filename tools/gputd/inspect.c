@@ -2,7 +2,7 @@
 #include "occupancy_json.h"
 #include "support/text.h"
 
-static json_t *fact_json(gputd_fact fact, uint32_t value) {
+static json_t *fact_json(gputd_kernel_fact fact, uint32_t value) {
   bool is_flag = fact == GPUTD_FACT_HAS_DYNAMIC_STACK || fact == GPUTD_FACT_IS_IN_CU_MODE ||
                  fact == GPUTD_FACT_WORKGROUP_SIZE_IS_REQUIRED;
   return is_flag ? json_boolean(value) : json_integer(value);
@@ -12,10 +12,10 @@ static json_t *kernel_json(const gputd_artifact *artifact, size_t index) {
   json_t *kernel = json_pack("{s:s, s:s, s:s}", "name", gputd_artifact_name(artifact, index),
                              "demangled", gputd_artifact_demangled_name(artifact, index), "target",
                              gputd_artifact_target(artifact, index));
-  for (gputd_fact fact = GPUTD_FACT_REGS; gputd_fact_name(fact); fact++) {
+  for (gputd_kernel_fact fact = GPUTD_FACT_REGS; gputd_kernel_fact_name(fact); fact++) {
     uint32_t value;
     if (gputd_artifact_fact(artifact, index, fact, &value))
-      json_object_set_new(kernel, gputd_fact_name(fact), fact_json(fact, value));
+      json_object_set_new(kernel, gputd_kernel_fact_name(fact), fact_json(fact, value));
   }
   const gputd_subtarget *st = gputd_artifact_subtarget(artifact, index);
   const char *objection = gputd_artifact_objection(artifact, index);
