@@ -1,10 +1,12 @@
-# Declares the library gputd::NAME. Each folder below adds its sources to the library it belongs to.
+# Declares the static library gputd::NAME. Each folder below adds its sources to the library that it
+# belongs to. Further arguments are what it depends on.
 function(gputd_library name)
-  add_library(gputd-${name})
+  add_library(gputd-${name} STATIC)
   add_library(gputd::${name} ALIAS gputd-${name})
+  set_target_properties(gputd-${name} PROPERTIES EXPORT_NAME ${name})
   target_include_directories(gputd-${name}
-    PUBLIC ${PROJECT_SOURCE_DIR}/include
-    PRIVATE ${PROJECT_SOURCE_DIR}/lib ${PROJECT_SOURCE_DIR})
+    PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+    PRIVATE ${GPUTD_INTERNAL_INCLUDES})
   target_link_libraries(gputd-${name} PUBLIC ${ARGN})
 endfunction()
 

@@ -49,6 +49,8 @@ if config.have_llvm:
     config.available_features.add("llvm")
 if config.have_cuda_occupancy:
     config.available_features.add("cuda-occupancy")
+if config.packaged and not config.sanitized:
+    config.available_features.add("package")
 if config.sanitized:
     config.available_features.add("sanitizers")
 if config.have_llvm and shutil.which("apt-get"):

@@ -24,4 +24,8 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(READERS REQUIRED IMPORTED_TARGET libelf yaml-0.1 libzstd zlib jansson)
 pkg_search_module(MSGPACK REQUIRED IMPORTED_TARGET msgpack-c msgpack)
 find_library(GPUTD_LIBIBERTY iberty REQUIRED DOC "For its C++ demangler")
-target_link_libraries(gputd-inspect PRIVATE PkgConfig::READERS PkgConfig::MSGPACK ${GPUTD_LIBIBERTY})
+# An installed copy knows them by their names alone.
+target_link_libraries(gputd-inspect PRIVATE
+  "$<BUILD_INTERFACE:PkgConfig::READERS;PkgConfig::MSGPACK;${GPUTD_LIBIBERTY}>"
+  "$<INSTALL_INTERFACE:${READERS_LIBRARIES};${MSGPACK_LIBRARIES};iberty>")
+set(GPUTD_READER_LIBRARIES ${READERS_LIBRARIES} ${MSGPACK_LIBRARIES} iberty CACHE INTERNAL "")

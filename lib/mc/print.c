@@ -124,7 +124,7 @@ static void print_operands(Printer *printer, bool names_vcc) {
     print_register_operand(printer, &printer->inst->defs[i], desc->defs[i]);
   }
   if (desc->kind == KIND_SETREG)
-    gt_print_immediate(printer);
+    gt_print_immediate_operand(printer);
   for (unsigned i = 0; i < named_sources(desc) && desc->kind != KIND_SWAP; i++)
     if (names_vcc || desc->uses[i] != TYPE_MASK)
       print_source(printer, i);
@@ -154,7 +154,7 @@ void gt_mc_print(Text *out, const gputd_subtarget *st, const McInst *inst, const
   if (printer.desc->unit == UNIT_VALU)
     gt_print_vector_modifiers(&printer);
   else if (printer.desc->imm_syntax && printer.desc->kind != KIND_SETREG)
-    gt_print_immediate(&printer);
+    gt_print_immediate_operand(&printer);
 }
 
 static void print_half(Text *out, const gputd_subtarget *st, const McInst *inst) {

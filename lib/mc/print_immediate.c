@@ -102,7 +102,7 @@ static void print_message(const Printer *printer, uint32_t imm) {
     gt_text_format(printer->out, "%u", imm);
 }
 
-void gt_print_immediate(Printer *printer) {
+void gt_print_immediate_operand(Printer *printer) {
   uint32_t imm = (uint16_t)printer->inst->imm;
   start_operand(printer);
   switch (printer->desc->imm_syntax) {

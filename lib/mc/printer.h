@@ -26,7 +26,7 @@ static inline void print_if(const Printer *printer, bool condition, const char *
 
 void gt_print_constant(const Printer *printer, unsigned type, uint64_t value);
 /* The operand that McInst.imm is in a scalar instruction. */
-void gt_print_immediate(Printer *printer);
+void gt_print_immediate_operand(Printer *printer);
 /* What follows the operands of a vector ALU instruction. */
 void gt_print_vector_modifiers(const Printer *printer);
 void gt_print_memory(Printer *printer);

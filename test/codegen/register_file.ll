@@ -4,6 +4,8 @@
 ; RUN: gputd-llc -mcpu=gfx1102 %s -o - | FileCheck %s --check-prefix=SMALL
 ; RUN: gputd-llc -mcpu=gfx1102 -mattr=+gfx11-full-vgprs %s -o - | FileCheck %s --check-prefix=LARGE
 ; RUN: gputd-llc -mcpu=gfx1100 -mattr=-allocate1_5xvgprs %s -o - | FileCheck %s --check-prefix=SMALL
+; RUN: %cc -shared -fPIC -I %root/include %root/docs/examples/my_gpus.c -o %t.so
+; RUN: gputd-llc --load %t.so -mcpu=big-navi33 %s -o - | FileCheck %s --check-prefix=LARGE
 
 ; SMALL: scratch_store
 ; SMALL: Occupancy: 8
