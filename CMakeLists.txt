@@ -14,6 +14,7 @@ option(GPUTD_USE_LLVM "Build the parts that need LLVM 22, if it is installed" ${
 option(GPUTD_INSTALL "Build the shared libraries and the rest of a package" ${PROJECT_IS_TOP_LEVEL})
 option(GPUTD_WERROR "Treat compiler warnings as errors" OFF)
 option(GPUTD_SANITIZE "Build with ASan and UBSan" OFF)
+option(GPUTD_FUZZ "Link the fuzz targets with libFuzzer" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
@@ -35,6 +36,9 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow $<$<BOOL:${GPUTD_WERROR}>:
 if(GPUTD_SANITIZE)
   add_compile_options(-Og -fsanitize=address,undefined -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)
+endif()
+if(GPUTD_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
 # For the tools and tests, which may include the libraries' own headers and td/.

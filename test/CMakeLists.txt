@@ -1,12 +1,16 @@
+function(gputd_test_executable name source)
+  add_executable(${name} ${source})
+  target_include_directories(${name} PRIVATE ${GPUTD_INTERNAL_INCLUDES} ${PROJECT_SOURCE_DIR}/test)
+  target_link_libraries(${name} PRIVATE ${ARGN})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test/bin)
+endfunction()
+
 # Builds the test program FOLDER/NAME.c as FOLDER-NAME, which lit finds on its PATH. The source's
 # own RUN line runs it. Further arguments are libraries.
 function(gputd_test_program source)
   string(REGEX REPLACE "\\.[a-z]+$" "" name ${source})
   string(REPLACE "/" "-" name ${name})
-  add_executable(${name} ${source})
-  target_include_directories(${name} PRIVATE ${GPUTD_INTERNAL_INCLUDES} .)
-  target_link_libraries(${name} PRIVATE ${ARGN})
-  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test/bin)
+  gputd_test_executable(${name} ${source} ${ARGN})
 endfunction()
 
 # Optional, from the CUDA toolkit, version 13 or later.
@@ -20,6 +24,7 @@ if(knows_blackwell)
 endif()
 
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
+add_subdirectory(fuzz)
 
 gputd_test_program(analysis/llc_occupancy.c gputd::target)
 gputd_test_program(analysis/properties.c gputd::target)

@@ -1,0 +1,63 @@
+/* Machine code, after a byte that chooses the processor. What decodes must print, and must encode
+ * to something that decodes to the same text. */
+#include "fuzz/fuzz.h"
+#include "mc/decode.h"
+#include "mc/print.h"
+
+enum { NUM_CHOICES = 8 };
+
+static Trap trap;
+
+typedef struct Machine {
+  gputd_subtarget *st;
+  const Decoder *decoder;
+} Machine;
+
+static const Machine *machine_for(unsigned choice) {
+  static Arena arena = {.trap = &trap};
+  static Machine machines[NUM_CHOICES];
+  Machine *machine = &machines[choice % NUM_CHOICES];
+  if (!machine->st) {
+    machine->st = native_subtarget(choice);
+    machine->decoder = gt_mc_create_decoder(&arena, machine->st);
+  }
+  return machine;
+}
+
+static const char *text_of(Arena *arena, const gputd_subtarget *st, const DecodedInst *decoded) {
+  Text text = {.arena = arena};
+  if (decoded->num_insts == 2)
+    gt_mc_print_pair(&text, st, &decoded->insts[0], &decoded->insts[1]);
+  else
+    gt_mc_print(&text, st, &decoded->insts[0], NULL);
+  return text.data;
+}
+
+static void round_trip(Arena *arena, const Machine *machine, const DecodedInst *decoded) {
+  const gputd_subtarget *st = machine->st;
+  uint32_t words[MAX_INST_DWORDS];
+  unsigned dwords = decoded->num_insts == 2
+                        ? gt_mc_encode_pair(st, &decoded->insts[0], &decoded->insts[1], words)
+                        : gt_mc_encode(st, &decoded->insts[0], words);
+  const char *text = text_of(arena, st, decoded);
+  DecodedInst again;
+  DecodeResult result =
+      gt_mc_decode(machine->decoder, (const uint8_t *)words, dwords * sizeof *words, &again);
+  expect(result == DECODE_OK && strcmp(text, text_of(arena, st, &again)) == 0, text);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+  if (size == 0)
+    return 0;
+  if (TRAPPED(&trap))
+    expect(false, gputd_diagnostic_message(&trap.diagnostic));
+  const Machine *machine = machine_for(data[0]);
+  Arena arena = {.trap = &trap};
+  for (size_t at = 1; at < size; at += sizeof(uint32_t)) {
+    DecodedInst decoded;
+    if (gt_mc_decode(machine->decoder, data + at, size - at, &decoded) == DECODE_OK)
+      round_trip(&arena, machine, &decoded);
+  }
+  gt_arena_free(&arena);
+  return 0;
+}
