@@ -1,5 +1,6 @@
 #include "mc/elf.h"
 
+#include "mc/elf_records.h"
 #include "support/text.h"
 #include "target/subtarget.h"
 
@@ -52,7 +53,8 @@ static void check_header(Trap *trap, const Elf64_Ehdr *header) {
     gt_fail(trap, GPUTD_ERROR_UNSUPPORTED, "code object version %u is not one of 3 to 6", abi + 2);
 }
 
-const char *gt_mc_elf_target_id(Arena *arena, const Elf64_Ehdr *header) {
+const char *gt_mc_elf_target_id(Arena *arena, const void *elf_header) {
+  const Elf64_Ehdr *header = elf_header;
   check_header(arena->trap, header);
   uint32_t flags = header->e_flags;
   const char *processor = gt_processor_for_elf_mach(flags & MACH_MASK);

@@ -4,10 +4,6 @@
 
 #include "support/arena.h"
 
-#include <elf.h>
-
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "records are copied without swapping");
-
 enum {
   AMDGPU_OSABI_HSA = 64,
   AMDGPU_ABI_V3 = 1, /* EI_ABIVERSION is the code object's version, less 2. */
@@ -40,8 +36,8 @@ void gt_mc_relocate(void *place, RelocationType type, uint64_t address, uint64_t
 /* How many bytes that patches; 0 for a type that it does not know. */
 unsigned gt_mc_relocation_bytes(uint32_t type);
 
-/* The target ID that an ELF header names: "gfx90a:xnack-"; NULL for an unknown processor. Fails
+/* The target ID that an Elf64_Ehdr names: "gfx90a:xnack-"; NULL for an unknown processor. Fails
  * through the arena's trap unless it is the header of an AMDHSA code object from v3 to v6. */
-const char *gt_mc_elf_target_id(Arena *arena, const Elf64_Ehdr *header);
+const char *gt_mc_elf_target_id(Arena *arena, const void *elf_header);
 
 #endif

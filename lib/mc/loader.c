@@ -3,6 +3,7 @@
 #include "mc/loader.h"
 
 #include "mc/elf.h"
+#include "mc/elf_records.h"
 #include "mc/metadata.h"
 #include "target/subtarget.h"
 

@@ -3,6 +3,7 @@
  * and in whether a reference is recorded or resolved. */
 #include "mc/code.h"
 #include "mc/elf.h"
+#include "mc/elf_records.h"
 #include "mc/metadata.h"
 #include "target/subtarget.h"
 

@@ -35,7 +35,7 @@ static gputd_sim_program *create_program(void) {
   gputd_diagnostic why;
   const void *bytes;
   size_t size;
-  expect(gputd_module_create(st, &module, &why) == GPUTD_OK, "there is memory");
+  expect(gputd_module_create(st, NULL, &module, &why) == GPUTD_OK, "there is memory");
   add_kernels(module);
   if (gputd_compile(module, &why) ||
       gputd_module_write(module, GPUTD_FORMAT_LOADABLE, &bytes, &size, &why) ||

@@ -9,7 +9,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   gputd_diagnostic why;
   const void *bytes;
   size_t length;
-  expect(gputd_module_create(st, &module, &why) == GPUTD_OK, "there is memory");
+  expect(gputd_module_create(st, NULL, &module, &why) == GPUTD_OK, "there is memory");
   if (accepted(gputd_module_read(module, (const char *)data, size, &why), &why) &&
       accepted(gputd_module_write(module, GPUTD_FORMAT_IR, &bytes, &length, &why), &why) &&
       accepted(gputd_compile(module, &why), &why)) {

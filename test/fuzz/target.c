@@ -46,8 +46,8 @@ static void ask(gputd_subtarget *st, char *rest, unsigned seed) {
   bool matches;
   accepted(gputd_query(st, key, &answer, &why), &why);
   accepted(gputd_matches(st, condition, &matches, &why), &why);
-  for (unsigned index = 0; index < gputd_num_keys(); index++)
-    gputd_number_at(st, index);
+  for (unsigned index = seed % 16; gputd_query_at(st, index, &answer); index += 16)
+    expect(gputd_answer_text(&answer), "a key has a value");
   gputd_is_compatible(st, st, &why);
   ask_about_occupancy(st, seed);
   ask_about_memory(st, seed);

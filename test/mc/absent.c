@@ -4,7 +4,8 @@
  *
  * RUN: mc-absent gfx600 "" | FileCheck %s --implicit-check-not=v_add_f32
  * CHECK: v_add_f16
- * CHECK: flat_load_dword */
+ * CHECK: flat_load_dword
+ */
 #include "mc/format.h"
 #include "unit.h"
 

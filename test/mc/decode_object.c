@@ -4,7 +4,8 @@
  * REQUIRES: llvm
  * RUN: llc -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900 -filetype=obj %S/loader.ll -o %t.o
  * RUN: mc-decode_object %t.o | FileCheck %s
- * CHECK: {{^[1-9][0-9]+}} instructions decode */
+ * CHECK: {{^[1-9][0-9]+}} instructions decode
+ */
 #include "mc/decode.h"
 #include "mc/loader.h"
 #include "target/subtarget.h"

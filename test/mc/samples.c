@@ -4,7 +4,8 @@
  *
  * RUN: mc-samples gfx1100 "" 1 | FileCheck %s
  * CHECK: v_add_f32_e32 {{.*}} ; encoding: [0x
- * CHECK: v_dual_{{.*}} :: v_dual_ */
+ * CHECK: v_dual_{{.*}} :: v_dual_
+ */
 #include "mc/decode.h"
 #include "mc/format.h"
 #include "mc/print.h"

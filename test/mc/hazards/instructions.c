@@ -135,6 +135,13 @@ static McInst draw(const gputd_subtarget *st, unsigned opcode, uint64_t *seed) {
   return inst;
 }
 
+static bool uses_agprs(const McInst *inst) {
+  for (unsigned i = 0; i < inst->num_uses; i++)
+    if (inst->uses[i].kind == MC_REG && inst->uses[i].reg >= REG_AGPR0)
+      return true;
+  return false;
+}
+
 /* LLVM's assembler takes more than its code generator does. */
 static bool llc_accepts(const McInst *inst) {
   const InstDesc *desc = desc_of(inst);
@@ -153,6 +160,8 @@ static bool llc_accepts(const McInst *inst) {
     return false;
   if (desc->space == SPACE_BUFFER && desc->atomic && inst->num_defs) /* LLVM writes all the data. */
     return inst->defs[0].dwords == inst->uses[3].dwords;
+  if (desc->space == SPACE_GLOBAL && desc->atomic) /* From gfx942 on, LLVM assembles no AGPR here. */
+    return !uses_agprs(inst);
   if (desc->unit == UNIT_LDS && !desc->space) /* llc crashes on a permute of AGPRs. */
     return inst->defs[0].reg < REG_AGPR0;
   if (desc->space == SPACE_IMAGE)

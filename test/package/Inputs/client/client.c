@@ -43,7 +43,7 @@ int main(void) {
   const void *code;
   size_t size;
   require(gputd_subtarget_create("RX 7900 XTX", NULL, &st, &diagnostic));
-  require(gputd_module_create(st, &module, &diagnostic));
+  require(gputd_module_create(st, NULL, &module, &diagnostic));
   build_square(module);
   require(gputd_compile(module, &diagnostic));
   require(gputd_module_write(module, GPUTD_FORMAT_LOADABLE, &code, &size, &diagnostic));
