@@ -283,6 +283,25 @@ static void allocate_block(Allocator *a) {
 
 /* Edges. No edge is critical, so the copy can end the predecessor. */
 
+/* Whether the copy at the end of `block`, one way out of a branch, could be made before the branch:
+ * it must write no register that the other way needs. */
+static bool may_precede_branch(const Allocator *a, uint32_t block, File file, const Inst *copy) {
+  const Kernel *fn = a->fn;
+  const IndexList *preds = &block_at(fn, block)->preds[file];
+  const IndexList *ways = preds->count == 1 ? &block_at(fn, preds->items[0])->succs[file] : NULL;
+  if (!ways || ways->count != 2 || ways->items[0] != block)
+    return false;
+  const IndexList *live_in = &fn->liveness->blocks[ways->items[1]].live_in[file];
+  const uint16_t *regs = a->boundaries[ways->items[1]][file].on_edge[0];
+  RegSet needed = {0};
+  for (uint32_t i = 0; i < live_in->count; i++)
+    change_regs(&needed, regs[i], dwords_of(fn, live_in->items[i]), true);
+  FOR_EACH_DEF (def, copy)
+    if (has_any_reg(&needed, def->reg - first_reg(file), def->dwords))
+      return false;
+  return true;
+}
+
 static void resolve_edge(const Allocator *a, uint32_t to, File file, uint32_t edge) {
   Kernel *fn = a->fn;
   const Block *target = block_at(fn, to);
@@ -311,7 +330,9 @@ static void resolve_edge(const Allocator *a, uint32_t to, File file, uint32_t ed
       *use++ = placed(fn, live_in->items[i], have[i]);
     }
   }
-  LIST_PUSH(&fn->arena, block_at(fn, target->preds[file].items[edge])->insts, copy);
+  uint32_t from = target->preds[file].items[edge];
+  copy->aux = from > to && may_precede_branch(a, from, file, copy);
+  LIST_PUSH(&fn->arena, block_at(fn, from)->insts, copy);
 }
 
 static void resolve_edges_into(const Allocator *a, uint32_t b) {
@@ -338,7 +359,8 @@ void gt_allocate_registers(Kernel *fn, Arena *scratch) {
   a->webs = gt_find_webs(fn, scratch);
   a->boundaries = arena_zeroed(scratch, fn->blocks.count, sizeof *a->boundaries);
   for (File file = 0; file < NUM_FILES; file++) {
-    gt_init_bank(&a->banks[file], fn, file, fn->module->backend->allocatable_regs(fn, file, demand));
+    gt_init_bank(&a->banks[file], fn, file,
+                 fn->module->backend->allocatable_regs(fn, file, demand));
     a->banks[file].scratch = scratch;
     a->banks[file].reg = a->reg;
   }

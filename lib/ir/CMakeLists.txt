@@ -17,6 +17,7 @@ target_sources(gputd-codegen PRIVATE
   reducible.c
   structure.c
   structurize.c
+  switches.c
   syntax.c
   verify.c
   verify_generic.c

@@ -7,6 +7,8 @@
 /* Ends building: gives blocks their predecessors and phis their operands. */
 void gt_finish_building(Kernel *fn);
 void gt_make_reducible(Kernel *fn, Arena *scratch);
+/* The first step of the next. */
+void gt_lower_switches(Kernel *fn, Arena *scratch);
 void gt_structurize(Kernel *fn, Arena *scratch);
 void gt_remove_dead_code(Kernel *fn, Arena *scratch);
 /* Finds the active bits that text does not carry. */

@@ -133,19 +133,6 @@ static void add_exit(Structurizer *s, uint32_t from, uint32_t target, Value pred
   s->exit_index[target] = s->exits.count;
 }
 
-static void add_switch_exits(Structurizer *s, uint32_t from, const Inst *jump) {
-  const uint32_t *targets = s->old[from].succs[LANE].items;
-  Value value = lookup(s, use_of(jump, 0)), otherwise = boolean(true);
-  for (unsigned i = 1; i < jump->num_uses; i++) {
-    if (targets[i] == targets[0])
-      continue;
-    Value matches = op2(&s->e, OP_IEQ, value, use_of(jump, i));
-    add_exit(s, from, targets[i], matches);
-    otherwise = op2(&s->e, OP_AND, otherwise, invert(&s->e, matches));
-  }
-  add_exit(s, from, targets[0], otherwise);
-}
-
 static void forget_exit_indexes(const Structurizer *s, const Exits *exits) {
   for (uint32_t i = 0; i < exits->count; i++)
     s->exit_index[exits->items[i].target] = 0;
@@ -157,8 +144,6 @@ static void add_exits(Structurizer *s, uint32_t from) {
   s->exits.count = 0;
   if (succs->count < 2) {
     add_exit(s, from, succs->count ? succs->items[0] : 0, ALL_LANES);
-  } else if (LIST_LAST(block->insts)->op == OP_SWITCH) {
-    add_switch_exits(s, from, LIST_LAST(block->insts));
   } else {
     Value condition = lookup(s, use_of(LIST_LAST(block->insts), 0));
     add_exit(s, from, succs->items[0], condition);
@@ -373,6 +358,7 @@ static void install_phis(const Structurizer *s) {
 }
 
 void gt_structurize(Kernel *fn, Arena *scratch) {
+  gt_lower_switches(fn, scratch);
   Structurizer s = {.fn = fn,
                     .scratch = scratch,
                     .e = {.fn = fn, .scratch = scratch},

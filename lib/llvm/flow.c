@@ -140,6 +140,13 @@ static gputd_block successor(const Importer *im, LLVMValueRef terminator, unsign
   return block_of(im, LLVMGetSuccessor(terminator, index))->first;
 }
 
+/* Where no value may miss the cases, the last of them needs no test. */
+static gputd_block default_target(const Importer *im, LLVMValueRef inst) {
+  LLVMValueRef first = LLVMGetFirstInstruction(LLVMGetSuccessor(inst, 0));
+  bool is_impossible = LLVMGetInstructionOpcode(first) == LLVMUnreachable;
+  return successor(im, inst, is_impossible ? LLVMGetNumSuccessors(inst) - 1 : 0);
+}
+
 /* A switch on a wide integer becomes one on the number of the case that it equals. */
 static void build_switch(Importer *im, LLVMValueRef inst) {
   unsigned count = LLVMGetNumSuccessors(inst) - 1;
@@ -155,7 +162,7 @@ static void build_switch(Importer *im, LLVMValueRef inst) {
       key = choose(im, binary(im, GPUTD_OP_IEQ, value, raw_run_of(im, label)->at[0]),
                    number(im, 32, i), key);
   }
-  gputd_build_switch(im->kernel, (gputd_value)key, successor(im, inst, 0), count, cases, targets);
+  gputd_build_switch(im->kernel, (gputd_value)key, default_target(im, inst), count, cases, targets);
 }
 
 static void build_branch(Importer *im, LLVMValueRef inst) {

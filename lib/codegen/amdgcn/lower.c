@@ -104,6 +104,38 @@ static void put_branch(Lowerer *l, unsigned opcode, unsigned successor) {
   gt_put(l, opcode, (Operand){0}, NULL, 0)->imm = (int32_t)target;
 }
 
+static void strip_operands(Inst *inst) {
+  FOR_EACH_IN (Operand, operand, defs_of(inst), inst->num_defs + inst->num_uses)
+    *operand = stripped(*operand);
+}
+
+/* A copy in which no register is both read and written needs no swap, and so spares SCC. */
+static bool may_swap_scalars(const Inst *copy) {
+  for (unsigned i = 0; i < copy->num_defs && defs_of(copy)->reg < REG_VGPR0; i++)
+    for (unsigned u = 0; u < copy->num_uses && !is_equal(defs_of(copy)[i], uses_of(copy)[i]); u++)
+      if (overlaps(defs_of(copy)[i], uses_of(copy)[u]))
+        return true;
+  return false;
+}
+
+/* With the copies of its back edge before its branch, a loop needs no second jump. Once the lanes
+ * that leave are off, no vector copy can harm them. */
+static void hoist_back_edge(Lowerer *l, bool only_repeating_lanes) {
+  Block *back = block_at(l->fn, l->block + 1);
+  if (back->succs[WAVE].count != 1 || back->succs[WAVE].items[0] > l->block)
+    return;
+  for (uint32_t i = 0; i < back->insts.count; i++) {
+    Inst *copy = back->insts.items[i];
+    strip_operands(copy);
+    if (copy->op != OP_COPY || (!only_repeating_lanes && may_swap_scalars(copy)) ||
+        !(copy->aux || (only_repeating_lanes && defs_of(copy)->reg >= REG_VGPR0)))
+      return;
+  }
+  for (uint32_t i = 0; i < back->insts.count; i++)
+    gt_lower_copy(l, back->insts.items[i]);
+  back->insts.count = 0;
+}
+
 /* Where the lanes have just been saved, one instruction does both. */
 static void keep_lanes(Lowerer *l, const Inst *inst) {
   Kernel *fn = l->fn;
@@ -118,6 +150,7 @@ static void keep_lanes(Lowerer *l, const Inst *inst) {
     PUT(l, inst->aux ? BY_WAVE(fn, s_and_not1) : BY_WAVE(fn, s_and), exec_mask(fn), exec_mask(fn),
         *uses_of(inst));
   }
+  hoist_back_edge(l, true);
   put_branch(l, AMD_s_cbranch_execz, 1);
 }
 
@@ -126,6 +159,7 @@ static void lower_control(Lowerer *l, const Inst *inst) {
   switch (inst->op) {
   case OP_SCALAR_BRANCH:
     put_comparison(l, inst);
+    hoist_back_edge(l, false);
     put_branch(l, AMD_s_cbranch_scc0, 1);
     return;
   case OP_ELSE:
@@ -145,12 +179,38 @@ static void lower_control(Lowerer *l, const Inst *inst) {
 
 /* Machine instructions */
 
-static void use_accumulating_form(const Kernel *fn, Inst *inst) {
-  unsigned opcode = gt_accumulating_form(fn, inst);
-  const Operand *use = uses_of(inst);
-  if (opcode && !inst->aux && is_equal(use[2], *defs_of(inst)) && use[1].reg >= REG_VGPR0 &&
-      !((use[0].flags | use[1].flags | use[2].flags) & OPERAND_MODIFIERS))
-    inst->op = (uint16_t)machine_op(opcode);
+static bool is_literal(const Kernel *fn, Operand operand) {
+  return is_constant(operand.value) && operand.dwords == 1 &&
+         gt_mc_immediate(fn->st, TYPE_F32, constant_value(fn, operand.value)) == IMMEDIATE_LITERAL;
+}
+
+static void swap_factors(Operand *use) {
+  Operand first = use[0];
+  use[0] = use[1];
+  use[1] = first;
+}
+
+/* The short forms of a multiply-add are also those that can issue in pairs. */
+static void shorten_multiply_add(const Kernel *fn, Inst *inst) {
+  ShortForms forms = gt_short_forms(fn, inst);
+  Operand *use = uses_of(inst);
+  if (!forms.accumulating || inst->aux ||
+      ((use[0].flags | use[1].flags | use[2].flags) & OPERAND_MODIFIERS))
+    return;
+  if (use[1].reg < REG_VGPR0)
+    swap_factors(use);
+  if (use[1].reg < REG_VGPR0)
+    return;
+  if (is_equal(use[2], *defs_of(inst))) {
+    inst->op = (uint16_t)machine_op(forms.accumulating);
+  } else if (is_literal(fn, use[2]) && use[0].reg >= REG_VGPR0 &&
+             has_opcode(fn, forms.literal_addend)) {
+    inst->op = (uint16_t)machine_op(forms.literal_addend);
+  } else if (is_literal(fn, use[0]) && use[2].reg >= REG_VGPR0 &&
+             has_opcode(fn, forms.literal_factor)) {
+    swap_factors(use);
+    inst->op = (uint16_t)machine_op(forms.literal_factor);
+  }
 }
 
 /* Where MFMA sums only in AGPRs, the first of those hold the sum for the one instruction. */
@@ -186,13 +246,12 @@ static void lower_machine_instruction(Lowerer *l, Inst *inst) {
       gt_put_move(l, vcc, uses_of(inst)[3]);
     uses_of(inst)[3] = vcc;
   }
-  use_accumulating_form(l->fn, inst);
+  shorten_multiply_add(l->fn, inst);
   append_inst(l->fn, l->block, inst);
 }
 
 static void lower_instruction(Lowerer *l, Inst *inst) {
-  FOR_EACH_IN (Operand, operand, defs_of(inst), inst->num_defs + inst->num_uses)
-    *operand = stripped(*operand);
+  strip_operands(inst);
   switch (inst->op) {
   case OP_ENTRY:
     return;

@@ -90,8 +90,14 @@ unsigned gt_access_opcode(MemoryPath path, bool stores, unsigned bytes);
 unsigned gt_kernel_waves(const Kernel *fn, unsigned vgprs, unsigned sgprs);
 /* Enables the inputs that scratch needs, and says where all inputs arrive. */
 EntryLayout gt_lay_out_inputs(Kernel *fn);
-/* The short opcode that adds to its last source in place, or AMD_INVALID. */
-unsigned gt_accumulating_form(const Kernel *fn, const Inst *inst);
+
+/* Of a multiply-add. The first adds to its last source in place. */
+typedef struct ShortForms {
+  uint16_t accumulating, literal_factor, literal_addend;
+} ShortForms;
+
+/* All AMD_INVALID if the chip lacks the first. */
+ShortForms gt_short_forms(const Kernel *fn, const Inst *inst);
 /* Derives the wave's graph of lowered code from its branches. */
 void gt_link_branches(Kernel *fn);
 

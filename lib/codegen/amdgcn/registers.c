@@ -181,20 +181,23 @@ Operand *gt_tied_use(const Inst *inst) {
   return is_tied || inst->op == OP_DPP_MOVE ? &uses_of(inst)[inst->num_uses - 1] : NULL;
 }
 
-#define AS_CASE(opcode, accumulating)                                                              \
+#define AS_CASE(opcode, accumulating, factor, addend)                                              \
   case AMD_##opcode:                                                                               \
-    return has_opcode(fn, AMD_##accumulating) ? AMD_##accumulating : AMD_INVALID;
+    forms = (ShortForms){AMD_##accumulating, AMD_##factor, AMD_##addend};                          \
+    break;
 
-unsigned gt_accumulating_form(const Kernel *fn, const Inst *inst) {
+ShortForms gt_short_forms(const Kernel *fn, const Inst *inst) {
+  ShortForms forms;
   switch (opcode_of(inst->op)) {
-    ACCUMULATING_FORMS(AS_CASE)
+    SHORT_FORMS(AS_CASE)
   default:
-    return AMD_INVALID;
+    return (ShortForms){0};
   }
+  return has_opcode(fn, forms.accumulating) ? forms : (ShortForms){0};
 }
 
 Operand *gt_accumulator_use(const Kernel *fn, const Inst *inst) {
-  return gt_accumulating_form(fn, inst) ? &uses_of(inst)[2] : gt_tied_use(inst);
+  return gt_short_forms(fn, inst).accumulating ? &uses_of(inst)[2] : gt_tied_use(inst);
 }
 
 unsigned gt_amdgcn_sched_class(const Kernel *fn, const Inst *inst) {

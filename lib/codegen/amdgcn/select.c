@@ -57,6 +57,7 @@ void gt_select(Kernel *fn, Arena *scratch) {
   s->widest_scalar_load = gt_demand_limit(fn).in[FILE_SCALAR] < 2 * 16 ? 4 : 16;
   s->located = NEW_ARRAY(scratch, Operand, generic.values.count);
   s->num_uses = NEW_ARRAY(scratch, uint8_t, generic.values.count);
+  s->set_early = NEW_ARRAY(scratch, Operand, generic.values.count);
   s->phis = NEW_ARRAY(scratch, Inst *, generic.values.count);
 
   memset(&fn->values, 0, sizeof fn->values);

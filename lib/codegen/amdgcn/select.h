@@ -24,6 +24,7 @@ typedef struct Selector {
   Operand *located;
   uint8_t *num_uses; /* Stops counting at 2. */
   Inst **phis;
+  Operand *set_early; /* For a phi: what its empty arm gives it, if the fork has set that. */
 
   /* For each generic block. */
   uint32_t *machine_block;

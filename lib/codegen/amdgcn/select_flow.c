@@ -90,6 +90,33 @@ static Operand carry_out_of_arm(Selector *s, Operand scalar, uint32_t fork) {
   return *defs_of(phi);
 }
 
+static bool is_empty_arm(const Selector *s, uint32_t b) {
+  return !block_at(s->in, b)->insts.count && block_at(s->in, b)->preds[LANE].count == 1 &&
+         is_fork(s->in, pred_of(s->in, b, 0)) && is_join(s->in, succ_of(s->in, b, 0));
+}
+
+/* An arm that would only set a few constants needs no code, and so no branch, if the fork sets
+ * them. The other arm may still use their registers. */
+static void set_constants_early(Selector *s, uint32_t fork) {
+  enum { MOST_MOVES = 8 };
+  uint32_t join = join_of(s->in, fork), moves = 0;
+  unsigned edge = is_empty_arm(s, succ_of(s->in, fork, 1));
+  if (!is_empty_arm(s, succ_of(s->in, fork, edge)) || is_empty_arm(s, succ_of(s->in, fork, !edge)))
+    return;
+  const Block *block = block_at(s->in, join);
+  for (uint32_t i = 0, count = count_phis(block); i < count && moves < MOST_MOVES; i++) {
+    const Inst *phi = block->insts.items[i];
+    File file = file_for(s, result_of(phi));
+    Operand operand = gt_source(s, use_of(phi, edge));
+    bool needs_move = is_constant(operand.value) ? !is_undefined(operand.value)
+                                                 : file == FILE_VECTOR && !is_vector(s, operand);
+    if (needs_move && (file == FILE_VECTOR || !is_divergent_fork(s, fork))) {
+      s->set_early[result_of(phi)] = gt_copy(s, file, operand);
+      moves++;
+    }
+  }
+}
+
 static void pass_operand(Selector *s, const Inst *generic, uint32_t target, unsigned edge) {
   Value result = result_of(generic);
   File file = file_for(s, result);
@@ -101,7 +128,9 @@ static void pass_operand(Selector *s, const Inst *generic, uint32_t target, unsi
     if (!stays_aside)
       append_inst(s->fn, s->machine_block[target], s->phis[result]);
   }
-  if (stays_aside)
+  if (!is_absent(s->set_early[result]) && is_empty_arm(s, s->generic_block))
+    operand = s->set_early[result];
+  else if (stays_aside)
     operand = carry_out_of_arm(s, operand, fork_of(s->in, target));
   else if (!is_constant(operand.value))
     operand = gt_in_file(s, file, operand);
@@ -170,6 +199,8 @@ static void finish_with_branch(Selector *s, uint32_t b) {
     s->located[result_of(phi)] = is_divergent(s, condition) ? keep_for_exit(s, use_of(phi, 0))
                                                             : gt_source(s, use_of(phi, 0));
   }
+  if (is_fork(s->in, b) && s->fn->module->optimize)
+    set_constants_early(s, b);
   if (!is_divergent(s, condition)) {
     Condition test = gt_condition(s, condition);
     gt_append(s, OP_SCALAR_BRANCH, (Operand){0}, OPERANDS(test.a, test.b))->aux =

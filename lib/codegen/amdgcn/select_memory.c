@@ -78,10 +78,7 @@ static void form_scratch_address(Selector *s, Operand base, Address *address) {
 
 static Operand addr64_descriptor(Selector *s) {
   Operand word = number(s, ADDR64_DESCRIPTOR_WORD_3), zero = number(s, 0);
-  Operand *known = gt_remember(s, word, NUM_FILES);
-  if (is_absent(*known))
-    *known = gt_collect(s, FILE_SCALAR, OPERANDS(zero, zero, zero, word));
-  return *known;
+  return gt_collect(s, FILE_SCALAR, OPERANDS(zero, zero, zero, word));
 }
 
 Address gt_address(Selector *s, const Inst *access, unsigned position, unsigned opcode) {

@@ -4,6 +4,9 @@
 /* How many instructions later a copy is still reused. Longer would cost registers. */
 enum { REUSE_DISTANCE = 48 };
 
+/* Above every other key of gt_remember. */
+#define REMEMBERED_TUPLE (INT64_C(1) << 40)
+
 Operand gt_new_register(Selector *s, File file, unsigned dwords) {
   Value value = new_value(s->fn, 32 * dwords, file == FILE_SCALAR ? SCALAR : DIVERGENT);
   return (Operand){.value = value, .dwords = dwords};
@@ -96,6 +99,24 @@ static bool are_in_place(const Selector *s, File file, const Operand *parts, uns
   return true;
 }
 
+static bool collects(const Inst *collect, const Operand *parts, unsigned count) {
+  for (unsigned i = 0; i < count; i++)
+    if (collect->num_uses != count || !is_same(uses_of(collect)[i], parts[i]))
+      return false;
+  return true;
+}
+
+/* Image accesses ask for the same descriptors and coordinates again and again. */
+static Operand *remembered_tuple(Selector *s, File file, const Operand *parts, unsigned count) {
+  uint32_t hash = 0;
+  for (unsigned i = 1; i < count; i++)
+    hash = hash * 31 + parts[i].value + parts[i].first;
+  Operand *known = gt_remember(s, parts[0], REMEMBERED_TUPLE + ((int64_t)hash << 1 | file));
+  if (!is_absent(*known) && !collects(info_of(s->fn, known->value)->def, parts, count))
+    *known = (Operand){0};
+  return known;
+}
+
 Operand gt_collect(Selector *s, File file, const Operand *parts, unsigned count) {
   if (count == 1)
     return gt_in_file(s, file, parts[0]);
@@ -104,7 +125,10 @@ Operand gt_collect(Selector *s, File file, const Operand *parts, unsigned count)
     dwords += parts[i].dwords;
   if (are_in_place(s, file, parts, count, dwords))
     return gt_slice(s->fn, parts[0], 0, dwords);
-  return *defs_of(gt_append(s, OP_COLLECT, gt_new_register(s, file, dwords), parts, count));
+  Operand *known = remembered_tuple(s, file, parts, count);
+  if (is_absent(*known))
+    *known = *defs_of(gt_append(s, OP_COLLECT, gt_new_register(s, file, dwords), parts, count));
+  return *known;
 }
 
 /* Operand rules */
