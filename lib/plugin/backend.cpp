@@ -1,0 +1,148 @@
+// Generates the code in place of LLVM's back end, or says why not. Nothing is written until the
+// whole module has compiled.
+#include "plugin/plugin.h"
+#include "llvm/subtarget.h"
+
+#include <gputd/codegen.h>
+#include <gputd/llvm.h>
+#include <llvm/CodeGen/TargetPassConfig.h>
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/DiagnosticInfo.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Support/WithColor.h>
+#include <llvm/Target/TargetMachine.h>
+#include <llvm/TargetParser/Triple.h>
+
+using namespace llvm;
+
+namespace gputd {
+namespace {
+
+constexpr uint64_t code_object_version = 600;
+
+// What the compilation asks for beyond the code, and only LLVM can give.
+const char *unmet_request(const Module &module, const TargetMachine &machine) {
+  if (machine.getTargetTriple().getOS() != Triple::AMDHSA)
+    return "the target's operating system is not amdhsa";
+  // Remarks come with a unit that only tracks locations, and this list leaves that kind out.
+  if (!module.debug_compile_units().empty())
+    return "debug information is requested, and gputd writes none";
+  auto *version =
+      mdconst::dyn_extract_or_null<ConstantInt>(module.getModuleFlag("amdhsa_code_object_version"));
+  if (version ? !version->equalsInt(code_object_version) : is_given("amdhsa-code-object-version"))
+    return "a code object version is requested, and gputd writes only version 6";
+  if (is_given("misched"))
+    return "-misched chooses a scheduler for LLVM's back end";
+  if (TargetPassConfig::hasLimitedCodeGenPipeline() || is_given("run-pass") || is_given("passes"))
+    return "only some of LLVM's passes are requested";
+  return nullptr;
+}
+
+struct Compilation {
+  Subtarget subtarget;
+  Owned<gputd_module, gputd_module_destroy> module;
+  gputd_diagnostic diagnostic;
+
+  bool compile(const Module &source, const TargetMachine &machine) {
+    gputd_subtarget *chosen;
+    if (gt_ll_subtarget_or(wrap(&source), machine.getTargetCPU().str().c_str(),
+                           machine.getTargetFeatureString().str().c_str(), &chosen, &diagnostic))
+      return false;
+    subtarget.reset(chosen);
+    gputd_module *created;
+    if (gputd_module_create(chosen, nullptr, &created, &diagnostic))
+      return false;
+    module.reset(created);
+    gputd_set_compile_option(created, GPUTD_COMPILE_OPTIMIZE,
+                             machine.getOptLevel() != CodeGenOptLevel::None);
+    gputd_set_compile_option(created, GPUTD_COMPILE_VERIFY, options().verify);
+    return !gputd_llvm_import(wrap(&source), created, &diagnostic) &&
+           !gputd_compile(created, &diagnostic);
+  }
+
+  bool write(gputd_format format, StringRef &result) {
+    const void *bytes;
+    size_t size;
+    if (gputd_module_write(module.get(), format, &bytes, &size, &diagnostic))
+      return false;
+    result = StringRef(static_cast<const char *>(bytes), size);
+    return true;
+  }
+};
+
+void report_success(const Module &module) {
+  LLVMContext &context = module.getContext();
+  for (const Function &function : module)
+    if (is_kernel(function))
+      context.diagnose(OptimizationRemark(name, "Compiled", &function)
+                       << "gputd compiled " << ore::NV("Kernel", &function));
+  for (LLVMValueRef next = nullptr; (next = gputd_llvm_next_omitted(wrap(&module), next));)
+    context.diagnose(OptimizationRemarkMissed(name, "NoSymbol", unwrap<Function>(next))
+                     << ore::NV("Function", unwrap(next))
+                     << " is not a kernel, so it is inlined and gets no symbol");
+}
+
+// Empty on success.
+std::string generate(const Module &module, const TargetMachine &machine, CodeGenFileType type,
+                     raw_pwrite_stream &out) {
+  if (const char *request = unmet_request(module, machine))
+    return request;
+  Compilation compilation;
+  StringRef object, assembly;
+  bool advises = wants_advice(module), is_text = type == CodeGenFileType::AssemblyFile;
+  if (!compilation.compile(module, machine) ||
+      (is_text && !compilation.write(GPUTD_FORMAT_ASSEMBLY, assembly)) ||
+      ((advises || !is_text) && !compilation.write(GPUTD_FORMAT_OBJECT, object)))
+    return gputd_diagnostic_message(&compilation.diagnostic);
+  if (type != CodeGenFileType::Null)
+    out << (is_text ? assembly : object);
+  report_success(module);
+  if (advises)
+    advise(module, object);
+  return {};
+}
+
+} // namespace
+
+bool is_kernel(const Function &function) {
+  return function.getCallingConv() == CallingConv::AMDGPU_KERNEL && !function.isDeclaration();
+}
+
+bool wants_backend() {
+  return options().backend && (options().strict || !is_given("misched"));
+}
+
+// Clang shows no remark unless asked, and a fallback should not go unnoticed.
+void decline(const Module &module, const Twine &job, const Twine &reason) {
+  LLVMContext &context = module.getContext();
+  std::string problem = ("gputd cannot " + job + ": " + reason).str();
+  if (options().strict)
+    return context.emitError(problem);
+  auto subject = find_if_not(module, std::mem_fn(&Function::isDeclaration));
+  if (subject != module.end())
+    context.diagnose(OptimizationRemarkMissed(name, "Fallback", &*subject)
+                     << "falling back to LLVM: " << ore::NV("Reason", problem));
+  bool was_shown =
+      subject != module.end() && context.getDiagHandlerPtr()->isMissedOptRemarkEnabled(name);
+  if (!was_shown && !options().quiet)
+    WithColor::remark(errs(), module.getSourceFileName())
+        << "falling back to LLVM: " << problem << '\n';
+}
+
+bool generate_code(Module &module, TargetMachine &machine, CodeGenFileType type,
+                   raw_pwrite_stream &out) {
+  if (!machine.getTargetTriple().isAMDGCN())
+    return false;
+  if (wants_backend()) {
+    std::string problem = generate(module, machine, type, out);
+    if (!problem.empty())
+      decline(module, "compile this module", problem);
+    if (problem.empty() || options().strict)
+      return true;
+  }
+  if (wants_advice(module) && machine.getTargetTriple().getOS() == Triple::AMDHSA)
+    advise_on_llvm(module, machine);
+  return false;
+}
+
+} // namespace gputd

@@ -1,0 +1,34 @@
+// Notices device code that leaves the compiler as IR, for a linker that has no hook for plugins.
+#include "plugin/plugin.h"
+
+#include <llvm/IR/Module.h>
+#include <llvm/Passes/PassBuilder.h>
+
+using namespace llvm;
+
+namespace gputd {
+namespace {
+
+void before_pass(StringRef pass, const Any &unit) {
+  if (!pass.ends_with("BitcodeWriterPass") && pass != "PrintModulePass")
+    return;
+  const Module *const *module = any_cast<const Module *>(&unit);
+  if (module && (*module)->getTargetTriple().isAMDGCN())
+    decline(**module, "compile this module",
+            "the device code is written as IR, and never reaches code generation here, as under "
+            "-fgpu-rdc, -flto, -foffload-lto, --offload-new-driver and -emit-llvm");
+}
+
+} // namespace
+
+// IR that is written unoptimised, as -save-temps does, comes back to a compiler with the plugin.
+void watch_for_bitcode(PassBuilder &builder) {
+  PassInstrumentationCallbacks *callbacks = builder.getPassInstrumentationCallbacks();
+  if (!callbacks || !options().backend || is_given("misched"))
+    return;
+  builder.registerPipelineStartEPCallback([callbacks](ModulePassManager &, OptimizationLevel) {
+    callbacks->registerBeforeNonSkippedPassCallback(before_pass);
+  });
+}
+
+} // namespace gputd

@@ -1,0 +1,51 @@
+// What the C++ files of the plugin share. They only translate between LLVM and the C libraries.
+#ifndef GPUTD_PLUGIN_PLUGIN_H
+#define GPUTD_PLUGIN_PLUGIN_H
+
+#include <gputd/target.h>
+#include <llvm/Support/CodeGen.h>
+#include <memory>
+
+namespace llvm {
+class Module;
+class PassBuilder;
+class ScheduleDAGInstrs;
+class TargetMachine;
+class Twine;
+class raw_pwrite_stream;
+struct MachineSchedContext;
+} // namespace llvm
+
+namespace gputd {
+
+// What -Rpass=, -misched= and the options call it.
+inline constexpr char name[] = "gputd";
+
+struct Options {
+  bool backend = true, strict = false, quiet = false, verify = false, warn_scratch = false;
+  unsigned warn_waves = 0;
+};
+
+const Options &options();
+// Whether the command line has one of LLVM's own options.
+bool is_given(const char *option);
+
+template <auto destroy> struct Destroyer {
+  template <typename Object> void operator()(Object *object) const {
+    destroy(object);
+  }
+};
+template <typename Object, auto destroy> using Owned = std::unique_ptr<Object, Destroyer<destroy>>;
+using Subtarget = Owned<gputd_subtarget, gputd_subtarget_destroy>;
+
+// Says that LLVM does a job instead of gputd, and why. In strict mode, that is an error.
+void decline(const llvm::Module &module, const llvm::Twine &job, const llvm::Twine &reason);
+
+bool generate_code(llvm::Module &module, llvm::TargetMachine &machine, llvm::CodeGenFileType type,
+                   llvm::raw_pwrite_stream &out);
+void watch_for_bitcode(llvm::PassBuilder &builder);
+llvm::ScheduleDAGInstrs *create_scheduler(llvm::MachineSchedContext *context);
+
+} // namespace gputd
+
+#endif
