@@ -37,3 +37,7 @@ if(GPUTD_HAVE_LLVM)
   gputd_library(llvm gputd::codegen)
   add_subdirectory(llvm)
 endif()
+
+if(TARGET gputd-llvm AND TARGET gputd-inspect)
+  add_subdirectory(plugin)
+endif()

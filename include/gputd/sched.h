@@ -3,8 +3,8 @@
  * and values, and gets back an order for each.
  *
  * Describing functions return no status. The first misuse, or running out of memory, is kept: from
- * then on they do nothing and return 0, and gputd_sched_run reports it. One thread at a time may use
- * a scheduler; different schedulers are independent. */
+ * then on they do nothing and return 0, and gputd_sched_run reports it. One thread at a time may
+ * use a scheduler; different schedulers are independent. */
 #ifndef GPUTD_SCHED_H
 #define GPUTD_SCHED_H
 

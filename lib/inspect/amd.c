@@ -146,7 +146,7 @@ static void add(const AmdModule *module, FoundKernel kernel, const gputd_subtarg
     count_vgprs(&kernel, st);
     count_sgprs(&kernel, st);
   }
-  gt_add_kernel(module->artifact, kernel);
+  gt_record_kernel(module->artifact, kernel);
 }
 
 static void add_listed(AmdModule *module, const gputd_subtarget *st) {

@@ -47,8 +47,8 @@ gputd_status gt_recover(gputd_artifact *artifact, gputd_diagnostic *diagnostic) 
   return gt_trap_report(&artifact->trap, diagnostic);
 }
 
-Bytes gt_slice(gputd_artifact *artifact, Bytes whole, uint64_t offset, uint64_t size,
-               const char *what) {
+Bytes gt_subrange(gputd_artifact *artifact, Bytes whole, uint64_t offset, uint64_t size,
+                  const char *what) {
   if (offset > whole.size || size > whole.size - offset)
     gt_refuse(artifact, "%s is cut short: it ends after %zu bytes, and refers to more", what,
               whole.size);

@@ -84,8 +84,8 @@ void gt_release_last(gputd_artifact *artifact);
 gputd_status gt_recover(gputd_artifact *artifact, gputd_diagnostic *diagnostic);
 
 /* Part of `whole`, which `what` names in the message if it is cut short. */
-Bytes gt_slice(gputd_artifact *artifact, Bytes whole, uint64_t offset, uint64_t size,
-               const char *what);
+Bytes gt_subrange(gputd_artifact *artifact, Bytes whole, uint64_t offset, uint64_t size,
+                  const char *what);
 uint64_t gt_little_endian(Bytes bytes);
 
 /* Text in UTF-8 or UTF-16, with or without a byte-order mark, as plain UTF-8. */
@@ -95,7 +95,7 @@ char *gt_printable(Arena *arena, const char *text, size_t length);
 /* The C++ declaration that `name` encodes, or `name` itself. */
 const char *gt_demangle(Arena *arena, const char *name);
 /* Completes a kernel whose name, target and facts are set, and adds it. */
-void gt_add_kernel(gputd_artifact *artifact, FoundKernel kernel);
+void gt_record_kernel(gputd_artifact *artifact, FoundKernel kernel);
 /* What to give <gputd/occupancy.h>. */
 gputd_launch gt_launch_of(const FoundKernel *kernel);
 /* Past the last, a kernel of zeros. */

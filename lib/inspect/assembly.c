@@ -49,7 +49,7 @@ static bool padding_in(const char *expression, uint32_t *padding) {
     if (*c == ',' && depth == 0)
       last = skip_blanks(c + 1);
   }
-  return last && gt_take_number(&last, padding) && *last == ')';
+  return last && gt_take_decimal(&last, padding) && *last == ')';
 }
 
 typedef enum { AS_NUMBER, AS_PADDING, AS_OPPOSITE, AS_WAVE_SIZE } Reading;
@@ -57,7 +57,7 @@ typedef enum { AS_NUMBER, AS_PADDING, AS_OPPOSITE, AS_WAVE_SIZE } Reading;
 static bool evaluate(const char *expression, Reading reading, uint32_t *value) {
   if (reading == AS_PADDING)
     return padding_in(expression, value);
-  if (!gt_take_number(&expression, value) || !strchr(";/", *skip_blanks(expression)))
+  if (!gt_take_decimal(&expression, value) || !strchr(";/", *skip_blanks(expression)))
     return false;
   if (reading == AS_OPPOSITE)
     *value = !*value;

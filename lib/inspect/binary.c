@@ -73,8 +73,8 @@ ElfSection gt_elf_section(const ElfFile *file, size_t index) {
   /* Some of NVIDIA's own types take no room in the file either. */
   if (section.header.sh_type > SHT_LOPROC && section.header.sh_flags & SHF_ALLOC)
     size = 0;
-  section.bytes = gt_slice(file->artifact, file->bytes, size ? section.header.sh_offset : 0, size,
-                           "the ELF file");
+  section.bytes = gt_subrange(file->artifact, file->bytes, size ? section.header.sh_offset : 0,
+                              size, "the ELF file");
   return section;
 }
 
@@ -122,14 +122,14 @@ static bool read_host_sections(const ElfFile *file, unsigned depth) {
 }
 
 static ElfFile open_elf_file(gputd_artifact *artifact, Bytes bytes) {
-  gt_slice(artifact, bytes, 0, sizeof(Elf64_Ehdr), "the ELF file");
+  gt_subrange(artifact, bytes, 0, sizeof(Elf64_Ehdr), "the ELF file");
   ElfFile file = {.artifact = artifact, .bytes = bytes, .elf = open_elf(artifact, bytes)};
   if (!gelf_getehdr(file.elf, &file.header))
     damaged(artifact);
   if (file.header.e_shoff == 0)
     gt_refuse(artifact, "the ELF file has been stripped of its section table");
-  gt_slice(artifact, bytes, file.header.e_shoff,
-           (uint64_t)MAX(file.header.e_shnum, 1) * file.header.e_shentsize, "the ELF file");
+  gt_subrange(artifact, bytes, file.header.e_shoff,
+              (uint64_t)MAX(file.header.e_shnum, 1) * file.header.e_shentsize, "the ELF file");
   if (elf_getshdrnum(file.elf, &file.num_sections) != 0 ||
       elf_getshdrstrndx(file.elf, &file.section_names) != 0)
     damaged(artifact);
@@ -155,10 +155,10 @@ static bool read_any(gputd_artifact *artifact, Bytes bytes, unsigned depth);
 static Bytes member_at(gputd_artifact *artifact, Bytes archive, uint64_t start) {
   struct ar_hdr header;
   memcpy(&header,
-         gt_slice(artifact, archive, start - sizeof header, sizeof header, "the archive").data,
+         gt_subrange(artifact, archive, start - sizeof header, sizeof header, "the archive").data,
          sizeof header);
   const char *size = gt_arena_string(&artifact->arena, header.ar_size, sizeof header.ar_size);
-  return gt_slice(artifact, archive, start, strtoull(size, NULL, 10), "the archive");
+  return gt_subrange(artifact, archive, start, strtoull(size, NULL, 10), "the archive");
 }
 
 static bool read_archive(gputd_artifact *artifact, Bytes bytes, unsigned depth) {

@@ -17,7 +17,7 @@ typedef struct Cursor {
 
 static Bytes take(Cursor *cursor, uint64_t size) {
   Bytes part =
-      gt_slice(cursor->artifact, cursor->bundle, cursor->offset, size, "the offload bundle");
+      gt_subrange(cursor->artifact, cursor->bundle, cursor->offset, size, "the offload bundle");
   cursor->offset += size;
   return part;
 }
@@ -37,7 +37,7 @@ static size_t read_plain(gputd_artifact *artifact, Bytes bytes, unsigned depth) 
     Bytes id = take(&cursor, take_number(&cursor, 8));
     if (size == 0)
       continue;
-    Bytes entry = gt_slice(artifact, bytes, offset, size, "the offload bundle");
+    Bytes entry = gt_subrange(artifact, bytes, offset, size, "the offload bundle");
     end = MAX(end, offset + size);
     if (starts_with(id, "host-"))
       continue;

@@ -116,9 +116,9 @@ static void read_descriptors(AmdModule *module, const ElfFile *file, const gputd
         symbol->entry.st_shndx == SHN_UNDEF)
       continue;
     ElfSection section = gt_elf_section(file, symbol->entry.st_shndx);
-    Bytes bytes =
-        gt_slice(module->artifact, section.bytes, symbol->entry.st_value - section.header.sh_addr,
-                 DESCRIPTOR_BYTES, "the section of a kernel descriptor");
+    Bytes bytes = gt_subrange(module->artifact, section.bytes,
+                              symbol->entry.st_value - section.header.sh_addr, DESCRIPTOR_BYTES,
+                              "the section of a kernel descriptor");
     FoundKernel kernel = decode(st, bytes.data);
     kernel.name = gt_printable(arena, symbol->name, length);
     LIST_PUSH(arena, module->described, kernel);

@@ -38,12 +38,12 @@ typedef struct Cubin {
 
 static Attribute next_attribute(const Cubin *cubin, Bytes *rest) {
   gputd_artifact *artifact = cubin->file->artifact;
-  const uint8_t *head = gt_slice(artifact, *rest, 0, 4, "a cubin attribute").data;
+  const uint8_t *head = gt_subrange(artifact, *rest, 0, 4, "a cubin attribute").data;
   Attribute attribute = {head[1], {head + 2, 2}};
   size_t size = 4;
   if (head[0] == FORMAT_SIZED) {
     attribute.value =
-        gt_slice(artifact, *rest, size, gt_little_endian(attribute.value), "a cubin attribute");
+        gt_subrange(artifact, *rest, size, gt_little_endian(attribute.value), "a cubin attribute");
     size += attribute.value.size;
   }
   *rest = (Bytes){rest->data + size, rest->size - size};
@@ -52,7 +52,7 @@ static Attribute next_attribute(const Cubin *cubin, Bytes *rest) {
 
 static uint32_t word(const Cubin *cubin, Attribute attribute, uint64_t index) {
   return (uint32_t)gt_little_endian(
-      gt_slice(cubin->file->artifact, attribute.value, 4 * index, 4, "a cubin attribute"));
+      gt_subrange(cubin->file->artifact, attribute.value, 4 * index, 4, "a cubin attribute"));
 }
 
 static void set_stack(FoundKernel *kernel, uint32_t bytes) {
@@ -190,6 +190,6 @@ void gt_read_cubin(const ElfFile *file) {
     set_fact(&kernel, GPUTD_FACT_LDS_BYTES, lds >= reserve ? lds - reserve : lds);
     set_stack(&kernel, 0);
     kernel.target = target;
-    gt_add_kernel(artifact, kernel);
+    gt_record_kernel(artifact, kernel);
   }
 }

@@ -134,7 +134,7 @@ static void count_allocation(FoundKernel *kernel) {
   set_fact(kernel, GPUTD_FACT_ALLOCATED_REGS, gputd_allocated(kernel->st, &padded, GPUTD_REGS));
 }
 
-void gt_add_kernel(gputd_artifact *artifact, FoundKernel kernel) {
+void gt_record_kernel(gputd_artifact *artifact, FoundKernel kernel) {
   kernel.demangled = gt_demangle(&artifact->arena, kernel.name);
   if (!has_fact(&kernel, FACT_ALL_REGS))
     set_fact(&kernel, FACT_ALL_REGS, kernel.facts[GPUTD_FACT_REGS]);

@@ -8,7 +8,7 @@
 
 enum { ESCAPE = 0x1b, BINARY_SAMPLE_BYTES = 4096 };
 
-bool gt_take_number(const char **text, uint32_t *number) {
+bool gt_take_decimal(const char **text, uint32_t *number) {
   if (**text < '0' || **text > '9')
     return false;
   char *end;

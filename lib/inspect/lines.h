@@ -22,6 +22,6 @@ static inline const char *after(const char *line, const char *marker) {
 }
 
 /* Reads a decimal or 0x number and moves past it. False if none starts here, or it is too large. */
-bool gt_take_number(const char **text, uint32_t *number);
+bool gt_take_decimal(const char **text, uint32_t *number);
 
 #endif

@@ -83,7 +83,7 @@ static void read_items(Log *log, const char *text) {
     uint64_t sum = 0;
     do {
       uint32_t term;
-      if (!gt_take_number(&text, &term))
+      if (!gt_take_decimal(&text, &term))
         unreadable(log, text);
       sum += term;
     } while (take_word(&text, "+"));
@@ -101,7 +101,7 @@ static void end_kernel(Log *log, const char *text) {
   read_items(log, text);
   if (!has_fact(&log->kernel, GPUTD_FACT_REGS))
     unreadable(log, text);
-  gt_add_kernel(log->artifact, log->kernel);
+  gt_record_kernel(log->artifact, log->kernel);
   log->kernel = (FoundKernel){0};
   log->frame_is_kernels = false;
 }

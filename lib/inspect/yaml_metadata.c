@@ -16,7 +16,7 @@ static void read_scalar(AmdModule *module, Bytes key, const yaml_node_t *node) {
   const char *rest = (const char *)value.data;
   uint32_t number;
   bool may_be_number = !spells(key, ".name");
-  if (may_be_number && gt_take_number(&rest, &number) && !*rest)
+  if (may_be_number && gt_take_decimal(&rest, &number) && !*rest)
     gt_amd_set_number(module, key, number);
   else if (may_be_number && (spells(value, "true") || spells(value, "false")))
     gt_amd_set_number(module, key, spells(value, "true"));

@@ -1,4 +1,6 @@
 /* Chooses a subtarget from the kernels' attributes and the caller's wishes. */
+#include "llvm/subtarget.h"
+
 #include "llvm/importer.h"
 
 /* What the kernels ask for. Any of it may be NULL. */
@@ -40,14 +42,18 @@ static gputd_status gather_requests(LLVMModuleRef source, bool needs_processor, 
     all->features = all->features ? all->features : one.features;
     all->wave_size = all->wave_size ? all->wave_size : one.wave_size;
   }
-  if (needs_processor && !all->processor)
-    return gt_diagnose(diagnostic, GPUTD_ERROR_INVALID,
-                       "no kernel has a \"target-cpu\", so a processor must be named (-mcpu)");
   return GPUTD_OK;
 }
 
-/* As in llc, a feature of the IR that is unknown is skipped: it may be from another release. */
-static void apply_known_features(gputd_subtarget *st, const char *features) {
+static gputd_status create(const char *processor, gputd_subtarget **subtarget,
+                           gputd_diagnostic *diagnostic) {
+  if (!processor || !*processor)
+    return gt_diagnose(diagnostic, GPUTD_ERROR_INVALID,
+                       "no kernel has a \"target-cpu\", so a processor must be named (-mcpu)");
+  return gputd_subtarget_create(processor, NULL, subtarget, diagnostic);
+}
+
+void gt_ll_apply_known_features(gputd_subtarget *st, const char *features) {
   if (gputd_subtarget_change_features(st, features, NULL) == GPUTD_OK)
     return;
   while (*features) {
@@ -68,14 +74,13 @@ gputd_status gputd_llvm_choose_subtarget(LLVMModuleRef source, const char *targe
   Request request = {0};
   gputd_status status = gather_requests(source, !target, &request, diagnostic);
   if (status == GPUTD_OK)
-    status =
-        gputd_subtarget_create(target ? target : request.processor, NULL, subtarget, diagnostic);
+    status = create(target ? target : request.processor, subtarget, diagnostic);
   if (status != GPUTD_OK)
     return status;
   if (!target && request.features)
-    apply_known_features(*subtarget, request.features);
+    gt_ll_apply_known_features(*subtarget, request.features);
   if (request.wave_size)
-    apply_known_features(*subtarget, request.wave_size);
+    gt_ll_apply_known_features(*subtarget, request.wave_size);
   if (features && *features)
     status = gputd_subtarget_change_features(*subtarget, features, diagnostic);
   if (status != GPUTD_OK) {
@@ -92,6 +97,19 @@ gputd_status gputd_llvm_adopt_wave_size(LLVMModuleRef source, gputd_subtarget *s
   Request request = {0};
   gputd_status status = gather_requests(source, false, &request, diagnostic);
   if (status == GPUTD_OK && request.wave_size)
-    apply_known_features(subtarget, request.wave_size);
+    gt_ll_apply_known_features(subtarget, request.wave_size);
+  return status;
+}
+
+gputd_status gt_ll_subtarget_or(LLVMModuleRef source, const char *processor, const char *features,
+                                gputd_subtarget **subtarget, gputd_diagnostic *diagnostic) {
+  Request request = {0};
+  gputd_status status = gather_requests(source, true, &request, diagnostic);
+  if (status == GPUTD_OK)
+    status = create(request.processor ? request.processor : processor, subtarget, diagnostic);
+  const char *lists[] = {features, request.features, request.wave_size};
+  for (size_t i = 0; i < COUNT_OF(lists) && status == GPUTD_OK; i++)
+    if (lists[i])
+      gt_ll_apply_known_features(*subtarget, lists[i]);
   return status;
 }

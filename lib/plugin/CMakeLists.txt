@@ -1,12 +1,14 @@
 add_library(gputd-plugin MODULE
   advice.c
+  adviser.cpp
   backend.cpp
   bitcode.cpp
   plugin.cpp
+  registers.cpp
   scheduler.cpp
   scheduling.c)
 set_target_properties(gputd-plugin PROPERTIES
-  PREFIX "" OUTPUT_NAME gputd-llvm CXX_VISIBILITY_PRESET hidden)
+  PREFIX "" OUTPUT_NAME gputd-llvm CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 target_include_directories(gputd-plugin PRIVATE ${GPUTD_INTERNAL_INCLUDES})
 target_link_libraries(gputd-plugin PRIVATE gputd::llvm gputd::inspect)
 target_compile_definitions(gputd-plugin PRIVATE GPUTD_VERSION="${PROJECT_VERSION}")
@@ -18,6 +20,6 @@ target_link_options(gputd-plugin PRIVATE LINKER:--exclude-libs,ALL LINKER:-z,laz
 # LLVM's symbols come from the program that loads the plugin. They are weak, so that the plugin also
 # loads into another version, where some are missing, and can say what is wrong.
 add_custom_command(TARGET gputd-plugin PRE_LINK
-  COMMAND sh -c [[for object; do "$0" --wildcard --weaken-symbol='_Z*4llvm*' "$object" || exit; done]]
-    ${CMAKE_OBJCOPY} "$<FILTER:$<TARGET_OBJECTS:gputd-plugin>,INCLUDE,cpp>"
+  COMMAND printf "%s\\0" "$<FILTER:$<TARGET_OBJECTS:gputd-plugin>,INCLUDE,[.]cpp[.]o>"
+    | xargs -0 -n 1 ${CMAKE_OBJCOPY} --wildcard --weaken-symbol=_Z*4llvm*
   COMMAND_EXPAND_LISTS VERBATIM)

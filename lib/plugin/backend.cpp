@@ -6,6 +6,7 @@
 #include <gputd/codegen.h>
 #include <gputd/llvm.h>
 #include <llvm/CodeGen/TargetPassConfig.h>
+#include <llvm/IR/Constants.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/Module.h>
@@ -18,14 +19,40 @@ using namespace llvm;
 namespace gputd {
 namespace {
 
+using Named = DiagnosticInfoOptimizationBase::Argument;
+
 constexpr uint64_t code_object_version = 600;
+
+// LLVM leaves out of this list the units that only give remarks their locations.
+bool has_debug_information(const Module &module) {
+  return !module.debug_compile_units().empty();
+}
+
+// Clang's driver turns on line tables for -fsave-optimization-record.
+bool has_only_locations_for_record(const Module &module) {
+  return module.getContext().getLLVMRemarkStreamer() &&
+         all_of(module.debug_compile_units(), [](const DICompileUnit *unit) {
+           return unit->getEmissionKind() == DICompileUnit::LineTablesOnly;
+         });
+}
+
+// Clang shows no remark unless asked, and these should not go unnoticed.
+void notify(const Module &module, StringRef key, const std::string &message) {
+  LLVMContext &context = module.getContext();
+  auto subject = find_if_not(module, std::mem_fn(&Function::isDeclaration));
+  if (subject != module.end())
+    context.diagnose(OptimizationRemarkMissed(name, key, &*subject) << message);
+  bool was_shown =
+      subject != module.end() && context.getDiagHandlerPtr()->isMissedOptRemarkEnabled(name);
+  if (!was_shown && !options().quiet)
+    WithColor::remark(errs(), module.getSourceFileName()) << message << '\n';
+}
 
 // What the compilation asks for beyond the code, and only LLVM can give.
 const char *unmet_request(const Module &module, const TargetMachine &machine) {
   if (machine.getTargetTriple().getOS() != Triple::AMDHSA)
     return "the target's operating system is not amdhsa";
-  // Remarks come with a unit that only tracks locations, and this list leaves that kind out.
-  if (!module.debug_compile_units().empty())
+  if (has_debug_information(module) && !has_only_locations_for_record(module))
     return "debug information is requested, and gputd writes none";
   auto *version =
       mdconst::dyn_extract_or_null<ConstantInt>(module.getModuleFlag("amdhsa_code_object_version"));
@@ -75,11 +102,13 @@ void report_success(const Module &module) {
   for (const Function &function : module)
     if (is_kernel(function))
       context.diagnose(OptimizationRemark(name, "Compiled", &function)
-                       << "gputd compiled " << ore::NV("Kernel", &function));
+                       << "gputd compiled " << Named("Kernel", &function));
   for (LLVMValueRef next = nullptr; (next = gputd_llvm_next_omitted(wrap(&module), next));)
     context.diagnose(OptimizationRemarkMissed(name, "NoSymbol", unwrap<Function>(next))
-                     << ore::NV("Function", unwrap(next))
+                     << Named("Function", unwrap(next))
                      << " is not a kernel, so it is inlined and gets no symbol");
+  if (has_debug_information(module))
+    notify(module, "NoLineTables", "gputd keeps line tables for the record, not in the code");
 }
 
 // Empty on success.
@@ -112,21 +141,12 @@ bool wants_backend() {
   return options().backend && (options().strict || !is_given("misched"));
 }
 
-// Clang shows no remark unless asked, and a fallback should not go unnoticed.
 void decline(const Module &module, const Twine &job, const Twine &reason) {
-  LLVMContext &context = module.getContext();
   std::string problem = ("gputd cannot " + job + ": " + reason).str();
   if (options().strict)
-    return context.emitError(problem);
-  auto subject = find_if_not(module, std::mem_fn(&Function::isDeclaration));
-  if (subject != module.end())
-    context.diagnose(OptimizationRemarkMissed(name, "Fallback", &*subject)
-                     << "falling back to LLVM: " << ore::NV("Reason", problem));
-  bool was_shown =
-      subject != module.end() && context.getDiagHandlerPtr()->isMissedOptRemarkEnabled(name);
-  if (!was_shown && !options().quiet)
-    WithColor::remark(errs(), module.getSourceFileName())
-        << "falling back to LLVM: " << problem << '\n';
+    module.getContext().emitError(problem);
+  else
+    notify(module, "Fallback", "falling back to LLVM: " + problem);
 }
 
 bool generate_code(Module &module, TargetMachine &machine, CodeGenFileType type,

@@ -24,7 +24,7 @@ void before_pass(StringRef pass, const Any &unit) {
 // IR that is written unoptimised, as -save-temps does, comes back to a compiler with the plugin.
 void watch_for_bitcode(PassBuilder &builder) {
   PassInstrumentationCallbacks *callbacks = builder.getPassInstrumentationCallbacks();
-  if (!callbacks || !options().backend || is_given("misched"))
+  if (!callbacks || !wants_backend())
     return;
   builder.registerPipelineStartEPCallback([callbacks](ModulePassManager &, OptimizationLevel) {
     callbacks->registerBeforeNonSkippedPassCallback(before_pass);

@@ -29,7 +29,7 @@ struct Registration {
   Option<bool> backend{"gputd-backend", chosen.backend,
                        "Generate amdgcn code with gputd (default: true)"};
   Option<bool> strict{"gputd-strict", chosen.strict, "Fail rather than fall back to LLVM"};
-  Option<bool> quiet{"gputd-quiet", chosen.quiet, "Report a fallback only as a missed remark"};
+  Option<bool> quiet{"gputd-quiet", chosen.quiet, "Report fallbacks only when asked for remarks"};
   Option<bool> verify{"gputd-verify", chosen.verify, "Check gputd's IR after every pass"};
   Option<unsigned> warn_waves{"gputd-warn-waves", chosen.warn_waves,
                               "Warn of a kernel with fewer waves for each SIMD"};

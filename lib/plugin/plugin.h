@@ -7,9 +7,11 @@
 #include <memory>
 
 namespace llvm {
+class Function;
 class Module;
 class PassBuilder;
 class ScheduleDAGInstrs;
+class StringRef;
 class TargetMachine;
 class Twine;
 class raw_pwrite_stream;
@@ -38,9 +40,16 @@ template <auto destroy> struct Destroyer {
 template <typename Object, auto destroy> using Owned = std::unique_ptr<Object, Destroyer<destroy>>;
 using Subtarget = Owned<gputd_subtarget, gputd_subtarget_destroy>;
 
+bool is_kernel(const llvm::Function &function);
+bool wants_backend();
 // Says that LLVM does a job instead of gputd, and why. In strict mode, that is an error.
 void decline(const llvm::Module &module, const llvm::Twine &job, const llvm::Twine &reason);
 
+bool wants_advice(const llvm::Module &module);
+void advise(const llvm::Module &module, llvm::StringRef object);
+void advise_on_llvm(const llvm::Module &module, llvm::TargetMachine &machine);
+
+// The hooks.
 bool generate_code(llvm::Module &module, llvm::TargetMachine &machine, llvm::CodeGenFileType type,
                    llvm::raw_pwrite_stream &out);
 void watch_for_bitcode(llvm::PassBuilder &builder);

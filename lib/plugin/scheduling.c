@@ -1,8 +1,8 @@
 #include "plugin/scheduling.h"
 
-#include "llvm/importer.h"
 #include "mc/inst.h"
 #include "target/subtarget.h"
+#include "llvm/importer.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -36,7 +36,8 @@ void gt_aim_scheduler(gputd_sched *sched, const gputd_subtarget *st, LLVMValueRe
   gputd_sched_set_option(sched, GPUTD_SCHED_MIN_WAVES,
                          MAX(waves.least, gputd_get_waves_per_eu_for_work_group(st, size.most)));
   gputd_sched_set_option(sched, GPUTD_SCHED_SPARE_SCALARS, SPARE_SCALARS);
-  gputd_sched_set_option(sched, GPUTD_SCHED_SPARE_VECTORS, getenv("SPARE") ? atoi(getenv("SPARE")) : SPARE_VECTORS);
+  gputd_sched_set_option(sched, GPUTD_SCHED_SPARE_VECTORS,
+                         getenv("SPARE") ? atoi(getenv("SPARE")) : SPARE_VECTORS);
 }
 
 /* Whether `name` is `mnemonic` in capitals, with or without further parts such as "_e64". */
@@ -47,25 +48,31 @@ static bool is_form_of(const char *name, const char *mnemonic) {
   return !*name || *name == '_';
 }
 
-typedef struct Family {
-  const char *prefix;
+typedef struct Prefix {
+  const char *text;
   gputd_sched_class sched_class;
-} Family;
+} Prefix;
 
 /* For the opcodes that the tables lack or spell differently. */
 static gputd_sched_class class_by_prefix(const char *name) {
-  static const Family families[] = {
-      {"s_load", GPUTD_CLASS_SCALAR_MEMORY}, {"s_buffer", GPUTD_CLASS_SCALAR_MEMORY},
-      {"global", GPUTD_CLASS_VECTOR_MEMORY}, {"flat", GPUTD_CLASS_VECTOR_MEMORY},
-      {"buffer", GPUTD_CLASS_VECTOR_MEMORY}, {"tbuffer", GPUTD_CLASS_VECTOR_MEMORY},
-      {"image", GPUTD_CLASS_VECTOR_MEMORY},  {"scratch", GPUTD_CLASS_VECTOR_MEMORY},
-      {"ds", GPUTD_CLASS_LOCAL_MEMORY},      {"v_mfma", GPUTD_CLASS_MATRIX},
-      {"v_smfmac", GPUTD_CLASS_MATRIX},      {"v_wmma", GPUTD_CLASS_MATRIX},
-      {"v_swmmac", GPUTD_CLASS_MATRIX},      {"v", GPUTD_CLASS_VECTOR},
-      {"s", GPUTD_CLASS_SCALAR}};
-  for (size_t i = 0; i < COUNT_OF(families); i++)
-    if (is_form_of(name, families[i].prefix))
-      return families[i].sched_class;
+  static const Prefix prefixes[] = {{"s_load", GPUTD_CLASS_SCALAR_MEMORY},
+                                    {"s_buffer", GPUTD_CLASS_SCALAR_MEMORY},
+                                    {"global", GPUTD_CLASS_VECTOR_MEMORY},
+                                    {"flat", GPUTD_CLASS_VECTOR_MEMORY},
+                                    {"buffer", GPUTD_CLASS_VECTOR_MEMORY},
+                                    {"tbuffer", GPUTD_CLASS_VECTOR_MEMORY},
+                                    {"image", GPUTD_CLASS_VECTOR_MEMORY},
+                                    {"scratch", GPUTD_CLASS_VECTOR_MEMORY},
+                                    {"ds", GPUTD_CLASS_LOCAL_MEMORY},
+                                    {"v_mfma", GPUTD_CLASS_MATRIX},
+                                    {"v_smfmac", GPUTD_CLASS_MATRIX},
+                                    {"v_wmma", GPUTD_CLASS_MATRIX},
+                                    {"v_swmmac", GPUTD_CLASS_MATRIX},
+                                    {"v", GPUTD_CLASS_VECTOR},
+                                    {"s", GPUTD_CLASS_SCALAR}};
+  for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+    if (is_form_of(name, prefixes[i].text))
+      return prefixes[i].sched_class;
   return GPUTD_CLASS_FREE;
 }
 

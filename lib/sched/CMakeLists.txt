@@ -1,3 +1,6 @@
 target_sources(gputd-machine PRIVATE
   latency.c
-  pressure.c)
+  measure.c
+  pressure.c
+  regions.c
+  sched.c)

@@ -89,7 +89,8 @@ static void hide_latency(Region *region, Pressure budget, Arena *scratch) {
   uint32_t *order = NEW_UNINITIALIZED(scratch, uint32_t, g.num_nodes);
   Pressure most = larger(region->cost.peak, budget);
   for (int32_t margin = 0; margin <= WIDEST_MARGIN; margin = 3 * margin + 1) {
-    gt_order_for_latency(&g, (Pressure){{most.in[0] - margin, most.in[1] - margin}}, scratch, order);
+    gt_order_for_latency(&g, (Pressure){{most.in[0] - margin, most.in[1] - margin}}, scratch,
+                         order);
     if (try_order(region, order, most, region->cost.cycles, scratch))
       return;
   }
