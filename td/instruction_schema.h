@@ -153,6 +153,6 @@ typedef struct FamilyDesc {
    .sched_class = SCHED_##class,                                                                   \
    .flags = (row_flags),                                                                           \
    .needs = __VA_ARGS__},
-#define ACCESS(kind, size) .memory = MEMORY_##kind, .bytes = (size)
+#define MOVING(kind, size) .memory = MEMORY_##kind, .bytes = (size)
 
 #endif

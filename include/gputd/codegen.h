@@ -30,7 +30,10 @@ typedef enum gputd_statistic {
   GPUTD_STATISTIC_VGPR_SPILLS,
   GPUTD_STATISTIC_SGPR_SPILLS,
   GPUTD_STATISTIC_INSTRUCTIONS, /* Waits and no-ops included. */
-  GPUTD_STATISTIC_WAVES         /* For each SIMD, by LLVM's rules. */
+  GPUTD_STATISTIC_WAVES,        /* For each SIMD; on AMDGCN, by LLVM's rules. */
+  GPUTD_STATISTIC_WAVE_SIZE,
+  GPUTD_STATISTIC_BUNDLES,     /* Of ALU instructions; 0 unless the target is VLIW. */
+  GPUTD_STATISTIC_BUNDLE_SLOTS /* The slots that they fill. */
 } gputd_statistic;
 
 GPUTD_API void gputd_set_compile_option(gputd_module *module, gputd_compile_option option,

@@ -37,6 +37,21 @@ target_sources(gputd-codegen PRIVATE
   expand_float.c
   liveness.c
   merge.c
+  modelled/backend.c
+  modelled/bundles.c
+  modelled/dependences.c
+  modelled/expand.c
+  modelled/expand_exact.c
+  modelled/expand_floats.c
+  modelled/expand_integers.c
+  modelled/images.c
+  modelled/list.c
+  modelled/lower.c
+  modelled/pairs.c
+  modelled/registers.c
+  modelled/select.c
+  modelled/select_alu.c
+  modelled/select_memory.c
   pipeline.c
   promote.c
   schedule.c

@@ -1,5 +1,5 @@
 /* <gputd/codegen.h> around the pipeline: options, input and output. */
-#include "codegen/target.h"
+#include "codegen/modelled/modelled.h"
 #include "ir/passes.h"
 #include "ir/text.h"
 
@@ -28,7 +28,7 @@ gputd_status gputd_module_create(const gputd_subtarget *subtarget, const gputd_a
   created->arena = (Arena){.trap = &created->trap, .allocator = &created->allocator};
   created->scratch = empty_arena_like(&created->arena);
   created->optimize = true;
-  created->backend = &gt_amdgcn_backend;
+  created->backend = subtarget->level == LEVEL_NATIVE ? &gt_amdgcn_backend : &gt_modelled_backend;
   *module = created;
   start(created);
   return GPUTD_OK;
@@ -85,7 +85,9 @@ static McProgram program_of(Module *module) {
 static void write_module(Module *module, gputd_format format, const void **bytes, size_t *size) {
   Text out = {.arena = &module->arena};
   McProgram program = program_of(module);
-  if (format == GPUTD_FORMAT_ASSEMBLY) {
+  if (format == GPUTD_FORMAT_ASSEMBLY && module->isa) {
+    gt_write_listing(&out, module);
+  } else if (format == GPUTD_FORMAT_ASSEMBLY) {
     gt_mc_write_assembly(&out, &program);
   } else if (format == GPUTD_FORMAT_IR) {
     for (uint32_t i = 0; i < module->kernels.count; i++)
@@ -106,6 +108,10 @@ gputd_status gputd_module_write(gputd_module *module, gputd_format format, const
     return gputd_module_status(module, diagnostic);
   if (!bytes || !size || format < GPUTD_FORMAT_ASSEMBLY || format > GPUTD_FORMAT_IR)
     return gt_diagnose(diagnostic, GPUTD_ERROR_INVALID, "writing needs a format and a result");
+  if (module->isa && (format == GPUTD_FORMAT_OBJECT || format == GPUTD_FORMAT_LOADABLE))
+    return gt_diagnose(diagnostic, GPUTD_ERROR_UNSUPPORTED,
+                       "%s is a modelled target: it has a listing, but no code object",
+                       module->st->name);
   for (uint32_t i = 0; i < module->kernels.count; i++) {
     const Kernel *fn = module->kernels.items[i];
     if ((fn->form == FORM_ENCODED) == (format == GPUTD_FORMAT_IR))
@@ -137,11 +143,13 @@ uint32_t gputd_kernel_statistic(const gputd_kernel *kernel, gputd_statistic stat
   if (!kernel || kernel->form != FORM_ENCODED)
     return 0;
   const KernelInfo *info = &kernel->code.info;
+  const ListedKernel *listed = kernel->listed;
+  ListingCounts counts = listed ? gt_count_lines(isa_of(kernel), listed) : (ListingCounts){0};
   switch (statistic) {
   case GPUTD_STATISTIC_VGPRS:
-    return gt_mc_total_vgprs(kernel->st, info);
+    return listed ? info->vgprs : gt_mc_total_vgprs(kernel->st, info);
   case GPUTD_STATISTIC_SGPRS:
-    return gt_mc_total_sgprs(kernel->st, info);
+    return listed ? 0 : gt_mc_total_sgprs(kernel->st, info);
   case GPUTD_STATISTIC_LDS_BYTES:
     return info->lds_bytes;
   case GPUTD_STATISTIC_SCRATCH_BYTES:
@@ -151,9 +159,15 @@ uint32_t gputd_kernel_statistic(const gputd_kernel *kernel, gputd_statistic stat
   case GPUTD_STATISTIC_SGPR_SPILLS:
     return info->sgpr_spills;
   case GPUTD_STATISTIC_INSTRUCTIONS:
-    return count_instructions(&kernel->code);
+    return listed ? counts.instructions : count_instructions(&kernel->code);
   case GPUTD_STATISTIC_WAVES:
     return info->waves_per_simd;
+  case GPUTD_STATISTIC_WAVE_SIZE:
+    return listed ? listed->wave_size : kernel->st->wave_size;
+  case GPUTD_STATISTIC_BUNDLES:
+    return counts.bundles;
+  case GPUTD_STATISTIC_BUNDLE_SLOTS:
+    return counts.slots;
   }
   return 0;
 }

@@ -70,7 +70,7 @@ static Value expand_32_bits(Emitter *e, const Expr *x) {
   }
 }
 
-static Value lower(Emitter *e, const Expr *x) {
+Value gt_expand_operation(Emitter *e, const Expr *x) {
   unsigned op = x->op;
   if (op > LAST_PUBLIC_OP)
     return 0;
@@ -128,8 +128,12 @@ static void visit(Emitter *e, Inst *inst) {
   gt_keep(e, inst);
 }
 
-void gt_expand(Kernel *fn, Arena *scratch) {
+void gt_expand_with(Kernel *fn, Arena *scratch, Value lower(Emitter *e, const Expr *x)) {
   Emitter e = {
       .fn = fn, .scratch = scratch, .lower = lower, .pass = gt_find_demanded_bits(fn, scratch)};
   gt_rewrite(&e, visit);
+}
+
+void gt_expand(Kernel *fn, Arena *scratch) {
+  gt_expand_with(fn, scratch, gt_expand_operation);
 }

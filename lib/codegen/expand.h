@@ -5,6 +5,11 @@
 
 #include "ir/emit.h"
 
+/* Runs the pass with a family's own choice of expansions. */
+void gt_expand_with(Kernel *fn, Arena *scratch, Value lower(Emitter *e, const Expr *x));
+
+/* Picks among those that follow. */
+Value gt_expand_operation(Emitter *e, const Expr *x);
 Value gt_expand_division(Emitter *e, const Expr *x);
 Value gt_expand_64_bits(Emitter *e, const Expr *x);
 Value gt_expand_conversion(Emitter *e, const Expr *x);

@@ -23,6 +23,9 @@ const char *const gt_intrinsic_names[NUM_INTRINSICS] = {
 };
 
 unsigned gt_intrinsic_opcode(const gputd_subtarget *st, const IntrinsicDesc *intrinsic) {
+  if (st->level != LEVEL_NATIVE)
+    return is_image_intrinsic(intrinsic) && intrinsic->dim != DIM_CUBE ? intrinsic->opcode
+                                                                       : AMD_INVALID;
   if (intrinsic->needs && !gt_has_feature(st, intrinsic->needs))
     return AMD_INVALID;
   if (gt_mc_has_opcode(st, intrinsic->opcode))

@@ -40,6 +40,19 @@ unsigned gt_count_literals(const Line *lines, unsigned count) {
 
 /* Slots */
 
+/* Only the last line of an instruction on doubles names other dwords than the rest. */
+static bool parts_agree(const Line *lines, unsigned span) {
+  for (unsigned part = 1; part < span && !has_flag(lines->pattern, FOUR_SLOTS); part++) {
+    for (unsigned i = 0; i < MAX_SOURCES; i++) {
+      Place a = lines->sources[i], b = lines[part].sources[i];
+      bool is_low = part + 1 == span && lines->pattern->source_dwords[i] == 2;
+      if (!is_low && (a.kind != b.kind || a.number != b.number || a.modifiers != b.modifiers))
+        return false;
+    }
+  }
+  return true;
+}
+
 static const char *span_fault(const Isa *isa, const Line *lines, unsigned count,
                               const uint8_t *slots) {
   for (unsigned i = 0, span; i < count; i += span) {
@@ -49,6 +62,8 @@ static const char *span_fault(const Isa *isa, const Line *lines, unsigned count,
       is_whole = lines[i + part].pattern == lines[i].pattern && slots[i + part] == slots[i] + part;
     if (!is_whole)
       return "an instruction of several slots does not fill them all";
+    if (!parts_agree(&lines[i], span))
+      return "the slots of one instruction read different sources";
   }
   return NULL;
 }

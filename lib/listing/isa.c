@@ -14,6 +14,8 @@ static uint32_t capabilities_of(const gputd_subtarget *st) {
 static uint8_t dwords_for(const Row *row, char letter) {
   if (letter == 'v')
     return (uint8_t)divide_up(row->bytes, 4);
+  if (letter == 'q')
+    return CHANNELS;
   if (letter == 'd' || (letter == 'a' && (row->flags & WIDE_ADDRESS)))
     return 2;
   return letter != 0;
@@ -45,14 +47,18 @@ static Pattern pattern_of(const Row *row, uint32_t capabilities) {
   return pattern;
 }
 
-const Isa *gt_create_isa(Arena *arena, const gputd_subtarget *st) {
+const FamilyDesc *gt_family_of(const gputd_subtarget *st) {
   static const FamilyDesc *const families[NUM_FAMILIES] = {[FAMILY_TERASCALE] =
                                                                &gt_terascale_family,
                                                            [FAMILY_INTEL] = &gt_intel_family,
                                                            [FAMILY_NVIDIA] = &gt_nvidia_family};
+  return families[st->family];
+}
+
+const Isa *gt_create_isa(Arena *arena, const gputd_subtarget *st) {
   Isa *isa = NEW(arena, Isa);
   isa->st = st;
-  isa->family = families[st->family];
+  isa->family = gt_family_of(st);
   Pattern *patterns = NEW_UNINITIALIZED(arena, Pattern, isa->family->num_rows);
   uint32_t capabilities = capabilities_of(st);
   for (uint32_t i = isa->family->num_rows; i-- > 0;) {

@@ -64,6 +64,8 @@ typedef struct Isa {
   const Pattern *first[NUM_OPERATIONS]; /* NULL for what the processor lacks. */
 } Isa;
 
+/* NULL for AMDGCN. */
+const FamilyDesc *gt_family_of(const gputd_subtarget *st);
 /* `st` must be modelled, and outlive the result. */
 const Isa *gt_create_isa(Arena *arena, const gputd_subtarget *st);
 

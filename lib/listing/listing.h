@@ -22,6 +22,10 @@ enum {
   PRIVATE_APERTURE = 2
 };
 
+/* The bits of each dword of a sampler's descriptor that say how it filters and treats edges. They
+ * do not overlap, so an instruction takes them in one dword. */
+#define SAMPLER_BITS {0x0000ffff, 0, 0x00f00000, 0xc0000000}
+
 enum { MAX_PREDICATES = 4, WINDOW_DWORDS = 128 };
 
 /* One instruction; or on TeraScale, its part in one slot. */

@@ -47,6 +47,8 @@ const InstDesc gt_inst_descs[NUM_OPCODES] = {
 };
 
 bool gt_mc_has_opcode(const gputd_subtarget *st, unsigned opcode) {
+  if (!encoding_of(st))
+    return false;
   const OpcodeNumber *row = &encoding_of(st)->numbers[opcode];
   return row->format != FORMAT_NONE && (!row->needs || gt_has_feature(st, row->needs - 1));
 }

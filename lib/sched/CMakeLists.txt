@@ -1,4 +1,5 @@
 target_sources(gputd-machine PRIVATE
+  bundles.c
   latency.c
   measure.c
   pressure.c

@@ -18,11 +18,20 @@ target_sources(gputd-sim PRIVATE
   amdgcn/step.c
   amdgcn/texels.c
   amdgcn/vector.c
+  arguments.c
   arithmetic.c
   dispatch.c
   launch.c
   lds.c
   memory.c
+  modelled/access.c
+  modelled/addresses.c
+  modelled/control.c
+  modelled/entry.c
+  modelled/images.c
+  modelled/lanes.c
+  modelled/program.c
+  modelled/step.c
 )
 
 # The host's arithmetic stands in for the GPU's, so it must round exactly where the source does.

@@ -1,5 +1,6 @@
 /* The public API: loads a program, and checks a launch against what its kernel declares. */
 #include "sim/amdgcn/executor.h"
+#include "sim/modelled/executor.h"
 #include "support/suggest.h"
 
 #include <fenv.h>
@@ -13,6 +14,10 @@ static gputd_status load(gputd_sim_program *program, const void *bytes, size_t s
   program->arena.trap = &program->trap;
   if (TRAPPED(&program->trap))
     return gt_trap_report(&program->trap, diagnostic);
+  if (gt_is_listing(bytes, size)) {
+    gt_load_listing(program, bytes, size, window_center(PROGRAM_WINDOW));
+    return GPUTD_OK;
+  }
   program->object = gt_mc_load(&program->arena, bytes, size, window_center(PROGRAM_WINDOW));
   return gt_subtarget_init(&program->st, program->object.target_id, NULL, diagnostic);
 }
@@ -92,6 +97,10 @@ static gputd_status start_launch(gputd_sim_launch *launch, const gputd_sim_progr
     return gt_trap_report(&launch->trap, diagnostic);
   launch->kernel = find_kernel(launch, kernel);
   map_program(launch);
+  if (program->listing) {
+    gt_adopt_listed_kernel(launch, program->listing);
+    return GPUTD_OK;
+  }
   return gt_amdgcn_adopt_modes(&launch->st, launch->kernel, diagnostic);
 }
 
@@ -292,7 +301,7 @@ static gputd_status run(gputd_sim_launch *launch, const Grid *grid, gputd_diagno
   if (TRAPPED(&launch->trap))
     return gt_trap_report(&launch->trap, diagnostic);
   check_launch(launch, grid);
-  Executor *executor = gt_amdgcn_executor(launch, grid);
+  Executor *executor = (launch->listed ? gt_modelled_executor : gt_amdgcn_executor)(launch, grid);
   check_lds_request(launch, "the launch", executor->lds_bytes);
   gt_dispatch(launch, grid, executor);
   return GPUTD_OK;

@@ -11,6 +11,8 @@ struct gputd_sim_program {
   Arena arena;
   gputd_subtarget st;
   LoadedObject object;
+  /* Of a modelled target, or NULL. Its kernels are in the order of the object's. */
+  const struct Listing *listing;
 };
 
 typedef struct Argument {
@@ -29,6 +31,8 @@ struct gputd_sim_launch {
   gputd_subtarget st;
   const LoadedObject *object;
   const LoadedKernel *kernel;
+  const struct Isa *isa; /* These two are NULL for machine code. */
+  const struct ListedKernel *listed;
   Memory memory;
   LIST(Argument) arguments;
   uint64_t options[NUM_LAUNCH_OPTIONS];

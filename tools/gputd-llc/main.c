@@ -151,7 +151,10 @@ static json_t *statistics_of(const gputd_module *module) {
                                      [GPUTD_STATISTIC_VGPR_SPILLS] = "vgpr_spills",
                                      [GPUTD_STATISTIC_SGPR_SPILLS] = "sgpr_spills",
                                      [GPUTD_STATISTIC_INSTRUCTIONS] = "instructions",
-                                     [GPUTD_STATISTIC_WAVES] = "waves"};
+                                     [GPUTD_STATISTIC_WAVES] = "waves",
+                                     [GPUTD_STATISTIC_WAVE_SIZE] = "wave_size",
+                                     [GPUTD_STATISTIC_BUNDLES] = "bundles",
+                                     [GPUTD_STATISTIC_BUNDLE_SLOTS] = "bundle_slots"};
   json_t *kernels = json_array();
   const gputd_kernel *kernel;
   for (size_t i = 0; (kernel = gputd_module_kernel(module, i)); i++) {

@@ -3,10 +3,10 @@
  */
 #include "sim/amdgcn/address.h"
 #include "sim/amdgcn/executor.h"
+#include "sim/arguments.h"
 
 enum {
   KERNARG_PADDING = 64, /* Compilers load past the last argument. */
-  DYNAMIC_LDS_ALIGN = 16,
   DYNAMIC_STACK_BYTES = 16384,
   MAX_SCRATCH_BYTES = 1 << 18,
   PRELOAD_SKIPPED_BYTES = 256,
@@ -14,14 +14,6 @@ enum {
   WAVE_IN_GROUP_SHIFT = 25,
   PACKED_ID_BITS = 10
 };
-
-/* hsa_kernel_dispatch_packet_t */
-typedef struct DispatchPacket {
-  uint16_t header, dimensions, local[3], reserved;
-  uint32_t global[3], scratch_bytes, lds_bytes;
-  uint64_t descriptor_address, kernarg_address, unused[2];
-} DispatchPacket;
-_Static_assert(sizeof(DispatchPacket) == 64, "as HSA defines it");
 
 /* The start of amd_queue_t, where gfx7 and gfx8 find the apertures. */
 typedef struct Queue {
@@ -52,18 +44,9 @@ static uint64_t map_constant(Kernel *kernel, const char *name, const void *data,
 }
 
 static uint64_t hidden_value(Kernel *kernel, const Grid *grid, ArgKind kind) {
-  unsigned axis = (kind - ARG_HIDDEN_BLOCK_COUNT_X) % 3;
-  switch (kind <= ARG_HIDDEN_GLOBAL_OFFSET_Z ? kind - axis : kind) {
-  case ARG_HIDDEN_BLOCK_COUNT_X:
-    return grid->global[axis] / grid->local[axis];
-  case ARG_HIDDEN_GROUP_SIZE_X:
-    return grid->local[axis];
-  case ARG_HIDDEN_REMAINDER_X:
-    return grid->global[axis] % grid->local[axis];
-  case ARG_HIDDEN_GLOBAL_OFFSET_X:
-    return grid->offset[axis];
-  case ARG_HIDDEN_GRID_DIMS:
-    return grid->dimensions;
+  if (describes_grid(kind))
+    return gt_grid_argument(grid, kind);
+  switch (kind) {
   case ARG_HIDDEN_DYNAMIC_LDS_SIZE:
     return kernel->executor.lds_bytes - kernel->descriptor[KD_LDS_BYTES];
   case ARG_HIDDEN_PRIVATE_BASE:
@@ -79,43 +62,14 @@ static uint64_t hidden_value(Kernel *kernel, const Grid *grid, ArgKind kind) {
   }
 }
 
-static void put(Text *segment, const KernelArg *place, const void *bytes, size_t size) {
-  if (segment->length < place->offset + place->size)
-    gt_text_zeros(segment, place->offset + place->size - segment->length);
-  memcpy(segment->data + place->offset, bytes, MIN(size, place->size));
-}
-
-/* Without metadata, an argument is aligned as a vector of its size would be. */
-static KernelArg natural_place(const Argument *argument, uint32_t end) {
-  uint32_t size = argument->bytes ? argument->size : sizeof(uint32_t);
-  return (KernelArg){.offset = (uint32_t)align_up(end, MAX(size & -size, 1)), .size = size};
-}
-
-static void put_explicit_arguments(Kernel *kernel, Text *segment) {
-  const gputd_sim_launch *launch = kernel->launch;
-  for (uint32_t i = 0; i < launch->arguments.count; i++) {
-    const Argument *argument = &launch->arguments.items[i];
-    KernelArg place = has_metadata(launch->kernel) ? launch->kernel->args[i]
-                                                   : natural_place(argument, segment->length);
-    if (argument->bytes) {
-      put(segment, &place, argument->bytes, argument->size);
-      continue;
-    }
-    uint64_t offset = align_up(kernel->executor.lds_bytes,
-                               place.pointee_align ? place.pointee_align : DYNAMIC_LDS_ALIGN);
-    put(segment, &place, &offset, sizeof offset);
-    kernel->executor.lds_bytes = offset + argument->size;
-  }
-}
-
 static void build_kernargs(Kernel *kernel, const Grid *grid) {
   const LoadedKernel *loaded = kernel->launch->kernel;
   Text segment = {.arena = &kernel->launch->run_arena};
   gt_text_zeros(&segment, loaded->kernarg_bytes);
-  put_explicit_arguments(kernel, &segment);
+  gt_put_explicit_arguments(kernel->launch, &segment, &kernel->executor.lds_bytes);
   for (uint32_t i = loaded->num_explicit_args; i < loaded->num_args; i++) {
     uint64_t value = hidden_value(kernel, grid, loaded->args[i].kind);
-    put(&segment, &loaded->args[i], &value, sizeof value);
+    gt_put_argument(&segment, &loaded->args[i], &value, sizeof value);
   }
   gt_text_zeros(&segment, KERNARG_PADDING);
   kernel->kernarg_address =
@@ -123,15 +77,11 @@ static void build_kernargs(Kernel *kernel, const Grid *grid) {
 }
 
 static void build_packet(Kernel *kernel, const Grid *grid) {
-  DispatchPacket packet = {.dimensions = (uint16_t)grid->dimensions,
-                           .scratch_bytes = kernel->scratch_bytes,
-                           .lds_bytes = (uint32_t)kernel->executor.lds_bytes,
-                           .descriptor_address = kernel->launch->kernel->descriptor_address,
-                           .kernarg_address = kernel->kernarg_address};
-  for (unsigned axis = 0; axis < 3; axis++) {
-    packet.local[axis] = (uint16_t)grid->local[axis];
-    packet.global[axis] = grid->global[axis];
-  }
+  DispatchPacket packet = gt_dispatch_packet(grid);
+  packet.scratch_bytes = kernel->scratch_bytes;
+  packet.lds_bytes = (uint32_t)kernel->executor.lds_bytes;
+  packet.descriptor_address = kernel->launch->kernel->descriptor_address;
+  packet.kernarg_address = kernel->kernarg_address;
   kernel->packet_address = map_constant(kernel, "the dispatch packet", &packet, sizeof packet);
 }
 

@@ -1,0 +1,65 @@
+/* The parts of a modelled target's pass "select". */
+#ifndef GPUTD_CODEGEN_MODELLED_SELECT_H
+#define GPUTD_CODEGEN_MODELLED_SELECT_H
+
+#include "codegen/modelled/modelled.h"
+
+enum { RECENT_SLOTS = 256 };
+
+typedef struct Selector {
+  Kernel *fn;
+  const Isa *isa;
+  Arena *scratch;
+  uint32_t block;
+  /* For each generic value: its low and high dword, and its number of uses. */
+  Operand (*halves)[2];
+  uint32_t *num_uses;
+  Operand ids[NUM_IDS];
+  Inst *recent[RECENT_SLOTS]; /* Some of the block's instructions, by a hash, to be shared. */
+} Selector;
+
+static inline Operand immediate(const Selector *s, uint32_t number) {
+  return (Operand){.value = constant(s->fn, 32, number), .dwords = 1};
+}
+
+static inline Operand undefined_dword(void) {
+  return (Operand){.value = undefined(32), .dwords = 1};
+}
+
+/* Only for a value or an argument. */
+static inline Operand slice_of(Operand whole, unsigned first, unsigned dwords) {
+  whole.first += whole.value ? first : 0;
+  whole.reg += whole.value ? 0 : first;
+  whole.dwords = dwords;
+  return whole;
+}
+
+static inline Operand new_register(const Selector *s, unsigned dwords) {
+  return (Operand){.value = new_value(s->fn, 32 * dwords, DIVERGENT), .dwords = dwords};
+}
+
+/* One dword of a generic value. A truth value is 0 or all ones. */
+Operand gt_half_of(const Selector *s, Value value, unsigned half);
+/* All of it: a constant, arguments, or registers that follow each other. */
+Operand gt_whole_of(Selector *s, Value value);
+void gt_set_result(Selector *s, Value value, Operand whole);
+Operand gt_in_registers(Selector *s, Operand operand);
+Operand gt_collect(Selector *s, const Operand *parts, unsigned count);
+
+/* Moves sources into registers until some row takes them. NULL if there is no row at all. */
+const Pattern *gt_fit_sources(Selector *s, Request request, Operand sources[MAX_SOURCES]);
+Inst *gt_append_operation(Selector *s, Operation operation, unsigned result_dwords,
+                          const Operand *sources);
+Operand gt_compute(Selector *s, Operation operation, const Operand sources[MAX_SOURCES]);
+#define COMPUTE(s, operation, ...) gt_compute(s, operation, (Operand[MAX_SOURCES]){__VA_ARGS__})
+
+/* Of two pairs of halves, on a chip with a carry. An addend of one dword is extended with zeros. */
+Operand gt_add_64(Selector *s, const Operand a[2], const Operand b[2]);
+/* The condition whose inverse `condition` is, marked with OPERAND_NEG; or else itself. */
+Operand gt_uninverted(Selector *s, Operand condition);
+
+void gt_select_pure(Selector *s, const Inst *inst);
+void gt_select_access(Selector *s, const Inst *inst);
+void gt_select_image(Selector *s, const Inst *inst);
+
+#endif

@@ -1,0 +1,152 @@
+/* Loads, stores and atomics. Lanes take their turns in order. */
+#include "sim/arithmetic.h"
+#include "sim/modelled/wave.h"
+
+#include <inttypes.h>
+
+enum { MAX_ACCESS_BYTES = 16 };
+
+/* Where one lane's access goes. */
+typedef struct Target {
+  MemoryKind memory;
+  uint64_t address;
+  unsigned lane, bytes;
+} Target;
+
+static Target target_of(const Wave *wave, const Line *line, const Lanes *address, unsigned lane) {
+  const Row *row = line->pattern->row;
+  Target target = {row->memory, address->of[lane], lane,
+                   operation_of(line) == DO_STORE_MASKED ? 4 : row->bytes};
+  if (row->flags & WIDE_ADDRESS)
+    target.address += ((uint64_t)address[1].of[lane] << 32) + (uint64_t)(int64_t)line->offset;
+  else
+    target.address = (address->of[lane] << (row->flags & EXPORTS ? 2 : 0)) + (uint32_t)line->offset;
+  if (target.memory == MEMORY_GENERIC) {
+    uint64_t aperture = target.address >> 32;
+    target.memory = aperture == LOCAL_APERTURE     ? MEMORY_LOCAL
+                    : aperture == PRIVATE_APERTURE ? MEMORY_PRIVATE
+                                                   : MEMORY_GLOBAL;
+    target.address &= target.memory == MEMORY_GLOBAL ? UINT64_MAX : UINT32_MAX;
+  }
+  unsigned alignment = wave->kernel->isa->st->aligned_accesses ? target.bytes : MIN(target.bytes, 4);
+  if (target.address & (alignment - 1))
+    gt_fault(&wave->state, (int)lane, "has the address 0x%" PRIx64 ", which is not aligned to %u",
+             target.address, alignment);
+  return target;
+}
+
+static void copy_private(const Wave *wave, Target target, void *data, bool writes) {
+  uint32_t size = wave->kernel->listed->info.scratch_bytes;
+  if (target.address + target.bytes > size)
+    gt_fault(&wave->state, (int)target.lane,
+             "%s %u byte%s at offset %d of private memory, which has %u bytes: out of bounds",
+             writes ? "writes" : "reads", target.bytes, target.bytes == 1 ? "" : "s",
+             (int32_t)target.address, size);
+  copy_either_way(wave->private_memory + (size_t)target.lane * size + target.address, data,
+                  target.bytes, writes);
+}
+
+static void copy_global(const Wave *wave, Target target, void *data, bool writes) {
+  Memory *memory = &wave->kernel->launch->memory;
+  uint64_t address = gt_translate(wave->kernel, target.address);
+  if (!address)
+    gt_fault(&wave->state, (int)target.lane, "%s at address 0x%" PRIx64 ", which is %s",
+             writes ? "writes" : "reads", target.address,
+             target.address < PACKET_ADDRESS ? "null or near it" : "in no buffer");
+  if (!gt_memory_copy(memory, address, data, target.bytes, writes))
+    gt_fault(&wave->state, (int)target.lane, "%s",
+             gt_memory_refusal(memory, address, target.bytes, writes));
+}
+
+static void copy(Wave *wave, Target target, void *data, AccessKind kind) {
+  if (target.memory == MEMORY_LOCAL)
+    gt_lds_copy(&wave->state, target.lane, (uint32_t)target.address, data, target.bytes, kind);
+  else if (target.memory == MEMORY_PRIVATE)
+    copy_private(wave, target, data, is_write(kind));
+  else
+    copy_global(wave, target, data, is_write(kind));
+}
+
+static uint64_t updated(Operation operation, uint64_t old, uint64_t value, uint64_t expected,
+                        unsigned bits) {
+  switch (operation) {
+  case DO_ATOMIC_COMPARE_EXCHANGE:
+    return old == expected ? value : old;
+  case DO_ATOMIC_ADD:
+    return old + value;
+  case DO_ATOMIC_SUB:
+    return old - value;
+  case DO_ATOMIC_AND:
+    return old & value;
+  case DO_ATOMIC_OR:
+    return old | value;
+  case DO_ATOMIC_XOR:
+    return old ^ value;
+  case DO_ATOMIC_UMIN:
+    return MIN(old, value);
+  case DO_ATOMIC_UMAX:
+    return MAX(old, value);
+  case DO_ATOMIC_SMIN:
+    return sign_extend(old, bits) < sign_extend(value, bits) ? old : value;
+  case DO_ATOMIC_SMAX:
+    return sign_extend(old, bits) > sign_extend(value, bits) ? old : value;
+  case DO_ATOMIC_INC:
+    return old >= value ? 0 : old + 1;
+  case DO_ATOMIC_DEC:
+    return !old || old > value ? value : old - 1;
+  case DO_ATOMIC_FADD:
+    return bits_of_float(float_of_bits((uint32_t)old) + float_of_bits((uint32_t)value));
+  default:
+    return value;
+  }
+}
+
+static uint64_t number_in(const Lanes *source, Target target) {
+  if (!source)
+    return 0;
+  return source->of[target.lane] | (target.bytes == 8 ? (uint64_t)source[1].of[target.lane] << 32 : 0);
+}
+
+static void update(Wave *wave, Operation operation, Target target, const Operands *operands,
+                   void *result) {
+  uint64_t old = 0;
+  copy(wave, target, &old, ACCESS_ATOMIC_READ);
+  uint64_t value = updated(operation, old, number_in(operands->sources[1], target),
+                           number_in(operands->sources[2], target), 8 * target.bytes);
+  copy(wave, target, &value, ACCESS_ATOMIC_WRITE);
+  memcpy(result, &old, sizeof old);
+}
+
+/* Only the bytes that change are touched, so a buffer may end within the dword. */
+static void store_masked(Wave *wave, Target target, const Lanes *data) {
+  uint32_t set = data[0].of[target.lane], cleared = data[CHANNELS - 1].of[target.lane];
+  target.bytes = 1;
+  for (; set | cleared; set >>= 8, cleared >>= 8, target.address++) {
+    uint8_t byte = 0;
+    if (!(uint8_t)(set | cleared))
+      continue;
+    if ((uint8_t)cleared != UINT8_MAX)
+      copy(wave, target, &byte, ACCESS_READ);
+    byte = (uint8_t)((byte & ~cleared) | set);
+    copy(wave, target, &byte, ACCESS_WRITE);
+  }
+}
+
+void gt_access_memory(Wave *wave, const Line *line, const Operands *operands) {
+  Operation operation = operation_of(line);
+  unsigned dwords = (unsigned)divide_up(line->pattern->row->bytes, 4);
+  FOR_EACH_LANE (lane, wave->active) {
+    Target target = target_of(wave, line, operands->sources[0], (unsigned)lane);
+    uint32_t data[MAX_ACCESS_BYTES / 4] = {0};
+    for (unsigned i = 0; operation == DO_STORE && i < dwords; i++)
+      data[i] = operands->sources[1][i].of[lane];
+    if (operation == DO_STORE_MASKED)
+      store_masked(wave, target, operands->sources[1]);
+    else if (operation == DO_LOAD || operation == DO_STORE)
+      copy(wave, target, data, operation == DO_LOAD ? ACCESS_READ : ACCESS_WRITE);
+    else
+      update(wave, operation, target, operands, data);
+    for (unsigned i = 0; i < line->pattern->result_dwords; i++)
+      operands->result[i].of[lane] = data[i];
+  }
+}
