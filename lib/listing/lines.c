@@ -80,7 +80,7 @@ void gt_print_line(Text *out, const Isa *isa, const ListedKernel *kernel, const 
 
 /* Reading */
 
-bool gt_take_number(const char **at, uint64_t most, uint64_t *number) {
+bool gt_take_unsigned(const char **at, uint64_t most, uint64_t *number) {
   const char *next = *at;
   unsigned base = take(&next, "0x") ? 16 : 10;
   const char *first = next;
@@ -101,7 +101,7 @@ bool gt_take_number(const char **at, uint64_t most, uint64_t *number) {
 bool gt_read_immediate(const char **at, Place *place) {
   unsigned shift = place->dwords == 2 ? 32 : 0;
   uint64_t bits;
-  if (!gt_take_number(at, low_mask(32 + shift), &bits))
+  if (!gt_take_unsigned(at, low_mask(32 + shift), &bits))
     return false;
   place->kind = PLACE_IMMEDIATE;
   place->number = (uint32_t)(bits >> shift);
@@ -148,7 +148,7 @@ static bool read_offset(const char **at, bool is_signed, Line *line) {
   uint64_t magnitude;
   if (is_signed && !is_negative && !take(at, "+"))
     return true;
-  if (!gt_take_number(at, INT32_MAX, &magnitude))
+  if (!gt_take_unsigned(at, INT32_MAX, &magnitude))
     return false;
   line->offset = is_negative ? -(int32_t)magnitude : (int32_t)magnitude;
   return true;
@@ -184,7 +184,7 @@ static bool read_field(const char **at, const Notation *notation, char letter, L
       line->guard = read_predicate(at, notation, notation->guards[i], line) ? (uint8_t)(i + 1) : 0;
     return true;
   case 't':
-    if (!take(at, "L") || !gt_take_number(at, UINT32_MAX, &label))
+    if (!take(at, "L") || !gt_take_unsigned(at, UINT32_MAX, &label))
       return false;
     line->target = (uint32_t)label;
     return true;

@@ -58,13 +58,13 @@ static inline bool take(const char **at, const char *text) {
 }
 
 /* Decimal, or hexadecimal after "0x". */
-bool gt_take_number(const char **at, uint64_t most, uint64_t *number);
+bool gt_take_unsigned(const char **at, uint64_t most, uint64_t *number);
 
 enum { MAX_OPERAND_NUMBER = 9999 };
 
 static inline bool take_index(const char **at, uint32_t *index) {
   uint64_t number;
-  if (!gt_take_number(at, MAX_OPERAND_NUMBER, &number))
+  if (!gt_take_unsigned(at, MAX_OPERAND_NUMBER, &number))
     return false;
   *index = (uint32_t)number;
   return true;

@@ -91,7 +91,7 @@ static const char *read_name(Parser *p) {
 
 static uint32_t read_number(Parser *p, uint32_t most) {
   uint64_t number;
-  if (!gt_take_number(&p->at, most, &number))
+  if (!gt_take_unsigned(&p->at, most, &number))
     refuse(p, "expected a number up to %u, not '%.40s'", most, p->at);
   skip_blanks(&p->at);
   return (uint32_t)number;

@@ -3,6 +3,8 @@
 
 #include "llvm/importer.h"
 
+#include <gputd/query.h>
+
 /* What the kernels ask for. Any of it may be NULL. */
 typedef struct Request {
   const char *processor, *features, *wave_size;
@@ -65,6 +67,14 @@ void gt_ll_apply_known_features(gputd_subtarget *st, const char *features) {
   }
 }
 
+/* The size that AMDGCN code was made for says nothing about another family. */
+static void apply_wave_size(gputd_subtarget *st, const char *feature) {
+  bool is_amdgcn = false;
+  gputd_matches(st, "family=amdgcn", &is_amdgcn, NULL);
+  if (feature && is_amdgcn)
+    gt_ll_apply_known_features(st, feature);
+}
+
 gputd_status gputd_llvm_choose_subtarget(LLVMModuleRef source, const char *target,
                                          const char *features, gputd_subtarget **subtarget,
                                          gputd_diagnostic *diagnostic) {
@@ -79,8 +89,7 @@ gputd_status gputd_llvm_choose_subtarget(LLVMModuleRef source, const char *targe
     return status;
   if (!target && request.features)
     gt_ll_apply_known_features(*subtarget, request.features);
-  if (request.wave_size)
-    gt_ll_apply_known_features(*subtarget, request.wave_size);
+  apply_wave_size(*subtarget, request.wave_size);
   if (features && *features)
     status = gputd_subtarget_change_features(*subtarget, features, diagnostic);
   if (status != GPUTD_OK) {
@@ -96,8 +105,8 @@ gputd_status gputd_llvm_adopt_wave_size(LLVMModuleRef source, gputd_subtarget *s
     return gt_diagnose(diagnostic, GPUTD_ERROR_INVALID, "adopting a wave size needs a source");
   Request request = {0};
   gputd_status status = gather_requests(source, false, &request, diagnostic);
-  if (status == GPUTD_OK && request.wave_size)
-    gt_ll_apply_known_features(subtarget, request.wave_size);
+  if (status == GPUTD_OK)
+    apply_wave_size(subtarget, request.wave_size);
   return status;
 }
 

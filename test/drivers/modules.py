@@ -10,12 +10,21 @@ import corpus
 from toolchain import Target, llvm_tool
 
 FLAT_ACCESS = r"\b(load|store|atomicrmw|cmpxchg)\b.* ptr [^a]|addrspacecast.* to ptr\b(?! addr)"
+DOUBLE_ARITHMETIC = (r"= (f(add|sub|mul|div|rem|cmp)|fp(ext|trunc|to[su]i)|[su]itofp) .*\bdouble\b"
+                     r"|@llvm\.(?!fabs|copysign)[\w.]*f64")
+ATOMIC = r"\b(atomicrmw|cmpxchg) .*addrspace\({}\) [^,]*, {}"
 # What a kernel may use, the feature that a chip needs for it, and what a chip without it lacks.
 HARDWARE_USES = [
     (r"@llvm\.amdgcn\.image\.", "image-insts", "the chip has no image instructions"),
     (r"@llvm\.amdgcn\.image\.sample", "extended-image-insts", "the chip cannot sample images"),
     (r"@llvm\.amdgcn\.ds\.b?permute", "gfx8-insts", "the chip cannot permute lanes"),
     (FLAT_ACCESS, "flat-address-space", "the chip has no flat addressing"),
+    (DOUBLE_ARITHMETIC, "fp64", "the chip has no FP64"),
+    (ATOMIC.format(1, ""), "global-atomics", "the chip has no atomics"),
+    (ATOMIC.format(3, ""), "local-atomics", "the chip has no atomics in local memory"),
+    (ATOMIC.format(1, "(i64|double)"), "wide-global-atomics", "the chip has no 64-bit atomics"),
+    (ATOMIC.format(3, "(i64|double)"), "wide-local-atomics",
+     "the chip has no 64-bit atomics in local memory"),
 ]
 
 
@@ -73,11 +82,11 @@ def applicable_part(bitcode: Path, target: Target) -> Module:
     local = {name: local_arguments(code) for name, code in kernels.items()}
     if not left_out or not kept:
         return Module(bitcode, kept, left_out, local)
-    return Module(only(bitcode, kept, "part"), kept, left_out, local)
+    return Module(only(bitcode, kept, f"part-{corpus.digest(*kept)[:6]}"), kept, left_out, local)
 
 
 def load(source: corpus.Source, target: Target, library: Path | None) -> Module:
-    return applicable_part(corpus.bitcode(source, target, library), target)
+    return applicable_part(corpus.bitcode(source, target.for_clang, library), target)
 
 
 def without_float_freedom(bitcode: Path) -> Path:

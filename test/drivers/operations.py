@@ -15,6 +15,7 @@ import re
 import struct
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 
 import harness
 from harness import Workspace
@@ -180,14 +181,15 @@ def canonical(bits: int, kind: Type) -> list[int | str]:
     return ["nan" if each % (1 << size - 1) > infinity else each for each in elements]
 
 
-def check_case(work: Workspace, batch: tuple[Case, ...], number: int) -> Failure | None:
+def check_case(work: Workspace, program: Path, batch: tuple[Case, ...],
+               number: int) -> Failure | None:
     case, inputs = batch[number], work / f"{number}.in"
     rows, kind, expected = inputs_of(case), Function(case, "f").type, folded(batch)
     if not any((number, row) in expected for row in range(ROWS)):
         return Failure("LLVM folds no row")
     inputs.write_bytes(b"".join(struct.pack("<3Q", *row) for row in rows))
     for index, local_size in (("workitem", ROWS), ("workgroup", 1)):
-        command = launch_command(work / "k.o", f"f{number}.{index}", [ROWS], [local_size],
+        command = launch_command(program, f"f{number}.{index}", [ROWS], [local_size],
                                  [f"file:{inputs}", f"zeros:{8 * ROWS}"], {}) + ["--print", "1:u64"]
         try:
             results = list(map(int, work.run(command).split()))
@@ -204,19 +206,22 @@ def check_case(work: Workspace, batch: tuple[Case, ...], number: int) -> Failure
 def check_batch(batch: tuple[Case, ...], target: Target,
                 compiler: str) -> list[Failure | str | None]:
     usable = [number for number, case in enumerate(batch)
-              if not case.needs or target.has(case.needs)]
+              if (not case.needs or target.has(case.needs))
+              and ("f64" not in case.name or target.has("fp64"))]
     with Workspace("operations", target, compiler, f"{hash(batch):x}") as work:
         (work / "k.ll").write_text(f'target triple = "{TRIPLE}"\n' + "".join(
             Function(batch[n], f"f{n}").text + kernel_text(f"f{n}", "workitem")
             + kernel_text(f"f{n}", "workgroup") for n in usable))
         work.run([llvm_tool("opt"), "-passes=always-inline", work / "k.ll", "-o", work / "k.bc"])
+        program = work / f"k{target.program_suffix}"
         try:
-            work.run(compile_command(compiler, target, work / "k.bc", work / "k.o"))
+            work.run(compile_command(compiler, target, work / "k.bc", program))
         except Failure as failure:
             if len(batch) == 1:
                 return [failure]
             return [check_batch((case,), target, compiler)[0] for case in batch]
-        return [check_case(work, batch, number) if number in usable else "the chip lacks it"
+        return [check_case(work, program, batch, number) if number in usable
+                else "the chip lacks it"
                 for number in range(len(batch))]
 
 

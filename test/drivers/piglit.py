@@ -140,7 +140,7 @@ def check_file(source: corpus.Source, target: Target, options: argparse.Namespac
     outcomes: list[Outcome] = []
     with Workspace("piglit", target, options.compiler, source.name.replace("/", "-")) as work:
         module = modules.load(source, target, options.device_library)
-        program = work / "program.o"
+        program = work / f"program{target.program_suffix}"
         compilation = compile_command(options.compiler, target, module.path, program)
         if options.compiler == "llc" and module.kernels:
             program.write_bytes(corpus.llc_object(module.path, target).read_bytes())

@@ -106,6 +106,10 @@ class KernelWriter(Generator):
                 if variable.type == kind and (variable.uniform or not uniform)]
 
     def real(self, kind: str, depth: int, uniform: bool) -> str:
+        value = self.any_real(kind, depth, uniform)
+        return value if kind != "f32" or self.has("fp32-denormals") else f"flushed({value})"
+
+    def any_real(self, kind: str, depth: int, uniform: bool) -> str:
         def operand() -> str:
             return self.real(self.rng.choice([kind, kind, *self.floats]), depth - 1, uniform)
 
@@ -182,11 +186,12 @@ class KernelWriter(Generator):
     def atomic(self) -> None:
         value = self.integer("u32", 1, self.chance(0.3))
         cell = self.rng.randrange(SHARED_CELLS)
+        has_lds = self.has("lds") and self.has("local-atomics")
         if self.chance(0.5):
-            cells = "lds_cells" if self.has("lds") and not self.may_return else "out"
+            cells = "lds_cells" if has_lds and not self.may_return else "out"
             self.lines.append(f"ATOMIC({COMMUTING_ATOMICS[cell]}, &{cells}[{cell}], {value});")
             return
-        place = self.own_lds_word() if self.has("lds") and self.writes_lds else f"mine[{cell}]"
+        place = self.own_lds_word() if has_lds and self.writes_lds else f"mine[{cell}]"
         self.lines.append(f"trace += ATOMIC({COMMUTING_ATOMICS[cell]}, &{place}, {value});")
 
     def block(self) -> None:

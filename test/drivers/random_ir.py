@@ -126,15 +126,18 @@ class KernelWriter(ValueWriter):
     def atomic(self) -> None:
         order = self.rng.choice(['', 'syncscope("agent") ', 'syncscope("workgroup") ']) + \
             self.rng.choice(["monotonic", "monotonic", "acq_rel", "seq_cst"])
-        if self.chance(0.4):
+        if self.chance(0.4) and (self.cells.pointer != LDS or self.has("local-atomics")):
             cell = self.rng.randrange(SHARED_CELLS)
             self.emit(f"atomicrmw {COMMUTING_ATOMICS[cell]} {self.cells.pointer} "
                       f"{self.element(self.cells, I32, cell)}, "
                       f"i32 {self.value(I32, 1, self.chance(0.3))} monotonic")
             return
-        memory = self.rng.choice([memory for memory in self.writable if memory.pointer != PRIVATE])
+        memory = self.rng.choice([memory for memory in self.writable if memory.pointer != PRIVATE
+                                  and (memory.pointer != LDS or self.has("local-atomics"))])
+        space = "local" if memory.pointer == LDS else "global"
+        widths = (8, 16, 32, 64) if self.has(f"wide-{space}-atomics") else (8, 16, 32)
         kind = self.rng.choice([kind for kind in self.scalars + [I32, I32]
-                                if not kind.is_float and kind.bits in (8, 16, 32, 64)])
+                                if not kind.is_float and kind.bits in widths])
         place = f"{memory.pointer} {self.address(memory, kind.bits // 8, kind.bits // 8, False)}"
         value = self.value(kind, 1, False)
         if self.chance(0.2):

@@ -24,7 +24,7 @@ import harness
 import random_c
 import random_ir
 from harness import Workspace
-from random_shape import FEATURES, WORKGROUPS, Shape, input_bytes, shape_of
+from random_shape import CAPABILITIES, FEATURES, WORKGROUPS, Shape, input_bytes, shape_of
 from toolchain import (TRIPLE, Command, Failure, Target, compile_command, launch_command, llvm_tool,
                        run)
 
@@ -34,6 +34,8 @@ C_FLAGS: Command = ["-w", "-fwrapv", "-fno-strict-aliasing", "-fno-math-errno", 
                     "-include", HERE / "host/random_prelude.h"]
 # What Clang optimises for. Its attributes are then removed, so that any target can take the IR.
 CLANG_PROCESSORS = ["gfx900", "gfx1100", "gfx700"]
+NEEDS = {"flat": "flat-address-space", "double": "fp64", "atomics": "global-atomics",
+         **{name: name for name in CAPABILITIES}}
 
 Outcome = tuple[int, Failure | str | None]
 
@@ -128,10 +130,11 @@ def prepare(batch: Batch) -> Path:
     return folder
 
 
-def check_kernel(shape: Shape, expected: bytes, work: Workspace, compilation: Command) -> None:
+def check_kernel(shape: Shape, expected: bytes, work: Workspace, program: Path,
+                 compilation: Command) -> None:
     output = work / f"{shape.name}.out"
     command = launch_command(
-        work / "program.o", shape.name, [WORKGROUPS * shape.local_size], [shape.local_size],
+        program, shape.name, [WORKGROUPS * shape.local_size], [shape.local_size],
         [f"file:{cache_folder() / 'input'}", f"zeros:{shape.output_bytes}",
          *(f"u32:{value}" for value in shape.arguments)], {1: output})
     work.run(command, compilation)
@@ -146,14 +149,15 @@ def check_kernel(shape: Shape, expected: bytes, work: Workspace, compilation: Co
 
 def check_together(batch: Batch, target: Target, compiler: str, work: Workspace) -> list[Outcome]:
     folder = prepare(batch)
-    compilation = compile_command(compiler, target, folder / "module.bc", work / "program.o")
+    program = work / f"program{target.program_suffix}"
+    compilation = compile_command(compiler, target, folder / "module.bc", program)
     compilation += batch.compiler_options if compiler == "gputd" else []
     work.run(compilation)
     expected = zlib.decompress((folder / "expected").read_bytes())
     outcomes: list[Outcome] = []
     for shape in batch.shapes:
         try:
-            check_kernel(shape, expected[:shape.output_bytes], work, compilation)
+            check_kernel(shape, expected[:shape.output_bytes], work, program, compilation)
             outcomes.append((shape.seed, None))
         except Failure as failure:
             outcomes.append((shape.seed, failure))
@@ -178,7 +182,8 @@ def check_batch(batch: Batch, target: Target, compiler: str) -> list[Outcome]:
 
 
 def check_target(target: Target, options: argparse.Namespace) -> bool:
-    without = frozenset(options.without + ["flat"] * (not target.has("flat-address-space")))
+    without = frozenset(options.without + [name for name, needs in NEEDS.items()
+                                           if not target.has(needs)])
     batches = [Batch([shape_of(seed, without) for seed in seeds])
                for _, seeds in groupby(options.seeds, lambda seed: seed // BATCH)]
     tally = harness.Tally("random", target, options.compiler, options.verbose)

@@ -25,6 +25,8 @@ FEATURES = {
     "half": 0.2, "vectors": 0.25, "division": 0.3, "private": 0.4, "lds": 0.4, "atomics": 0.35,
     "switch": 0.6, "irreducible": 0.15, "calls": 0.2, "flat": 0.1, "pressure": 0.2,
 }
+# What every kernel may count on, unless its chip lacks it.
+CAPABILITIES = {"fp32-denormals", "local-atomics", "wide-local-atomics", "wide-global-atomics"}
 
 Item = TypeVar("Item")
 
@@ -61,7 +63,7 @@ def input_bytes() -> bytes:
 
 def shape_of(seed: int, without: frozenset[str]) -> Shape:
     rng = random.Random(f"shape {seed}")
-    features = {name for name, share in FEATURES.items() if rng.random() < share}
+    features = {name for name, share in FEATURES.items() if rng.random() < share} | CAPABILITIES
     # Whole waves, partial waves, and several waves of either size.
     local_size = rng.choice([32, 37, 64, 80])
     return Shape(seed, frozenset(features - without), local_size,

@@ -99,8 +99,19 @@ class ValueWriter(Generator):
                            value if signed else magnitude, source.constant(0))
         return self.emit(f"{'fptosi' if signed else 'fptoui'} {source} {safe} to {kind}")
 
+    def flushed(self, kind: Type, value: str) -> str:
+        """Hides whether a chip keeps denormals."""
+        if not kind.is_float or kind.bits != 32 or self.has("fp32-denormals"):
+            return value
+        is_small = self.emit(f"fcmp olt {kind} {self.intrinsic('fabs', kind, value)}, "
+                             f"{kind.constant(2 ** -126)}")
+        return self.select(kind, is_small, kind.constant(0), value)
+
     def convert(self, value: str, source: Type, kind: Type) -> str:
         """Between any two types."""
+        return self.flushed(kind, self.cast(self.flushed(source, value), source, kind))
+
+    def cast(self, value: str, source: Type, kind: Type) -> str:
         if source == kind:
             return value
         if source.lanes != kind.lanes:
@@ -226,6 +237,9 @@ class ValueWriter(Generator):
         return self.value(kind, depth, uniform or self.chance(0.2))
 
     def value(self, kind: Type, depth: int, uniform: bool) -> str:
+        return self.flushed(kind, self.any_value(kind, depth, uniform))
+
+    def any_value(self, kind: Type, depth: int, uniform: bool) -> str:
         if depth <= 0:
             return self.leaf(kind, uniform)
         if kind == I1 and self.chance(0.5):

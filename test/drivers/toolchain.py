@@ -17,6 +17,19 @@ LLVM_BIN = Path(os.environ.get("GPUTD_LLVM_BIN", "/usr/lib/llvm-22/bin"))
 TRIPLE = "amdgcn-amd-amdhsa"
 TIMEOUT_SECONDS = 300
 
+# The modelled processors that have what an AMD feature stands for, and each kind of atomic.
+FERMI_ON = r"sm_([2-9]\d|\d{3})\w?"
+EVERGREEN_ON = r"(?!r[sv]?[678]\d\d|sm_|gen|xe).*"
+MODELLED_FEATURES = {
+    "image-insts": ".*",
+    "extended-image-insts": ".*",
+    "flat-address-space": FERMI_ON,
+    "global-atomics": rf"{EVERGREEN_ON}|(gen|xe).*|sm_1[123]|{FERMI_ON}",
+    "local-atomics": rf"{EVERGREEN_ON}|(gen|xe).*|sm_1[23]|{FERMI_ON}",
+    "wide-global-atomics": rf"(gen9|gen1|xe).*|sm_1[23]|{FERMI_ON}",
+    "wide-local-atomics": FERMI_ON,
+}
+
 Command = list[str | Path]
 
 
@@ -85,7 +98,27 @@ class Target:
     def is_wave64(self) -> bool:
         return len(self.isa_version) == 3 or "+wavefrontsize64" in self.mattr
 
+    @property
+    def is_modelled(self) -> bool:
+        return not self.mcpu.startswith("gfx")
+
+    @property
+    def for_clang(self) -> Target:
+        """The AMD chip whose IR and device library stand in for a modelled target's."""
+        return Target("gfx900") if self.is_modelled else self
+
+    @property
+    def program_suffix(self) -> str:
+        return ".s" if self.is_modelled else ".o"
+
     def has(self, feature: str) -> bool:
+        if feature in ("fp64", "fp32-denormals"):
+            return query(self, "fp64-ratio" if feature == "fp64" else feature) not in ("none", "0")
+        if self.is_modelled:
+            return re.fullmatch(MODELLED_FEATURES.get(feature, ""),
+                                query(self, "processor")) is not None
+        if feature.endswith("-atomics"):
+            return True
         return query(self, f"feature:{feature}") == "1"
 
 

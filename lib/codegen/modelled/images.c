@@ -101,7 +101,7 @@ static Operand texel_to_store(Selector *s, const Inst *inst, unsigned first, uns
   Operand channels[CHANNELS];
   for (unsigned i = 0; i < CHANNELS; i++)
     channels[i] = mask >> i & 1 ? dword_at(s, inst, first++) : immediate(s, 0);
-  return gt_collect(s, channels, CHANNELS);
+  return gt_tuple_of(s, channels, CHANNELS);
 }
 
 void gt_select_image(Selector *s, const Inst *inst) {
@@ -114,7 +114,7 @@ void gt_select_image(Selector *s, const Inst *inst) {
   for (unsigned i = 0; i < count; i++)
     coordinates[i] = dword_at(s, inst, operands.coordinates.first + i);
   if (count)
-    sources[num_sources++] = gt_collect(s, coordinates, count);
+    sources[num_sources++] = gt_tuple_of(s, coordinates, count);
   sources[num_sources++] = dword_at(s, inst, operands.image.first);
   if (operands.sampler.count)
     sources[num_sources] = dword_at(s, inst, operands.sampler.first);

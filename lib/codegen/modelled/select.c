@@ -81,7 +81,7 @@ static bool are_in_a_row(const Selector *s, const Operand *parts, unsigned count
   return true;
 }
 
-Operand gt_collect(Selector *s, const Operand *parts, unsigned count) {
+Operand gt_tuple_of(Selector *s, const Operand *parts, unsigned count) {
   if (count == 1 || are_in_a_row(s, parts, count))
     return count == 1 ? *parts : slice_of(*parts, 0, count);
   return share(s, OP_COLLECT, count, parts, count);
@@ -92,7 +92,7 @@ Operand gt_whole_of(Selector *s, Value value) {
     return gt_half_of(s, value, 0);
   Operand halves[] = {gt_half_of(s, value, 0), gt_half_of(s, value, 1)};
   if (!is_constant(halves[0].value) || !is_constant(halves[1].value))
-    return gt_collect(s, halves, 2);
+    return gt_tuple_of(s, halves, 2);
   uint64_t low = constant_value(s->fn, halves[0].value);
   Operand whole = {.value = constant(s->fn, 64, low | constant_value(s->fn, halves[1].value) << 32),
                    .dwords = 2};
@@ -161,7 +161,7 @@ static Operand addend(Selector *s, const Operand halves[2]) {
   if (is_number(s->fn, halves[1].value, 0))
     return halves[0];
   if (!is_constant(halves[0].value) || !is_constant(halves[1].value))
-    return gt_collect(s, halves, 2);
+    return gt_tuple_of(s, halves, 2);
   uint64_t high = constant_value(s->fn, halves[1].value);
   return (Operand){.value = constant(s->fn, 64, high << 32 | constant_value(s->fn, halves[0].value)),
                    .dwords = 2};
@@ -230,6 +230,8 @@ static void finish_phi(Selector *s, const PendingPhi *pending) {
       *use = gt_half_of(s, value, pending->half);
     else
       *use = is_constant(value) ? (Operand){.value = value, .dwords = 2} : gt_whole_of(s, value);
+    if (is_argument(*use))
+      *use = gt_in_registers(s, *use);
   }
 }
 
@@ -265,7 +267,7 @@ static void select_entry(Selector *s, uint32_t ids) {
 
 static void select_instruction(Selector *s, const Inst *inst, PendingPhis *pending) {
   if (is_pure(inst->op)) {
-    gt_select_pure(s, inst);
+    gt_select_arithmetic(s, inst);
   } else if (inst->op == OP_PHI) {
     select_phi(s, inst, pending);
   } else if (inst->op == OP_BRANCH) {

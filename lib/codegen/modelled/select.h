@@ -44,7 +44,7 @@ Operand gt_half_of(const Selector *s, Value value, unsigned half);
 Operand gt_whole_of(Selector *s, Value value);
 void gt_set_result(Selector *s, Value value, Operand whole);
 Operand gt_in_registers(Selector *s, Operand operand);
-Operand gt_collect(Selector *s, const Operand *parts, unsigned count);
+Operand gt_tuple_of(Selector *s, const Operand *parts, unsigned count);
 
 /* Moves sources into registers until some row takes them. NULL if there is no row at all. */
 const Pattern *gt_fit_sources(Selector *s, Request request, Operand sources[MAX_SOURCES]);
@@ -58,7 +58,7 @@ Operand gt_add_64(Selector *s, const Operand a[2], const Operand b[2]);
 /* The condition whose inverse `condition` is, marked with OPERAND_NEG; or else itself. */
 Operand gt_uninverted(Selector *s, Operand condition);
 
-void gt_select_pure(Selector *s, const Inst *inst);
+void gt_select_arithmetic(Selector *s, const Inst *inst);
 void gt_select_access(Selector *s, const Inst *inst);
 void gt_select_image(Selector *s, const Inst *inst);
 

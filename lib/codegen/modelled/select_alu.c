@@ -165,8 +165,12 @@ static Operand select_shift(Selector *s, const Inst *inst, Operation operation) 
     return COMPUTE(s, DO_SBFE, low_of(s, use_of(left, 0)),
                    immediate(s, constant_of(s, inst) - constant_of(s, left)),
                    immediate(s, 32 - constant_of(s, inst)));
+  Operation unmasked = operation + (DO_SHL_OUT - DO_SHL);
+  if (has(s, unmasked) && active_bits(s->fn, amount) <= 5)
+    return compute(s, unmasked, use_of(inst, 0), amount, 0);
   if (!has(s, operation))
-    return compute(s, operation + (DO_SHL_OUT - DO_SHL), use_of(inst, 0), amount, 0);
+    return COMPUTE(s, unmasked, low_of(s, use_of(inst, 0)),
+                   COMPUTE(s, DO_AND, low_of(s, amount), immediate(s, 31)));
   const Inst *mask = defined_by(s->fn, amount, OP_AND);
   if (has_constant(mask) && constant_of(s, mask) == 31)
     amount = use_of(mask, 0);
@@ -251,7 +255,7 @@ static Operand select_value(Selector *s, const Inst *inst) {
   }
 }
 
-void gt_select_pure(Selector *s, const Inst *inst) {
+void gt_select_arithmetic(Selector *s, const Inst *inst) {
   Operand *halves = s->halves[result_of(inst)];
   if (inst->op == OP_PACK) {
     halves[0] = low_of(s, use_of(inst, 0));

@@ -84,7 +84,7 @@ static Operand tuple_for(Selector *s, const Pattern *pattern, const Operand *par
   unsigned size = has_flag(pattern, EXPORTS) ? CHANNELS : count;
   for (unsigned i = 0; i < size; i++)
     padded[i] = i < count ? parts[i] : undefined_dword();
-  return gt_collect(s, padded, size);
+  return gt_tuple_of(s, padded, size);
 }
 
 /* Returns the result, if the operation has one. */
@@ -129,7 +129,7 @@ static unsigned run_length(const Selector *s, const Inst *inst, unsigned done, u
 /* The `bytes` bytes at `offset` of a dword. */
 static Operand extract_bytes(Selector *s, Operand word, unsigned offset, unsigned bytes) {
   if (offset)
-    word = COMPUTE(s, can_do(s->fn, DO_LSHR) ? DO_LSHR : DO_LSHR_OUT, word, immediate(s, 8 * offset));
+    word = COMPUTE(s, can_do(s->fn, DO_LSHR_OUT) ? DO_LSHR_OUT : DO_LSHR, word, immediate(s, 8 * offset));
   return offset + bytes < 4 ? COMPUTE(s, DO_AND, word, immediate(s, (uint32_t)low_mask(8 * bytes)))
                             : word;
 }

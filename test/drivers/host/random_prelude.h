@@ -96,6 +96,11 @@ INTEGER_HELPERS(u64, 64)
 FLOAT_HELPERS(f32, u32, f)
 FLOAT_HELPERS(f64, u64, )
 
+/* Hides whether a chip keeps denormals. */
+static inline f32 flushed(f32 x) {
+  return abs_f32(x) < 0x1p-126F ? 0 : x;
+}
+
 /* Stays a call in the IR, and has a loop with two exits. */
 __attribute__((noinline)) static u32 mix(u32 x, u32 y) {
   for (u32 i = 0; i < (y & 3); i++) {
