@@ -229,16 +229,19 @@ static void check_gputd_satisfies_llc(Comparison *c, const Answer *answer) {
   }
 }
 
-static void check_rule_is_covered(Comparison *c, unsigned id, unsigned index) {
+/* A rule that llc keeps only in part also needs a case of that, on any one target. */
+static void print_rule(unsigned id, unsigned index, bool is_broken_by_llc) {
   const Rule *rule = &gt_hazard_causes[id].rules[index];
   printf("%u.%u %s\n", id, index, rule->name);
-  const char *fault = NULL;
-  if (!c->is_broken[id][index])
-    fault = "no sequence breaks the rule";
-  else if (rule->llvm_keeps && !c->is_broken_by_llc[id][index])
-    fault = "llc keeps all of the rule";
-  if (fault) {
-    fprintf(stderr, "%s: %s: %s\n", c->st.name, fault, rule->name);
+  if (rule->llvm_keeps && is_broken_by_llc)
+    printf("%u.%u is stricter than llc\n", id, index);
+}
+
+static void check_rule_is_covered(Comparison *c, unsigned id, unsigned index) {
+  print_rule(id, index, c->is_broken_by_llc[id][index]);
+  if (!c->is_broken[id][index]) {
+    fprintf(stderr, "%s: no sequence breaks the rule: %s\n", c->st.name,
+            gt_hazard_causes[id].rules[index].name);
     c->failures++;
   }
 }
@@ -269,7 +272,7 @@ static void print_rules(void) {
     const Rule *rules = gt_hazard_causes[id].rules;
     for (unsigned i = 0; rules && rules[i].name; i++) {
       CHECK(i < MAX_RULES);
-      printf("%u.%u %s\n", id, i, rules[i].name);
+      print_rule(id, i, true);
     }
   }
 }
