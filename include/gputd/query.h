@@ -54,8 +54,8 @@ GPUTD_API gputd_status gputd_find_key(const char *key, unsigned *index,
 /* gputd_answer_number with no search and no text, for hot paths. */
 GPUTD_API double gputd_number_at(const gputd_subtarget *st, unsigned index);
 
-/* Tests a condition: a feature ("vopd"), a key whose value is neither 0 nor none ("fp16-ratio"), or
- * a comparison by =, <, <=, > or >= ("family=nvidia", "fp64-ratio>=1/2"). */
+/* Tests a condition: a feature ("vopd"), a key whose value is neither 0 nor none ("fp16-ratio"), a
+ * field's choice ("wmma"), or a comparison by =, <, <=, > or >= ("fp64-ratio>=1/2"). */
 GPUTD_API gputd_status gputd_matches(const gputd_subtarget *st, const char *condition,
                                      bool *matches, gputd_diagnostic *diagnostic);
 

@@ -7,7 +7,9 @@
 #include <zlib.h>
 
 enum { METHOD_ZLIB, METHOD_ZSTD };
-enum { NEWEST_COMPRESSED_VERSION = 3, HASH_BYTES = 8, MAX_ZLIB_RATIO = 1032 };
+enum { NEWEST_COMPRESSED_VERSION = 3, HASH_BYTES = 8 };
+/* The best that zlib can do. Only a small bundle, which may be mostly padding, can pass it. */
+enum { MAX_RATIO = 1032, ANY_RATIO_MIB = 64 };
 
 typedef struct Cursor {
   gputd_artifact *artifact;
@@ -54,6 +56,15 @@ static _Noreturn void cannot_decompress(gputd_artifact *artifact, const char *wh
   gt_refuse(artifact, "the compressed offload bundle is cut short or damaged: %s", why);
 }
 
+static uint8_t *make_room(gputd_artifact *artifact, size_t packed_size, size_t size) {
+  if (size > (size_t)ANY_RATIO_MIB << 20 && size / MAX_RATIO > packed_size)
+    gt_fail(&artifact->trap, GPUTD_ERROR_LIMIT,
+            "a compressed offload bundle of %zu bytes would expand to %zu; past %d MiB, the limit "
+            "is %d times its size",
+            packed_size, size, ANY_RATIO_MIB, MAX_RATIO);
+  return gt_hold(artifact, malloc(size), free);
+}
+
 /* These hold the `size` bytes that they make, and return how many they consumed. */
 
 static size_t expand_zstd(gputd_artifact *artifact, Bytes packed, size_t size, Bytes *plain) {
@@ -62,7 +73,7 @@ static size_t expand_zstd(gputd_artifact *artifact, Bytes packed, size_t size, B
     cannot_decompress(artifact, ZSTD_getErrorName(consumed));
   if (ZSTD_getFrameContentSize(packed.data, consumed) != size)
     cannot_decompress(artifact, "its sizes disagree");
-  uint8_t *data = gt_hold(artifact, malloc(size), free);
+  uint8_t *data = make_room(artifact, consumed, size);
   size_t made = ZSTD_decompress(data, size, packed.data, consumed);
   if (ZSTD_isError(made))
     cannot_decompress(artifact, ZSTD_getErrorName(made));
@@ -71,9 +82,7 @@ static size_t expand_zstd(gputd_artifact *artifact, Bytes packed, size_t size, B
 }
 
 static size_t expand_zlib(gputd_artifact *artifact, Bytes packed, size_t size, Bytes *plain) {
-  if (size / MAX_ZLIB_RATIO > packed.size)
-    cannot_decompress(artifact, "its sizes disagree");
-  uint8_t *data = gt_hold(artifact, malloc(size), free);
+  uint8_t *data = make_room(artifact, packed.size, size);
   uLongf made = size;
   uLong consumed = packed.size;
   int status = uncompress2(data, &made, packed.data, &consumed);

@@ -1,89 +1,125 @@
+/* The .amdgpu_metadata block of assembly. It is read as a stream of events: libyaml's tree would
+ * take quadratic time on deep nesting before we could refuse it. */
 #include "inspect/amd.h"
 #include "inspect/lines.h"
 
 #include <yaml.h>
 
-static Bytes text_of(const yaml_node_t *node) {
-  if (node->type != YAML_SCALAR_NODE)
-    return (Bytes){0};
-  return (Bytes){node->data.scalar.value, node->data.scalar.length};
+enum { MAX_DEPTH = 32 };
+
+typedef struct Reader {
+  AmdModule *module;
+  size_t first_line;
+  yaml_parser_t parser;
+  yaml_event_t event, key; /* The newest event, and the key of the value that it belongs to. */
+  unsigned depth;          /* The mappings and sequences that are open after `event`. */
+} Reader;
+
+static _Noreturn void refuse_at(const Reader *r, yaml_mark_t mark, const char *problem) {
+  gt_refuse(r->module->artifact, "line %zu: the metadata is not YAML that gputd reads: %s",
+            r->first_line + mark.line, problem);
 }
 
-static void read_scalar(AmdModule *module, Bytes key, const yaml_node_t *node) {
-  Bytes value = text_of(node);
+static yaml_event_type_t advance(Reader *r) {
+  yaml_event_delete(&r->event);
+  if (!yaml_parser_parse(&r->parser, &r->event))
+    refuse_at(r, r->parser.problem_mark, r->parser.problem ? r->parser.problem : "out of memory");
+  yaml_event_type_t type = r->event.type;
+  r->depth += type == YAML_MAPPING_START_EVENT || type == YAML_SEQUENCE_START_EVENT;
+  r->depth -= type == YAML_MAPPING_END_EVENT || type == YAML_SEQUENCE_END_EVENT;
+  if (r->depth > MAX_DEPTH)
+    refuse_at(r, r->event.start_mark, "it is nested too deeply");
+  if (type == YAML_ALIAS_EVENT)
+    refuse_at(r, r->event.start_mark, "it has an alias");
+  return type;
+}
+
+static void require(const Reader *r, yaml_event_type_t type) {
+  if (r->event.type != type)
+    gt_refuse(r->module->artifact, "the .amdgpu_metadata block does not have the AMDHSA layout");
+}
+
+/* Moves to the start of the next item of the collection at `depth`, past whatever is left of the
+ * last one. False at the collection's end. */
+static bool next_item(Reader *r, unsigned depth) {
+  while (r->depth > depth)
+    advance(r);
+  advance(r);
+  return r->depth >= depth;
+}
+
+/* The same for a mapping: it stops at the start of a value. */
+static bool next_pair(Reader *r, unsigned depth) {
+  if (!next_item(r, depth))
+    return false;
+  yaml_event_delete(&r->key);
+  r->key = r->event;
+  r->event = (yaml_event_t){0};
+  return next_item(r, depth);
+}
+
+static Bytes text_of(const yaml_event_t *event) {
+  if (event->type != YAML_SCALAR_EVENT)
+    return (Bytes){0};
+  return (Bytes){event->data.scalar.value, event->data.scalar.length};
+}
+
+static void read_scalar(const Reader *r) {
+  Bytes key = text_of(&r->key), value = text_of(&r->event);
   if (!value.data)
     return;
   const char *rest = (const char *)value.data;
   uint32_t number;
   bool may_be_number = !spells(key, ".name");
   if (may_be_number && gt_take_decimal(&rest, &number) && !*rest)
-    gt_amd_set_number(module, key, number);
+    gt_amd_set_number(r->module, key, number);
   else if (may_be_number && (spells(value, "true") || spells(value, "false")))
-    gt_amd_set_number(module, key, spells(value, "true"));
+    gt_amd_set_number(r->module, key, spells(value, "true"));
   else
-    gt_amd_set_string(module, key, value);
+    gt_amd_set_string(r->module, key, value);
 }
 
-static void require_type(const AmdModule *module, const yaml_node_t *node, yaml_node_type_t type) {
-  if (!node || node->type != type)
-    gt_refuse(module->artifact, "the .amdgpu_metadata block does not have the AMDHSA layout");
-}
-
-#define FOR_EACH(type, item, stack)                                                                \
-  for (const type *item = (stack).start; item < (stack).top; item++)
-
-static void read_kernel(AmdModule *module, yaml_document_t *document, const yaml_node_t *kernel) {
-  require_type(module, kernel, YAML_MAPPING_NODE);
-  gt_amd_list_kernel(module);
-  FOR_EACH(yaml_node_pair_t, pair, kernel->data.mapping.pairs) {
-    Bytes key = text_of(yaml_document_get_node(document, pair->key));
-    const yaml_node_t *value = yaml_document_get_node(document, pair->value);
-    read_scalar(module, key, value);
-    if (value->type != YAML_SEQUENCE_NODE)
+static void read_kernel(Reader *r) {
+  require(r, YAML_MAPPING_START_EVENT);
+  gt_amd_list_kernel(r->module);
+  for (unsigned kernel = r->depth; next_pair(r, kernel);) {
+    read_scalar(r);
+    if (r->event.type != YAML_SEQUENCE_START_EVENT)
       continue;
-    FOR_EACH(yaml_node_item_t, item, value->data.sequence.items) {
-      read_scalar(module, key, yaml_document_get_node(document, *item));
+    for (unsigned list = r->depth; next_item(r, list);)
+      read_scalar(r);
+  }
+}
+
+static void read_document(Reader *r) {
+  while (advance(r) == YAML_STREAM_START_EVENT || r->event.type == YAML_DOCUMENT_START_EVENT)
+    continue;
+  require(r, YAML_MAPPING_START_EVENT);
+  for (unsigned root = r->depth; next_pair(r, root);) {
+    if (spells(text_of(&r->key), "amdhsa.target") && !r->module->target) {
+      require(r, YAML_SCALAR_EVENT);
+      gt_amd_set_target(r->module, text_of(&r->event));
+    } else if (spells(text_of(&r->key), "amdhsa.kernels")) {
+      require(r, YAML_SEQUENCE_START_EVENT);
+      for (unsigned kernels = r->depth; next_item(r, kernels);)
+        read_kernel(r);
     }
   }
 }
 
-static void read_document(AmdModule *module, yaml_document_t *document) {
-  const yaml_node_t *root = yaml_document_get_root_node(document);
-  require_type(module, root, YAML_MAPPING_NODE);
-  FOR_EACH(yaml_node_pair_t, pair, root->data.mapping.pairs) {
-    Bytes key = text_of(yaml_document_get_node(document, pair->key));
-    const yaml_node_t *value = yaml_document_get_node(document, pair->value);
-    if (spells(key, "amdhsa.target") && !module->target) {
-      require_type(module, value, YAML_SCALAR_NODE);
-      gt_amd_set_target(module, text_of(value));
-    } else if (spells(key, "amdhsa.kernels")) {
-      require_type(module, value, YAML_SEQUENCE_NODE);
-      FOR_EACH(yaml_node_item_t, item, value->data.sequence.items) {
-        read_kernel(module, document, yaml_document_get_node(document, *item));
-      }
-    }
-  }
-}
-
-static void delete_parser(void *parser) {
-  yaml_parser_delete(parser);
-}
-
-static void delete_document(void *document) {
-  yaml_document_delete(document);
+static void delete_reader(void *reader) {
+  Reader *r = reader;
+  yaml_event_delete(&r->event);
+  yaml_event_delete(&r->key);
+  yaml_parser_delete(&r->parser);
 }
 
 void gt_amd_read_yaml(AmdModule *module, const Text *text, size_t first_line) {
-  gputd_artifact *artifact = module->artifact;
-  yaml_parser_t *parser = NEW(&artifact->arena, yaml_parser_t);
-  yaml_document_t *document = NEW(&artifact->arena, yaml_document_t);
-  gt_hold(artifact, yaml_parser_initialize(parser) ? parser : NULL, delete_parser);
-  yaml_parser_set_input_string(parser, (const unsigned char *)text->data, text->length);
-  if (!yaml_parser_load(parser, document))
-    gt_refuse(artifact, "line %zu: the metadata is not YAML: %s",
-              first_line + parser->problem_mark.line,
-              parser->problem ? parser->problem : "out of memory");
-  read_document(module, gt_hold(artifact, document, delete_document));
-  gt_release_last(artifact);
-  gt_release_last(artifact);
+  Reader *r = NEW(&module->artifact->arena, Reader);
+  r->module = module;
+  r->first_line = first_line;
+  gt_hold(module->artifact, yaml_parser_initialize(&r->parser) ? r : NULL, delete_reader);
+  yaml_parser_set_input_string(&r->parser, (const unsigned char *)text->data, text->length);
+  read_document(r);
+  gt_release_last(module->artifact);
 }

@@ -44,6 +44,22 @@ static gputd_status compare(const Value *value, const char *relation, bool *matc
   return GPUTD_OK;
 }
 
+/* A bare choice, such as "wmma" or "nvidia". False if no field offers it. */
+static bool match_choice(const gputd_subtarget *st, const char *name, bool *matches) {
+  bool is_known = false;
+  for (Field field = 1; field < NUM_FIELDS; field++) {
+    uint32_t value = 0;
+    FOR_EACH_NAME (choice, gt_fields[field].choices) {
+      if (value > 0 && gt_same_key(name, choice)) {
+        is_known = true;
+        *matches |= st->values[field] == value;
+      }
+      value++;
+    }
+  }
+  return is_known;
+}
+
 gputd_status gputd_matches(const gputd_subtarget *st, const char *condition, bool *matches,
                            gputd_diagnostic *diagnostic) {
   *matches = false;
@@ -60,6 +76,8 @@ gputd_status gputd_matches(const gputd_subtarget *st, const char *condition, boo
   const Value *value = (const Value *)&storage;
   if (gputd_query(st, name, &storage, diagnostic) == GPUTD_ERROR_INVALID) {
     bool may_be_feature = !condition[length] && !strchr(name, ':');
+    if (may_be_feature && match_choice(st, name, matches))
+      return GPUTD_OK;
     return may_be_feature ? gt_find_feature(name, NO_FAMILY, &feature, diagnostic)
                           : GPUTD_ERROR_INVALID;
   }

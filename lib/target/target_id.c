@@ -24,8 +24,21 @@ static char *skip_triple(char *text) {
   return start + strspn(start, "-");
 }
 
+/* Rewrites CMake's "90a-real" as "sm_90a", and "86-virtual" as "compute_86". */
+static void expand_cmake_name(char *name, size_t size) {
+  char number[8];
+  const char *suffix = strchr(name, '-');
+  if (!suffix || !is_digit(*name) ||
+      !gt_copy_trimmed(number, sizeof number, name, (size_t)(suffix - name)))
+    return;
+  bool is_virtual = strcmp(suffix, "-virtual") == 0;
+  if (is_virtual || strcmp(suffix, "-real") == 0)
+    snprintf(name, size, "%s_%s", is_virtual ? "compute" : "sm", number);
+}
+
 /* Rewrites "compute_90a" as "sm_90", and notes the rest. Leaves any other name alone. */
 static void split_cuda_name(char *name, size_t size, TargetId *id) {
+  expand_cmake_name(name, size);
   char prefix[sizeof "compute"];
   size_t letters = 0;
   while (is_letter(name[letters]))

@@ -50,6 +50,8 @@ static const char *const accepted[][3] = {
     {"sm_100f", "sm_100f"},
     {"sm_101", "sm_110"},
     {"compute_86", "compute_86"},
+    {"90a-real", "sm_90a"},
+    {"86-virtual", "compute_86"},
     {"8.6", "sm_86"},
     {"12.0", "sm_120"},
     {"sm_12", "sm_12"},

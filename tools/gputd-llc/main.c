@@ -93,7 +93,8 @@ static bool is_own_ir(const char *text) {
 static void require_of(const Tool *tool, const char *name, gputd_status status,
                        const gputd_diagnostic *diagnostic) {
   if (status != GPUTD_OK)
-    tool_fail(tool, "%s: %s", name, gputd_diagnostic_message(diagnostic));
+    tool_fail(tool, "%s: %s%s", name, status == GPUTD_ERROR_INTERNAL ? "internal error: " : "",
+              gputd_diagnostic_message(diagnostic));
 }
 
 static gputd_module *create_module(const Tool *tool, const gputd_subtarget *st) {
