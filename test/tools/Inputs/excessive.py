@@ -35,7 +35,7 @@ def calls(levels, copies):
 
 FILES = {
     "zeros.bundle": bundle_of_zeros(1 << 33),
-    "nested.s": assembly("amdhsa.kernels: " + "[" * DEPTH + "]" * DEPTH),
+    "nested.s": assembly("amdhsa.version: " + "[" * DEPTH + "]" * DEPTH),
     "aliases.s": assembly("amdhsa.kernels: [&k {" + ".x: 1, " * DEPTH + "}" + ", *k" * DEPTH + "]"),
     "nested.json": "[" * DEPTH,
     "doubling.ll": calls(60, 2),
