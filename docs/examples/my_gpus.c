@@ -7,7 +7,8 @@ static const gputd_description big_navi33 = {
     .name = "big-navi33",
     .base = "gfx1102",
     .features = "+gfx11-full-vgprs",
-    .facts = (const gputd_fact[]){{"fp64-ratio", "1/2"}, {"units", "64"}, {"clock-mhz", "2000"}, {0}},
+    .facts =
+        (const gputd_fact[]){{"fp64-ratio", "1/2"}, {"units", "64"}, {"clock-mhz", "2000"}, {0}},
 };
 
 /* From a family, which gives only what all its members share. */

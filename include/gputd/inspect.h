@@ -59,8 +59,8 @@ typedef enum gputd_kernel_fact {
 } gputd_kernel_fact;
 
 /* False, with `*value` 0, if the file does not say. */
-GPUTD_API bool gputd_artifact_fact(const gputd_artifact *artifact, size_t kernel, gputd_kernel_fact fact,
-                                   uint32_t *value);
+GPUTD_API bool gputd_artifact_fact(const gputd_artifact *artifact, size_t kernel,
+                                   gputd_kernel_fact fact, uint32_t *value);
 /* Its key in JSON: "regs", "lds_bytes". NULL past the last fact. */
 GPUTD_API const char *gputd_kernel_fact_name(gputd_kernel_fact fact);
 

@@ -74,8 +74,8 @@ static bool is_surely_uniform(const Kernel *fn, Value value, unsigned depth) {
 /* A bit for each operand that is part of a descriptor, and may differ between lanes. */
 static uint32_t doubtful_operands(const Kernel *fn, const Request *r) {
   if (!gputd_has_intrinsic(fn, r->row) || !is_image_intrinsic(&gt_intrinsics[r->row]) ||
-      fn->module->isa ||
-      !r->operands || r->num_operands > MAX_OPERANDS_OF_IMAGE || r->num_results > MAX_RESULTS)
+      fn->module->isa || !r->operands || r->num_operands > MAX_OPERANDS_OF_IMAGE ||
+      r->num_results > MAX_RESULTS)
     return 0;
   uint32_t doubtful = 0;
   for (IntrinsicOperand o = {0}; gt_next_intrinsic_operand(fn->st, &gt_intrinsics[r->row], &o);)

@@ -278,7 +278,8 @@ uint32_t gt_add_variable(Kernel *fn, gputd_space space, uint64_t size, uint32_t 
   require(fn, is_alignment(alignment), "a variable's alignment of %u is no power of two",
           alignment);
   if (size > INT32_MAX)
-    gt_kernel_fail(fn, GPUTD_ERROR_LIMIT, "a variable of %llu bytes is too large", (unsigned long long)size);
+    gt_kernel_fail(fn, GPUTD_ERROR_LIMIT, "a variable of %llu bytes is too large",
+                   (unsigned long long)size);
   LIST_PUSH(&fn->arena, fn->variables, (Variable){(uint32_t)size, alignment, space});
   return fn->variables.count - 1;
 }

@@ -3,8 +3,9 @@
 #define AS_INFO(name, text, signature, traits) [OP_##name] = {text, SIGNATURE_##signature, traits},
 #define AS_MODELLED_INFO(name, text, ...) [OP_DO_##name] = {"m." text, SIGNATURE_SPECIAL, 0},
 const OpInfo gt_op_infos[NUM_IR_OPS] = {[OP_NONE] = {"none", SIGNATURE_SPECIAL, 0},
-                                        PUBLIC_OPS(AS_INFO) PRIVATE_OPS(AS_INFO)
-                                            PSEUDO_OPS(AS_INFO) LANE_OPERATIONS(AS_MODELLED_INFO) MEMORY_OPERATIONS(AS_MODELLED_INFO)};
+                                        PUBLIC_OPS(AS_INFO) PRIVATE_OPS(AS_INFO) PSEUDO_OPS(AS_INFO)
+                                            LANE_OPERATIONS(AS_MODELLED_INFO)
+                                                MEMORY_OPERATIONS(AS_MODELLED_INFO)};
 
 const char *gt_op_name(unsigned op) {
   return is_machine_op(op) ? gt_inst_descs[opcode_of(op)].name : gt_op_infos[op].name;

@@ -53,7 +53,8 @@ static void text_compiles_to_the_same_bytes(void) {
   gputd_module *built = build_loop(), *read;
   const void *text;
   size_t size, other_size;
-  CHECK_EQUAL(gputd_module_write(built, GPUTD_FORMAT_OBJECT, &text, &size, NULL), GPUTD_ERROR_INVALID);
+  CHECK_EQUAL(gputd_module_write(built, GPUTD_FORMAT_OBJECT, &text, &size, NULL),
+              GPUTD_ERROR_INVALID);
   CHECK_EQUAL(gputd_module_write(built, GPUTD_FORMAT_IR, &text, &size, NULL), GPUTD_OK);
   CHECK_EQUAL(gputd_module_create(subtarget, NULL, &read, NULL), GPUTD_OK);
   CHECK_EQUAL(gputd_module_read(read, text, size, NULL), GPUTD_OK);

@@ -107,7 +107,8 @@ def float_cases() -> Iterator[Case]:
     mixed = "fma(fpext(a, f32), fneg(fpext(b, f32)), fpext(c, f32))"
     yield from over("f16", "fpext(a, f32)", "fpext(a, f64)", mixed, f"fptrunc({mixed}, f16)",
                     "fma(fpext(a, f32), 2.0, fpext(c, f32))")
-    yield from over("v2f16", f"fptrunc({mixed}, f16)".replace("f32", "v2f32").replace("f16", "v2f16"),
+    yield from over("v2f16",
+                    f"fptrunc({mixed}, f16)".replace("f32", "v2f32").replace("f16", "v2f16"),
                     "fadd(shuffle(a, a, 1, 0), fneg(shuffle(b, b, 0, 0)))")
     yield from over("v2f32", "fmul(shuffle(a, a, 1, 0), fneg(shuffle(b, b, 1, 1)))",
                     "shuffle(a, b, 1, 2)")

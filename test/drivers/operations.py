@@ -75,7 +75,8 @@ class Function:
                          for letter, kind in zip("abc", case.operands)}
         result = self.evaluate(ast.parse(case.expression, mode="eval").body)
         self.type = result.type
-        bits = self.resized(self.cast("bitcast", result, Type(result.type.as_integer)), "zext", "i64")
+        bits = self.resized(self.cast("bitcast", result, Type(result.type.as_integer)),
+                            "zext", "i64")
         self.text = (f"define internal i64 @{name}(i64 %a, i64 %b, i64 %c) alwaysinline {{\n"
                      + "".join(self.lines) + f"  ret {bits}\n}}\n")
 
@@ -90,7 +91,8 @@ class Function:
         return value if value.type.element == integer else self.cast(name, value, Type(integer))
 
     def narrowed(self, name: str, kind: Type) -> Value:
-        return self.cast("bitcast", self.resized(Value(Type("i64"), name), "trunc", kind.as_integer),
+        return self.cast("bitcast",
+                         self.resized(Value(Type("i64"), name), "trunc", kind.as_integer),
                          kind)
 
     def evaluate(self, node: ast.expr) -> Value:
@@ -198,7 +200,8 @@ def check_case(work: Workspace, program: Path, batch: tuple[Case, ...],
         for row, actual in enumerate(results):
             wanted = expected.get((number, row), actual)
             if canonical(actual, kind) != canonical(wanted, kind):
-                return work.failure(f"wrong result: {actual:#x}, not {wanted:#x}, in {index} {row}, "
+                return work.failure(f"wrong result: {actual:#x}, not {wanted:#x}, "
+                                    f"in {index} {row}, "
                                     f"of {', '.join(map(hex, rows[row]))}", command)
     return None
 

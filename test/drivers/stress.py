@@ -37,7 +37,8 @@ def write_damaged_bitcode(seed: int, path: Path) -> None:
     path.write_bytes(data)
 
 
-WRITERS = {"stress": (write_stress_module, "input.ll"), "damage": (write_damaged_bitcode, "input.bc")}
+WRITERS = {"stress": (write_stress_module, "input.ll"),
+           "damage": (write_damaged_bitcode, "input.bc")}
 
 
 def check(kind: str, seed: int, target: Target) -> str:
@@ -63,7 +64,8 @@ def check(kind: str, seed: int, target: Target) -> str:
 def check_target(kind: str, target: Target, count: int, jobs: int, verbose: bool) -> bool:
     tally = harness.Tally(kind, target, "gputd", verbose)
     outcomes: Counter[str] = Counter()
-    for seed, outcome in harness.run_all(lambda seed: check(kind, seed, target), range(count), jobs):
+    for seed, outcome in harness.run_all(lambda seed: check(kind, seed, target), range(count),
+                                         jobs):
         tally.add(f"seed {seed}", outcome if isinstance(outcome, Failure) else None)
         if isinstance(outcome, str):
             outcomes[outcome] += 1

@@ -19,8 +19,8 @@ typedef struct Tool {
   const char *name; /* "gputd query": the start of every message. */
   Arena arena;      /* Lives until the program ends. Running out of memory ends it. */
   Trap trap;
-  StringList features, settings; /* From -mattr and --set. */
-  StringList libraries;          /* From --load, */
+  StringList features, settings;                /* From -mattr and --set. */
+  StringList libraries;                         /* From --load, */
   LIST(const gputd_description *) descriptions; /* and what they hold. */
   bool json;
   LIST(gputd_subtarget *) subtargets;

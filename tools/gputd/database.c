@@ -19,8 +19,8 @@ static bool matches(Tool *tool, const gputd_subtarget *st, const char *condition
 
 /* Tries every condition, so that a wrong one is always reported. */
 static bool passes(Tool *tool, const gputd_subtarget *st, const Filter *filter) {
-  bool result =
-      filter->all || matches(tool, st, "kind=description") || matches(tool, st, filter->products ? "kind=product" : "kind=processor");
+  bool result = filter->all || matches(tool, st, "kind=description") ||
+                matches(tool, st, filter->products ? "kind=product" : "kind=processor");
   for (uint32_t i = 0; i < filter->with.count; i++)
     result &= matches(tool, st, filter->with.items[i]);
   for (uint32_t i = 0; i < filter->without.count; i++)

@@ -5,6 +5,9 @@ if(TARGET gputd-llc)
   list(APPEND programs gputd-llc)
 endif()
 install(TARGETS ${programs} EXPORT gputd)
+if(TARGET gputd-plugin)
+  install(TARGETS gputd-plugin DESTINATION ${CMAKE_INSTALL_LIBDIR})
+endif()
 
 list(TRANSFORM programs REPLACE ".+" "$<TARGET_FILE:\\0>" OUTPUT_VARIABLE program_files)
 add_custom_command(OUTPUT man1/gputd.1

@@ -160,7 +160,8 @@ static bool llc_accepts(const McInst *inst) {
     return false;
   if (desc->space == SPACE_BUFFER && desc->atomic && inst->num_defs) /* LLVM writes all the data. */
     return inst->defs[0].dwords == inst->uses[3].dwords;
-  if (desc->space == SPACE_GLOBAL && desc->atomic) /* From gfx942 on, LLVM assembles no AGPR here. */
+  if (desc->space == SPACE_GLOBAL &&
+      desc->atomic) /* From gfx942 on, LLVM assembles no AGPR here. */
     return !uses_agprs(inst);
   if (desc->unit == UNIT_LDS && !desc->space) /* llc crashes on a permute of AGPRs. */
     return inst->defs[0].reg < REG_AGPR0;

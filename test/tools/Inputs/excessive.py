@@ -11,7 +11,8 @@ TRIPLE = 'target triple = "amdgcn-amd-amdhsa"\n'
 def bundle_of_zeros(size):
     """A zstd frame whose blocks each repeat one byte."""
     block = 1 << 17
-    blocks = [struct.pack("<I", block << 3 | 2 | (at + block == size)) for at in range(0, size, block)]
+    blocks = [struct.pack("<I", block << 3 | 2 | (at + block == size))
+              for at in range(0, size, block)]
     frame = struct.pack("<IBBQ", 0xFD2FB528, 0xC0, 7 << 3, size) + b"".join(blocks)
     return b"CCOB" + struct.pack("<HHQQQ", 3, 1, 32 + len(frame), size, 0) + frame
 
@@ -50,4 +51,5 @@ FILES = {
 }
 
 for name, contents in FILES.items():
-    Path(sys.argv[1], name).write_bytes(contents.encode() if isinstance(contents, str) else contents)
+    data = contents.encode() if isinstance(contents, str) else contents
+    Path(sys.argv[1], name).write_bytes(data)
