@@ -110,7 +110,11 @@ typedef enum gputd_sim_option {
   /* Non-zero turns off a check that a correct program can fail. */
   GPUTD_SIM_ALLOW_RACES = 2,
   GPUTD_SIM_ALLOW_DIVERGENT_BARRIERS = 3,
-  GPUTD_SIM_ALLOW_UNDEFINED = 4
+  GPUTD_SIM_ALLOW_UNDEFINED = 4,
+  /* Non-zero also runs the timing model of docs/timing.md. */
+  GPUTD_SIM_TIMING = 5,
+  /* The same, and keeps the first unit's timeline for gputd run to draw. */
+  GPUTD_SIM_TIMELINE = 6
 } gputd_sim_option;
 
 enum { GPUTD_SIM_DEFAULT_MAX_STEPS = 50000000 };
@@ -134,6 +138,8 @@ GPUTD_API gputd_status gputd_sim_run(gputd_sim_launch *launch, unsigned dimensio
 /* Totals of the last run. An instruction counts once for each wave that executes it. */
 GPUTD_API uint64_t gputd_sim_waves(const gputd_sim_launch *launch);
 GPUTD_API uint64_t gputd_sim_instructions(const gputd_sim_launch *launch);
+/* What the timing model gives for it, or 0 if it was not timed. */
+GPUTD_API uint64_t gputd_sim_cycles(const gputd_sim_launch *launch);
 
 #ifdef __cplusplus
 }

@@ -236,7 +236,4 @@ static inline bool ranges_overlap(unsigned a, unsigned a_count, unsigned b, unsi
 
 enum { MARK_JOINED = 1, MARK_SURVIVED_ONE = 2 };
 
-/* The passes of a matrix instruction, the most of any for opcode 0, and otherwise 0. */
-unsigned gt_hazard_passes(const gputd_subtarget *st, unsigned opcode);
-
 #endif

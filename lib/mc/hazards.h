@@ -40,6 +40,9 @@ void gt_hazard_advance_pair(const gputd_subtarget *st, HazardState *state, const
 /* Joins `from` into `into`; true if `into` changed. Reaches a fixed point. */
 bool gt_hazard_merge(HazardState *into, const HazardState *from);
 
+/* The passes of a matrix instruction, the most of any for opcode 0, and otherwise 0. */
+unsigned gt_hazard_passes(const gputd_subtarget *st, unsigned opcode);
+
 /* The fewest VGPRs that a kernel with this instruction must allocate, or 0. gfx90a misreads the
  * amount of a 64-bit shift from the last one. */
 unsigned gt_hazard_min_vgprs(const gputd_subtarget *st, const McInst *inst);

@@ -15,6 +15,7 @@ target_sources(gputd-sim PRIVATE
   amdgcn/rows.c
   amdgcn/scalar.c
   amdgcn/scoreboard.c
+  amdgcn/sites.c
   amdgcn/step.c
   amdgcn/texels.c
   amdgcn/vector.c
@@ -31,7 +32,13 @@ target_sources(gputd-sim PRIVATE
   modelled/images.c
   modelled/lanes.c
   modelled/program.c
+  modelled/sites.c
   modelled/step.c
+  timing/chip.c
+  timing/figures.c
+  timing/hierarchy.c
+  timing/issue.c
+  timing/recording.c
 )
 
 # The host's arithmetic stands in for the GPU's, so it must round exactly where the source does.

@@ -94,9 +94,13 @@ void gt_barrier_wait(WaveState *wave) {
   wave->status = WAVE_AT_BARRIER;
 }
 
-static void start_workgroup(Workgroup *group, const Grid *grid) {
+static void start_workgroup(Workgroup *group, const Grid *grid, uint64_t number,
+                            Recording *recordings) {
   unsigned work_items = 1, wave_size = group->launch->st.wave_size;
   for (unsigned axis = 0; axis < 3; axis++) {
+    uint64_t count = divide_up(grid->global[axis], grid->local[axis]);
+    group->id[axis] = (uint32_t)(number % count);
+    number /= count;
     uint32_t left = grid->global[axis] - group->id[axis] * grid->local[axis];
     group->size[axis] = MIN(grid->local[axis], left);
     work_items *= group->size[axis];
@@ -109,7 +113,8 @@ static void start_workgroup(Workgroup *group, const Grid *grid) {
                                    .index = i,
                                    .lanes = low_mask(MIN(wave_size, work_items - i * wave_size)),
                                    .arrived = group->barrier,
-                                   .passed = group->barrier};
+                                   .passed = group->barrier,
+                                   .recording = recordings ? &recordings[i] : NULL};
     group->executor->start(group->waves[i]);
   }
   group->launch->waves += group->num_waves;
@@ -121,7 +126,8 @@ static _Noreturn void stop_at_limit(const WaveState *wave, uint64_t limit) {
   stop(wave, NO_LANE, GPUTD_ERROR_LIMIT, text.data);
 }
 
-static void run_workgroup(Workgroup *group) {
+void gt_run_workgroup(Workgroup *group, const Grid *grid, uint64_t number, Recording *recordings) {
+  start_workgroup(group, grid, number, recordings);
   gputd_sim_launch *launch = group->launch;
   uint64_t limit = launch->options[GPUTD_SIM_MAX_STEPS], steps_left = limit;
   for (unsigned running = group->num_waves, i = 0; running; i = (i + 1) % group->num_waves) {
@@ -142,30 +148,39 @@ static void run_workgroup(Workgroup *group) {
   }
 }
 
-/* False after the last. */
-static bool next_workgroup(uint32_t id[3], const Grid *grid) {
-  for (unsigned axis = 0; axis < 3; axis++) {
-    if (++id[axis] < divide_up(grid->global[axis], grid->local[axis]))
-      return true;
-    id[axis] = 0;
-  }
-  return false;
+uint64_t gt_count_workgroups(const Grid *grid) {
+  uint64_t count = 1;
+  for (unsigned axis = 0; axis < 3; axis++)
+    if (__builtin_mul_overflow(count, divide_up(grid->global[axis], grid->local[axis]), &count))
+      return UINT64_MAX;
+  return count;
+}
+
+Workgroup *gt_create_workgroup(gputd_sim_launch *launch, const Grid *grid, Executor *executor) {
+  Arena *arena = &launch->run_arena;
+  size_t max_waves = divide_up(work_items_of(grid), launch->st.wave_size);
+  Workgroup *group = NEW(arena, Workgroup);
+  *group = (Workgroup){.launch = launch,
+                       .executor = executor,
+                       .waves = NEW_ARRAY(arena, WaveState *, max_waves),
+                       .lds = NEW_UNINITIALIZED(arena, uint8_t, executor->lds_bytes)};
+  for (size_t i = 0; i < max_waves; i++)
+    group->waves[i] = executor->create_wave(executor);
+  if (max_waves > 1 && !launch->options[GPUTD_SIM_ALLOW_RACES])
+    group->lds_history = gt_lds_create_history(arena, executor->lds_bytes);
+  return group;
+}
+
+void gt_await_turn(const WaveState *wave) {
+  (void)wave;
 }
 
 void gt_dispatch(gputd_sim_launch *launch, const Grid *grid, Executor *executor) {
-  Arena *arena = &launch->run_arena;
-  size_t max_waves =
-      divide_up(grid->local[0] * grid->local[1] * grid->local[2], launch->st.wave_size);
-  Workgroup group = {.launch = launch,
-                     .executor = executor,
-                     .waves = NEW_ARRAY(arena, WaveState *, max_waves),
-                     .lds = NEW_UNINITIALIZED(arena, uint8_t, executor->lds_bytes)};
-  for (size_t i = 0; i < max_waves; i++)
-    group.waves[i] = executor->create_wave(executor);
-  if (max_waves > 1 && !launch->options[GPUTD_SIM_ALLOW_RACES])
-    group.lds_history = gt_lds_create_history(arena, executor->lds_bytes);
-  do {
-    start_workgroup(&group, grid);
-    run_workgroup(&group);
-  } while (next_workgroup(group.id, grid));
+  if (launch->options[GPUTD_SIM_TIMING] || launch->options[GPUTD_SIM_TIMELINE]) {
+    launch->timing = gt_time_grid(launch, grid, executor);
+    return;
+  }
+  Workgroup *group = gt_create_workgroup(launch, grid, executor);
+  for (uint64_t number = 0; number < gt_count_workgroups(grid); number++)
+    gt_run_workgroup(group, grid, number, NULL);
 }

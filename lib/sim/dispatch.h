@@ -3,7 +3,9 @@
 #ifndef GPUTD_SIM_DISPATCH_H
 #define GPUTD_SIM_DISPATCH_H
 
-#include "sim/launch.h"
+#include "sim/timing/recording.h"
+
+#include <gputd/occupancy.h>
 
 enum { MAX_LANES = 64, NO_LANE = -1 };
 
@@ -17,8 +19,13 @@ typedef struct Grid {
   uint64_t offset[3];
 } Grid;
 
+static inline unsigned work_items_of(const Grid *grid) {
+  return grid->local[0] * grid->local[1] * grid->local[2];
+}
+
 typedef struct Executor Executor;
 typedef struct LdsHistory LdsHistory;
+typedef struct Site Site;
 typedef struct Workgroup Workgroup;
 
 typedef enum { WAVE_RUNNING, WAVE_AT_BARRIER, WAVE_ENDED } WaveStatus;
@@ -31,6 +38,7 @@ typedef struct WaveState {
   WaveStatus status;
   /* The numbers of the last barriers that it reached and that it got past. */
   uint32_t arrived, passed;
+  Recording *recording; /* NULL unless the run is timed. */
 } WaveState;
 
 struct Workgroup {
@@ -55,9 +63,41 @@ struct Executor {
   uint64_t (*run)(WaveState *wave, uint64_t steps);
   /* The last instruction that the wave began, and its address. */
   void (*locate)(const WaveState *wave, Text *out);
+
+  /* For the timing model. */
+  gputd_launch resources; /* A wave's registers, and its barriers. */
+  uint32_t num_sites, num_registers;
+  /* Asked only about sites that have run. Its text goes in `arena`. */
+  void (*describe)(const Executor *executor, uint32_t number, Arena *arena, Site *site);
 };
 
 void gt_dispatch(gputd_sim_launch *launch, const Grid *grid, Executor *executor);
+
+/* Its steps, for those who choose the order. Workgroups are numbered with X fastest. `recordings`
+ * has one for each wave, or is NULL. */
+uint64_t gt_count_workgroups(const Grid *grid);
+Workgroup *gt_create_workgroup(gputd_sim_launch *launch, const Grid *grid, Executor *executor);
+void gt_run_workgroup(Workgroup *group, const Grid *grid, uint64_t number, Recording *recordings);
+
+/* Runs the grid under the timing model. The result lives in the launch's timing_arena. */
+Timing *gt_time_grid(gputd_sim_launch *launch, const Grid *grid, Executor *executor);
+
+/* An executor calls this for each lane's access outside LDS, */
+static inline void record_lane(const WaveState *wave, Path path, unsigned lane, uint64_t address,
+                               unsigned bytes, AccessKind kind) {
+  if (wave->recording)
+    gt_record_lane(wave->recording, path, lane, address, bytes, kind);
+}
+
+/* and then this for the whole issue. */
+static inline void record_step(const WaveState *wave, uint32_t site, uint64_t lanes, bool jumps) {
+  if (wave->recording)
+    gt_record_step(wave->recording, site, lanes, jumps);
+}
+
+/* And this before an atomic outside LDS. It returns once all earlier workgroups have ended, so that
+ * threads change no result. */
+void gt_await_turn(const WaveState *wave);
 
 /* The position of a lane's work-item within its workgroup. */
 void gt_local_id(const WaveState *wave, unsigned lane, uint32_t id[3]);

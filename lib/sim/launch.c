@@ -1,6 +1,7 @@
 /* The public API: loads a program, and checks a launch against what its kernel declares. */
 #include "sim/amdgcn/executor.h"
 #include "sim/modelled/executor.h"
+#include "sim/timing/timing.h"
 #include "support/suggest.h"
 
 #include <fenv.h>
@@ -88,7 +89,7 @@ static void map_program(gputd_sim_launch *launch) {
 
 static gputd_status start_launch(gputd_sim_launch *launch, const gputd_sim_program *program,
                                  const char *kernel, gputd_diagnostic *diagnostic) {
-  launch->arena.trap = launch->run_arena.trap = &launch->trap;
+  launch->arena.trap = launch->run_arena.trap = launch->timing_arena.trap = &launch->trap;
   launch->memory.arena = &launch->arena;
   launch->st = program->st;
   launch->object = &program->object;
@@ -121,6 +122,7 @@ void gputd_sim_destroy_launch(gputd_sim_launch *launch) {
   if (launch) {
     gt_arena_free(&launch->arena);
     gt_arena_free(&launch->run_arena);
+    gt_arena_free(&launch->timing_arena);
   }
   free(launch);
 }
@@ -330,6 +332,8 @@ gputd_status gputd_sim_run(gputd_sim_launch *launch, unsigned dimensions,
     grid.offset[axis] = offset ? offset[axis] : 0;
   }
   launch->waves = launch->instructions = 0;
+  launch->timing = NULL;
+  gt_arena_reset(&launch->timing_arena);
   uint32_t num_windows = launch->memory.num_windows;
   /* The host's arithmetic stands in for the GPU's, whatever modes the caller has set. */
   fenv_t callers;
@@ -347,4 +351,8 @@ uint64_t gputd_sim_waves(const gputd_sim_launch *launch) {
 
 uint64_t gputd_sim_instructions(const gputd_sim_launch *launch) {
   return launch->instructions;
+}
+
+uint64_t gputd_sim_cycles(const gputd_sim_launch *launch) {
+  return launch->timing ? launch->timing->cycles : 0;
 }

@@ -22,7 +22,9 @@ typedef struct Argument {
   Region *region;
 } Argument;
 
-enum { NUM_LAUNCH_OPTIONS = GPUTD_SIM_ALLOW_UNDEFINED + 1 };
+enum { NUM_LAUNCH_OPTIONS = GPUTD_SIM_TIMELINE + 1 };
+
+typedef struct Timing Timing;
 
 struct gputd_sim_launch {
   Trap trap;
@@ -39,6 +41,8 @@ struct gputd_sim_launch {
   gputd_sim_tracer *tracer;
   void *tracer_context;
   uint64_t waves, instructions;
+  Arena timing_arena;
+  const Timing *timing; /* Of the last run, if it was timed and succeeded. */
 };
 
 /* Hand-written assembly may have none. Its arguments are then laid out by their own sizes. */

@@ -79,5 +79,6 @@ void gt_lds_copy(WaveState *wave, unsigned lane, uint32_t address, void *data, u
     else if (kind == ACCESS_WRITE)
       note_write(wave, lane, address + i, ((const uint8_t *)data)[i]);
   }
+  record_lane(wave, PATH_LDS, lane, address, bytes, kind);
   copy_either_way(group->lds + address, data, bytes, is_write(kind));
 }

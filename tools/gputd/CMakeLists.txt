@@ -4,6 +4,7 @@ add_executable(gputd
   compatible.c
   database.c
   inspect.c
+  launching.c
   main.c
   memory.c
   occupancy.c
@@ -12,5 +13,8 @@ add_executable(gputd
   query.c
   run.c
   run_arguments.c
+  timing_html.c
+  timing_json.c
+  timing_text.c
 )
 target_link_libraries(gputd PRIVATE gputd-tools-common gputd::inspect gputd::sim)

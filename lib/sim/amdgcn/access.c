@@ -90,12 +90,16 @@ static inline void copy(Access *access, unsigned lane, unsigned offset, void *da
                         AccessKind kind) {
   const Addresses *addresses = &access->addresses;
   uint64_t address = addresses->of_lane[lane] + offset;
-  if (addresses->in_global >> lane & 1)
+  const WaveState *state = &access->wave->state;
+  if (addresses->in_global >> lane & 1) {
     copy_global(access, lane, address, data, is_write(kind));
-  else if (addresses->in_lds >> lane & 1)
+    record_lane(state, PATH_GLOBAL, lane, address, access->op->desc->bytes, kind);
+  } else if (addresses->in_lds >> lane & 1) {
     copy_lds(access, lane, (uint32_t)address, data, kind);
-  else if (addresses->in_scratch >> lane & 1)
+  } else if (addresses->in_scratch >> lane & 1) {
     copy_scratch(access, lane, address, data, is_write(kind));
+    record_lane(state, PATH_PRIVATE, lane, address, access->op->desc->bytes, kind);
+  }
 }
 
 static unsigned num_elements(const InstDesc *desc) {
@@ -186,6 +190,8 @@ void gt_sim_atomic(Wave *wave, const Op *op) {
   Access access;
   begin(&access, wave, op);
   check_stored(&access, uses);
+  if (access.addresses.in_global)
+    gt_await_turn(&wave->state);
   FOR_EACH_LANE (lane, wave->exec) {
     /* The expected value follows the data: in the same tuple, or in LDS as the next operand. */
     uint32_t words[MAX_LANE_DWORDS] = {0};
@@ -209,6 +215,8 @@ void gt_sim_atomic(Wave *wave, const Op *op) {
 static unsigned load_scalar_bytes(Wave *wave, uint64_t address, void *data, unsigned bytes) {
   Memory *memory = &wave->kernel->launch->memory;
   check_alignment(wave, NO_LANE, address, MIN(bytes, 4));
+  if (wave->state.recording)
+    gt_record_scalar_read(wave->state.recording, address);
   unsigned least = address % bytes ? bytes : 1;
   for (unsigned inside = bytes; inside >= least; inside--)
     if (gt_memory_copy(memory, address, data, inside, false))

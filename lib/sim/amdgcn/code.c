@@ -24,6 +24,7 @@ void gt_prepare_code(Kernel *kernel) {
   kernel->code_address = align_down(first, 4);
   kernel->code_bytes = end - kernel->code_address;
   kernel->ops = NEW_ARRAY(&launch->run_arena, Op *, divide_up(kernel->code_bytes, 4));
+  kernel->executor.num_sites = (uint32_t)divide_up(kernel->code_bytes, 4);
   kernel->decoder = gt_mc_create_decoder(&launch->run_arena, &launch->st);
 }
 
@@ -34,8 +35,8 @@ RegisterName gt_register_name(const Wave *wave, unsigned reg, unsigned dwords) {
   return name;
 }
 
-void gt_describe_op(const Wave *wave, const Op *op, Text *out) {
-  const gputd_sim_launch *launch = wave->kernel->launch;
+void gt_print_place(const Kernel *kernel, const Op *op, Text *out) {
+  const gputd_sim_launch *launch = kernel->launch;
   const LoadedSymbol *symbol = gt_mc_symbol_at(launch->object, op->address);
   const char *name = symbol ? symbol->name : launch->kernel->name;
   uint64_t start = symbol ? symbol->address : launch->kernel->entry_address;
@@ -43,13 +44,21 @@ void gt_describe_op(const Wave *wave, const Op *op, Text *out) {
   gt_text_format(out, "%.60s%s%c0x%" PRIx64, name, strlen(name) > 60 ? "..." : "",
                  op->address < start ? '-' : '+',
                  MAX(op->address, start) - MIN(op->address, start));
+}
+
+void gt_print_op(const Kernel *kernel, const Op *op, Text *out) {
+  if (op->partner)
+    gt_mc_print_pair(out, &kernel->launch->st, &op->inst, &op->partner->inst);
+  else
+    gt_mc_print(out, &kernel->launch->st, &op->inst, NULL);
+}
+
+void gt_describe_op(const Wave *wave, const Op *op, Text *out) {
+  gt_print_place(wave->kernel, op, out);
   if (!op->desc)
     return;
   gt_text_string(out, " '");
-  if (op->partner)
-    gt_mc_print_pair(out, wave->st, &op->inst, &op->partner->inst);
-  else
-    gt_mc_print(out, wave->st, &op->inst, NULL);
+  gt_print_op(wave->kernel, op, out);
   gt_text_string(out, "'");
 }
 

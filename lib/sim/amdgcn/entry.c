@@ -28,8 +28,12 @@ gputd_status gt_amdgcn_adopt_modes(gputd_subtarget *st, const LoadedKernel *kern
   if (st->min_wave_size == st->max_wave_size)
     return GPUTD_OK;
   bool is_wave32 = kernel->descriptor.field[KD_WAVE32];
-  if (st->wave_size == (is_wave32 ? 32 : 64))
-    return GPUTD_OK;
+  bool is_cu_mode = !kernel->descriptor.field[KD_WGP_MODE];
+  gputd_status status = GPUTD_OK;
+  if (is_cu_mode != gt_has_feature(st, FEATURE_CUMODE))
+    status = gputd_subtarget_change_features(st, is_cu_mode ? "+cumode" : "-cumode", diagnostic);
+  if (status != GPUTD_OK || st->wave_size == (is_wave32 ? 32 : 64))
+    return status;
   return gputd_subtarget_change_features(
       st, is_wave32 ? "-wavefrontsize64,+wavefrontsize32" : "-wavefrontsize32,+wavefrontsize64",
       diagnostic);
@@ -100,6 +104,15 @@ static void allocate_registers(Kernel *kernel) {
   if (!gt_has_feature(st, FEATURE_GFX10_INSTS))
     kernel->sgprs =
         MIN(kernel->sgprs, (field[KD_SGPR_BLOCKS] + 1) * gputd_get_sgpr_encoding_granule(st));
+}
+
+static gputd_launch resources_of(const Kernel *kernel) {
+  const gputd_subtarget *st = &kernel->launch->st;
+  gputd_launch resources = gputd_launch_make(0, kernel->vgprs);
+  gputd_launch_set(&resources, GPUTD_AGPRS, kernel->agprs);
+  uint32_t sgprs = (kernel->descriptor[KD_SGPR_BLOCKS] + 1) * gputd_get_sgpr_encoding_granule(st);
+  gputd_launch_set(&resources, GPUTD_SGPRS, MIN(sgprs, st->max_sgprs));
+  return resources;
 }
 
 static void allocate_scratch(Kernel *kernel) {
@@ -257,12 +270,15 @@ Executor *gt_amdgcn_executor(gputd_sim_launch *launch, const Grid *grid) {
                    .create_wave = create_wave,
                    .start = start,
                    .run = gt_run_wave,
-                   .locate = locate},
+                   .locate = locate,
+                   .num_registers = NUM_REGS,
+                   .describe = gt_describe_site},
       .launch = launch,
       .descriptor = field,
       .layout = gt_mc_descriptor_layout(&launch->st, &loaded->descriptor),
       .before_entry = {.address = entry, .end = entry}};
   allocate_registers(kernel);
+  kernel->executor.resources = resources_of(kernel);
   allocate_scratch(kernel);
   Queue queue = {.shared_aperture = SHARED_APERTURE >> 32,
                  .private_aperture = PRIVATE_APERTURE >> 32};

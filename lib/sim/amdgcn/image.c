@@ -91,6 +91,8 @@ static bool copy_texel(const Access *access, unsigned lane, const int64_t positi
   if (!gt_memory_copy(memory, address, bytes, size, writes))
     gt_fault(&access->wave->state, (int)lane, "%s",
              gt_memory_refusal(memory, address, size, writes));
+  record_lane(&access->wave->state, PATH_TEXTURE, lane, address, size,
+              writes ? ACCESS_WRITE : ACCESS_READ);
   return true;
 }
 

@@ -132,7 +132,10 @@ uint64_t gt_run_wave(WaveState *state, uint64_t steps) {
   uint64_t step = 0;
   for (; step < steps && state->status == WAVE_RUNNING; step++) {
     wave->op = successor(wave);
+    uint64_t lanes = wave->exec;
     execute(wave, wave->op);
+    record_step(state, (uint32_t)((wave->op->address - wave->kernel->code_address) / 4), lanes,
+                wave->jumps);
     wave->clock++;
     if (traces)
       trace(wave, wave->op);

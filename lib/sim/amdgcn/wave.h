@@ -125,12 +125,17 @@ void gt_prepare_code(Kernel *kernel);
 Op *gt_op_at(Wave *wave, uint64_t address);
 /* Whether the descriptor allocates these registers. */
 bool gt_is_allocated(const Kernel *kernel, unsigned reg, unsigned dwords);
-/* "NAME+0x1c 'v_mov_b32_e32 v0, 0'" */
+void gt_print_place(const Kernel *kernel, const Op *op, Text *out);
+void gt_print_op(const Kernel *kernel, const Op *op, Text *out);
+/* Both: "NAME+0x1c 'v_mov_b32_e32 v0, 0'" */
 void gt_describe_op(const Wave *wave, const Op *op, Text *out);
 typedef struct RegisterName {
   char text[24];
 } RegisterName;
 RegisterName gt_register_name(const Wave *wave, unsigned reg, unsigned dwords);
+
+/* sites.c */
+void gt_describe_site(const Executor *executor, uint32_t number, Arena *arena, Site *site);
 
 /* step.c */
 uint64_t gt_run_wave(WaveState *state, uint64_t steps);

@@ -11,12 +11,14 @@ typedef struct Target {
   MemoryKind memory;
   uint64_t address;
   unsigned lane, bytes;
+  bool is_constant; /* It goes through a cache of its own. */
 } Target;
 
 static Target target_of(const Wave *wave, const Line *line, const Lanes *address, unsigned lane) {
   const Row *row = line->pattern->row;
   Target target = {row->memory, address->of[lane], lane,
-                   operation_of(line) == DO_STORE_MASKED ? 4 : row->bytes};
+                   operation_of(line) == DO_STORE_MASKED ? 4 : row->bytes,
+ sched_info_of(wave->kernel->isa, line->pattern)->pipe == PIPE_SMEM};
   if (row->flags & WIDE_ADDRESS)
     target.address += ((uint64_t)address[1].of[lane] << 32) + (uint64_t)(int64_t)line->offset;
   else
@@ -35,18 +37,21 @@ static Target target_of(const Wave *wave, const Line *line, const Lanes *address
   return target;
 }
 
-static void copy_private(const Wave *wave, Target target, void *data, bool writes) {
+static void copy_private(const Wave *wave, Target target, void *data, AccessKind kind) {
+  bool writes = is_write(kind);
   uint32_t size = wave->kernel->listed->info.scratch_bytes;
   if (target.address + target.bytes > size)
     gt_fault(&wave->state, (int)target.lane,
              "%s %u byte%s at offset %d of private memory, which has %u bytes: out of bounds",
              writes ? "writes" : "reads", target.bytes, target.bytes == 1 ? "" : "s",
              (int32_t)target.address, size);
+  record_lane(&wave->state, PATH_PRIVATE, target.lane, target.address, target.bytes, kind);
   copy_either_way(wave->private_memory + (size_t)target.lane * size + target.address, data,
                   target.bytes, writes);
 }
 
-static void copy_global(const Wave *wave, Target target, void *data, bool writes) {
+static void copy_global(const Wave *wave, Target target, void *data, AccessKind kind) {
+  bool writes = is_write(kind);
   Memory *memory = &wave->kernel->launch->memory;
   uint64_t address = gt_translate(wave->kernel, target.address);
   if (!address)
@@ -56,15 +61,19 @@ static void copy_global(const Wave *wave, Target target, void *data, bool writes
   if (!gt_memory_copy(memory, address, data, target.bytes, writes))
     gt_fault(&wave->state, (int)target.lane, "%s",
              gt_memory_refusal(memory, address, target.bytes, writes));
+  if (wave->state.recording && target.is_constant)
+    gt_record_scalar_read(wave->state.recording, address);
+  else
+    record_lane(&wave->state, PATH_GLOBAL, target.lane, address, target.bytes, kind);
 }
 
 static void copy(Wave *wave, Target target, void *data, AccessKind kind) {
   if (target.memory == MEMORY_LOCAL)
     gt_lds_copy(&wave->state, target.lane, (uint32_t)target.address, data, target.bytes, kind);
   else if (target.memory == MEMORY_PRIVATE)
-    copy_private(wave, target, data, is_write(kind));
+    copy_private(wave, target, data, kind);
   else
-    copy_global(wave, target, data, is_write(kind));
+    copy_global(wave, target, data, kind);
 }
 
 static uint64_t updated(Operation operation, uint64_t old, uint64_t value, uint64_t expected,
@@ -110,6 +119,8 @@ static uint64_t number_in(const Lanes *source, Target target) {
 static void update(Wave *wave, Operation operation, Target target, const Operands *operands,
                    void *result) {
   uint64_t old = 0;
+  if (target.memory == MEMORY_GLOBAL)
+    gt_await_turn(&wave->state);
   copy(wave, target, &old, ACCESS_ATOMIC_READ);
   uint64_t value = updated(operation, old, number_in(operands->sources[1], target),
                            number_in(operands->sources[2], target), 8 * target.bytes);

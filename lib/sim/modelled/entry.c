@@ -146,6 +146,13 @@ static void find_slots(Kernel *kernel) {
       gt_slot_fault(kernel->isa, &listed->lines[i], group_size(&listed->lines[i]), &kernel->slots[i]);
 }
 
+static bool has_barrier(const ListedKernel *listed) {
+  for (uint32_t i = 0; i < listed->num_lines; i++)
+    if (operation_of(&listed->lines[i]) == DO_BARRIER)
+      return true;
+  return false;
+}
+
 Executor *gt_modelled_executor(gputd_sim_launch *launch, const Grid *grid) {
   const ListedKernel *listed = launch->listed;
   Kernel *kernel = NEW(&launch->run_arena, Kernel);
@@ -154,13 +161,18 @@ Executor *gt_modelled_executor(gputd_sim_launch *launch, const Grid *grid) {
                    .create_wave = create_wave,
                    .start = start,
                    .run = gt_run_listing,
-                   .locate = gt_locate_line},
+                   .locate = gt_locate_line,
+.resources = gputd_launch_make(0, listed->info.vgprs),
+.num_sites = listed->num_lines,
+.describe = gt_describe_group},
       .launch = launch,
       .trace = {.arena = &launch->run_arena},
       .isa = launch->isa,
       .listed = listed,
       .num_lanes = listed->wave_size,
       .num_dwords = MAX(dwords_in(layout_of(launch->isa, listed), listed->info.vgprs), FEWEST_DWORDS)};
+  kernel->executor.num_registers = gt_count_timed_registers(kernel);
+  gputd_launch_set(&kernel->executor.resources, GPUTD_BARRIERS, has_barrier(listed));
   find_slots(kernel);
   lay_out_memory(kernel, grid);
   return &kernel->executor;

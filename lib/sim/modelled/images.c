@@ -25,9 +25,12 @@ static ChannelKind register_kind(const Image *image) {
 /* False, with nothing copied, outside the image. */
 static bool copy_texel(Access access, const int64_t position[3], uint8_t *bytes, bool writes) {
   uint64_t address;
-  return gt_texel_address(access.image, position, &address) &&
-         gt_memory_copy(&access.wave->kernel->launch->memory, address, bytes,
-                        texel_bytes(access.image), writes);
+  unsigned size = texel_bytes(access.image);
+  if (!gt_texel_address(access.image, position, &address))
+    return false;
+  record_lane(&access.wave->state, PATH_TEXTURE, access.lane, address, size,
+              writes ? ACCESS_WRITE : ACCESS_READ);
+  return gt_memory_copy(&access.wave->kernel->launch->memory, address, bytes, size, writes);
 }
 
 static Texel fetch(Access access, const int64_t position[3], Texel outside) {

@@ -210,10 +210,12 @@ static unsigned step(Wave *wave) {
     wave->active &= wave->clause_mask;
     wave->clause_mask = UINT64_MAX;
   }
+  uint64_t lanes = wave->active;
   if (operation_of(line) >= DO_ALU_CLAUSE)
     gt_control_lanes(wave, line);
   else
     instructions = issue(wave, line, count);
+  record_step(&wave->state, wave->line, lanes, wave->next_line != wave->line + count);
   if (kernel->launch->tracer)
     trace(wave, count);
   if (kernel->isa->first[DO_ENDIF])

@@ -84,6 +84,10 @@ void gt_control_lanes(Wave *wave, const Line *line);
 /* Lets in the lanes that wait at the next line. */
 void gt_reconverge(Wave *wave);
 
+/* sites.c */
+uint32_t gt_count_timed_registers(const Kernel *kernel);
+void gt_describe_group(const Executor *executor, uint32_t number, Arena *arena, Site *site);
+
 /* step.c */
 uint64_t gt_run_listing(WaveState *state, uint64_t steps);
 void gt_locate_line(const WaveState *state, Text *out);

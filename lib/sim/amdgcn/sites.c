@@ -1,0 +1,151 @@
+/* Describes instructions to the timing model. Its registers are the machine's own numbers. */
+#include "sim/amdgcn/wave.h"
+#include "sim/timing/site.h"
+
+enum { MFMA_PASS_CYCLES = 4, SLEEP_UNIT_CYCLES = 64 };
+
+static unsigned flops_of(unsigned opcode) {
+  switch (opcode) {
+  case AMD_v_add_f16:
+  case AMD_v_add_f32:
+  case AMD_v_add_f64:
+  case AMD_v_sub_f16:
+  case AMD_v_sub_f32:
+  case AMD_v_subrev_f16:
+  case AMD_v_subrev_f32:
+  case AMD_v_mul_f16:
+  case AMD_v_mul_f32:
+  case AMD_v_mul_f64:
+  case AMD_v_mul_dx9_zero_f32:
+    return 1;
+  case AMD_v_fma_f16:
+  case AMD_v_fma_f32:
+  case AMD_v_fma_f64:
+  case AMD_v_mad_f16:
+  case AMD_v_mad_f32:
+  case AMD_v_fma_dx9_zero_f32:
+  case AMD_v_mad_legacy_f32:
+  case AMD_v_div_fmas_f32:
+  case AMD_v_div_fmas_f64:
+    return 2;
+  default:
+    return 0;
+  }
+}
+
+static void count_work(const gputd_subtarget *st, const Op *op, Site *site) {
+  const InstDesc *desc = op->desc;
+  unsigned row = desc->base ? desc->base : op->inst.opcode, type = gt_inst_descs[row].defs[0];
+  WorkKind kind = type == TYPE_F16 ? WORK_FP16 : type == TYPE_F64 ? WORK_FP64 : WORK_FP32;
+  const MatrixShape *shape = &desc->matrix;
+  if (desc->sched_class == SCHED_MATRIX)
+    site->work[WORK_MATRIX] +=
+        2U * shape->side * shape->side * shape->depth * MAX(shape->blocks, 1) / st->wave_size;
+  else if (desc->sched_class == SCHED_TRANS || desc->sched_class == SCHED_DOUBLE_TRANS)
+    site->work[WORK_TRANSCENDENTAL]++;
+  else if (desc->kind == KIND_DOT && is_float_type(type))
+    site->work[WORK_FP16] += 4;
+  else
+    site->work[kind] += flops_of(row) * (desc->kind == KIND_PACKED ? 2 : 1);
+}
+
+static SchedInfo times_of(const gputd_subtarget *st, const Op *op) {
+  SchedInfo info = st->machine->classes[op->desc->sched_class];
+  if (op->desc->kind == KIND_MFMA) {
+    info.busy_cycles = (uint16_t)(MFMA_PASS_CYCLES * gt_hazard_passes(st, op->inst.opcode));
+    info.latency_cycles = (uint16_t)(info.busy_cycles + st->alu_latency);
+  }
+  /* --set can take a rate away from a chip whose code has the instruction. */
+  if (op->desc->unit == UNIT_VALU && !info.pipe)
+    return st->machine->classes[SCHED_VALU];
+  return info;
+}
+
+static bool is_timed(const McOperand *operand) {
+  return operand->kind == MC_REG && operand->reg != REG_NULL;
+}
+
+static void add_reads(const Op *op, Site *site) {
+  const McInst *inst = &op->inst;
+  unsigned unit = op->desc->unit, flags = op->desc->flags;
+  for (unsigned i = 0; i < inst->num_uses; i++)
+    if (is_timed(&inst->uses[i]))
+      site_reads(site, inst->uses[i].reg, inst->uses[i].dwords);
+  for (unsigned i = 0; op->desc->space == SPACE_IMAGE && i < inst->image.num_scattered; i++)
+    site_reads(site, REG_VGPR0 + inst->image.scattered[i], 1);
+  if (unit == UNIT_VALU || unit == UNIT_VMEM || unit == UNIT_LDS || (flags & INST_READS_EXEC))
+    site_reads(site, REG_EXEC, 2);
+  if (flags & INST_READS_SCC)
+    site_reads(site, REG_SCC, 1);
+  if (flags & INST_READS_VCC)
+    site_reads(site, REG_VCC, 2);
+  if (flags & INST_READS_M0)
+    site_reads(site, REG_M0, 1);
+}
+
+static void add_writes(const Op *op, unsigned latency, Site *site) {
+  for (unsigned i = 0; i < op->inst.num_defs; i++)
+    if (is_timed(&op->inst.defs[i]))
+      site_writes(site, op->inst.defs[i].reg, op->inst.defs[i].dwords, latency);
+  if (op->desc->flags & INST_WRITES_SCC)
+    site_writes(site, REG_SCC, 1, latency);
+  if (op->desc->flags & INST_WRITES_EXEC)
+    site_writes(site, REG_EXEC, 2, latency);
+}
+
+/* The counters guard what an access loads, so its registers are not followed. */
+static void describe_access(const gputd_subtarget *st, const Op *op, Site *site) {
+  unsigned unit = op->desc->unit;
+  site->counters = op->event.counters & ~op->event.source_counters;
+  site->least_latency =
+      (uint16_t)(unit == UNIT_SMEM ? st->smem_latency : MIN(st->lds_latency, st->vmem_latency));
+}
+
+static void describe_control(const Op *op, Site *site) {
+  unsigned opcode = op->inst.opcode;
+  for (unsigned counter = 0; op->desc->kind == KIND_WAIT && counter < NUM_COUNTERS; counter++)
+    site->awaited |= op->wait.count[counter] != NO_WAIT ? 1U << counter : 0;
+  site->wait = op->wait;
+  if (op->desc->kind == KIND_NOP)
+    site->cycles *= (op->inst.imm & 15) + 1;
+  if (opcode == AMD_s_sleep)
+    site->cycles += SLEEP_UNIT_CYCLES * (op->inst.imm & 127);
+  site->arrives_at_barrier = opcode == AMD_s_barrier || opcode == AMD_s_barrier_signal;
+  site->waits_at_barrier = opcode == AMD_s_barrier || opcode == AMD_s_barrier_wait;
+}
+
+static void take_pipes(const gputd_subtarget *st, const Op *op, SchedInfo info, Site *site) {
+  const SchedInfo *plain = &st->machine->classes[SCHED_VALU];
+  /* What runs beside the SIMD still reads its operands through it. */
+  if (op->desc->unit == UNIT_VALU && info.pipe != plain->pipe)
+    site_takes(site, plain->pipe, NO_PIPE, plain->busy_cycles * TICKS_PER_CYCLE);
+  if (op->desc->unit != UNIT_CONTROL && info.pipe)
+    site_takes(site, info.pipe, NO_PIPE, info.busy_cycles * TICKS_PER_CYCLE);
+}
+
+void gt_describe_site(const Executor *executor, uint32_t number, Arena *arena, Site *site) {
+  const Kernel *kernel = (const Kernel *)executor;
+  const gputd_subtarget *st = &kernel->launch->st;
+  const Op *op = kernel->ops[number];
+  Text place = {.arena = arena}, text = {.arena = arena};
+  gt_print_place(kernel, op, &place);
+  gt_print_op(kernel, op, &text);
+  *site = (Site){.place = place.data,
+                 .text = text.data,
+                 .alu_slots = op->desc->unit == UNIT_VALU,
+                 .cycles = (uint16_t)st->issue_cycles,
+                 .jump_cycles = (uint16_t)st->branch_latency};
+  SchedInfo info = times_of(st, op);
+  take_pipes(st, op, info, site);
+  describe_control(op, site);
+  for (const Op *half = op; half; half = half->partner) {
+    site->instructions++;
+    add_reads(half, site);
+    if (op->desc->unit == UNIT_VALU)
+      count_work(st, half, site);
+    if (op->desc->unit == UNIT_SMEM || op->desc->unit == UNIT_VMEM || op->desc->unit == UNIT_LDS)
+      describe_access(st, op, site);
+    else
+      add_writes(half, MAX(info.latency_cycles, 1), site);
+  }
+}

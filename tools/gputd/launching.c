@@ -1,0 +1,88 @@
+#include "launching.h"
+
+#include "target/subtarget.h"
+
+typedef struct Extent {
+  uint64_t values[3];
+  unsigned count;
+} Extent;
+
+static Extent parse_extent(Tool *tool, const char *option, const char *text, uint64_t least,
+                           uint64_t most) {
+  Extent extent = {{least, least, least}, 0};
+  for (const char *part = text; part; extent.count++) {
+    size_t length = strcspn(part, ",");
+    uint64_t value = tool_number(tool, option, gt_arena_string(&tool->arena, part, length), most);
+    if (extent.count == 3 || value < least)
+      tool_fail_usage(tool, "%s needs one to three %snumbers, not '%s'", option,
+                      least ? "positive " : "", text);
+    extent.values[extent.count] = value;
+    part = part[length] ? part + length + 1 : NULL;
+  }
+  return extent;
+}
+
+static gputd_sim_option check_named(const Tool *tool, const char *name) {
+  if (strcmp(name, "races") == 0)
+    return GPUTD_SIM_ALLOW_RACES;
+  if (strcmp(name, "divergent-barriers") == 0)
+    return GPUTD_SIM_ALLOW_DIVERGENT_BARRIERS;
+  if (strcmp(name, "undefined") != 0)
+    tool_fail_usage(tool, "--allow takes races, divergent-barriers or undefined, not '%s'", name);
+  return GPUTD_SIM_ALLOW_UNDEFINED;
+}
+
+static gputd_status keep_setting(gputd_subtarget *st, Setting setting, const char *on,
+                                 const char *off, gputd_diagnostic *diagnostic) {
+  if (setting != SETTING_ON && setting != SETTING_OFF)
+    return GPUTD_OK;
+  return gputd_subtarget_change_features(st, setting == SETTING_ON ? on : off, diagnostic);
+}
+
+/* The device is taken to be set up as the code needs, so only the processors must agree. */
+gputd_status launch_move_to(Tool *tool, gputd_sim_program *program, const char *device,
+                            gputd_diagnostic *diagnostic) {
+  gputd_subtarget *st = gputd_sim_subtarget(program);
+  const gputd_subtarget *wanted = tool_plain_subtarget(tool, device);
+  if (st->level != LEVEL_NATIVE && strcmp(st->name, wanted->name) != 0)
+    return gt_diagnose(diagnostic, GPUTD_ERROR_UNSUPPORTED,
+                       "the listing is for %s, and the device is %s", st->name, wanted->name);
+  if (!gputd_is_compatible(tool_plain_subtarget(tool, st->name), wanted, diagnostic))
+    return GPUTD_ERROR_UNSUPPORTED;
+  TargetId code = st->id;
+  *st = *wanted;
+  gputd_status status = keep_setting(st, code.xnack, "+xnack", "-xnack", diagnostic);
+  return status != GPUTD_OK ? status
+                            : keep_setting(st, code.sramecc, "+sramecc", "-sramecc", diagnostic);
+}
+
+void launch_set(const Tool *tool, gputd_sim_launch *launch, gputd_sim_option option,
+                uint64_t value) {
+  gputd_diagnostic diagnostic;
+  tool_require(tool, gputd_sim_set(launch, option, value, &diagnostic), &diagnostic);
+}
+
+RunArgument *launch_configure(Tool *tool, const LaunchOptions *options, gputd_sim_launch *launch) {
+  launch_set(tool, launch, GPUTD_SIM_MAX_STEPS, options->max_steps);
+  launch_set(tool, launch, GPUTD_SIM_DYNAMIC_LDS, options->dynamic_lds);
+  for (uint32_t i = 0; i < options->allowed.count; i++)
+    launch_set(tool, launch, check_named(tool, options->allowed.items[i]), true);
+  RunArgument *arguments = NEW_ARRAY(&tool->arena, RunArgument, options->spellings.count);
+  for (uint32_t i = 0; i < options->spellings.count; i++)
+    arguments[i] = run_add_argument(tool, launch, options->spellings.items[i]);
+  return arguments;
+}
+
+gputd_status launch_run(Tool *tool, const LaunchOptions *options, gputd_sim_launch *launch,
+                        gputd_diagnostic *diagnostic) {
+  Extent global = parse_extent(tool, "--global", options->global, 1, UINT32_MAX);
+  Extent local = parse_extent(tool, "--local", options->local, 1, UINT32_MAX);
+  Extent offset = parse_extent(tool, "--offset", options->offset, 0, UINT64_MAX);
+  uint32_t global_size[3], local_size[3];
+  for (unsigned axis = 0; axis < 3; axis++) {
+    global_size[axis] = (uint32_t)global.values[axis];
+    local_size[axis] = (uint32_t)local.values[axis];
+  }
+  return gputd_sim_run(launch, MAX(MAX(global.count, local.count), offset.count), global_size,
+                       local_size, offset.values, diagnostic);
+}

@@ -1,0 +1,40 @@
+/* The forms in which gputd run shows what the timing model found. */
+#ifndef GPUTD_TOOLS_TIMING_REPORT_H
+#define GPUTD_TOOLS_TIMING_REPORT_H
+
+#include "common/json.h"
+#include "sim/timing/timing.h"
+
+#define TIMING_DISCLAIMER "These times come from a model, not from a GPU."
+
+/* The product's name, if the description is of one. */
+const char *timing_target_name(const Timing *timing);
+
+/* `batches` is 0 to leave the host's copies out. */
+void timing_write_summary(Text *out, const Timing *timing, uint32_t batches);
+/* The `count` sites before which waves stall longest. */
+void timing_write_worst_sites(Text *out, const Timing *timing, uint32_t count);
+void timing_write_html(Text *out, const Timing *timing, uint32_t batches);
+
+json_t *timing_json(const Timing *timing, uint32_t batches);
+json_t *timing_sites_json(const Timing *timing);
+/* In the Trace Event format, which Perfetto opens. */
+json_t *timing_trace_json(Tool *tool, const Timing *timing);
+
+static inline Stall worst_stall(const uint64_t stalls[NUM_STALLS]) {
+  Stall worst = 0;
+  for (Stall stall = 0; stall < NUM_STALLS; stall++)
+    worst = stalls[stall] > stalls[worst] ? stall : worst;
+  return worst;
+}
+
+static inline double timing_utilisation(const Timing *timing, unsigned server) {
+  return MIN(share_of(timing->busy_cycles[server], (double)timing->cycles), 1);
+}
+
+static inline double timing_waves_per_simd(const Timing *timing) {
+  return share_of((double)timing->wave_cycles,
+                  (double)timing->cycles * timing->units * simds_per_unit(&timing->st));
+}
+
+#endif
