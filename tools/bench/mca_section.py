@@ -1,4 +1,7 @@
-"""The timing model against llvm-mca: one wave through each kernel of llc's that has no branch."""
+"""The timing model against llvm-mca: one wave through each kernel of llc's that has no branch.
+
+llvm-mca knows no addresses and has no cache, so the model runs without one too.
+"""
 
 from __future__ import annotations
 
@@ -26,7 +29,7 @@ def compare_file(name: str, module: Path, target: Target) -> dict[str, tuple[int
     with Workspace("mca", target, name.replace("/", "-")) as work:
         for kernel_name, kernel in read_kernels(program).items():
             try:
-                report = timed_run(program, kernel, ONE_WAVE, MAX_STEPS)
+                report = timed_run(program, kernel, ONE_WAVE, MAX_STEPS, "--set", "l1-bytes=0")
             except Failure:
                 continue
             if report["waves"] == 1 and not any(map(is_branch, report["listing"])):

@@ -16,7 +16,8 @@ from toolchain import TRIPLE, Target, launch_command, llvm_tool, run
 Report = dict[str, Any]  # What gputd run --timing --json writes.
 
 
-def timed_run(program: Path, kernel: Metadata, recipe: Recipe, max_steps: int) -> Report:
+def timed_run(program: Path, kernel: Metadata, recipe: Recipe, max_steps: int,
+              *options: str) -> Report:
     values = differential.Arguments(recipe)
     spellings = [values.spell(index, argument)
                  for index, argument in enumerate(differential.explicit_arguments(kernel))]
@@ -24,7 +25,7 @@ def timed_run(program: Path, kernel: Metadata, recipe: Recipe, max_steps: int) -
     global_size = [math.prod(pair) for pair in zip(local_size, [*recipe.workgroups, 1])]
     command = launch_command(program, kernel[".name"], global_size, local_size, spellings, {})
     report: Report = json.loads(run([*command, "--max-steps", str(max_steps), "--allow", "races",
-                                     "--timing", "--json"]))
+                                     "--timing", "--json", *options]))
     return report
 
 

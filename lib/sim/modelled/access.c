@@ -18,7 +18,7 @@ static Target target_of(const Wave *wave, const Line *line, const Lanes *address
   const Row *row = line->pattern->row;
   Target target = {row->memory, address->of[lane], lane,
                    operation_of(line) == DO_STORE_MASKED ? 4 : row->bytes,
- sched_info_of(wave->kernel->isa, line->pattern)->pipe == PIPE_SMEM};
+                   sched_info_of(wave->kernel->isa, line->pattern)->pipe == PIPE_SMEM};
   if (row->flags & WIDE_ADDRESS)
     target.address += ((uint64_t)address[1].of[lane] << 32) + (uint64_t)(int64_t)line->offset;
   else
@@ -30,7 +30,8 @@ static Target target_of(const Wave *wave, const Line *line, const Lanes *address
                                                    : MEMORY_GLOBAL;
     target.address &= target.memory == MEMORY_GLOBAL ? UINT64_MAX : UINT32_MAX;
   }
-  unsigned alignment = wave->kernel->isa->st->aligned_accesses ? target.bytes : MIN(target.bytes, 4);
+  unsigned alignment =
+      wave->kernel->isa->st->aligned_accesses ? target.bytes : MIN(target.bytes, 4);
   if (target.address & (alignment - 1))
     gt_fault(&wave->state, (int)lane, "has the address 0x%" PRIx64 ", which is not aligned to %u",
              target.address, alignment);
@@ -113,7 +114,8 @@ static uint64_t updated(Operation operation, uint64_t old, uint64_t value, uint6
 static uint64_t number_in(const Lanes *source, Target target) {
   if (!source)
     return 0;
-  return source->of[target.lane] | (target.bytes == 8 ? (uint64_t)source[1].of[target.lane] << 32 : 0);
+  return source->of[target.lane] |
+         (target.bytes == 8 ? (uint64_t)source[1].of[target.lane] << 32 : 0);
 }
 
 static void update(Wave *wave, Operation operation, Target target, const Operands *operands,

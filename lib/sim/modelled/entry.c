@@ -9,8 +9,9 @@ enum { FEWEST_DWORDS = 2 * CHANNELS /* Ids arrive in these, used or not. */ };
 static void map_constant(Kernel *kernel, const char *name, uint64_t address, uint64_t room,
                          const void *data, size_t size) {
   gputd_sim_launch *launch = kernel->launch;
-  Region region = {
-      .name = name, .size = size, .data = (uint8_t *)gt_arena_string(&launch->run_arena, data, size)};
+  Region region = {.name = name,
+                   .size = size,
+                   .data = (uint8_t *)gt_arena_string(&launch->run_arena, data, size)};
   gt_map_addresses(kernel, address, room, gt_memory_map(&launch->memory, region)->address);
 }
 
@@ -27,9 +28,9 @@ static const Region *bind_image(Kernel *kernel, const Region *descriptor) {
     gt_texel_buffer_read(&launch->st, words, &image);
   LIST_PUSH(&launch->run_arena, kernel->images, image);
   words[0] = kernel->images.count;
-  return gt_memory_map(&launch->memory, (Region){.name = descriptor->name,
-                                                 .size = descriptor->size,
-                                                 .data = (uint8_t *)words});
+  return gt_memory_map(
+      &launch->memory,
+      (Region){.name = descriptor->name, .size = descriptor->size, .data = (uint8_t *)words});
 }
 
 static void put_pointers(Kernel *kernel, Text *segment) {
@@ -64,7 +65,8 @@ static uint64_t hidden_value(const Kernel *kernel, const Grid *grid, ArgKind kin
 
 static void put_hidden_arguments(const Kernel *kernel, const Grid *grid, Text *segment,
                                  uint32_t start) {
-#define AS_PLACE(name, text, at, bytes) {.kind = ARG_##name, .offset = start + (at), .size = (bytes)},
+#define AS_PLACE(name, text, at, bytes)                                                            \
+  {.kind = ARG_##name, .offset = start + (at), .size = (bytes)},
   const KernelArg places[] = {HIDDEN_ARGS(AS_PLACE)};
   for (unsigned i = 0; i < COUNT_OF(places); i++) {
     uint64_t value = hidden_value(kernel, grid, places[i].kind);
@@ -143,7 +145,8 @@ static void find_slots(Kernel *kernel) {
   kernel->slots = NEW_ARRAY(&kernel->launch->run_arena, uint8_t, listed->num_lines + MAX_SLOTS);
   for (uint32_t i = 0; i < listed->num_lines; i += group_size(&listed->lines[i]))
     if (listed->lines[i].pattern->in_bundle)
-      gt_slot_fault(kernel->isa, &listed->lines[i], group_size(&listed->lines[i]), &kernel->slots[i]);
+      gt_slot_fault(kernel->isa, &listed->lines[i], group_size(&listed->lines[i]),
+                    &kernel->slots[i]);
 }
 
 static bool has_barrier(const ListedKernel *listed) {
@@ -162,15 +165,16 @@ Executor *gt_modelled_executor(gputd_sim_launch *launch, const Grid *grid) {
                    .start = start,
                    .run = gt_run_listing,
                    .locate = gt_locate_line,
-.resources = gputd_launch_make(0, listed->info.vgprs),
-.num_sites = listed->num_lines,
-.describe = gt_describe_group},
+                   .resources = gputd_launch_make(0, listed->info.vgprs),
+                   .num_sites = listed->num_lines,
+                   .describe = gt_describe_group},
       .launch = launch,
       .trace = {.arena = &launch->run_arena},
       .isa = launch->isa,
       .listed = listed,
       .num_lanes = listed->wave_size,
-      .num_dwords = MAX(dwords_in(layout_of(launch->isa, listed), listed->info.vgprs), FEWEST_DWORDS)};
+      .num_dwords =
+          MAX(dwords_in(layout_of(launch->isa, listed), listed->info.vgprs), FEWEST_DWORDS)};
   kernel->executor.num_registers = gt_count_timed_registers(kernel);
   gputd_launch_set(&kernel->executor.resources, GPUTD_BARRIERS, has_barrier(listed));
   find_slots(kernel);

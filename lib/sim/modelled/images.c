@@ -35,7 +35,8 @@ static bool copy_texel(Access access, const int64_t position[3], uint8_t *bytes,
 
 static Texel fetch(Access access, const int64_t position[3], Texel outside) {
   uint8_t bytes[MAX_TEXEL_BYTES];
-  return copy_texel(access, position, bytes, false) ? gt_texel_unpack(access.image, bytes) : outside;
+  return copy_texel(access, position, bytes, false) ? gt_texel_unpack(access.image, bytes)
+                                                    : outside;
 }
 
 static Sampler sampler_in(Access access, const Lanes *source) {

@@ -78,4 +78,5 @@ void gt_adopt_listed_kernel(gputd_sim_launch *launch, const Listing *listing) {
   gt_check_kernel(&launch->arena, launch->isa, kernel, GPUTD_ERROR_INVALID);
   launch->listed = kernel;
   launch->st.wave_size = kernel->wave_size;
+  *launch->st.machine = gt_build_machine(&launch->st);
 }

@@ -69,7 +69,8 @@ static void add_ordering(const Isa *isa, const Line *line, Site *site) {
   const SchedInfo *info = sched_info_of(isa, line->pattern);
   if (is_access(line)) {
     site->least_latency = info->pipe == PIPE_SMEM ? info->latency_cycles : isa->st->alu_latency;
-    site->counters |= 1 << (has_flag(line->pattern, IN_FETCH_CLAUSE) ? COUNTER_LOAD : COUNTER_STORE);
+    site->counters |=
+        1 << (has_flag(line->pattern, IN_FETCH_CLAUSE) ? COUNTER_LOAD : COUNTER_STORE);
   }
   site->changes_clause = operation >= DO_ALU_CLAUSE && operation <= DO_FETCH_CLAUSE;
   if (site->changes_clause || operation == DO_FENCE)
@@ -85,8 +86,8 @@ static void take_pipe(const Isa *isa, const Line *line, bool is_second, Site *si
   if (is_second && st->dual_issue == DUAL_MAD_SFU && has_flag(line->pattern, SFU_CAN_ISSUE))
     info.pipe = PIPE_TRANS;
   /* Schedulers that outnumber their ALUs' share take the spare ones in turn. */
-  if (st->dual_issue == DUAL_ANY && info.busy_cycles == st->machine->classes[SCHED_VALU].busy_cycles &&
-      info.pipe == PIPE_VECTOR)
+  if (st->dual_issue == DUAL_ANY &&
+      info.busy_cycles == st->machine->classes[SCHED_VALU].busy_cycles && info.pipe == PIPE_VECTOR)
     ticks = ticks * st->simds_per_cu / st->alus_per_cu;
   site_takes(site, info.pipe, info.other_pipe, ticks);
   site->alu_slots |= operation_of(line) < DO_LOAD;

@@ -61,7 +61,8 @@ static const Lanes *read_source(Wave *wave, const Line *line, unsigned index, La
   return room;
 }
 
-/* In a bundle, the last line of an instruction names a double's low dword, and the first its high. */
+/* In a bundle, the last line of an instruction names a double's low dword, and the first its high.
+ */
 static const Lanes *join_double(Wave *wave, const Line *first, const Line *last, unsigned index,
                                 Lanes *room) {
   room[0] = *read_source(wave, last, index, &room[2]);

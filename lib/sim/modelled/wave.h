@@ -68,7 +68,8 @@ void gt_read_id(const Wave *wave, unsigned id, Lanes *out);
 /* Every family's memory lies below 4 GiB. `address` gets `bytes` of them from `first` on. */
 void gt_map_addresses(Kernel *kernel, uint64_t first, uint64_t bytes, uint64_t address);
 /* Spreads these regions over the addresses that are left, and gives each one's there. */
-void gt_map_regions(Kernel *kernel, const Region *const *regions, unsigned count, uint64_t *addresses);
+void gt_map_regions(Kernel *kernel, const Region *const *regions, unsigned count,
+                    uint64_t *addresses);
 /* 0 if nothing is near. */
 uint64_t gt_translate(const Kernel *kernel, uint64_t address);
 
