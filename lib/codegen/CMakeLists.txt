@@ -18,6 +18,7 @@ target_sources(gputd-codegen PRIVATE
   amdgcn/select_atomics.c
   amdgcn/select_float.c
   amdgcn/select_flow.c
+  amdgcn/select_half.c
   amdgcn/select_inputs.c
   amdgcn/select_intrinsics.c
   amdgcn/select_memory.c
@@ -55,6 +56,7 @@ target_sources(gputd-codegen PRIVATE
   pipeline.c
   promote.c
   schedule.c
+  sink.c
   spill.c
   spill_slots.c
   tuples.c

@@ -16,6 +16,8 @@ void gt_merge_accesses(Kernel *fn, Arena *scratch);
 /* On machine code of any family */
 void gt_split_tuples(Kernel *fn, Arena *scratch);
 void gt_schedule(Kernel *fn, Arena *scratch);
+/* A step of the last. Needs the liveness, and returns whether it changed the code. */
+bool gt_sink(Kernel *fn, Arena *scratch);
 void gt_spill(Kernel *fn, Arena *scratch);
 void gt_allocate_registers(Kernel *fn, Arena *scratch);
 /* Fails with `status` unless every use reads the value it names. */

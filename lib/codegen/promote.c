@@ -96,33 +96,67 @@ static void choose_variables(Promoter *p) {
 
 /* Accesses */
 
-/* Some of a variable's dwords, and an index among them. */
+/* Every `stride`th of a variable's dwords from one on, and an index among them. */
 typedef struct Place {
   Value *dwords, index;
-  uint32_t count;
+  uint32_t count, stride;
 } Place;
 
+/* What is known of a number: its remainder by a power of two. */
+typedef struct LowBits {
+  unsigned count;
+  uint32_t bits;
+} LowBits;
+
+static LowBits low_bits_of(const Kernel *fn, Value value, unsigned depth) {
+  if (is_constant(value))
+    return (LowBits){31, (uint32_t)constant_value(fn, value)};
+  const Inst *inst = info_of(fn, value)->def;
+  if (!depth || (inst->op != OP_IADD && inst->op != OP_SHL && inst->op != OP_IMUL))
+    return (LowBits){0};
+  LowBits a = low_bits_of(fn, use_of(inst, 0), depth - 1);
+  LowBits b = low_bits_of(fn, use_of(inst, 1), depth - 1);
+  if (inst->op == OP_IADD)
+    return (LowBits){MIN(a.count, b.count), a.bits + b.bits};
+  if (!is_constant(use_of(inst, 1)))
+    return (LowBits){0};
+  uint32_t factor = inst->op == OP_SHL ? 1U << b.bits % 32 : b.bits;
+  return (LowBits){MIN(a.count + count_trailing_zeros(factor), 31), a.bits * factor};
+}
+
 static Place place_of(Emitter *e, const Candidate *variable, Value offset, unsigned skipped) {
+  enum { DEPTH = 5 };
   const Promoter *p = e->pass;
-  Place place = {p->current + variable->first, op2k(e, OP_LSHR, offset, 2), variable->dwords};
-  uint64_t first = skipped + (is_constant(place.index) ? constant_value(e->fn, place.index) : 0);
-  place.dwords += MIN(first, place.count);
-  place.count -= (uint32_t)MIN(first, place.count);
-  if (is_constant(place.index))
-    place = (Place){place.dwords, dword(e, 0), MIN(place.count, 1)};
-  return place;
+  LowBits known = low_bits_of(e->fn, offset, DEPTH);
+  unsigned log2 = MAX(known.count, 2);
+  uint32_t first =
+      MIN(skipped + (uint32_t)(known.bits & low_mask(known.count)) / 4, variable->dwords);
+  uint32_t stride = 1U << (log2 - 2);
+  return (Place){p->current + variable->first + first, op2k(e, OP_LSHR, offset, log2),
+                 (uint32_t)divide_up(variable->dwords - first, stride), stride};
+}
+
+static Value *dword_at(Place place, uint32_t index) {
+  return &place.dwords[(size_t)index * place.stride];
+}
+
+/* A tree of selects, which needs only one condition for each bit of the index. */
+static Value read_range(Emitter *e, Place place, uint32_t first, uint32_t count) {
+  if (count <= 1)
+    return count ? *dword_at(place, first) : undefined(32);
+  uint32_t half = 1U << (bit_length(count - 1) - 1);
+  Value lower = read_range(e, place, first, half);
+  Value upper = read_range(e, place, first + half, count - half);
+  return choose(e, op2k(e, OP_IEQ, op2k(e, OP_AND, place.index, half), 0), lower, upper);
 }
 
 static Value read_dword(Emitter *e, Place place) {
-  Value value = undefined(32);
-  for (uint32_t i = 0; i < place.count; i++)
-    value = choose(e, op2k(e, OP_IEQ, place.index, i), place.dwords[i], value);
-  return value;
+  return read_range(e, place, 0, place.count);
 }
 
 static void write_dword(Emitter *e, Place place, Value value) {
   for (uint32_t i = 0; i < place.count; i++)
-    place.dwords[i] = choose(e, op2k(e, OP_IEQ, place.index, i), value, place.dwords[i]);
+    *dword_at(place, i) = choose(e, op2k(e, OP_IEQ, place.index, i), value, *dword_at(place, i));
 }
 
 static Value bit_position(Emitter *e, Value offset) {

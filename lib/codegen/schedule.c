@@ -18,7 +18,8 @@ typedef struct BlockScheduler {
   uint32_t block;
   Inst **insts; /* The part of the block that may move, */
   uint32_t count;
-  InstList old_order; /* and how it was. */
+  InstList nodes; /* and how it was when the graph was built. */
+  InstList best;
   IndexList order;
   IndexList loads;                  /* Since the last store. */
   uint32_t last_store[NUM_REGIONS]; /* Nodes, plus 1. */
@@ -104,32 +105,58 @@ static bool build_graph(BlockScheduler *s, uint32_t b) {
   sched_finish(&s->graph);
   find_start_pressure(s);
   LIST_RESERVE(s->scratch, s->order, s->count);
-  LIST_RESERVE(s->scratch, s->old_order, s->count);
+  LIST_RESERVE(s->scratch, s->nodes, s->count);
+  LIST_RESERVE(s->scratch, s->best, s->count);
+  memcpy((void *)s->nodes.items, (void *)s->insts, s->count * sizeof(Inst *));
   return true;
 }
 
 /* Takes the new order unless the block then demands more than `most`. */
 static bool try_order(BlockScheduler *s, Demand most) {
-  memcpy((void *)s->old_order.items, (void *)s->insts, s->count * sizeof(Inst *));
+  memcpy((void *)s->best.items, (void *)s->insts, s->count * sizeof(Inst *));
   for (uint32_t i = 0; i < s->count; i++)
-    s->insts[i] = s->old_order.items[s->order.items[i]];
+    s->insts[i] = s->nodes.items[s->order.items[i]];
   gt_measure_block(&s->live, s->block);
   if (!exceeds(s->fn->liveness->blocks[s->block].peak, most))
     return true;
-  memcpy((void *)s->insts, (void *)s->old_order.items, s->count * sizeof(Inst *));
+  memcpy((void *)s->insts, (void *)s->best.items, s->count * sizeof(Inst *));
   gt_measure_block(&s->live, s->block);
   return false;
 }
 
-static void reduce_pressure(BlockScheduler *s, uint32_t b, Demand goal) {
-  for (File file = 0; file < NUM_FILES; file++) {
-    Demand peak = s->fn->liveness->blocks[b].peak, most = max_demand(peak, goal);
-    if (peak.in[file] <= goal.in[file] || !build_graph(s, b))
-      continue;
+/* Working down suits many results that are summed up; working up suits deep expressions. */
+static void reduce_pressure(BlockScheduler *s, uint32_t b, File file, Demand goal) {
+  const Demand *peak = &s->fn->liveness->blocks[b].peak;
+  if (peak->in[file] <= goal.in[file] || !build_graph(s, b))
+    return;
+  for (unsigned way = 0; way < 2; way++) {
+    if (peak->in[file] <= MAX(goal.in[file], s->graph.at_start.in[file]))
+      return;
+    Demand most = max_demand(*peak, goal);
     most.in[file]--;
-    gt_order_for_pressure(&s->graph, file, s->scratch, s->order.items);
+    (way ? gt_order_for_pressure : gt_order_for_early_release)(&s->graph, file, s->scratch,
+                                                               s->order.items);
     try_order(s, most);
   }
+}
+
+/* Starts with the block that demands most: the others need go no lower than it can. */
+static Demand reduce_all(BlockScheduler *s, File file, Demand goal) {
+  const Kernel *fn = s->fn;
+  const BlockLiveness *blocks = fn->liveness->blocks;
+  uint32_t worst = 0;
+  for (uint32_t b = 1; b < fn->blocks.count; b++)
+    worst = blocks[b].peak.in[file] > blocks[worst].peak.in[file] ? b : worst;
+  reduce_pressure(s, worst, file, goal);
+  if (blocks[worst].peak.in[file] > goal.in[file]) {
+    Demand reached = goal;
+    reached.in[file] = blocks[worst].peak.in[file];
+    goal = gt_demand_budget(fn, reached);
+  }
+  for (uint32_t b = 0; b < fn->blocks.count; b++)
+    if (b != worst)
+      reduce_pressure(s, b, file, goal);
+  return goal;
 }
 
 static void hide_latency(BlockScheduler *s, uint32_t b, Demand budget) {
@@ -145,19 +172,26 @@ static void hide_latency(BlockScheduler *s, uint32_t b, Demand budget) {
   }
 }
 
-void gt_schedule(Kernel *fn, Arena *scratch) {
+/* Returns the budget that is left for hiding latency. */
+static Demand lower_demand(BlockScheduler *s, Kernel *fn, Arena *scratch) {
   gt_liveness(fn, scratch);
-  BlockScheduler s = {.fn = fn,
-                      .scratch = scratch,
-                      .live = new_live_set(fn, scratch),
-                      .graph = {.arena = scratch, .machine = fn->st->machine},
-                      .graph_value = NEW_UNINITIALIZED(scratch, uint32_t, fn->values.count),
-                      .graph_stamp = NEW_ARRAY(scratch, uint32_t, fn->values.count)};
+  *s = (BlockScheduler){.fn = fn,
+                        .scratch = scratch,
+                        .live = new_live_set(fn, scratch),
+                        .graph = {.arena = scratch, .machine = fn->st->machine},
+                        .graph_value = NEW_UNINITIALIZED(scratch, uint32_t, fn->values.count),
+                        .graph_stamp = NEW_ARRAY(scratch, uint32_t, fn->values.count)};
   Demand goal = gt_demand_budget(fn, (Demand){0});
-  for (uint32_t b = 0; b < fn->blocks.count; b++)
-    reduce_pressure(&s, b, goal);
+  goal = reduce_all(s, FILE_SCALAR, reduce_all(s, FILE_VECTOR, goal));
   Demand peak = gt_peak_demand(fn);
-  Demand budget = exceeds(peak, goal) ? gt_demand_budget(fn, peak) : goal;
+  return exceeds(peak, goal) ? gt_demand_budget(fn, peak) : goal;
+}
+
+void gt_schedule(Kernel *fn, Arena *scratch) {
+  BlockScheduler s;
+  Demand budget = lower_demand(&s, fn, scratch);
+  if (fn->module->backend->is_cheap && gt_sink(fn, scratch))
+    budget = lower_demand(&s, fn, scratch);
   for (uint32_t b = 0; b < fn->blocks.count; b++)
     hide_latency(&s, b, budget);
 }

@@ -68,6 +68,9 @@ struct Backend {
 
   /* 0 for an instruction that usually costs nothing. */
   unsigned (*sched_class)(const Kernel *fn, const Inst *inst);
+  /* Whether an instruction takes one issue slot, and gives a lane the same result anywhere. May be
+   * NULL. */
+  bool (*is_cheap)(const Inst *inst);
 };
 
 extern const Backend gt_amdgcn_backend, gt_modelled_backend;

@@ -4,6 +4,7 @@ target_sources(gputd-codegen PRIVATE
   builder_intrinsics.c
   dead_code.c
   emit.c
+  flatten.c
   fold.c
   graph.c
   intrinsics.c

@@ -181,6 +181,16 @@ static Value fold_xor(Emitter *e, const Expr *x) {
   return join_constants(e, x);
 }
 
+/* Right and back again only clears the low bits, with or without a mask in between. */
+static Value fold_shift_back(Emitter *e, const Expr *x, uint64_t count) {
+  const Inst *masked = with_constant(e->fn, x->use[0], OP_AND);
+  const Inst *inner = with_constant(e->fn, masked ? use_of(masked, 0) : x->use[0], OP_LSHR);
+  if (!inner || use_of(inner, 1) != x->use[1])
+    return 0;
+  uint64_t mask = masked ? constant_value(e->fn, use_of(masked, 1)) : UINT64_MAX;
+  return op2k(e, OP_AND, use_of(inner, 0), mask << count);
+}
+
 static Value fold_shift_by_constant(Emitter *e, const Expr *x, uint64_t count) {
   const Kernel *fn = e->fn;
   Value a = x->use[0];
@@ -196,6 +206,8 @@ static Value fold_shift_by_constant(Emitter *e, const Expr *x, uint64_t count) {
     uint64_t total = count + constant_value(fn, use_of(inner, 1));
     return op2k(e, x->op, use_of(inner, 0), x->op == OP_ASHR ? MIN(total, x->bits - 1) : total);
   }
+  if (x->op == OP_SHL)
+    return fold_shift_back(e, x, count);
   inner = with_constant(fn, a, OP_SHL);
   if (!inner || use_of(inner, 1) != x->use[1])
     return 0;

@@ -51,6 +51,8 @@ typedef struct Operand {
 _Static_assert(sizeof(Operand) == 8, "eight operands to a cache line");
 
 enum { MAX_TUPLE_DWORDS = 32, MAX_OPERANDS = UINT16_MAX };
+/* An image access may have each coordinate but the first in a use of its own, from this one on. */
+enum { FIRST_SCATTERED_USE = 4 };
 
 /* In Inst.flags, beside the public ones: this and the next instruction issue as one. */
 enum { STARTS_PAIR = 1 << 15 };
@@ -164,7 +166,7 @@ struct gputd_module {
   const Backend *backend;
   const struct Isa *isa;       /* Of a modelled target. */
   uint8_t vector_alignment[2]; /* Of two vector registers, and of more. */
-  Trap trap; /* Its status is the module's first error. */
+  Trap trap;                   /* Its status is the module's first error. */
   Arena arena, scratch;
   LIST(Kernel *) kernels;
   LIST(Global) globals;

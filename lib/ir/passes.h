@@ -11,6 +11,7 @@ void gt_make_reducible(Kernel *fn, Arena *scratch);
 void gt_lower_switches(Kernel *fn, Arena *scratch);
 void gt_structurize(Kernel *fn, Arena *scratch);
 void gt_remove_dead_code(Kernel *fn, Arena *scratch);
+void gt_flatten(Kernel *fn, Arena *scratch);
 /* Finds the active bits that text does not carry. */
 void gt_find_ranges(Kernel *fn);
 /* Fails with `status` unless the kernel keeps the rules of its form. */

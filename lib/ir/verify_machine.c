@@ -119,7 +119,8 @@ static const char *opcode_fault(const Kernel *fn, const Inst *inst) {
   const InstDesc *desc = &gt_inst_descs[opcode_of(inst->op)];
   if (!gt_mc_has_opcode(fn->st, opcode_of(inst->op)))
     return "the target has no such instruction";
-  if (inst->num_defs > COUNT_OF(desc->defs) || inst->num_uses > COUNT_OF(desc->uses))
+  unsigned most_uses = COUNT_OF(desc->uses) + (desc->space == SPACE_IMAGE ? MAX_SCATTERED : 0);
+  if (inst->num_defs > COUNT_OF(desc->defs) || inst->num_uses > most_uses)
     return WRONG_OPERANDS;
   if ((desc->flags & INST_HAS_TARGET) &&
       (fn->form != FORM_LOWERED || (uint32_t)inst->imm >= fn->blocks.count))

@@ -215,6 +215,14 @@ static const Run *compare_exchange(Importer *im, LLVMValueRef inst) {
   return result;
 }
 
+/* Programs read atomically by adding 0. One that releases must stay a write. */
+static bool only_reads(LLVMValueRef inst, const Atomic *a) {
+  bool keeps_zero = a->change == LLVMAtomicRMWBinOpAdd || a->change == LLVMAtomicRMWBinOpSub ||
+                    a->change == LLVMAtomicRMWBinOpOr || a->change == LLVMAtomicRMWBinOpXor;
+  return keeps_zero && LLVMIsNull(LLVMGetOperand(inst, 1)) &&
+         LLVMGetOrdering(inst) < LLVMAtomicOrderingRelease && a->place.space != GPUTD_SPACE_PRIVATE;
+}
+
 static const Run *import_relaxed(Importer *im, LLVMValueRef inst, LLVMOpcode opcode) {
   if (opcode == LLVMAtomicCmpXchg)
     return compare_exchange(im, inst);
@@ -225,9 +233,10 @@ static const Run *import_relaxed(Importer *im, LLVMValueRef inst, LLVMOpcode opc
     return NULL;
   }
   Atomic a = describe(im, inst, 0, inst);
-  if (opcode == LLVMLoad)
+  if (opcode != LLVMLoad)
+    a.change = LLVMGetAtomicRMWBinOp(inst);
+  if (opcode == LLVMLoad || only_reads(inst, &a))
     return unpacked(im, &a, build(im, &a, GPUTD_ATOMIC_LOAD));
-  a.change = LLVMGetAtomicRMWBinOp(inst);
   a.may_cross_pcie = a.place.space != GPUTD_SPACE_LOCAL && may_cross_pcie(im, inst, a.scope);
   a.value = packed(im, lanes_of(operand(im, inst, 1)));
   return unpacked(im, &a, modify(im, &a));

@@ -96,11 +96,14 @@ static inline void sched_finish(SchedGraph *g) {
        index++)
 // NOLINTEND(bugprone-macro-parentheses)
 
-/* Both take a finished graph and write its nodes to `order`. They are heuristics with a bounded
+/* These take a finished graph and write its nodes to `order`. They are heuristics with a bounded
  * window, so they take linear time, and the caller keeps a result only if it measures better. */
 
 /* Keeps few values of one file alive at a time. */
 void gt_order_for_pressure(const SchedGraph *g, unsigned file, Arena *scratch, uint32_t *order);
+/* Likewise, but from the top: it only moves up the nodes that take no more than they free. */
+void gt_order_for_early_release(const SchedGraph *g, unsigned file, Arena *scratch,
+                                uint32_t *order);
 /* Starts loads early and fills stalls, while it can see that the pressure stays within `budget`. */
 void gt_order_for_latency(const SchedGraph *g, Pressure budget, Arena *scratch, uint32_t *order);
 

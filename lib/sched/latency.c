@@ -58,7 +58,6 @@ static void restart_pressure(Scheduler *s) {
 }
 
 static void measure_source_order(Scheduler *s) {
-  restart_pressure(s);
   for (uint32_t node = 0; node < s->g->num_nodes; node++) {
     s->nodes[node].before = s->pressure;
     account_for(s, node);
@@ -156,18 +155,42 @@ static void issue(Scheduler *s, uint32_t node) {
     s->head++;
 }
 
-void gt_order_for_latency(const SchedGraph *g, Pressure budget, Arena *scratch, uint32_t *order) {
+static Scheduler start(const SchedGraph *g, Arena *scratch) {
   Scheduler s = {.g = g,
                  .nodes = NEW_ARRAY(scratch, NodeState, g->num_nodes + 1),
                  .succs = NEW_UNINITIALIZED(scratch, SchedEdge, g->preds.count),
                  .uses_left = NEW_UNINITIALIZED(scratch, uint32_t, g->values.count),
                  .ready = NEW_ARRAY(scratch, uint64_t, g->num_nodes / 64 + 1),
-                 .chunk_peak = NEW_ARRAY(scratch, Pressure, g->num_nodes / CHUNK + 1),
-                 .budget = budget};
+                 .chunk_peak = NEW_ARRAY(scratch, Pressure, g->num_nodes / CHUNK + 1)};
   link_successors(&s);
+  restart_pressure(&s);
+  return s;
+}
+
+void gt_order_for_latency(const SchedGraph *g, Pressure budget, Arena *scratch, uint32_t *order) {
+  Scheduler s = start(g, scratch);
+  s.budget = budget;
   measure_source_order(&s);
   for (uint32_t i = 0; i < g->num_nodes; i++) {
     order[i] = pick(&s);
+    issue(&s, order[i]);
+  }
+}
+
+static uint32_t pick_releasing(const Scheduler *s, unsigned file) {
+  enum { MAX_CANDIDATES = 24 };
+  uint32_t end = MIN(s->g->num_nodes, s->head + 4 * SCHED_WINDOW), left = MAX_CANDIDATES;
+  for (uint32_t node = s->head; left-- && (node = next_ready(s->ready, node, end)) < end; node++)
+    if (growth_of(s, node).in[file] <= 0)
+      return node;
+  return s->head;
+}
+
+void gt_order_for_early_release(const SchedGraph *g, unsigned file, Arena *scratch,
+                                uint32_t *order) {
+  Scheduler s = start(g, scratch);
+  for (uint32_t i = 0; i < g->num_nodes; i++) {
+    order[i] = pick_releasing(&s, file);
     issue(&s, order[i]);
   }
 }

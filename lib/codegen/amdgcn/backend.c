@@ -9,6 +9,7 @@ static const Pass passes[] = {
     {"structurize", gt_structurize, FORM_STRUCTURED, false},
     {"promote", gt_promote_variables, FORM_STRUCTURED, true},
     {"addresses", gt_form_addresses, FORM_STRUCTURED, false},
+    {"flatten", gt_flatten, FORM_STRUCTURED, true},
     {"widen", gt_widen, FORM_STRUCTURED, false},
     {"expand", gt_expand, FORM_STRUCTURED, false},
     {"dce", gt_remove_dead_code, FORM_STRUCTURED, false},
@@ -40,4 +41,5 @@ const Backend gt_amdgcn_backend = {.passes = passes,
                                    .demand_budget = gt_amdgcn_demand_budget,
                                    .allocatable_regs = gt_amdgcn_allocatable_regs,
                                    .fix_registers = gt_amdgcn_fix_registers,
-                                   .sched_class = gt_amdgcn_sched_class};
+                                   .sched_class = gt_amdgcn_sched_class,
+                                   .is_cheap = gt_amdgcn_is_cheap};

@@ -32,6 +32,8 @@ static unsigned opposite_branch(unsigned opcode) {
     return AMD_s_cbranch_execnz;
   case AMD_s_cbranch_scc0:
     return AMD_s_cbranch_scc1;
+  case AMD_s_cbranch_vccz:
+    return AMD_s_cbranch_vccnz;
   default:
     return AMD_INVALID;
   }

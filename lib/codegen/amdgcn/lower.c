@@ -154,13 +154,23 @@ static void keep_lanes(Lowerer *l, const Inst *inst) {
   put_branch(l, AMD_s_cbranch_execz, 1);
 }
 
+/* The chips whose VCCZ can be stale have no 64-bit comparison, and so never test VCC this way. */
+static void lower_scalar_branch(Lowerer *l, const Inst *inst) {
+  const Kernel *fn = l->fn;
+  bool tests_vcc = inst->aux == (mask_dwords(fn) == 1 ? AMD_s_cmp_lg_u32 : AMD_s_cmp_lg_u64) &&
+                   is_equal(*uses_of(inst), physical(REG_VCC, mask_dwords(fn))) &&
+                   is_number(fn, use_of(inst, 1), 0);
+  if (!tests_vcc)
+    put_comparison(l, inst);
+  hoist_back_edge(l, false);
+  put_branch(l, tests_vcc ? AMD_s_cbranch_vccz : AMD_s_cbranch_scc0, 1);
+}
+
 static void lower_control(Lowerer *l, const Inst *inst) {
   Kernel *fn = l->fn;
   switch (inst->op) {
   case OP_SCALAR_BRANCH:
-    put_comparison(l, inst);
-    hoist_back_edge(l, false);
-    put_branch(l, AMD_s_cbranch_scc0, 1);
+    lower_scalar_branch(l, inst);
     return;
   case OP_ELSE:
     PUT(l, BY_WAVE(fn, s_and_not1), exec_mask(fn), *uses_of(inst), exec_mask(fn));

@@ -84,18 +84,35 @@ static void spread_immediate(const Inst *inst, const InstDesc *desc, McInst *mc)
   mc->imm = 0;
 }
 
+/* Coordinates that happen to be in a row take the shorter form. */
+static void add_scattered(const Inst *inst, McInst *mc) {
+  unsigned count = inst->num_uses - FIRST_SCATTERED_USE;
+  bool are_in_a_row = true;
+  for (unsigned i = 0; i < count; i++) {
+    unsigned reg = uses_of(inst)[FIRST_SCATTERED_USE + i].reg;
+    mc->image.scattered[i] = (uint8_t)(reg - REG_VGPR0);
+    are_in_a_row &= reg == mc->uses[0].reg + i + 1;
+  }
+  if (are_in_a_row)
+    mc->uses[0].dwords += count;
+  else
+    mc->image.num_scattered = (uint8_t)count;
+}
+
 bool gt_try_to_mc(const Kernel *fn, const Inst *inst, McInst *mc) {
   const InstDesc *desc = inst_desc(inst);
   *mc = (McInst){.opcode = (uint16_t)opcode_of(inst->op),
                  .num_defs = (uint8_t)inst->num_defs,
-                 .num_uses = (uint8_t)inst->num_uses,
+                 .num_uses = (uint8_t)MIN(inst->num_uses, FIRST_SCATTERED_USE),
                  .flags = inst->aux,
                  .starts_pair = inst->flags & STARTS_PAIR,
                  .imm = inst->imm};
   for (unsigned i = 0; i < inst->num_defs; i++)
     mc->defs[i] = to_mc_operand(fn, defs_of(inst)[i], desc->defs[i]);
-  for (unsigned i = 0; i < inst->num_uses; i++)
+  for (unsigned i = 0; i < mc->num_uses; i++)
     mc->uses[i] = to_mc_operand(fn, uses_of(inst)[i], desc->uses[i]);
+  if (inst->num_uses > FIRST_SCATTERED_USE)
+    add_scattered(inst, mc);
   if (inst->imm || (inst->flags & (USES_DPP | USES_DPP8)))
     spread_immediate(inst, desc, mc);
   return gt_mc_choose_format(fn->st, mc);

@@ -208,3 +208,11 @@ unsigned gt_amdgcn_sched_class(const Kernel *fn, const Inst *inst) {
     return SCHED_VALU;
   return inst->op == OP_COLLECT || inst->op == OP_SPLIT || inst->op == OP_DRAIN ? 0 : SCHED_SALU;
 }
+
+bool gt_amdgcn_is_cheap(const Inst *inst) {
+  const InstDesc *desc = inst_desc(inst);
+  if (!desc)
+    return inst->op == OP_COPY;
+  return desc->sched_class == SCHED_VALU && desc->kind == KIND_PLAIN && !inst->flags &&
+         !gt_tied_use(inst);
+}

@@ -86,7 +86,7 @@ static inline const Inst *absorbable(const Selector *s, Value value) {
   return info->block == s->generic_block ? info->def : NULL;
 }
 
-/* Arithmetic: select_alu.c, and select_float.c and select_patterns.c behind it */
+/* Arithmetic: select_alu.c, and select_{float,half,patterns}.c behind it */
 
 Operand gt_select_pure(Selector *s, const Inst *inst);
 Operand gt_add(Selector *s, Operand a, Operand b); /* Of 1 or 2 dwords. */
@@ -96,9 +96,12 @@ Operand gt_merge_masks(Selector *s, Operand condition, Operand if_true, Operand 
 Value gt_inverted(const Selector *s, Value value);
 /* These return an absent operand for an instruction that is not theirs. */
 Operand gt_select_float(Selector *s, const Inst *inst);
+Operand gt_select_half(Selector *s, const Inst *inst);
 Operand gt_select_pattern(Selector *s, const Inst *inst);
 /* The vector unit multiplies short factors at four times the speed. */
 unsigned gt_effective_op(const Selector *s, const Inst *inst);
+/* An operand for that operation, without an extension that it makes itself. */
+Operand gt_operand_of(Selector *s, const Inst *inst, unsigned effective_op, unsigned index);
 
 /* Memory: select_memory.c and select_atomics.c */
 

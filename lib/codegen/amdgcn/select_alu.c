@@ -46,22 +46,43 @@ static Condition compare_scalars(Selector *s, unsigned opcode, Operand a, Operan
   return (Condition){opcode, a, b};
 }
 
-Condition gt_condition(Selector *s, Value uniform) {
+static Condition test_mask(Selector *s, Value uniform) {
   Kernel *fn = s->fn;
   Operand mask = gt_source(s, uniform);
-  if (variance_of(s->in, uniform) != SCALAR) {
+  /* A comparison leaves zeros for the lanes that are off. */
+  if (!is_comparison(op_of(s->in, uniform)) || info_of(s->in, uniform)->block != s->generic_block)
     mask = ALU(s, BY_WAVE(fn, s_and), exec_mask(fn), mask);
-    if (mask.dwords == 2 && has_opcode(fn, AMD_s_cmp_lg_u64))
-      return (Condition){AMD_s_cmp_lg_u64, mask, immediate(fn, 2, 0)};
-    if (mask.dwords == 2)
-      mask = ALU(s, AMD_s_or_b32, gt_slice(fn, mask, 0, 1), gt_slice(fn, mask, 1, 1));
-  } else if (is_comparison(op_of(s->in, uniform))) {
-    const Inst *def = info_of(s->in, uniform)->def;
-    return compare_scalars(s, row_of(s->in, def, def->op)->scalar, gt_source(s, use_of(def, 0)),
-                           gt_source(s, use_of(def, 1)));
-  }
+  if (mask.dwords == 2 && has_opcode(fn, AMD_s_cmp_lg_u64))
+    return (Condition){AMD_s_cmp_lg_u64, mask, immediate(fn, 2, 0)};
+  if (mask.dwords == 2)
+    mask = ALU(s, AMD_s_or_b32, gt_slice(fn, mask, 0, 1), gt_slice(fn, mask, 1, 1));
+  return (Condition){AMD_s_cmp_lg_u32, mask, number(s, 0)};
+}
+
+/* The AND with one bit that `comparison` tests against 0, or NULL. */
+static const Inst *tested_bit(const Selector *s, const Inst *comparison) {
+  const Inst *masked = defined_by(s->in, use_of(comparison, 0), OP_AND);
+  return masked && comparison->op <= OP_INE && is_number(s->in, use_of(comparison, 1), 0) &&
+                 is_constant(use_of(masked, 1)) &&
+                 is_power_of_two(constant_value(s->in, use_of(masked, 1)))
+             ? masked
+             : NULL;
+}
+
+Condition gt_condition(Selector *s, Value uniform) {
+  if (variance_of(s->in, uniform) != SCALAR)
+    return test_mask(s, uniform);
   /* A scalar condition is true in every lane of its mask, or in none. */
-  return (Condition){AMD_s_cmp_lg_u32, gt_slice(fn, mask, 0, 1), number(s, 0)};
+  if (!is_comparison(op_of(s->in, uniform)))
+    return (Condition){AMD_s_cmp_lg_u32, gt_slice(s->fn, gt_source(s, uniform), 0, 1),
+                       number(s, 0)};
+  const Inst *def = info_of(s->in, uniform)->def, *masked = tested_bit(s, def);
+  if (masked)
+    return (Condition){def->op == OP_IEQ ? AMD_s_bitcmp0_b32 : AMD_s_bitcmp1_b32,
+                       gt_source(s, use_of(masked, 0)),
+                       number(s, count_trailing_zeros(constant_value(s->in, use_of(masked, 1))))};
+  return compare_scalars(s, row_of(s->in, def, def->op)->scalar, gt_source(s, use_of(def, 0)),
+                         gt_source(s, use_of(def, 1)));
 }
 
 static Operand select_scalars(Selector *s, Value condition, Operand if_true, Operand if_false) {
@@ -168,7 +189,8 @@ static Operand select_by_row(Selector *s, const Inst *inst) {
   if (is_scalar && is_comparison(inst->op))
     return select_scalars(s, result_of(inst), gt_source(s, boolean(true)),
                           gt_source(s, boolean(false)));
-  const Row *row = row_of(in, inst, gt_effective_op(s, inst));
+  unsigned op = gt_effective_op(s, inst);
+  const Row *row = row_of(in, inst, op);
   unsigned opcode = is_scalar ? row->scalar : vector_opcode(s, row), count = inst->num_uses;
   if (!opcode || bits_of(in, use_of(inst, 0)) % 32)
     gt_kernel_fail(s->fn, GPUTD_ERROR_UNSUPPORTED, "%s has no %s on %u bits", s->fn->st->name,
@@ -177,7 +199,7 @@ static Operand select_by_row(Selector *s, const Inst *inst) {
   Operand sources[3];
   for (unsigned i = 0; i < count; i++)
     sources[i] = types[i] == TYPE_F32 || types[i] == TYPE_F64 ? gt_float_source(s, use_of(inst, i))
-                                                              : gt_source(s, use_of(inst, i));
+                                                              : gt_operand_of(s, inst, op, i);
   if (opcode == AMD_v_bcnt_u32_b32)
     sources[count++] = number(s, 0);
   bool saturates = inst->op >= OP_UADD_SAT && inst->op <= OP_SSUB_SAT;
@@ -194,7 +216,11 @@ static Operand select_arithmetic(Selector *s, const Inst *inst) {
   unsigned op = inst->op, bits = bits_of(s->in, result_of(inst));
   if (bits == 1 && (op == OP_AND || op == OP_OR || op == OP_XOR))
     return select_mask_logic(s, inst);
-  Operand result = has_trait(op, FLOAT) ? gt_select_float(s, inst) : (Operand){0};
+  Operand result = {0};
+  if (has_trait(op, FLOAT) && s->fn->module->optimize)
+    result = gt_select_half(s, inst);
+  if (has_trait(op, FLOAT) && is_absent(result))
+    result = gt_select_float(s, inst);
   if (is_absent(result) && s->fn->module->optimize)
     result = gt_select_pattern(s, inst);
   if (!is_absent(result))

@@ -119,6 +119,57 @@ static Operand select_canonicalize(Selector *s, const Inst *inst) {
   return ALU(s, BY_WIDTH(a, v_mul), one(s, a), a);
 }
 
+static bool has_literal(const Selector *s, const Inst *inst) {
+  for (unsigned i = 0; i < inst->num_uses; i++) {
+    unsigned type = inst_desc(inst)->uses[i];
+    if (is_constant(use_of(inst, i)) &&
+        gt_mc_immediate(s->fn->st, type, gt_operand_bits(s->fn, uses_of(inst)[i], type)) !=
+            IMMEDIATE_INLINE)
+      return true;
+  }
+  return false;
+}
+
+/* The instruction that makes a single can also keep it between 0 and 1, NaN giving 0. */
+static bool clamp_in_place(Selector *s, Value value) {
+  const Inst *source = absorbable(s, value);
+  if (!source || !has_trait(source->op, MAKES_FLOAT))
+    return false;
+  Inst *inst = info_of(s->fn, gt_source(s, value).value)->def;
+  const InstDesc *desc = inst_desc(inst);
+  if (!desc || desc->unit != UNIT_VALU || desc->defs[0] != TYPE_F32 ||
+      !is_float_type(desc->uses[0]) ||
+      (!gt_has_feature(s->fn->st, FEATURE_VOP3_LITERAL) && has_literal(s, inst)))
+    return false;
+  inst->aux |= MC_CLAMP;
+  return true;
+}
+
+static Operand select_median(Selector *s, Value value, Value low, Value high) {
+  if (is_number(s->in, low, 0) && is_number(s->in, high, 0x3f800000) && clamp_in_place(s, value))
+    return gt_source(s, value);
+  return ALU(s, AMD_v_med3_f32, gt_float_source(s, value), gt_float_source(s, low),
+             gt_float_source(s, high));
+}
+
+static float as_single(const Selector *s, Value constant) {
+  uint32_t bits = (uint32_t)constant_value(s->in, constant);
+  float single;
+  memcpy(&single, &bits, sizeof single);
+  return single;
+}
+
+/* The median of a NaN and two bounds is the lower, as here. */
+static Operand select_minimum(Selector *s, const Inst *inst) {
+  const Inst *inner = absorbable(s, use_of(inst, 0));
+  if (!inner || inner->op != OP_FMAX || bits_of(s->in, result_of(inst)) != 32 ||
+      file_for(s, result_of(inst)) != FILE_VECTOR || !is_constant(use_of(inner, 1)) ||
+      !is_constant(use_of(inst, 1)) ||
+      !(as_single(s, use_of(inner, 1)) < as_single(s, use_of(inst, 1))))
+    return (Operand){0};
+  return select_median(s, use_of(inner, 0), use_of(inner, 1), use_of(inst, 1));
+}
+
 Operand gt_select_float(Selector *s, const Inst *inst) {
   switch (inst->op) {
   case OP_FNEG:
@@ -131,6 +182,10 @@ Operand gt_select_float(Selector *s, const Inst *inst) {
     return select_multiply_add(s, inst);
   case OP_FDIV:
     return select_division(s, inst);
+  case OP_FMED3:
+    return select_median(s, use_of(inst, 0), use_of(inst, 1), use_of(inst, 2));
+  case OP_FMIN:
+    return select_minimum(s, inst);
   case OP_FCANONICALIZE:
     return select_canonicalize(s, inst);
   default:

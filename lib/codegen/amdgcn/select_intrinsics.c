@@ -7,7 +7,8 @@
 /* A machine instruction, as its letters are read. */
 typedef struct Draft {
   unsigned opcode, num_sources;
-  Operand sources[4];
+  Operand sources[FIRST_SCATTERED_USE + MAX_SCATTERED];
+  unsigned num_scattered;
   Operand last; /* What it overwrites, or what an image stores. */
   unsigned flags, imm_bits;
   uint32_t imm;
@@ -69,6 +70,27 @@ static void add_constant(Draft *draft, const IntrinsicOperand *o, uint32_t value
   }
 }
 
+/* Coordinates that other instructions need too would have to be copied into a tuple. */
+static bool should_scatter(const Selector *s, const Inst *inst, const Draft *draft,
+                           const IntrinsicOperand *o) {
+  const gputd_subtarget *st = s->fn->st;
+  if (gt_inst_descs[draft->opcode].space != SPACE_IMAGE || draft->num_sources || o->count < 2 ||
+      o->count > 1 + MAX_SCATTERED || !gt_has_feature(st, FEATURE_NSA_ENCODING) ||
+      gt_has_feature(st, FEATURE_NSA_TO_VMEM_BUG))
+    return false;
+  for (unsigned i = 0; i < o->count; i++)
+    if (is_variable(use_of(inst, o->first + i)) && s->num_uses[use_of(inst, o->first + i)] > 1)
+      return true;
+  return false;
+}
+
+static void scatter(Selector *s, const Inst *inst, Draft *draft, const IntrinsicOperand *o) {
+  draft->sources[draft->num_sources++] = tuple_of(s, FILE_VECTOR, inst, o->first, 1);
+  draft->num_scattered = o->count - 1;
+  for (unsigned i = 0; i < draft->num_scattered; i++)
+    draft->sources[FIRST_SCATTERED_USE + i] = tuple_of(s, FILE_VECTOR, inst, o->first + 1 + i, 1);
+}
+
 static Draft read_operands(Selector *s, const Inst *inst, const IntrinsicDesc *intrinsic) {
   Draft draft = {.opcode = gt_intrinsic_opcode(s->fn->st, intrinsic)};
   for (IntrinsicOperand o = {0}; gt_next_intrinsic_operand(s->fn->st, intrinsic, &o);) {
@@ -76,6 +98,8 @@ static Draft read_operands(Selector *s, const Inst *inst, const IntrinsicDesc *i
       add_constant(&draft, &o, (uint32_t)constant_value(s->in, use_of(inst, o.first)));
     } else if (o.letter == 'T') {
       draft.last = gt_copy(s, FILE_VECTOR, tuple_of(s, FILE_VECTOR, inst, o.first, o.count));
+    } else if (o.letter != 'D' && should_scatter(s, inst, &draft, &o)) {
+      scatter(s, inst, &draft, &o);
     } else if (o.letter != 'D') {
       Operand source =
           select_source(s, inst, &o, gt_inst_descs[draft.opcode].uses[draft.num_sources]);
@@ -92,6 +116,8 @@ static Draft read_operands(Selector *s, const Inst *inst, const IntrinsicDesc *i
 static Inst *append_draft(Selector *s, Draft *draft, unsigned op, File file, unsigned dwords) {
   if (!is_absent(draft->last))
     draft->sources[draft->num_sources++] = draft->last;
+  if (draft->num_scattered)
+    draft->num_sources = FIRST_SCATTERED_USE + draft->num_scattered;
   Operand result = dwords ? gt_new_register(s, file, dwords) : (Operand){0};
   Inst *inst = gt_append(s, op, result, draft->sources, draft->num_sources);
   inst->aux = (uint16_t)draft->flags;

@@ -7,11 +7,43 @@ static bool is_vector_value(const Selector *s, Value value) {
   return file_for(s, value) == FILE_VECTOR;
 }
 
+enum { SHORT_FACTOR_BITS = 24 };
+
+static const Inst *shift_by_constant(const Kernel *in, Value value, unsigned op, unsigned least) {
+  const Inst *shift = defined_by(in, value, op);
+  return shift && is_constant(use_of(shift, 1)) && constant_value(in, use_of(shift, 1)) >= least
+             ? shift
+             : NULL;
+}
+
+static bool is_short_signed(const Kernel *in, Value value) {
+  if (is_constant(value))
+    return signed_value(in, value) == sign_extend(constant_value(in, value), SHORT_FACTOR_BITS);
+  return active_bits(in, value) < SHORT_FACTOR_BITS ||
+         shift_by_constant(in, value, OP_ASHR, 32 - SHORT_FACTOR_BITS);
+}
+
 unsigned gt_effective_op(const Selector *s, const Inst *inst) {
-  bool is_short = inst->op == OP_IMUL && is_vector_value(s, result_of(inst)) &&
-                  active_bits(s->in, use_of(inst, 0)) <= 24 &&
-                  active_bits(s->in, use_of(inst, 1)) <= 24;
-  return is_short ? OP_UMUL24 : inst->op;
+  if (inst->op != OP_IMUL || !is_vector_value(s, result_of(inst)))
+    return inst->op;
+  Value a = use_of(inst, 0), b = use_of(inst, 1);
+  if (MAX(active_bits(s->in, a), active_bits(s->in, b)) <= SHORT_FACTOR_BITS)
+    return OP_UMUL24;
+  return is_short_signed(s->in, a) && is_short_signed(s->in, b) ? OP_SMUL24 : OP_IMUL;
+}
+
+Operand gt_operand_of(Selector *s, const Inst *inst, unsigned effective_op, unsigned index) {
+  const Kernel *in = s->in;
+  Value value = use_of(inst, index);
+  if (effective_op != OP_UMUL24 && effective_op != OP_SMUL24)
+    return gt_source(s, value);
+  const Inst *masked = defined_by(in, value, OP_AND), *down = defined_by(in, value, OP_ASHR);
+  const Inst *up = down ? defined_by(in, use_of(down, 0), OP_SHL) : NULL;
+  if (masked && is_number(in, use_of(masked, 1), low_mask(SHORT_FACTOR_BITS)))
+    return gt_source(s, use_of(masked, 0));
+  bool is_extension = up && use_of(up, 1) == use_of(down, 1) &&
+                      is_number(in, use_of(up, 1), 32 - SHORT_FACTOR_BITS);
+  return gt_source(s, is_extension ? use_of(up, 0) : value);
 }
 
 Value gt_inverted(const Selector *s, Value value) {
@@ -38,15 +70,49 @@ static unsigned fused_opcode(unsigned outer, unsigned inner) {
 }
 
 static Operand fuse(Selector *s, const Inst *outer) {
-  Operand (*source)(Selector *, Value) = has_trait(outer->op, FLOAT) ? gt_float_source : gt_source;
   for (unsigned i = has_trait(outer->op, COMMUTES) ? 2 : 1; i-- > 0;) {
     const Inst *inner = absorbable_vector(s, use_of(outer, i));
-    unsigned opcode = inner ? fused_opcode(outer->op, gt_effective_op(s, inner)) : AMD_INVALID;
-    if (opcode && has_opcode(s->fn, opcode))
-      return ALU(s, opcode, source(s, use_of(inner, 0)), source(s, use_of(inner, 1)),
-                 source(s, use_of(outer, !i)));
+    unsigned op = inner ? gt_effective_op(s, inner) : OP_NONE;
+    unsigned opcode = fused_opcode(outer->op, op);
+    if (!inner || !opcode || !has_opcode(s->fn, opcode))
+      continue;
+    if (has_trait(op, FLOAT))
+      return ALU(s, opcode, gt_float_source(s, use_of(inner, 0)),
+                 gt_float_source(s, use_of(inner, 1)), gt_float_source(s, use_of(outer, !i)));
+    return ALU(s, opcode, gt_operand_of(s, inner, op, 0), gt_operand_of(s, inner, op, 1),
+               gt_source(s, use_of(outer, !i)));
   }
   return (Operand){0};
+}
+
+/* min(max(x, low), high) with constant bounds in order is the median of the three. */
+static Operand match_integer_range(Selector *s, const Inst *outer) {
+  bool is_signed = outer->op >= OP_SMIN, is_min = outer->op == OP_UMIN || outer->op == OP_SMIN;
+  const Inst *inner = absorbable_vector(s, use_of(outer, 0));
+  if (!inner || inner->op != outer->op + (is_min ? 1 : -1) || !is_constant(use_of(inner, 1)) ||
+      !is_constant(use_of(outer, 1)))
+    return (Operand){0};
+  Value low = use_of(is_min ? inner : outer, 1), high = use_of(is_min ? outer : inner, 1);
+  if (is_signed ? signed_value(s->in, low) > signed_value(s->in, high)
+                : constant_value(s->in, low) > constant_value(s->in, high))
+    return (Operand){0};
+  return ALU(s, is_signed ? AMD_v_med3_i32 : AMD_v_med3_u32, gt_source(s, use_of(inner, 0)),
+             gt_source(s, low), gt_source(s, high));
+}
+
+static Operand match_byte_conversion(Selector *s, Value value) {
+  static const uint16_t opcodes[] = {AMD_v_cvt_f32_ubyte0, AMD_v_cvt_f32_ubyte1,
+                                     AMD_v_cvt_f32_ubyte2, AMD_v_cvt_f32_ubyte3};
+  const Inst *masked = defined_by(s->in, value, OP_AND);
+  if (masked && is_number(s->in, use_of(masked, 1), UINT8_MAX))
+    value = use_of(masked, 0);
+  else if (active_bits(s->in, value) > 8)
+    return (Operand){0};
+  const Inst *shift = shift_by_constant(s->in, value, OP_LSHR, 8);
+  uint64_t count = shift ? constant_value(s->in, use_of(shift, 1)) : 1;
+  if (count % 8 || count >= 32)
+    return ALU(s, opcodes[0], gt_source(s, value));
+  return ALU(s, opcodes[count / 8], gt_source(s, use_of(shift, 0)));
 }
 
 static Operand fuse_sum_64(Selector *s, const Inst *sum) {
@@ -143,8 +209,11 @@ Operand gt_select_pattern(Selector *s, const Inst *inst) {
   bool in_vectors = is_vector_value(s, result_of(inst));
   if (bits == 64 && inst->op == OP_IADD && in_vectors)
     return fuse_sum_64(s, inst);
+  if (bits == 32 && (inst->op == OP_UITOFP || inst->op == OP_SITOFP))
+    return match_byte_conversion(s, use_of(inst, 0));
   if (bits != 32 || inst->num_uses != 2)
     return (Operand){0};
-  Operand result = match_bitwise(s, inst);
+  Operand result = inst->op >= OP_UMIN && inst->op <= OP_SMAX ? match_integer_range(s, inst)
+                                                              : match_bitwise(s, inst);
   return is_absent(result) && in_vectors ? fuse(s, inst) : result;
 }
