@@ -4,8 +4,9 @@
 No host program is needed: buffers yield seeded values wherever they are first touched, and the
 scalars come from a short list of recipes. A kernel is compared under every recipe with which llc's
 code ends and writes something. Results must be equal, or floats that are close. Where they are not,
-both compilers get the module again with every rounding pinned, and must then agree on every bit.
-Failing that too, the recipe is dropped only if llc's own code gives another result at -O0.
+both compilers get the module again with every rounding and undefined value pinned, and must then
+agree on every bit. Failing that too, the recipe is dropped only if llc's own code gives another
+result at -O0.
 """
 
 from __future__ import annotations
@@ -198,7 +199,7 @@ class Programs:
 
     def compare(self, kernel: Metadata, recipe: Recipe, theirs: Run, exact: bool) -> Failure | None:
         try:
-            ours = launch(self.ours, kernel, recipe, self.work / f"{kernel['.name']}.gputd")
+            ours = launch(self.ours, kernel, recipe, self.work / f"{kernel['.name']}.gputd", 2)
         except Failure as failure:
             return Failure(str(failure), self.compilation, *failure.commands)
         if difference := next(differences(kernel, ours, theirs, exact), None):

@@ -90,12 +90,15 @@ def load(source: corpus.Source, target: Target, library: Path | None) -> Module:
 
 
 def without_float_freedom(bitcode: Path) -> Path:
-    """The module with every rounding pinned, so that any two compilers must agree on each bit."""
+    """The module with every rounding and undefined value pinned, so that any two compilers must
+    agree on each bit."""
     text = text_of(bitcode)
     text = re.sub(r", !fpmath !\d+| (fast|reassoc|nnan|ninf|nsz|arcp|contract|afn)(?= )", "", text)
     text = re.sub(r"^declare [^\n]*@llvm\.fmuladd\..*$", "", text, flags=re.M)
     text = text.replace("@llvm.fmuladd.", "@llvm.fma.")
     text = re.sub(r'"(unsafe|no-\w+|no-signed-zeros|approx-func)-fp-math"="true"', "", text)
+    undefined = re.compile(r"(?<= )(undef|poison)\b")
+    text = re.sub(r"^  .*", lambda line: undefined.sub("zeroinitializer", line[0]), text, flags=re.M)
     strict = bitcode.with_name(f"{bitcode.stem}-strict.ll")
     corpus.write_whole(strict, text.encode())
     return corpus.make(strict.with_suffix(".bc"), strict,
