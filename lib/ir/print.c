@@ -172,8 +172,8 @@ static void print_global(Text *out, const McGlobal *global) {
 
 void gt_print_module(Text *out, const Module *module) {
   gt_text_format(out, "gputd-ir %d\n", IR_TEXT_VERSION);
-  FOR_EACH_IN (const Global, global, module->globals.items, module->globals.count)
-    print_global(out, &global->data);
+  for (uint32_t i = 0; i < module->globals.count; i++)
+    print_global(out, &module->globals.items[i].data);
   for (uint32_t i = 0; i < module->globals.count; i++) {
     const McGlobal *global = &module->globals.items[i].data;
     FOR_EACH_IN (const McPointer, pointer, global->pointers, global->num_pointers)

@@ -160,8 +160,10 @@ static void read_data(Parser *p, bool writable) {
   ListedData data = {.name = read_name(p), .writable = writable};
   data.address = read_keyed(p, "address=", DATA_ADDRESS + MAX_DATA_BYTES);
   data.size = read_keyed(p, "size=", DATA_ADDRESS + MAX_DATA_BYTES - data.address);
-  const ListedData *last = p->listing.data.count ? &LIST_LAST(p->listing.data) : NULL;
-  if (data.address < (last ? last->address + last->size : DATA_ADDRESS))
+  ListedData last = {.address = DATA_ADDRESS};
+  if (p->listing.data.count)
+    last = LIST_LAST(p->listing.data);
+  if (data.address < last.address + last.size)
     refuse(p, "data must follow each other, from the address 0x%x on", DATA_ADDRESS);
   expect_end(p);
   for (uint32_t filled = 0; strncmp(p->rest, ".bytes ", strlen(".bytes ")) == 0;) {
@@ -249,7 +251,8 @@ static void read_argument(Parser *p) {
 
 static void read_properties(Parser *p) {
   ListedKernel *kernel = &p->kernel;
-#define AS_READ(key, member, most) kernel->member = take(&p->at, key "=") ? read_number(p, most) : 0;
+#define AS_READ(key, member, most)                                                                 \
+  kernel->member = take(&p->at, key "=") ? read_number(p, most) : 0;
   KERNEL_PROPERTIES(AS_READ)
   expect_end(p);
   if (!is_power_of_two(kernel->wave_size) || !kernel->info.max_workgroup_size)
@@ -332,7 +335,8 @@ Listing gt_parse_listing(Arena *arena, const char *text, size_t size, gputd_subt
     gt_fail(arena->trap, GPUTD_ERROR_INVALID, "a listing starts with '%sVERSION'", MAGIC);
   if (version > LISTING_VERSION)
     gt_fail(arena->trap, GPUTD_ERROR_UNSUPPORTED,
-            "the listing has version %u, and this release reads up to %d", version, LISTING_VERSION);
+            "the listing has version %u, and this release reads up to %d", version,
+            LISTING_VERSION);
   read_target(&p, st);
   p.listing.isa = gt_create_isa(arena, st);
   while (next_line(&p)) {

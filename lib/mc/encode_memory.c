@@ -169,7 +169,7 @@ static bool lower_flat(const Access *access) {
     value[F_DATA] = typed_data(access, 2);
   if (inst->num_defs)
     value[F_DST] = vector_result(access, gt_mc_type_dwords(access->st, desc->defs[0]));
-  lower_agprs(access, inst->num_defs, has_data);
+  lower_agprs(access, inst->num_defs > 0, has_data);
   return lower_signed_offset(access, desc->space != SPACE_FLAT ||
                                          gt_has_feature(access->st, FEATURE_GFX12_INSTS));
 }
@@ -221,7 +221,7 @@ static bool lower_coordinates(const Access *access) {
   value[F_ADDRESS] = vector_use(access, 0, scattered ? 1 : count);
   bool always_scattered = !access->encoding->layouts[FORMAT_NSA];
   value[F_NSA_DWORDS] = scattered && !always_scattered;
-  for (unsigned i = 1; i < count && (scattered || always_scattered); i++)
+  for (unsigned i = 1; i < count && i <= MAX_SCATTERED && (scattered || always_scattered); i++)
     value[F_SCATTERED] |= (scattered ? inst->image.scattered[i - 1] : (value[F_ADDRESS] + i) & 255)
                           << 8 * (i - 1);
   return (!scattered || scattered == count - 1) && inst->image.dim <= DIM_2D_ARRAY;

@@ -13,8 +13,8 @@ namespace gputd {
 
 class Registers {
 public:
-  Registers(const llvm::MachineFunction &function, llvm::LiveIntervals &intervals,
-            gputd_sched *sched);
+  Registers(const llvm::MachineFunction &function, llvm::LiveIntervals &all,
+            gputd_sched *scheduler);
 
   // The uses and definitions of the newest node.
   void describe(const llvm::MachineInstr &inst);

@@ -101,9 +101,10 @@ LLVMModuleRef parse_llvm(Tool *tool, const char *name, FileContents file) {
       LLVMCreateMemoryBufferWithMemoryRange(file.data, file.size, name, true);
   LLVMModuleRef module;
   char *message;
-  if (LLVMParseIRInContext2(reading.context, buffer, &module, &message))
-    refuse_syntax(tool, message);
+  bool has_failed = LLVMParseIRInContext2(reading.context, buffer, &module, &message);
   LLVMDisposeMemoryBuffer(buffer);
+  if (has_failed)
+    refuse_syntax(tool, message);
   if (LLVMVerifyModule(module, LLVMReturnStatusAction, &message))
     refuse_meaning(tool, module, message);
   LLVMDisposeMessage(message);

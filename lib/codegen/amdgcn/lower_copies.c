@@ -66,8 +66,8 @@ static void visit_parts(Lowerer *l, const Inst *inst, bool constants) {
       gt_put_move(l, physical(def->reg + in_def, dwords), gt_slice(l->fn, *use, in_use, dwords));
     for (unsigned i = 0; !constants && !is_constant(use->value) && i < dwords; i++)
       add_copy(l->copy, def->reg + in_def + i, use->reg + in_use + i);
-    in_def = (in_def + dwords) % def->dwords;
-    in_use = (in_use + dwords) % use->dwords;
+    in_def = in_def + dwords < def->dwords ? in_def + dwords : 0;
+    in_use = in_use + dwords < use->dwords ? in_use + dwords : 0;
     def += !in_def;
     use += !in_use;
   }

@@ -110,7 +110,7 @@ static void copy_access_facts(Inst *inst, const Inst *access) {
 
 Inst *gt_append_access(Selector *s, unsigned opcode, const Inst *access, const Address *address,
                        Operand result, const Operand *data) {
-  Operand uses[4] = {address->vector, address->scalar};
+  Operand uses[5] = {address->vector, address->scalar};
   unsigned count = address->path == PATH_LDS ? 1 : 2 + (address->path == PATH_BUFFER);
   for (unsigned i = 0; i < 2 && !is_absent(data[i]); i++)
     uses[count++] = data[i];

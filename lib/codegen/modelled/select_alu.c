@@ -52,8 +52,8 @@ static Operand compute(Selector *s, Operation operation, Value a, Value b, Value
   Operand sources[MAX_SOURCES] = {{0}};
   for (unsigned i = 0; i < MAX_SOURCES && values[i]; i++) {
     char type = gt_operations[operation].sources[i];
-    sources[i] = type == 'f' || type == 'd' ? float_source(s, values[i], operation)
-                                            : low_of(s, values[i]);
+    sources[i] =
+        type == 'f' || type == 'd' ? float_source(s, values[i], operation) : low_of(s, values[i]);
   }
   return gt_compute(s, operation, sources);
 }
@@ -63,7 +63,8 @@ static Operand select_float_sum(Selector *s, const Inst *sum, unsigned bits) {
   Operation unfused = bits == 64 ? DO_DMAD : DO_FMAD, fused = bits == 64 ? DO_DFMA : DO_FFMA;
   for (unsigned i = 0; i < 2; i++) {
     const Inst *negation = absorbable(s, use_of(sum, i), OP_FNEG);
-    const Inst *product = absorbable(s, use_of(negation ? negation : sum, negation ? 0 : i), OP_FMUL);
+    const Inst *product =
+        absorbable(s, use_of(negation ? negation : sum, negation ? 0 : i), OP_FMUL);
     Operation operation = has(s, unfused) ? unfused : fused;
     if (!product || !has(s, operation) ||
         (operation == fused && !(sum->flags & product->flags & GPUTD_CONTRACT)))
@@ -130,7 +131,8 @@ static Operand select_product(Selector *s, Value a, Value b) {
     return COMPUTE(s, DO_IMUL, wide, narrow);
   uint32_t factor = is_constant(narrow.value) ? (uint32_t)constant_value(s->fn, narrow.value) : 0;
   Operand low = factor ? immediate(s, factor & UINT16_MAX) : narrow;
-  Operand high = factor ? immediate(s, factor >> 16) : COMPUTE(s, DO_LSHR, narrow, immediate(s, 16));
+  Operand high =
+      factor ? immediate(s, factor >> 16) : COMPUTE(s, DO_LSHR, narrow, immediate(s, 16));
   high = COMPUTE(s, DO_SHL, COMPUTE(s, DO_IMUL16, wide, high), immediate(s, 16));
   return COMPUTE(s, DO_IADD, COMPUTE(s, DO_IMUL16, wide, low), high);
 }
@@ -160,7 +162,7 @@ static Operand select_and(Selector *s, const Inst *inst) {
 static Operand select_shift(Selector *s, const Inst *inst, Operation operation) {
   Value amount = use_of(inst, 1);
   const Inst *left = inst->op == OP_ASHR ? absorbable(s, use_of(inst, 0), OP_SHL) : NULL;
-  if (has(s, DO_SBFE) && has_constant(inst) && has_constant(left) &&
+  if (left && has(s, DO_SBFE) && has_constant(inst) && has_constant(left) &&
       constant_of(s, left) <= constant_of(s, inst))
     return COMPUTE(s, DO_SBFE, low_of(s, use_of(left, 0)),
                    immediate(s, constant_of(s, inst) - constant_of(s, left)),
@@ -215,7 +217,8 @@ static Operand select_row(Selector *s, const Inst *inst, Operation operation) {
                    s->fn->st->name, gt_op_name(inst->op), bits_of(s->fn, a));
   if (has(s, operation) || (inst->op != OP_FULT && inst->op != OP_FULE))
     return compute(s, operation, a, b, inst->num_uses > 2 ? use_of(inst, 2) : 0);
-  Operation opposite = gt_operation_for(inst->op == OP_FULT ? OP_FOLE : OP_FOLT, bits_of(s->fn, a), 1);
+  Operation opposite =
+      gt_operation_for(inst->op == OP_FULT ? OP_FOLE : OP_FOLT, bits_of(s->fn, a), 1);
   return COMPUTE(s, DO_XOR, compute(s, opposite, b, a, 0), immediate(s, UINT32_MAX));
 }
 

@@ -28,10 +28,11 @@ static void trace(Wave *wave, const Op *op) {
   gt_text_format(&line, "%u,%u,%u wave %u exec %0*llx ", id[0], id[1], id[2], wave->state.index,
                  (int)wave->st->wave_size / 4, (unsigned long long)wave->exec);
   gt_describe_op(wave, op, &line);
+  bool writes_scc = op->desc->flags & INST_WRITES_SCC;
   for (const Op *half = op; half; half = half->partner)
     for (unsigned i = 0; i < half->inst.num_defs; i++)
       trace_operand(wave, &half->inst.defs[i], &line);
-  if (op->desc->flags & INST_WRITES_SCC)
+  if (writes_scc)
     gt_text_format(&line, "  scc = %u", (unsigned)wave->scc.bits);
   launch->tracer(launch->tracer_context, line.data);
 }
