@@ -202,7 +202,8 @@ def bitcode_folder(target: Target, library: Path | None) -> Path:
 
 def bitcode(source: Source, target: Target, library: Path | None) -> Path:
     """The source's module, as Clang makes it for `target` with that device library."""
-    clang = clang_command(target, library, source.options)
+    libclc = package_folder("libclc-22", "usr/lib/clc") if target.dialect != "amdgcn" else None
+    clang = clang_command(target, libclc or library, source.options)
     return make(bitcode_folder(target, library) / f"{source.name}.bc", source.path,
                 lambda output: [*clang, source.path, "-o", output], *source.headers)
 
@@ -220,7 +221,7 @@ def main() -> int:
     failures = 0
     for target in options.targets:
         for source, result in harness.run_all(
-                lambda source: bitcode(source, target, options.device_library),
+                lambda source: bitcode(source, target.for_clang, options.device_library),
                 chosen, options.jobs):
             if isinstance(result, Path):
                 print(result)

@@ -13,7 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Callable, Iterator, NoReturn, Sequence, TypeVar
 
-from toolchain import BUILD, COMPILERS, Command, Failure, Target, run, shell_line
+from toolchain import BUILD, COMPILERS, TRIPLES, Command, Failure, Target, run, shell_line
 
 DEFAULT_TARGETS = ["gfx1100", "gfx900"]
 # One of each encoding, memory model and entry ABI.
@@ -38,6 +38,8 @@ def argument_parser(description: str | None, reads_corpus: bool = True,
                             help="only the files whose name it matches")
         parser.add_argument("--device-library", type=lambda text: Path(text).resolve(),
                             metavar="DIR", help="a current ROCm's amdgcn/bitcode, not Debian's")
+        parser.add_argument("--ir", choices=TRIPLES, default="amdgcn",
+                            help="what Clang makes for a modelled target; the others use libclc")
     parser.add_argument("-j", "--jobs", type=positive_number, default=os.cpu_count() or 1)
     parser.add_argument("-v", "--verbose", action="store_true",
                         help="show every failure, not just the first of each kind")
@@ -71,7 +73,8 @@ def parse_options(parser: argparse.ArgumentParser) -> argparse.Namespace:
     options = parser.parse_args()
     names = [name for given in options.mcpu or options.default_targets
              for name in (ALL_TARGETS if given == "all" else [given])]
-    options.targets = [Target(*name.split(",", 1)) for name in names]
+    options.targets = [Target(mcpu, mattr, getattr(options, "ir", "amdgcn"))
+                       for mcpu, _, mattr in (name.partition(",") for name in names)]
     return options
 
 

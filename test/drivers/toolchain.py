@@ -15,6 +15,7 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("GPUTD_BUILD_DIR", ROOT / "build"))
 LLVM_BIN = Path(os.environ.get("GPUTD_LLVM_BIN", "/usr/lib/llvm-22/bin"))
 TRIPLE = "amdgcn-amd-amdhsa"
+TRIPLES = {"amdgcn": TRIPLE, "r600": "r600--", "nvptx": "nvptx64--nvidiacl"}
 TIMEOUT_SECONDS = 300
 
 # The modelled processors that have what an AMD feature stands for, and each kind of atomic.
@@ -76,6 +77,7 @@ def our_tool(name: str) -> Path:
 class Target:
     mcpu: str
     mattr: str = ""
+    dialect: str = "amdgcn"  # Of the IR that it is given.
 
     def __str__(self) -> str:
         return self.mcpu + self.mattr.replace(",", "")
@@ -104,7 +106,10 @@ class Target:
 
     @property
     def for_clang(self) -> Target:
-        """The AMD chip whose IR and device library stand in for a modelled target's."""
+        """The chip whose IR and device library stand in for a modelled target's."""
+        if self.dialect != "amdgcn":
+            chip = "cayman" if self.mcpu == "cayman" else "cypress"
+            return Target(chip if self.dialect == "r600" else "sm_61", dialect=self.dialect)
         return Target("gfx900") if self.is_modelled else self
 
     @property
@@ -157,10 +162,18 @@ def device_library_flags(target: Target, library: Path | None, flush_denormals: 
 
 def clang_command(target: Target, library: Path | None, options: list[str]) -> Command:
     """OpenCL C to bitcode, lacking only the files. `options` may override the defaults."""
+    clang: Command = [llvm_tool("clang"), "-x", "cl", "-cl-std=CL1.2", "-O2", "-w",
+                      "-Wno-incompatible-pointer-types", "-Wno-parentheses",
+                      "-target", TRIPLES[target.dialect]]
+    if target.dialect != "amdgcn":
+        assert library
+        is_r600 = target.dialect == "r600"
+        libclc = library / f"{f'{target.mcpu}-' * is_r600}{TRIPLES[target.dialect]}.bc"
+        return [*clang, f"-m{'cpu' if is_r600 else 'arch'}={target.mcpu}", "-nogpulib",
+                "-Xclang", "-mlink-builtin-bitcode", "-Xclang", libclc,
+                *options, "-c", "-emit-llvm"]
     return [
-        llvm_tool("clang"), "-x", "cl", "-cl-std=CL1.2", "-O2", "-w",
-        "-Wno-incompatible-pointer-types", "-Wno-parentheses",
-        "-target", TRIPLE, f"-mcpu={target.mcpu}",
+        *clang, f"-mcpu={target.mcpu}",
         *(["-mwavefrontsize64"] if "+wavefrontsize64" in target.mattr else []),
         "-mllvm", "-amdgpu-internalize-symbols",
         *device_library_flags(target, library, "-cl-denorms-are-zero" in options),
