@@ -180,7 +180,8 @@ static void check_resources(const Checker *c) {
           "its last instruction does not end it");
 }
 
-void gt_check_kernel(Arena *arena, const Isa *isa, const ListedKernel *kernel, gputd_status status) {
+void gt_check_kernel(Arena *arena, const Isa *isa, const ListedKernel *kernel,
+                     gputd_status status) {
   Checker c = {arena, isa, kernel, status};
   check_resources(&c);
   for (const Line *line = kernel->lines; line < kernel->lines + kernel->num_lines; line++) {

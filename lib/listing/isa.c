@@ -83,7 +83,8 @@ static bool is_short(const Isa *isa, char type, uint32_t number) {
 }
 
 bool gt_source_fits(const Isa *isa, const Pattern *pattern, unsigned index, Place place) {
-  char class = pattern->classes[index], type = gt_operations[pattern->row->operation].sources[index];
+  char class = pattern->classes[index],
+       type = gt_operations[pattern->row->operation].sources[index];
   if (!class)
     return type != 'a' || is_zero(place);
   if (place.modifiers & ~pattern->row->flags)

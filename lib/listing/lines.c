@@ -166,8 +166,8 @@ static bool read_windows(const char **at, Line *line) {
 
 /* A blank in the syntax may be any number of them, but does not split a word. */
 static bool read_blank(const char **at) {
-  bool is_in_word = isalnum((unsigned char)(*at)[-1]) && (isalnum((unsigned char)**at) ||
-                                                          **at == '_' || **at == '.');
+  bool is_in_word = isalnum((unsigned char)(*at)[-1]) &&
+                    (isalnum((unsigned char)**at) || **at == '_' || **at == '.');
   skip_blanks(at);
   return !is_in_word;
 }

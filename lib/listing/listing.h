@@ -11,7 +11,6 @@ enum { LISTING_VERSION = 1 };
 
 /* All memory lies below 4 GiB, so that every family can reach it. */
 enum {
-  PACKET_ADDRESS = 0x80000,
   ARGUMENTS_ADDRESS = 0x100000,
   DATA_ADDRESS = 0x1000000,
   MAX_DATA_BYTES = 0x10000000,
@@ -21,6 +20,17 @@ enum {
   LOCAL_APERTURE = 1,
   PRIVATE_APERTURE = 2
 };
+
+/* The arguments are laid out as for AMDHSA, with the dispatch packet in a gap of the hidden ones.
+ */
+static inline uint32_t hidden_arguments_offset(const KernelInfo *info) {
+  return (uint32_t)align_up(info->explicit_arg_bytes, HIDDEN_ARGS_ALIGN);
+}
+
+static inline uint32_t packet_offset(const KernelInfo *info) {
+  enum { GAP = 128 };
+  return hidden_arguments_offset(info) + GAP;
+}
 
 /* The bits of each dword of a sampler's descriptor that say how it filters and treats edges. They
  * do not overlap, so an instruction takes them in one dword. */

@@ -360,7 +360,16 @@ static void cut(char *text, const char *part) {
     memset(at, ' ', strlen(part));
 }
 
-/* Predication, clamping and which predicate is set make no difference to the rules. */
+/* llc also puts them on integer instructions, whose rows take none. */
+static void drop_modifiers(char *text) {
+  char *kept = text;
+  for (const char *at = text; *at; at++)
+    if (*at != '|' && (*at != '-' || at[-1] != ' ' || isdigit((unsigned char)at[1])))
+      *kept++ = *at;
+  *kept = 0;
+}
+
+/* Predication, clamping, modifiers and which predicate is set make no difference to the rules. */
 static const char *without_modes(const Parser *p) {
   Text text = {.arena = p->arena};
   const char *only_predicate = strstr(p->at, " Pred,PredicateBit");
@@ -372,6 +381,7 @@ static const char *without_modes(const Parser *p) {
   cut(text.data, "Pred_sel_zero");
   cut(text.data, "Pred_sel_one");
   cut(text.data, "_SAT");
+  drop_modifiers(text.data + 1);
   return text.data;
 }
 

@@ -12,7 +12,8 @@ const FamilyDesc gt_terascale_family = {
 };
 
 const char *const gt_swizzle_names[] = {
-    "", "BS:VEC_021/SCL_122", "BS:VEC_120/SCL_212", "BS:VEC_102/SCL_221", "BS:VEC_201", "BS:VEC_210"};
+    "",           "BS:VEC_021/SCL_122", "BS:VEC_120/SCL_212", "BS:VEC_102/SCL_221",
+    "BS:VEC_201", "BS:VEC_210"};
 
 static const struct {
   const char *text;

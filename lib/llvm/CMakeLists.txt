@@ -9,6 +9,7 @@ target_sources(gputd-llvm PRIVATE
   instructions.c
   intrinsics_amdgcn.c
   intrinsics_arithmetic.c
+  intrinsics_foreign.c
   intrinsics_general.c
   intrinsics_machine.c
   kernels.c

@@ -17,7 +17,9 @@ static const struct {
                                   {"wavefront", GPUTD_SCOPE_WAVE},
                                   {"wavefront-one-as", GPUTD_SCOPE_WAVE},
                                   {"singlethread", GPUTD_SCOPE_WAVE},
-                                  {"singlethread-one-as", GPUTD_SCOPE_WAVE}};
+                                  {"singlethread-one-as", GPUTD_SCOPE_WAVE},
+                                  {"block", GPUTD_SCOPE_WORKGROUP}, /* nvptx's */
+                                  {"device", GPUTD_SCOPE_DEVICE}};
 
 static gputd_scope named_scope(Importer *im, LLVMValueRef inst) {
   unsigned id = LLVMGetAtomicSyncScopeID(inst);
@@ -48,7 +50,8 @@ static gputd_scope scope_of(Importer *im, LLVMValueRef inst) {
 /* Of the operations on another device's fine-grained memory, PCIe carries only exchanges and
  * additions. Some chips do the rest in their own cache, unless the scope is the system. */
 static bool may_cross_pcie(const Importer *im, LLVMValueRef inst, gputd_scope scope) {
-  if (LLVMGetMetadata(inst, im->kinds.no_remote_memory) ||
+  if (gputd_module_subtarget(im->module)->family != FAMILY_AMDGCN ||
+      LLVMGetMetadata(inst, im->kinds.no_remote_memory) ||
       LLVMGetMetadata(inst, im->kinds.no_fine_grained_memory))
     return false;
   return scope == GPUTD_SCOPE_SYSTEM ||
@@ -198,6 +201,8 @@ static Atomic describe(Importer *im, LLVMValueRef inst, unsigned pointer_index,
               .scope = scope_of(im, inst),
               .shape = shape_of(im, contents)};
   uint64_t bits = a.shape->count * a.shape->bits;
+  if (a.shape->bits != a.shape->stored_bits)
+    gt_ll_refuse(im, "an atomic on a pointer of %u bits is not supported", a.shape->stored_bits);
   if (bits > 64 || !is_power_of_two(bits) || 8 * (uint64_t)a.place.alignment < bits)
     gt_ll_refuse(im, "an atomic operation on %llu bits, aligned to %u bytes, is not supported",
                  (unsigned long long)bits, a.place.alignment);

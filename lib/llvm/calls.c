@@ -20,9 +20,12 @@ static bool is_row_for(const Intrinsic *row, LLVMValueRef function, const char *
 
 static const Intrinsic *find_intrinsic(Importer *im, LLVMValueRef function) {
   static const Intrinsic *const tables[] = {gt_ll_arithmetic_intrinsics, gt_ll_amdgcn_intrinsics,
-                                            gt_ll_general_intrinsics, gt_ll_machine_intrinsics};
+                                            gt_ll_general_intrinsics, gt_ll_machine_intrinsics,
+                                            gt_ll_foreign_intrinsics};
   size_t length;
   const char *name = LLVMGetValueName2(function, &length);
+  if (im->dialect == DIALECT_NVPTX && gt_ll_find_libdevice(im, function))
+    return gt_ll_find_libdevice(im, function);
   if (strncmp(name_of(function), "llvm.", 5) != 0)
     gt_ll_refuse(im, "it calls the undefined function '%s'", name_of(function));
   for (unsigned i = 0; i < COUNT_OF(tables) && LLVMGetIntrinsicID(function); i++)
@@ -107,8 +110,6 @@ static const Run *pass_by_value(Importer *im, LLVMValueRef function, unsigned in
 
 static const Run *inline_call(Importer *im, LLVMValueRef call, LLVMValueRef function) {
   LLVMTypeRef type = LLVMGlobalGetValueType(function);
-  if (type != LLVMGetCalledFunctionType(call))
-    gt_ll_refuse(im, "it calls '%s' as a function of another type", name_of(function));
   if (LLVMIsFunctionVarArg(type))
     gt_ll_refuse(im, "it calls '%s', and variable arguments are not supported", name_of(function));
   for (unsigned i = 0, count = LLVMCountParams(function); i < count; i++) {
@@ -145,6 +146,8 @@ const Run *gt_ll_import_call(Importer *im, LLVMValueRef call) {
   if (!LLVMIsAFunction(callee))
     gt_ll_refuse(im, "%s is not supported",
                  LLVMIsAInlineAsm(callee) ? "inline assembly" : "an indirect call");
+  if (LLVMGlobalGetValueType(callee) != LLVMGetCalledFunctionType(call))
+    gt_ll_refuse(im, "it calls '%s' as a function of another type", name_of(callee));
   const Intrinsic *intrinsic = map_get(&im->known, callee);
   if (!intrinsic && !LLVMIsDeclaration(callee))
     return inline_call(im, call, callee);

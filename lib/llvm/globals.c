@@ -85,6 +85,9 @@ static void write_bits(uint8_t *bytes, uint64_t position, const uint64_t *words,
 static void write_scalar(const Initializer *init, LLVMValueRef value, uint64_t position) {
   Importer *im = init->im;
   unsigned bits = shape_of(im, value)->bits;
+  if (bits != shape_of(im, value)->stored_bits)
+    gt_ll_refuse(im, "its initializer holds a pointer of %u bits, which is not supported",
+                 shape_of(im, value)->stored_bits);
   if (LLVMIsAConstantInt(value) || LLVMIsAConstantFP(value)) {
     write_bits(init->bytes, position, gt_ll_constant_words(im, &im->arena, value), bits);
     return;

@@ -1,6 +1,8 @@
 /* The module as a whole: what it must be, what is taken from it, and how importing fails. */
 #include "llvm/importer.h"
 
+#include <gputd/query.h>
+
 enum { DEEPEST_NESTING = 200, MOST_WORK = 1 << 21, OLDEST_CODE_OBJECT = 500 };
 
 void gt_ll_refuse(Importer *im, const char *format, ...) {
@@ -76,11 +78,23 @@ static void check_code_object_version(Importer *im) {
                  (unsigned)number / 100);
 }
 
-/* A module with no triple is taken to be meant for the target. */
-static void check_module(Importer *im) {
+/* A module with no triple is taken to be amdgcn's. The other dialects assume things that only the
+ * modelled targets offer, such as addresses that fit 32 bits. */
+static Dialect dialect_of(Importer *im) {
   const char *triple = LLVMGetTarget(im->source);
-  if (*triple && (strncmp(triple, "amdgcn-", 7) != 0 || !strstr(triple, "-amdhsa")))
-    gt_ll_refuse(im, "the module's target triple is '%s', not 'amdgcn-amd-amdhsa'", triple);
+  if (!*triple || (strncmp(triple, "amdgcn-", 7) == 0 && strstr(triple, "-amdhsa")))
+    return DIALECT_AMDGCN;
+  bool is_modelled = false;
+  gputd_matches(gputd_module_subtarget(im->module), "level=modelled", &is_modelled, NULL);
+  if (is_modelled && strncmp(triple, "r600", 4) == 0)
+    return DIALECT_R600;
+  if (is_modelled && strncmp(triple, "nvptx", 5) == 0)
+    return DIALECT_NVPTX;
+  gt_ll_refuse(im, "the module's target triple is '%s', not 'amdgcn-amd-amdhsa'%s", triple,
+               is_modelled ? ", r600 or nvptx" : "");
+}
+
+static void check_module(Importer *im) {
   size_t length;
   LLVMGetModuleInlineAsm(im->source, &length);
   if (length)
@@ -99,11 +113,14 @@ LLVMValueRef gputd_llvm_next_omitted(LLVMModuleRef source, LLVMValueRef previous
   return function;
 }
 
-/* One that is hidden, or that has callers here, is a helper that its author did not make static. */
+/* One that is hidden, or that has callers here, is a helper that its author did not make static.
+ * Clang hides none for r600 and nvptx. */
 static void check_omissions(Importer *im, bool has_kernels) {
   for (LLVMValueRef f = NULL; (f = gputd_llvm_next_omitted(im->source, f));) {
     im->subject = f;
-    if (!has_kernels || (LLVMGetVisibility(f) != LLVMHiddenVisibility && !LLVMGetFirstUse(f)))
+    bool is_helper = LLVMGetVisibility(f) == LLVMHiddenVisibility || LLVMGetFirstUse(f) ||
+                     im->dialect != DIALECT_AMDGCN;
+    if (!has_kernels || !is_helper)
       gt_ll_refuse(im, "it is exported but is not a kernel, and only kernels are compiled");
   }
 }
@@ -113,6 +130,7 @@ static gputd_status import_module(Importer *im, gputd_diagnostic *diagnostic) {
   if (TRAPPED(&im->trap))
     return gt_trap_report(&im->trap, diagnostic);
   im->known = gt_ll_new_map(&im->module_arena, EXPECTED_TYPES_AND_CALLEES);
+  im->dialect = dialect_of(im);
   check_module(im);
   gt_ll_import_globals(im);
   for (LLVMValueRef f = LLVMGetFirstFunction(im->source); f; f = LLVMGetNextFunction(f))

@@ -38,6 +38,7 @@ typedef struct Member {
 struct Shape {
   Kind kind;
   unsigned bits;
+  unsigned stored_bits; /* Differs only for a pointer of r600 or nvptx IR. */
   gputd_space space;
   uint32_t alignment;
   uint64_t size;        /* In bytes, with padding. */
@@ -70,12 +71,15 @@ typedef struct Kinds {
   unsigned align, byref, byval, noalias, readnone, readonly, writeonly;
 } Kinds;
 
-enum { NUM_SYNC_SCOPES = 12 };
+enum { NUM_SYNC_SCOPES = 14 };
+
+typedef enum { DIALECT_AMDGCN, DIALECT_R600, DIALECT_NVPTX } Dialect;
 
 typedef struct Importer {
   Trap trap;
   LLVMModuleRef source;
   LLVMContextRef context;
+  Dialect dialect;
   gputd_module *module;
   Arena module_arena;
   Map known; /* Shapes by type, callees by function, and globals. */
@@ -111,7 +115,8 @@ static inline const char *name_of(LLVMValueRef value) {
 
 static inline bool is_kernel(LLVMValueRef function) {
   unsigned convention = LLVMGetFunctionCallConv(function);
-  return convention == LLVMAMDGPUKERNELCallConv || convention == LLVMSPIRKERNELCallConv;
+  return convention == LLVMAMDGPUKERNELCallConv || convention == LLVMSPIRKERNELCallConv ||
+         convention == LLVMPTXKernelCallConv;
 }
 
 /* Whether another module may rely on this definition. */

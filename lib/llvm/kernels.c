@@ -69,15 +69,32 @@ static void read_range(Importer *im, LLVMValueRef function, const char *name, ui
   }
 }
 
+/* CUDA's __launch_bounds__: the product of "X[,Y[,Z]]", or 0. */
+static uint32_t launch_bound(Importer *im, LLVMValueRef function) {
+  const char *text = function_attribute(function, "nvvm.maxntid");
+  uint64_t product = text != NULL;
+  for (const char *rest = text; rest;) {
+    char *end;
+    unsigned long number = strtoul(rest, &end, 0);
+    if (end == rest || number > UINT16_MAX || (product *= number) > UINT16_MAX ||
+        (*end && *end != ','))
+      gt_ll_refuse(im, "\"nvvm.maxntid\"=\"%s\" is not the size of a block", text);
+    rest = *end ? end + 1 : NULL;
+  }
+  return (uint32_t)product;
+}
+
 static void set_workgroup_size(Importer *im, const Signature *signature) {
   uint32_t range[2];
   read_range(im, signature->function, "amdgpu-flat-work-group-size", range);
   set_option(im, GPUTD_KERNEL_MAX_WORKGROUP_SIZE, range[1]);
+  set_option(im, GPUTD_KERNEL_MAX_WORKGROUP_SIZE, launch_bound(im, signature->function));
   for (unsigned axis = 0; axis < 3 && signature->nodes[REQUIRED_SIZE]; axis++)
     gputd_kernel_set_option(im->kernel, GPUTD_KERNEL_WORKGROUP_SIZE_X + axis,
                             node_number(signature->nodes[REQUIRED_SIZE], axis));
   const char *uniform = function_attribute(signature->function, "uniform-work-group-size");
-  set_option(im, GPUTD_KERNEL_UNIFORM_WORKGROUPS, uniform && strcmp(uniform, "true") == 0);
+  set_option(im, GPUTD_KERNEL_UNIFORM_WORKGROUPS,
+             im->dialect != DIALECT_AMDGCN || (uniform && strcmp(uniform, "true") == 0));
   read_range(im, signature->function, "amdgpu-waves-per-eu", range);
   set_option(im, GPUTD_KERNEL_MIN_WAVES, range[0]);
   set_option(im, GPUTD_KERNEL_MAX_WAVES, range[1]);
@@ -195,11 +212,27 @@ static void set_origin(const Importer *im, const Signature *signature, unsigned 
   }
 }
 
+static void copy_to_private(Importer *im, Place source, const Shape *contents, Run *pointer) {
+  if (pointer->shape->space != GPUTD_SPACE_FLAT)
+    gt_ll_refuse(im, "a byval argument of a kernel must be a generic pointer");
+  uint32_t alignment = MAX(source.alignment, contents->alignment);
+  pointer->at[0] =
+      checked(im, gputd_add_variable(im->kernel, GPUTD_SPACE_PRIVATE, contents->size, alignment));
+  pointer->origin.space = GPUTD_SPACE_PRIVATE;
+  gt_ll_transfer(im, &(Transfer){.target = place_of(pointer, alignment, false),
+                                 .source = source,
+                                 .known_length = contents->size});
+}
+
 static void import_argument(Importer *im, const Signature *signature, unsigned index) {
   LLVMValueRef parameter = LLVMGetParam(signature->function, index);
   const Shape *shape = shape_of(im, parameter), *contents = shape;
   LLVMAttributeRef byref = attribute_of(signature, index, im->kinds.byref);
   LLVMAttributeRef align = attribute_of(signature, index, im->kinds.align);
+  /* nvptx passes a structure as if to a function, which may write to its copy. */
+  LLVMAttributeRef byval =
+      im->dialect == DIALECT_NVPTX ? attribute_of(signature, index, im->kinds.byval) : NULL;
+  byref = byval ? byval : byref;
   if (byref)
     contents = shape_of_type(im, LLVMGetTypeAttributeValue(byref));
   uint32_t alignment = has_origin(contents) ? 1 : contents->alignment;
@@ -220,7 +253,9 @@ static void import_argument(Importer *im, const Signature *signature, unsigned i
   if (byref && pointer_bits(shape->space) != 64)
     gt_ll_refuse(im, "a byref argument of a kernel must be in constant memory");
   Run *run = byref ? single_run(im, shape, place.address) : gt_ll_load(im, place, shape);
-  if (byref)
+  if (byval)
+    copy_to_private(im, place, contents, run);
+  else if (byref)
     run->origin.space = GPUTD_SPACE_CONSTANT;
   else if (has_origin(shape))
     set_origin(im, signature, index, run);

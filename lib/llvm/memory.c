@@ -66,8 +66,19 @@ static const Shape *dense_element(const Shape *shape) {
   const Shape *element = shape;
   while (element->kind == KIND_ARRAY)
     element = element->element;
-  bool is_dense = element == shape || 8 * element->size == element->count * element->bits;
+  bool is_dense = element == shape || 8 * element->size == element->count * element->stored_bits;
   return !is_aggregate(element) && is_dense ? element : NULL;
+}
+
+static void access_resized(Importer *im, Access *access, Place place, Lanes lanes,
+                           unsigned stored_bits) {
+  bool loads = access == gt_ll_load_lanes;
+  Lanes stored = new_lanes(im, lanes.count, stored_bits);
+  for (uint64_t i = 0; !loads && i < lanes.count; i++)
+    stored.at[i] = zero_extend(im, stored_bits, lanes.at[i]);
+  access(im, place, stored);
+  for (uint64_t i = 0; loads && i < lanes.count; i++)
+    lanes.at[i] = zero_extend(im, lanes.bits, stored.at[i]);
 }
 
 static void access_all(Importer *im, Access *access, Place place, const Shape *shape, Scalar *at) {
@@ -75,7 +86,11 @@ static void access_all(Importer *im, Access *access, Place place, const Shape *s
     return;
   const Shape *element = dense_element(shape);
   if (element) {
-    access(im, place, (Lanes){at, shape->count, element->bits});
+    Lanes lanes = {at, shape->count, element->bits};
+    if (element->stored_bits == element->bits)
+      access(im, place, lanes);
+    else
+      access_resized(im, access, place, lanes, element->stored_bits);
     return;
   }
   for (uint64_t i = 0; i < shape->length; i++) {
@@ -122,7 +137,8 @@ const Run *gt_ll_import_alloca(Importer *im, LLVMValueRef alloca) {
     gt_ll_refuse(im,
                  "a dynamic alloca, of variable size or outside the entry block, is not supported");
   const Shape *pointer = shape_of(im, alloca);
-  if (pointer->space != GPUTD_SPACE_PRIVATE)
+  bool is_generic = im->dialect == DIALECT_NVPTX && pointer->space == GPUTD_SPACE_FLAT;
+  if (pointer->space != GPUTD_SPACE_PRIVATE && !is_generic)
     gt_ll_refuse(im, "an alloca must be in address space 5");
   uint64_t size;
   if (__builtin_mul_overflow(shape_of_type(im, LLVMGetAllocatedType(alloca))->size,
@@ -130,5 +146,7 @@ const Run *gt_ll_import_alloca(Importer *im, LLVMValueRef alloca) {
     size = UINT64_MAX;
   gputd_value address =
       gputd_add_variable(im->kernel, GPUTD_SPACE_PRIVATE, size, LLVMGetAlignment(alloca));
-  return single_run(im, pointer, checked(im, address));
+  Run *run = single_run(im, pointer, checked(im, address));
+  run->origin.space = GPUTD_SPACE_PRIVATE;
+  return run;
 }

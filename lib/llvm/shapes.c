@@ -1,4 +1,5 @@
-/* Types, laid out by amdgcn's rules whatever data layout the module names. */
+/* Types, laid out by amdgcn's rules whatever data layout the module names. r600 and nvptx differ
+ * only in how they store pointers and very wide integers. */
 #include "llvm/importer.h"
 
 #include <stdio.h>
@@ -20,20 +21,46 @@ static Shape scalar_shape(Kind kind, unsigned bits) {
   uint32_t alignment = MIN(natural_alignment(bits), 8);
   return (Shape){.kind = kind,
                  .bits = bits,
+                 .stored_bits = bits,
                  .alignment = alignment,
                  .size = align_up(divide_up(bits, 8), alignment),
                  .count = 1,
                  .length = 1};
 }
 
+static Shape integer_shape(Importer *im, LLVMTypeRef type) {
+  if (LLVMGetIntTypeWidth(type) > WIDEST_INTEGER)
+    refuse_type(im, type, "is too wide");
+  Shape shape = scalar_shape(KIND_INTEGER, LLVMGetIntTypeWidth(type));
+  if (im->dialect == DIALECT_NVPTX && shape.bits > 64) {
+    shape.alignment = MIN(natural_alignment(shape.bits), 32);
+    shape.size = align_up(shape.size, shape.alignment);
+  }
+  return shape;
+}
+
+static unsigned stored_pointer_bits(const Importer *im, unsigned space, unsigned usual) {
+  if (im->dialect != DIALECT_NVPTX)
+    return im->dialect == DIALECT_R600 ? 32 : usual;
+  char short_pointers[] = {'-', 'p', (char)('0' + space), ':', '3', '2', 0};
+  bool is_long = strncmp(LLVMGetTarget(im->source), "nvptx64", 7) == 0 &&
+                 !strstr(LLVMGetDataLayoutStr(im->source), short_pointers);
+  return is_long ? 64 : 32;
+}
+
 static Shape pointer_shape(Importer *im, LLVMTypeRef type) {
   static const gputd_space spaces[] = {
       GPUTD_SPACE_FLAT,  GPUTD_SPACE_GLOBAL,   0,
       GPUTD_SPACE_LOCAL, GPUTD_SPACE_CONSTANT, GPUTD_SPACE_PRIVATE};
+  enum { R600_PARAMETERS = 7, PRIVATE = 5 };
   unsigned number = LLVMGetPointerAddressSpace(type);
+  if (im->dialect == DIALECT_R600 && number == R600_PARAMETERS)
+    number = PRIVATE;
   if (number >= COUNT_OF(spaces) || !spaces[number])
     gt_ll_refuse(im, "address space %u is not supported", number);
-  Shape shape = scalar_shape(KIND_POINTER, pointer_bits(spaces[number]));
+  unsigned bits = pointer_bits(spaces[number]);
+  Shape shape = scalar_shape(KIND_POINTER, stored_pointer_bits(im, number, bits));
+  shape.bits = bits;
   shape.space = spaces[number];
   return shape;
 }
@@ -43,8 +70,8 @@ static Shape vector_shape(Importer *im, LLVMTypeRef type) {
   Shape shape = *lane;
   shape.element = lane;
   shape.count = shape.length = LLVMGetVectorSize(type);
-  shape.alignment = natural_alignment(shape.count * shape.bits);
-  shape.size = align_up(divide_up(shape.count * shape.bits, 8), shape.alignment);
+  shape.alignment = natural_alignment(shape.count * shape.stored_bits);
+  shape.size = align_up(divide_up(shape.count * shape.stored_bits, 8), shape.alignment);
   return shape;
 }
 
@@ -84,9 +111,7 @@ static Shape describe(Importer *im, LLVMTypeRef type) {
   case LLVMVoidTypeKind:
     return (Shape){.kind = KIND_STRUCT, .alignment = 1};
   case LLVMIntegerTypeKind:
-    if (LLVMGetIntTypeWidth(type) > WIDEST_INTEGER)
-      refuse_type(im, type, "is too wide");
-    return scalar_shape(KIND_INTEGER, LLVMGetIntTypeWidth(type));
+    return integer_shape(im, type);
   case LLVMHalfTypeKind:
     return scalar_shape(KIND_FLOAT, 16);
   case LLVMBFloatTypeKind:

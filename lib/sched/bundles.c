@@ -58,11 +58,14 @@ static void offer(Bundler *b, uint32_t node, uint32_t first) {
   b->candidates[at] = node;
 }
 
-static void gather_candidates(Bundler *b) {
+/* `leader`, less 1, is a ready node that goes first. */
+static void gather_candidates(Bundler *b, uint32_t leader) {
   uint32_t end = MIN(b->g->num_nodes, b->head + SCHED_WINDOW);
-  b->num_candidates = 0;
+  b->candidates[0] = leader - 1;
+  b->num_candidates = leader != 0;
   for (uint32_t node = b->head; (node = next_ready(b->ready, node, end)) < end; node++)
-    offer(b, node, 0);
+    if (node + 1 != leader)
+      offer(b, node, leader != 0);
 }
 
 /* What it sets free may still be a candidate for this group. */
@@ -83,7 +86,7 @@ static void retire_candidate(Bundler *b, uint32_t position) {
     b->head++;
 }
 
-static bool issue_bundle(Bundler *b) {
+static uint32_t issue_bundle(Bundler *b) {
   for (uint32_t i = 0; i < b->num_candidates; i++)
     if (!issues_alone(b->g, b->candidates[i]) &&
         b->rules->try_member(b->rules->context, b->candidates[i]))
@@ -124,11 +127,11 @@ void gt_schedule_bundles(const SchedGraph *g, const BundleRules *rules, bool reo
                .succs = NEW_UNINITIALIZED(scratch, SchedEdge, g->preds.count),
                .ready = NEW_ARRAY(scratch, uint64_t, g->num_nodes / 64 + 1)};
   link_successors(&b);
-  for (bool needs_bundle = false; b.head < g->num_nodes; b.group++) {
-    gather_candidates(&b);
-    if (!needs_bundle && issues_alone(g, b.candidates[0]))
+  for (uint32_t leader = 0; b.head < g->num_nodes; b.group++) {
+    gather_candidates(&b, leader);
+    if (issues_alone(g, b.candidates[0]))
       issue_lone_nodes(&b);
     else
-      needs_bundle = issue_bundle(&b);
+      leader = issue_bundle(&b);
   }
 }

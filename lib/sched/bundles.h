@@ -8,8 +8,8 @@ typedef struct BundleRules {
   void *context;
   /* Adds the node to the open bundle, if it fits. */
   bool (*try_member)(void *context, uint32_t node);
-  /* The bundle may be empty. Returns whether another bundle has to follow at once. */
-  bool (*close_bundle)(void *context);
+  /* The bundle may be empty. Returns a node that has to start the next one, plus 1, or 0. */
+  uint32_t (*close_bundle)(void *context);
   /* For a node on the memory or the branch pipe, which is never in a bundle. */
   void (*issue_alone)(void *context, uint32_t node);
 } BundleRules;

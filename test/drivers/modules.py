@@ -54,7 +54,7 @@ def kernel_texts(text: str) -> dict[str, str]:
         return "\n".join(functions[name] for name in reached)
 
     return {name: with_callees(name) for name, body in functions.items()
-            if " amdgpu_kernel " in body[:body.index("@")]}
+            if re.search(" (amdgpu|ptx)_kernel ", body[:body.index("@")])}
 
 
 def local_arguments(kernel_text: str) -> set[int]:
@@ -73,8 +73,11 @@ def applicable_part(bitcode: Path, target: Target) -> Module:
     """The module, less the kernels that use hardware which the target lacks."""
     kernels = kernel_texts(text_of(bitcode))
     left_out: dict[str, str] = {}
+    if target.dialect != "amdgcn":
+        left_out = {name: "libclc has no images" for name, code in kernels.items()
+                    if re.search("ocl_image|__translate_sampler", code)}
     for pattern, feature, reason in HARDWARE_USES:
-        if not target.has(feature):
+        if not target.has(feature) and (pattern != FLAT_ACCESS or target.dialect == "amdgcn"):
             for name, code in kernels.items():
                 if re.search(pattern, code):
                     left_out.setdefault(name, reason)

@@ -24,6 +24,7 @@ from toolchain import TRIPLE, Failure, Target, compile_command, launch_command, 
 
 ROWS = 128
 BATCH = 60
+ONLY_AMDGCN = "amdgcn_(cvt_pkrtz|fmul_legacy)"
 # The IR's name, and the bits of the fraction.
 FLOATS = {"f16": ("half", 10), "bf16": ("bfloat", 7), "f32": ("float", 23), "f64": ("double", 52)}
 BINARY = "add sub mul and or xor udiv sdiv urem srem shl lshr ashr fadd fsub fmul fdiv".split()
@@ -183,7 +184,19 @@ def canonical(bits: int, kind: Type) -> list[int | str]:
     return ["nan" if each % (1 << size - 1) > infinity else each for each in elements]
 
 
-def check_case(work: Workspace, program: Path, batch: tuple[Case, ...],
+def has_small_single(bits: int, kind: Type) -> bool:
+    size = kind.element_bits
+    return kind.element in ("f32", "bf16") and any(
+        0 < (bits >> n * size) % (1 << size - 1) <= 1 << FLOATS[kind.element][1]
+        for n in range(kind.count))
+
+
+def meets_denormals(case: Case, inputs: list[int], result: int, kind: Type) -> bool:
+    return has_small_single(result, kind) or any(
+        has_small_single(bits, Type.named(name)) for bits, name in zip(inputs, case.operands))
+
+
+def check_case(work: Workspace, target: Target, batch: tuple[Case, ...],
                number: int) -> Failure | None:
     case, inputs = batch[number], work / f"{number}.in"
     rows, kind, expected = inputs_of(case), Function(case, "f").type, folded(batch)
@@ -191,7 +204,8 @@ def check_case(work: Workspace, program: Path, batch: tuple[Case, ...],
         return Failure("LLVM folds no row")
     inputs.write_bytes(b"".join(struct.pack("<3Q", *row) for row in rows))
     for index, local_size in (("workitem", ROWS), ("workgroup", 1)):
-        command = launch_command(program, f"f{number}.{index}", [ROWS], [local_size],
+        command = launch_command(work / f"k{target.program_suffix}",
+                                 f"f{number}.{index}", [ROWS], [local_size],
                                  [f"file:{inputs}", f"zeros:{8 * ROWS}"], {}) + ["--print", "1:u64"]
         try:
             results = list(map(int, work.run(command).split()))
@@ -199,7 +213,9 @@ def check_case(work: Workspace, program: Path, batch: tuple[Case, ...],
             return failure
         for row, actual in enumerate(results):
             wanted = expected.get((number, row), actual)
-            if canonical(actual, kind) != canonical(wanted, kind):
+            if canonical(actual, kind) != canonical(wanted, kind) and (
+                    target.has("fp32-denormals")
+                    or not meets_denormals(case, rows[row], wanted, kind)):
                 return work.failure(f"wrong result: {actual:#x}, not {wanted:#x}, "
                                     f"in {index} {row}, "
                                     f"of {', '.join(map(hex, rows[row]))}", command)
@@ -210,7 +226,8 @@ def check_batch(batch: tuple[Case, ...], target: Target,
                 compiler: str) -> list[Failure | str | None]:
     usable = [number for number, case in enumerate(batch)
               if (not case.needs or target.has(case.needs))
-              and ("f64" not in case.name or target.has("fp64"))]
+              and ("f64" not in case.name or target.has("fp64"))
+              and not (target.is_modelled and re.search(ONLY_AMDGCN, case.name))]
     with Workspace("operations", target, compiler, f"{hash(batch):x}") as work:
         (work / "k.ll").write_text(f'target triple = "{TRIPLE}"\n' + "".join(
             Function(batch[n], f"f{n}").text + kernel_text(f"f{n}", "workitem")
@@ -223,7 +240,7 @@ def check_batch(batch: tuple[Case, ...], target: Target,
             if len(batch) == 1:
                 return [failure]
             return [check_batch((case,), target, compiler)[0] for case in batch]
-        return [check_case(work, program, batch, number) if number in usable
+        return [check_case(work, target, batch, number) if number in usable
                 else "the chip lacks it"
                 for number in range(len(batch))]
 

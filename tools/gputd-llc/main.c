@@ -21,6 +21,11 @@ static void print_ir(void *stream, const char *text, size_t size) {
   fwrite(text, 1, size, stream);
 }
 
+static bool is_known_triple(const char *triple) {
+  return (strncmp(triple, "amdgcn-", 7) == 0 && strstr(triple, "-amdhsa")) ||
+         strncmp(triple, "r600", 4) == 0 || strncmp(triple, "nvptx", 5) == 0;
+}
+
 static Request read_request(Tool *tool, int argc, char **argv) {
   Request r = {.output = "-",
                .file_type = "asm",
@@ -59,8 +64,8 @@ static Request read_request(Tool *tool, int argc, char **argv) {
   r.input = tool_parse(tool, &usage, argc, argv).items[0];
   if (r.level > 3)
     tool_fail_usage(tool, "-O takes 0 to 3, not %u", r.level);
-  if (r.triple && (strncmp(r.triple, "amdgcn-", 7) != 0 || !strstr(r.triple, "-amdhsa")))
-    tool_fail(tool, "the target triple is '%s', not 'amdgcn-amd-amdhsa'", r.triple);
+  if (r.triple && !is_known_triple(r.triple))
+    tool_fail(tool, "the target triple is '%s', not 'amdgcn-amd-amdhsa', r600 or nvptx", r.triple);
   if (r.statistics && (r.passes.run_pass || r.passes.stop_after))
     tool_fail_usage(tool, "--stats needs all the passes to run");
   return r;
@@ -132,6 +137,8 @@ static gputd_subtarget *choose_subtarget(Tool *tool, const char *target, LLVMMod
 static gputd_module *read_llvm(Tool *tool, const Request *request, const char *name,
                                FileContents file) {
   LLVMModuleRef source = parse_llvm(tool, name, file);
+  if (request->triple && !*LLVMGetTarget(source))
+    LLVMSetTarget(source, request->triple);
   gputd_module *module = create_module(tool, choose_subtarget(tool, request->target, source));
   gputd_diagnostic diagnostic;
   require_of(tool, name, gputd_llvm_import(source, module, &diagnostic), &diagnostic);

@@ -13,6 +13,7 @@ add_executable(gputd
   query.c
   run.c
   run_arguments.c
+  verify.c
   timing_html.c
   timing_json.c
   timing_text.c

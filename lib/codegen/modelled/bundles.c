@@ -1,8 +1,8 @@
 /* Packs a block's steps into bundles, and those into clauses. lib/sched offers the steps; a bundle
  * takes one if all of its members can then be laid out by the rules in lib/listing. */
+#include "sched/bundles.h"
 #include "codegen/modelled/steps.h"
 #include "listing/groups.h"
-#include "sched/bundles.h"
 
 /* An LDS read and the move from its queue each need a bundle, of at most this many words. */
 enum { MAX_BUNDLE_WORDS = MAX_SLOTS + MAX_LITERALS / 2, NO_CLAUSE = -1 };
@@ -22,7 +22,8 @@ typedef struct Packer {
   LineList *lines;
   Bundle open, previous;
   int64_t clause; /* The index of its header. */
-  unsigned clause_words, queued;
+  unsigned clause_words;
+  uint32_t queue_reader; /* The step that takes what the open bundle queues, plus 1. */
 } Packer;
 
 /* Slots */
@@ -64,7 +65,8 @@ static bool take_slots(Slots *slots, const Line *line, unsigned span) {
   slots->taken |= span;
   for (unsigned left = span; left; left &= left - 1) {
     unsigned slot = count_trailing_zeros(left);
-    slots->lines[slot] = is_power_of_two(span) ? *line : part_of(*line, slot, is_power_of_two(left));
+    slots->lines[slot] =
+        is_power_of_two(span) ? *line : part_of(*line, slot, is_power_of_two(left));
   }
   return true;
 }
@@ -153,16 +155,10 @@ static bool has_room(const Packer *p, unsigned bundles) {
   return p->clause_words + bundles * MAX_BUNDLE_WORDS <= p->fn->st->alu_clause_slots;
 }
 
-static bool reads_queue(const Line *line) {
-  return line->sources[0].kind == PLACE_QUEUE;
-}
-
 static bool try_member(void *context, uint32_t node) {
   Packer *p = context;
   const Line *line = &p->steps[node].line;
-  /* Nothing may come between a result in the queue and its move that could end the clause. */
-  bool waits = p->queued && !p->open.num_members && !has_room(p, 2) && !reads_queue(line);
-  if (waits || p->open.num_lines == p->fn->st->machine->num_slots ||
+  if (p->open.num_lines == p->fn->st->machine->num_slots ||
       (has_flag(line->pattern, QUEUES_RESULT) && p->clause_words && !has_room(p, 2)))
     return false;
   Bundle trial = p->open;
@@ -170,6 +166,7 @@ static bool try_member(void *context, uint32_t node) {
   if (!lay_out(p, &trial))
     return false;
   p->open = trial;
+  p->queue_reader = has_flag(line->pattern, QUEUES_RESULT) ? node + 2 : p->queue_reader;
   return true;
 }
 
@@ -182,8 +179,7 @@ static void note_in_header(Packer *p, const Line *line) {
       header->offset |= 1 << line->sources[i].number / WINDOW_DWORDS;
 }
 
-/* Returns whether the clause has to go on. */
-static bool close_bundle(void *context) {
+static uint32_t close_bundle(void *context) {
   Packer *p = context;
   if (!p->open.num_lines && !p->clause_words)
     gt_kernel_fail(p->fn, GPUTD_ERROR_LIMIT, "one of its instructions fits no bundle of %s",
@@ -192,15 +188,16 @@ static bool close_bundle(void *context) {
     start_clause(p, DO_ALU_CLAUSE);
   FOR_EACH_IN (const Line, line, p->open.lines, p->open.num_lines) {
     note_in_header(p, line);
-    p->queued += has_flag(line->pattern, QUEUES_RESULT) - reads_queue(line);
     LIST_PUSH(p->scratch, *p->lines, *line);
   }
   p->clause_words += clause_slots_of(p->open.lines, p->open.num_lines);
   p->previous = p->open;
-  if (!p->open.num_lines || (!p->queued && !has_room(p, 1)))
+  if (!p->open.num_lines || (!p->queue_reader && !has_room(p, 1)))
     end_clause(p);
   p->open.num_members = p->open.num_lines = 0;
-  return p->queued;
+  uint32_t reader = p->queue_reader;
+  p->queue_reader = 0;
+  return reader;
 }
 
 static bool joins_fetch_clause(const Packer *p, const Line *fetch) {

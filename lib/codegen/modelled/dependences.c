@@ -2,7 +2,12 @@
 #include "codegen/modelled/steps.h"
 
 /* After the registers. */
-enum { FIRST_PREDICATE = MAX_FILE_REGS, CARRY = FIRST_PREDICATE + MAX_PREDICATES, QUEUE, NUM_UNITS };
+enum {
+  FIRST_PREDICATE = MAX_FILE_REGS,
+  CARRY = FIRST_PREDICATE + MAX_PREDICATES,
+  QUEUE,
+  NUM_UNITS
+};
 
 /* An entry of a list of nodes. Links are indexes plus 1. */
 typedef struct Link {
@@ -25,7 +30,8 @@ static void after_writer(const Finder *f, const Unit *unit, bool needs_result) {
   const SchedGraph *g = f->graph;
   if (!unit->writer || unit->writer == g->num_nodes)
     return;
-  unsigned latency = g->machine->classes[g->nodes.items[unit->writer - 1].sched_class].latency_cycles;
+  unsigned latency =
+      g->machine->classes[g->nodes.items[unit->writer - 1].sched_class].latency_cycles;
   sched_add_order(f->graph, unit->writer - 1, needs_result ? latency : 1);
 }
 
@@ -66,6 +72,9 @@ static void add_node(Finder *f, const Step *step) {
   if (traits_of(pattern) & READS_CARRY)
     read_unit(f, &f->units[CARRY], true);
   touch_place(f, line->result, true);
+  /* The next step empties the queue, and must find nothing else in its way. */
+  if (has_flag(pattern, QUEUES_RESULT))
+    touch_place(f, step[1].line.result, true);
   if (pattern->sets_predicate)
     write_unit(f, &f->units[FIRST_PREDICATE + line->predicate]);
   if (traits_of(pattern) & SETS_CARRY)

@@ -8,8 +8,6 @@ static Value expand_input(Emitter *e, const Expr *x) {
   uint64_t which = constant_value(e->fn, x->use[0]);
   if (x->op == OP_GLOBAL)
     return constant(e->fn, 64, gt_global_address(e->fn->module, (uint32_t)which));
-  if (which == GPUTD_BUILTIN_DISPATCH_PACKET)
-    return constant(e->fn, 64, PACKET_ADDRESS);
   if (which < GPUTD_BUILTIN_LOCAL_APERTURE)
     return 0;
   return dword(e, which == GPUTD_BUILTIN_LOCAL_APERTURE ? LOCAL_APERTURE : PRIVATE_APERTURE);

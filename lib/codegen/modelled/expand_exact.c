@@ -158,7 +158,8 @@ static Unpacked add_terms(Emitter *e, Unpacked first, Unpacked second, Value sub
   Value exponent = op2(e, OP_SMAX, first.exponent, second.exponent);
   Value distance = op2(e, OP_ISUB, exponent, op2(e, OP_SMIN, first.exponent, second.exponent));
   Value larger = choose(e, swaps, second.significand, first.significand);
-  Value smaller = shift_sticky(e, choose(e, swaps, first.significand, second.significand), distance);
+  Value smaller =
+      shift_sticky(e, choose(e, swaps, first.significand, second.significand), distance);
   Value sum = op2(e, OP_IADD, larger, apply_sign(e, smaller, pack(e, subtracts, subtracts)));
   *second_decides = op2(e, OP_XOR, swaps, op2k(e, OP_SLT, sum, 0));
   return (Unpacked){apply_sign(e, sum, sign_of(e, sum)), exponent};
@@ -168,9 +169,9 @@ Value gt_exact_fma(Emitter *e, Value a, Value b, Value c) {
   enum { BIAS = 127, FRACTION_BITS = 23 };
   Unpacked left = unpack(e, a), right = unpack(e, b), addend = unpack(e, c);
   Value factor = op2k(e, OP_SHL, left.significand, (TERM_TOP - 2 * FRACTION_BITS) / 2);
-  Unpacked product = {.significand = op2(
-                          e, OP_UMUL_WIDE, factor,
-                          op2k(e, OP_SHL, right.significand, (TERM_TOP - 2 * FRACTION_BITS) / 2))};
+  Unpacked product = {
+      .significand = op2(e, OP_UMUL_WIDE, factor,
+                         op2k(e, OP_SHL, right.significand, (TERM_TOP - 2 * FRACTION_BITS) / 2))};
   product.exponent = op2k(e, OP_ISUB, op2(e, OP_IADD, left.exponent, right.exponent), BIAS);
   Value has_addend = op2f(e, OP_FUNE, c, 0);
   Value top = op2k(e, OP_SHL, addend.significand, TERM_TOP - FRACTION_BITS - 32);
@@ -178,7 +179,8 @@ Value gt_exact_fma(Emitter *e, Value a, Value b, Value c) {
   addend.exponent = choose(e, has_addend, addend.exponent, dword(e, (uint32_t)NO_EXPONENT));
 
   Value signs = product_signs(e, a, b), addend_decides;
-  Unpacked sum = add_terms(e, product, addend, sign_of(e, op2(e, OP_XOR, signs, c)), &addend_decides);
+  Unpacked sum =
+      add_terms(e, product, addend, sign_of(e, op2(e, OP_XOR, signs, c)), &addend_decides);
   Value zeros = op2k(e, OP_AND, low_half(e, op1(e, OP_CTLZ, sum.significand)), 63);
   Value normal = op2(e, OP_SHL, sum.significand, zeros);
   Value kept = op2k(e, OP_LSHR, high_half(e, normal), 31 - FRACTION_BITS - EXTRA_BITS);
@@ -188,7 +190,8 @@ Value gt_exact_fma(Emitter *e, Value a, Value b, Value c) {
   Value result = round_and_pack(e, choose(e, addend_decides, c, signs), exact);
   result = choose(e, op2k(e, OP_IEQ, sum.significand, 0), dword(e, 0), result);
 
-  Value first = stand_in(e, a), special = op2(e, OP_FADD, op2(e, OP_FMUL, first, stand_in(e, b)), c);
+  Value first = stand_in(e, a),
+        special = op2(e, OP_FADD, op2(e, OP_FMUL, first, stand_in(e, b)), c);
   Value is_finite = op2f(e, OP_FOLT, op1(e, OP_FABS, c), INFINITY);
   return choose(e, op2(e, OP_AND, both_ordinary(e, a, b), is_finite), result, special);
 }

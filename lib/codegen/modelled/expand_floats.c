@@ -96,7 +96,11 @@ static unsigned class_bit(unsigned rank, bool is_negative) {
 static Value is_in_ranks(Emitter *e, FloatFormat format, Value magnitude, Value mask,
                          bool is_negative) {
   uint32_t least_normal_bits = 1U << format.exponent_shift;
-  const uint32_t starts[NUM_RANKS] = {0, 1, least_normal_bits, format.infinity, format.infinity + 1,
+  const uint32_t starts[NUM_RANKS] = {0,
+                                      1,
+                                      least_normal_bits,
+                                      format.infinity,
+                                      format.infinity + 1,
                                       format.infinity + least_normal_bits / 2};
   Value answer = boolean(false), before = boolean(false);
   for (unsigned rank = 0; rank < NUM_RANKS; rank++) {
@@ -188,7 +192,8 @@ static Value segment_of_two_over_pi(Emitter *e, Value angle, Value segment) {
       words[i] = choose(e, moves, words[i + step], words[i]);
   }
   Value low = op3(e, OP_FSHL, words[1], words[2], first);
-  Value bits = op2k(e, OP_LSHR, pack(e, low, op3(e, OP_FSHL, words[0], words[1], first)), 64 - PRECISION);
+  Value bits =
+      op2k(e, OP_LSHR, pack(e, low, op3(e, OP_FSHL, words[0], words[1], first)), 64 - PRECISION);
   Value scale = choose(e, op2k(e, OP_ULT, exponent, FIRST_SCALED), dword(e, (uint32_t)-PRECISION),
                        dword(e, 128 - PRECISION));
   Value whole = convert(e, OP_UITOFP, 64, bits);

@@ -11,7 +11,8 @@ typedef struct ImageOperands {
 
 static ImageOperands operands_of(const Kernel *fn, const Inst *inst) {
   ImageOperands found = {0};
-  for (IntrinsicOperand o = {0}; gt_next_intrinsic_operand(fn->st, &gt_intrinsics[inst->aux], &o);) {
+  for (IntrinsicOperand o = {0};
+       gt_next_intrinsic_operand(fn->st, &gt_intrinsics[inst->aux], &o);) {
     if (o.letter == 'D')
       found.data = o;
     else if (o.letter == '4')

@@ -18,7 +18,8 @@ typedef struct Lister {
   const Isa *isa;
   Arena *scratch;
   const LoweredBlock *blocks;
-  Construct (*constructs)[2]; /* For each block: the if that it forks, and the loop that it heads. */
+  Construct (
+      *constructs)[2]; /* For each block: the if that it forks, and the loop that it heads. */
   LineList lines;
   LIST(Jump) jumps;
 } Lister;
@@ -133,7 +134,8 @@ void gt_modelled_list(Kernel *fn, Arena *scratch) {
   if (fn->code.info.scratch_bytes > MAX_PRIVATE_BYTES)
     gt_kernel_fail(fn, GPUTD_ERROR_LIMIT, "it needs %u bytes of private memory, and a lane has %d",
                    fn->code.info.scratch_bytes, MAX_PRIVATE_BYTES);
-  Lister l = {.fn = fn, .isa = isa_of(fn), .scratch = scratch, .blocks = gt_lower_blocks(fn, scratch)};
+  Lister l = {
+      .fn = fn, .isa = isa_of(fn), .scratch = scratch, .blocks = gt_lower_blocks(fn, scratch)};
   l.constructs = arena_zeroed(scratch, fn->blocks.count, sizeof *l.constructs);
   lay_out(&l);
 

@@ -54,7 +54,8 @@ static Place dword_of(const Lowerer *l, Operand operand, unsigned index) {
     return place_of(PLACE_IMMEDIATE, 0, 1);
   if (is_constant(operand.value))
     return place_of(PLACE_IMMEDIATE,
-                    index < 2 ? (uint32_t)(constant_value(l->fn, operand.value) >> 32 * index) : 0, 1);
+                    index < 2 ? (uint32_t)(constant_value(l->fn, operand.value) >> 32 * index) : 0,
+                    1);
   Place whole = gt_place_of(l->fn, operand);
   return place_of(whole.kind, whole.number + index, 1);
 }
@@ -225,7 +226,8 @@ static void lower_wide_sum(Lowerer *l, const Inst *inst) {
 }
 
 static void lower_operation(Lowerer *l, const Inst *inst, uint32_t block) {
-  Place sources[MAX_SOURCES], result = inst->num_defs ? gt_place_of(l->fn, *defs_of(inst)) : (Place){0};
+  Place sources[MAX_SOURCES],
+      result = inst->num_defs ? gt_place_of(l->fn, *defs_of(inst)) : (Place){0};
   read_sources(l, inst, sources);
   if (inst->op == OP_DO_MOV && !inst->num_uses)
     sources[0] = place_of(PLACE_ID, (uint32_t)inst->imm % NUM_IDS, 1);

@@ -44,7 +44,8 @@ static inline Operation operation_in(const Inst *inst) {
   return is_modelled_op(inst->op) ? (Operation)(DO_MOV + (inst->op - OP_DO_MOV)) : NO_OPERATION;
 }
 
-/* The operation that does a generic one on operands of `bits` bits, whether the chip has it or not. */
+/* The operation that does a generic one on operands of `bits` bits, whether the chip has it or not.
+ */
 Operation gt_operation_for(unsigned op, unsigned bits, unsigned result_bits);
 
 static inline bool is_argument(Operand operand) {

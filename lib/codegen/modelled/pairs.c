@@ -41,7 +41,9 @@ static bool find_partner(const Pairer *p, uint32_t first, uint32_t *partner, Lin
 }
 
 void gt_form_issue_pairs(Kernel *fn, Arena *scratch, const StepList *steps, LineList *lines) {
-  Pairer p = {isa_of(fn), steps->items, {.arena = scratch, .machine = fn->st->machine},
+  Pairer p = {isa_of(fn),
+              steps->items,
+              {.arena = scratch, .machine = fn->st->machine},
               NEW_ARRAY(scratch, uint32_t, steps->count)};
   gt_find_dependences(&p.graph, steps);
   uint32_t cycle = 0, partner;

@@ -163,7 +163,8 @@ static Operand addend(Selector *s, const Operand halves[2]) {
   if (!is_constant(halves[0].value) || !is_constant(halves[1].value))
     return gt_tuple_of(s, halves, 2);
   uint64_t high = constant_value(s->fn, halves[1].value);
-  return (Operand){.value = constant(s->fn, 64, high << 32 | constant_value(s->fn, halves[0].value)),
+  return (Operand){.value =
+                       constant(s->fn, 64, high << 32 | constant_value(s->fn, halves[0].value)),
                    .dwords = 2};
 }
 

@@ -38,6 +38,13 @@ static inline Operand new_register(const Selector *s, unsigned dwords) {
   return (Operand){.value = new_value(s->fn, 32 * dwords, DIVERGENT), .dwords = dwords};
 }
 
+/* Of what an OP_BUILTIN points to; negative if that is not among the arguments. */
+static inline int64_t offset_in_arguments(const Kernel *fn, const Inst *builtin) {
+  if (is_number(fn, use_of(builtin, 0), GPUTD_BUILTIN_DISPATCH_PACKET))
+    return packet_offset(&fn->code.info);
+  return is_number(fn, use_of(builtin, 0), GPUTD_BUILTIN_ARGUMENTS) ? 0 : -1;
+}
+
 /* One dword of a generic value. A truth value is 0 or all ones. */
 Operand gt_half_of(const Selector *s, Value value, unsigned half);
 /* All of it: a constant, arguments, or registers that follow each other. */

@@ -196,8 +196,8 @@ static void select_builtin(Selector *s, const Inst *inst) {
   uint64_t builtin = constant_value(s->fn, use_of(inst, 0));
   uint64_t id = builtin - GPUTD_BUILTIN_LOCAL_ID_X;
   Operand *halves = s->halves[result_of(inst)];
-  if (builtin == GPUTD_BUILTIN_ARGUMENTS) {
-    halves[0] = immediate(s, ARGUMENTS_ADDRESS);
+  if (offset_in_arguments(s->fn, inst) >= 0) {
+    halves[0] = immediate(s, ARGUMENTS_ADDRESS + (uint32_t)offset_in_arguments(s->fn, inst));
     halves[1] = immediate(s, 0);
   } else if (id >= NUM_IDS) {
     gt_kernel_fail(s->fn, GPUTD_ERROR_INVALID, "builtin %d needs the earlier passes", (int)builtin);

@@ -27,7 +27,8 @@ bool gt_modelled_has_atomic(const Kernel *fn, gputd_atomic atomic, gputd_space s
     return true;
   if (atomic == GPUTD_ATOMIC_SUB && bits == 32 && row_for(isa_of(fn), DO_ATOMIC_ADD, space, 4))
     return space != GPUTD_SPACE_CONSTANT;
-  return space != GPUTD_SPACE_CONSTANT && row_for(isa_of(fn), atomic_operation(atomic), space, bits / 8);
+  return space != GPUTD_SPACE_CONSTANT &&
+         row_for(isa_of(fn), atomic_operation(atomic), space, bits / 8);
 }
 
 /* One machine access in the making. */
@@ -79,7 +80,8 @@ static Operand address_for(Selector *s, const Pattern *pattern, Access *access) 
 }
 
 /* An export's operand takes a whole register, which puts it in the X channel. */
-static Operand tuple_for(Selector *s, const Pattern *pattern, const Operand *parts, unsigned count) {
+static Operand tuple_for(Selector *s, const Pattern *pattern, const Operand *parts,
+                         unsigned count) {
   Operand padded[MAX_ACCESS_DWORDS];
   unsigned size = has_flag(pattern, EXPORTS) ? CHANNELS : count;
   for (unsigned i = 0; i < size; i++)
@@ -129,19 +131,21 @@ static unsigned run_length(const Selector *s, const Inst *inst, unsigned done, u
 /* The `bytes` bytes at `offset` of a dword. */
 static Operand extract_bytes(Selector *s, Operand word, unsigned offset, unsigned bytes) {
   if (offset)
-    word = COMPUTE(s, can_do(s->fn, DO_LSHR_OUT) ? DO_LSHR_OUT : DO_LSHR, word, immediate(s, 8 * offset));
+    word = COMPUTE(s, can_do(s->fn, DO_LSHR_OUT) ? DO_LSHR_OUT : DO_LSHR, word,
+                   immediate(s, 8 * offset));
   return offset + bytes < 4 ? COMPUTE(s, DO_AND, word, immediate(s, (uint32_t)low_mask(8 * bytes)))
                             : word;
 }
 
 static bool select_arguments(Selector *s, const Inst *load) {
   const Inst *base = defined_by(s->fn, use_of(load, 0), OP_BUILTIN);
-  if (!base || !is_number(s->fn, use_of(base, 0), GPUTD_BUILTIN_ARGUMENTS) || load->imm < 0 ||
-      load->imm % load->bytes ||
-      load->imm + load->bytes * load->num_defs > s->isa->family->argument_bytes)
+  if (!base || offset_in_arguments(s->fn, base) < 0 || load->imm < 0 || load->imm % load->bytes)
+    return false;
+  unsigned first = (unsigned)(offset_in_arguments(s->fn, base) + load->imm);
+  if (first + load->bytes * load->num_defs > s->isa->family->argument_bytes)
     return false;
   for (unsigned i = 0; i < load->num_defs; i++) {
-    unsigned offset = (unsigned)load->imm + i * load->bytes;
+    unsigned offset = first + i * load->bytes;
     Operand word = {.reg = offset / 4, .dwords = 1, .flags = OPERAND_PLACED};
     s->halves[defs_of(load)[i].value][0] = extract_bytes(s, word, offset % 4, load->bytes);
   }
@@ -213,7 +217,8 @@ static void select_atomic(Selector *s, const Inst *atomic) {
   if (access.operation == DO_STORE)
     emit_store(s, access);
   else
-    gt_set_result(s, result_of(atomic), slice_of(emit_access(s, access), 0, atomic->bytes / 8 + 1U));
+    gt_set_result(s, result_of(atomic),
+                  slice_of(emit_access(s, access), 0, atomic->bytes / 8 + 1U));
 }
 
 void gt_select_access(Selector *s, const Inst *inst) {
@@ -226,5 +231,6 @@ void gt_select_access(Selector *s, const Inst *inst) {
   if (inst->op == OP_BARRIER && !can_do(s->fn, DO_BARRIER))
     gt_kernel_fail(s->fn, GPUTD_ERROR_UNSUPPORTED, "%s has no barrier", s->fn->st->name);
   if (inst->op == OP_FENCE || inst->op == OP_BARRIER)
-    gt_append_operation(s, inst->op == OP_FENCE ? DO_FENCE : DO_BARRIER, 0, NULL)->scope = inst->scope;
+    gt_append_operation(s, inst->op == OP_FENCE ? DO_FENCE : DO_BARRIER, 0, NULL)->scope =
+        inst->scope;
 }

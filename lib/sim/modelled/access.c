@@ -58,7 +58,7 @@ static void copy_global(const Wave *wave, Target target, void *data, AccessKind 
   if (!address)
     gt_fault(&wave->state, (int)target.lane, "%s at address 0x%" PRIx64 ", which is %s",
              writes ? "writes" : "reads", target.address,
-             target.address < PACKET_ADDRESS ? "null or near it" : "in no buffer");
+             target.address < ARGUMENTS_ADDRESS ? "null or near it" : "in no buffer");
   if (!gt_memory_copy(memory, address, data, target.bytes, writes))
     gt_fault(&wave->state, (int)target.lane, "%s",
              gt_memory_refusal(memory, address, target.bytes, writes));

@@ -6,15 +6,6 @@
 
 enum { FEWEST_DWORDS = 2 * CHANNELS /* Ids arrive in these, used or not. */ };
 
-static void map_constant(Kernel *kernel, const char *name, uint64_t address, uint64_t room,
-                         const void *data, size_t size) {
-  gputd_sim_launch *launch = kernel->launch;
-  Region region = {.name = name,
-                   .size = size,
-                   .data = (uint8_t *)gt_arena_string(&launch->run_arena, data, size)};
-  gt_map_addresses(kernel, address, room, gt_memory_map(&launch->memory, region)->address);
-}
-
 /* Arguments */
 
 /* The kernel gets a copy of the descriptor that starts with the image's number. */
@@ -78,7 +69,7 @@ static void put_hidden_arguments(const Kernel *kernel, const Grid *grid, Text *s
 static void lay_out_memory(Kernel *kernel, const Grid *grid) {
   gputd_sim_launch *launch = kernel->launch;
   const ListedKernel *listed = kernel->listed;
-  uint32_t hidden_start = (uint32_t)align_up(listed->info.explicit_arg_bytes, HIDDEN_ARGS_ALIGN);
+  uint32_t hidden_start = hidden_arguments_offset(&listed->info);
   Text segment = {.arena = &launch->run_arena};
   gt_text_zeros(&segment, MAX(hidden_start + HIDDEN_ARGS_BYTES, listed->argument_bytes));
   gt_put_explicit_arguments(launch, &segment, &kernel->executor.lds_bytes);
@@ -88,8 +79,7 @@ static void lay_out_memory(Kernel *kernel, const Grid *grid) {
   packet.scratch_bytes = listed->info.scratch_bytes;
   packet.lds_bytes = (uint32_t)kernel->executor.lds_bytes;
   packet.kernarg_address = ARGUMENTS_ADDRESS;
-  map_constant(kernel, "the dispatch packet", PACKET_ADDRESS, ARGUMENTS_ADDRESS - PACKET_ADDRESS,
-               &packet, sizeof packet);
+  memcpy(segment.data + packet_offset(&listed->info), &packet, sizeof packet);
   Region arguments = {
       .name = "the kernel's arguments", .size = segment.length, .data = (uint8_t *)segment.data};
   gt_map_addresses(kernel, ARGUMENTS_ADDRESS, DATA_ADDRESS - ARGUMENTS_ADDRESS,

@@ -8,7 +8,8 @@ static uint32_t truth(bool holds) {
 
 static uint32_t extract(uint32_t value, unsigned first, unsigned bits, bool is_signed) {
   int64_t field = (is_signed ? (int64_t)(int32_t)value : value) >> first % 32;
-  return (uint32_t)(is_signed ? signed_field(field, bits % 32) : field & (int64_t)low_mask(bits % 32));
+  return (uint32_t)(is_signed ? signed_field(field, bits % 32)
+                              : field & (int64_t)low_mask(bits % 32));
 }
 
 static float flushed_if(bool flushes, float value) {
@@ -75,8 +76,8 @@ static void set_double(Lanes *result, unsigned lane, double value) {
 /* These two are tables. */
 // NOLINTBEGIN(readability-function-size, readability-function-cognitive-complexity)
 
-static void compute_integers(Operation operation, const Lanes *const *sources, Lanes *restrict result,
-                             unsigned count) {
+static void compute_integers(Operation operation, const Lanes *const *sources,
+                             Lanes *restrict result, unsigned count) {
   switch (operation) {
     CASE(MOV, I, I(0))
     CASE(SELECT, I, I(0) ? I(1) : I(2))
