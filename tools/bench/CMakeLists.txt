@@ -16,3 +16,8 @@ if(TARGET gputd::llvm)
   gputd_benchmark(compile.c gputd::llvm gputd::codegen)
   gputd_link_llvm(bench-compile amdgpucodegen amdgpuasmparser bitreader)
 endif()
+
+find_package(OpenCL QUIET)
+if(OpenCL_FOUND)
+  gputd_benchmark(opencl.c OpenCL::OpenCL)
+endif()
