@@ -24,7 +24,7 @@ gputd_library(codegen gputd::machine m)
 add_subdirectory(ir)
 add_subdirectory(codegen)
 
-gputd_library(sim gputd::machine m)
+gputd_library(sim gputd::machine m pthread)
 add_subdirectory(sim)
 
 # The only library here with dependencies of its own, so a project that embeds gputd must ask for it.

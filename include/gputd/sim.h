@@ -114,7 +114,12 @@ typedef enum gputd_sim_option {
   /* Non-zero also runs the timing model of docs/timing.md. */
   GPUTD_SIM_TIMING = 5,
   /* The same, and keeps the first unit's timeline for gputd run to draw. */
-  GPUTD_SIM_TIMELINE = 6
+  GPUTD_SIM_TIMELINE = 6,
+  /* The most threads that run workgroups; 0 means 1. Results stay the same unless workgroups race
+   * for global memory. A run that is timed or traced, or has seeded memory, uses one. */
+  GPUTD_SIM_THREADS = 7,
+  /* Non-zero does without the host's optional instructions. Results stay the same. */
+  GPUTD_SIM_PORTABLE = 8
 } gputd_sim_option;
 
 enum { GPUTD_SIM_DEFAULT_MAX_STEPS = 50000000 };
@@ -126,6 +131,11 @@ GPUTD_API gputd_status gputd_sim_set(gputd_sim_launch *launch, gputd_sim_option 
  */
 typedef void gputd_sim_tracer(void *context, const char *line);
 GPUTD_API void gputd_sim_trace(gputd_sim_launch *launch, gputd_sim_tracer *tracer, void *context);
+
+/* Is called often during a long run, on the caller's thread, with how many workgroups come before
+ * the one that is running. */
+typedef void gputd_sim_watcher(void *context, uint64_t workgroup, uint64_t workgroups);
+GPUTD_API void gputd_sim_watch(gputd_sim_launch *launch, gputd_sim_watcher *watcher, void *context);
 
 /* Runs the kernel to its end, as OpenCL's clEnqueueNDRangeKernel would: each array has `dimensions`
  * (1 to 3) counts of work-items, and `offset` may be NULL. GPUTD_ERROR_FAULT means that the kernel

@@ -10,10 +10,13 @@ target_sources(gputd-sim PRIVATE
   amdgcn/image.c
   amdgcn/image_arguments.c
   amdgcn/image_descriptor.c
+  amdgcn/lane_rows.c
   amdgcn/matrix.c
+  amdgcn/plain.c
+  amdgcn/plan.c
   amdgcn/registers.c
-  amdgcn/rows.c
   amdgcn/scalar.c
+  amdgcn/scalar_rows.c
   amdgcn/scoreboard.c
   amdgcn/sites.c
   amdgcn/step.c
@@ -34,6 +37,7 @@ target_sources(gputd-sim PRIVATE
   modelled/program.c
   modelled/sites.c
   modelled/step.c
+  threads.c
   timing/chip.c
   timing/figures.c
   timing/hierarchy.c
@@ -42,4 +46,17 @@ target_sources(gputd-sim PRIVATE
 )
 
 # The host's arithmetic stands in for the GPU's, so it must round exactly where the source does.
-target_compile_options(gputd-sim PRIVATE -ffp-contract=off -fno-math-errno)
+set(exact_arithmetic -ffp-contract=off -fno-math-errno)
+target_compile_options(gputd-sim PRIVATE ${exact_arithmetic})
+
+# The loops over lanes once more, to be chosen at run time. GCC misaligns their stack on Windows.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT WIN32)
+  add_library(gputd-sim-avx2 OBJECT amdgcn/lane_rows.c amdgcn/plain.c)
+  target_include_directories(gputd-sim-avx2
+    PRIVATE ${PROJECT_SOURCE_DIR}/include ${GPUTD_INTERNAL_INCLUDES})
+  target_compile_definitions(gputd-sim-avx2 PRIVATE GPUTD_FOR_AVX2)
+  target_compile_options(gputd-sim-avx2
+    PRIVATE ${exact_arithmetic} -fno-trapping-math -mavx2 -mfma -mbmi2)
+  target_sources(gputd-sim PRIVATE $<TARGET_OBJECTS:gputd-sim-avx2>)
+  target_compile_definitions(gputd-sim PRIVATE GPUTD_HAVE_AVX2)
+endif()

@@ -106,31 +106,9 @@ uint32_t gt_add_bfloat_pairs(uint32_t a, uint32_t b) {
                 bfloat_bits(bfloat_value(a >> 16) + bfloat_value(b >> 16)));
 }
 
-/* Signalling and quiet NaNs come first, then minus infinity up to plus infinity. */
-unsigned gt_class_of(uint64_t bits, unsigned width, unsigned precision) {
-  uint64_t size = bits & low_mask(width - 1), least_normal = UINT64_C(1) << (precision - 1);
-  uint64_t infinity = low_mask(width - 1) & ~(least_normal - 1);
-  if (size > infinity)
-    return bits >> (precision - 2) & 1;
-  unsigned rank = (size > 0) + (size >= least_normal) + (size == infinity);
-  return bits >> (width - 1) & 1 ? 5 - rank : 6 + rank;
-}
-
 double gt_fraction(double value, unsigned precision) {
   double fraction = value - floor(value), below_one = 1 - ldexp(1, -(int)precision);
   return fraction > below_one ? below_one : fraction;
-}
-
-double gt_significand_of(double value) {
-  int exponent;
-  return frexp(value, &exponent);
-}
-
-int gt_exponent_of(double value) {
-  int exponent = 0;
-  if (isfinite(value))
-    frexp(value, &exponent);
-  return exponent;
 }
 
 /* Folds the angle into a quarter turn, so that the zeros are exact. */
@@ -177,14 +155,22 @@ static DivisionLimits limits_of(unsigned width) {
 static int biased_exponent(double value, DivisionLimits limits) {
   if (!isfinite(value))
     return 3 - 2 * limits.min_exponent;
-  return MAX(gt_exponent_of(value) - limits.min_exponent, 0);
+  return MAX(exponent_of(value) - limits.min_exponent, 0);
+}
+
+/* Such operands, as nearly all are, need no scaling at any width. */
+static bool are_moderate(double denominator, double numerator) {
+  double a = fabs(denominator), b = fabs(numerator);
+  return MIN(a, b) > 0x1p-40 && a < 0x1p40 && b < 0x1p40;
 }
 
 double gt_scale_for_division(double value, double denominator, double numerator, unsigned width,
                              bool *quotient_is_scaled) {
+  *quotient_is_scaled = false;
+  if (are_moderate(denominator, numerator))
+    return value;
   DivisionLimits limits = limits_of(width);
   double least_normal = ldexp(1, limits.min_exponent), scaled_up = ldexp(value, limits.scale);
-  *quotient_is_scaled = false;
   if (numerator == 0 || denominator == 0)
     return NAN;
   int top = biased_exponent(numerator, limits), bottom = biased_exponent(denominator, limits);
@@ -221,8 +207,9 @@ double gt_fix_quotient(double quotient, double denominator, double numerator, un
     return numerator / denominator;
   double sign = copysign(1, numerator) * copysign(1, denominator);
   DivisionLimits limits = limits_of(width);
-  if (biased_exponent(numerator, limits) - biased_exponent(denominator, limits) <
-      limits.min_exponent - limits.precision)
+  if (!are_moderate(denominator, numerator) &&
+      biased_exponent(numerator, limits) - biased_exponent(denominator, limits) <
+          limits.min_exponent - limits.precision)
     return copysign(0, sign);
   return copysign(isnan(quotient) ? INFINITY : quotient, sign);
 }

@@ -151,26 +151,27 @@ double gt_dot_bfloats(uint32_t a, uint32_t b);
 uint32_t gt_add_half_pairs(uint32_t a, uint32_t b);
 uint32_t gt_add_bfloat_pairs(uint32_t a, uint32_t b);
 
-/* Floats. A NaN result stands for any NaN: the caller picks its payload. */
+/* Floats. A NaN result stands for any NaN: the caller picks its payload. The common ones
+ * neither branch nor call, so that the host can compute many lanes at once. */
 
 /* In IEEE mode a signalling NaN wins. Otherwise any NaN loses. */
-#define DEFINE_FLOAT_HELPERS(suffix, T, bits_of, precision, fused)                                 \
+#define DEFINE_FLOAT_HELPERS(suffix, T, bits_of, of_bits, precision, fused)                        \
   static inline T fma_##suffix(T a, T b, T c) {                                                    \
     return fused(a, b, c);                                                                         \
   }                                                                                                \
   static inline T beside_nan_##suffix(T a, T b, bool ieee) {                                       \
-    T nan = isnan(a) ? a : b;                                                                      \
-    return ieee && !(bits_of(nan) >> ((precision) - 2) & 1) ? nan : isnan(a) ? b : a;              \
+    T nan = a != a ? a : b, other = a != a ? b : a;                                                \
+    return ieee & ~(bits_of(nan) >> ((precision) - 2)) & 1 ? nan : other;                          \
   }                                                                                                \
   static inline T min_##suffix(T a, T b, bool ieee) {                                              \
-    if (isunordered(a, b))                                                                         \
-      return beside_nan_##suffix(a, b, ieee);                                                      \
-    return a < b || (a == b && signbit(a)) ? a : b;                                                \
+    T least = a == b ? of_bits(bits_of(a) | bits_of(b)) : MIN(a, b);                               \
+    T with_nan = beside_nan_##suffix(a, b, ieee);                                                  \
+    return isunordered(a, b) ? with_nan : least;                                                   \
   }                                                                                                \
   static inline T max_##suffix(T a, T b, bool ieee) {                                              \
-    if (isunordered(a, b))                                                                         \
-      return beside_nan_##suffix(a, b, ieee);                                                      \
-    return a > b || (a == b && signbit(b)) ? a : b;                                                \
+    T most = a == b ? of_bits(bits_of(a) & bits_of(b)) : MAX(a, b);                                \
+    T with_nan = beside_nan_##suffix(a, b, ieee);                                                  \
+    return isunordered(a, b) ? with_nan : most;                                                    \
   }                                                                                                \
   static inline T median_##suffix(T a, T b, T c, bool ieee) {                                      \
     T low = min_##suffix(a, b, ieee);                                                              \
@@ -178,8 +179,8 @@ uint32_t gt_add_bfloat_pairs(uint32_t a, uint32_t b);
       return min_##suffix(low, c, ieee);                                                           \
     return max_##suffix(low, min_##suffix(max_##suffix(a, b, ieee), c, ieee), ieee);               \
   }
-DEFINE_FLOAT_HELPERS(f32, float, bits_of_float, F32_PRECISION, fmaf)
-DEFINE_FLOAT_HELPERS(f64, double, bits_of_double, F64_PRECISION, fma)
+DEFINE_FLOAT_HELPERS(f32, float, bits_of_float, float_of_bits, F32_PRECISION, fmaf)
+DEFINE_FLOAT_HELPERS(f64, double, bits_of_double, double_of_bits, F64_PRECISION, fma)
 #undef DEFINE_FLOAT_HELPERS
 
 static inline double minimum(double a, double b) {
@@ -201,23 +202,65 @@ static inline double flushed_f16(double value) {
 
 /* Whatever the rounding mode. */
 static inline double nearest_even(double value) {
-  double away = round(value);
-  return fabs(away - value) == 0.5 ? 2 * round(value / 2) : away;
+  double whole = trunc(fabs(value)), rest = fabs(value) - whole;
+  double least_to_rise = 2 * trunc(whole / 2) == whole ? 0x1.0000000000001p-1 : 0.5;
+  return copysign(rest >= least_to_rise ? whole + 1 : whole, value);
 }
 
 static inline int64_t to_integer(double value, int64_t least, int64_t most) {
   return isnan(value) ? 0 : (int64_t)MAX(MIN(value, (double)most), (double)least);
 }
 
+static inline int32_t to_int32(double value) {
+  double number = isnan(value) ? 0 : value, capped = MIN(number, INT32_MAX);
+  return (int32_t)MAX(capped, INT32_MIN);
+}
+
+static inline uint32_t to_uint32(double value) {
+  double positive = value > 0 ? trunc(value) : 0;
+  return (uint32_t)(int32_t)(MIN(positive, UINT32_MAX) + INT32_MIN) + (1U << 31);
+}
+
+/* ldexp, for a value that is no wider than a float. It is exact. */
+static inline double scale_narrow(double value, int32_t exponent) {
+  int32_t capped = MIN(exponent, 400), field = 1023 + MAX(capped, -400);
+  return value * double_of_bits((uint64_t)(uint32_t)field << 52);
+}
+
+/* The two results of frexp. Zero, infinity and NaN have the exponent 0. */
+static inline int32_t exponent_of(double value) {
+  double size = fabs(value), lifted = size * 0x1p64, normal = size < 0x1p-1022 ? lifted : size;
+  int32_t field = (int32_t)(bits_of_double(normal) >> 52), bias = size < 0x1p-1022 ? 1086 : 1022;
+  return field == 0 || field == 2047 ? 0 : field - bias;
+}
+
+static inline double significand_of(double value) {
+  double size = fabs(value), lifted = value * 0x1p64, normal = size < 0x1p-1022 ? lifted : value;
+  uint64_t bits = (bits_of_double(normal) & ~(UINT64_C(2047) << 52)) | UINT64_C(1022) << 52;
+  return (size > 0) & (size < INFINITY) ? double_of_bits(bits) : value;
+}
+
 static inline int64_t to_normalized(double value, int64_t least, int64_t most) {
   return to_integer(nearest_even(value * (double)most), least, most);
 }
 
-/* Which of v_cmp_class's ten classes a float of this width and precision is in. */
-unsigned gt_class_of(uint64_t bits, unsigned width, unsigned precision);
+/* Which of v_cmp_class's ten classes a float is in, from its top dword, in which the lowest bit
+ * stands for all the lower ones. Signalling and quiet NaNs come first, then minus infinity up to
+ * plus infinity. */
+static inline uint32_t class_of(uint32_t top, unsigned fraction_bits) {
+  int32_t size = top & INT32_MAX, least_normal = 1 << fraction_bits;
+  int32_t infinity = INT32_MAX & -least_normal;
+  uint32_t rank = (size > 0) + (size >= least_normal) + (size == infinity);
+  uint32_t of_number = top >> 31 ? 5 - rank : 6 + rank;
+  return size > infinity ? top >> (fraction_bits - 1) & 1 : of_number;
+}
+
+static inline uint32_t class_of_double(double value) {
+  uint64_t bits = bits_of_double(value);
+  return class_of((uint32_t)(bits >> 32) | ((uint32_t)bits != 0), F64_PRECISION - 33);
+}
+
 double gt_fraction(double value, unsigned precision);
-double gt_significand_of(double value);
-int gt_exponent_of(double value);
 double gt_sine_of_turns(double turns);
 double gt_cosine_of_turns(double turns);
 /* 53 bits of 2/pi, of those that matter for reducing an angle this large. */

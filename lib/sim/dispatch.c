@@ -1,9 +1,9 @@
-/* Workgroups run one after another. The waves of each take turns, so one can spin on another. */
+/* The waves of a workgroup take turns, so one can spin on another. */
 #include "sim/dispatch.h"
 
 #include <inttypes.h>
 
-enum { STEPS_PER_TURN = 4096 };
+enum { STEPS_PER_TURN = 4096, STEPS_PER_TICK = 1 << 16 };
 
 void gt_local_id(const WaveState *wave, unsigned lane, uint32_t id[3]) {
   const Workgroup *group = wave->group;
@@ -107,6 +107,7 @@ static void start_workgroup(Workgroup *group, const Grid *grid, uint64_t number,
   }
   group->num_waves = (unsigned)divide_up(work_items, wave_size);
   group->barrier++;
+  group->follows_lds_bytes = group->has_turn = false;
   memset(group->lds, POISON_BYTE, group->executor->lds_bytes);
   for (unsigned i = 0; i < group->num_waves; i++) {
     *group->waves[i] = (WaveState){.group = group,
@@ -124,6 +125,16 @@ static _Noreturn void stop_at_limit(const WaveState *wave, uint64_t limit) {
   Text text = {.arena = &wave->group->launch->run_arena};
   gt_text_format(&text, "is still running at the step limit of %" PRIu64 " instructions", limit);
   stop(wave, NO_LANE, GPUTD_ERROR_LIMIT, text.data);
+}
+
+/* What is due only now and then. */
+static void tick(Workgroup *group, const Grid *grid, uint64_t number) {
+  gputd_sim_launch *launch = group->launch;
+  group->last_tick = launch->instructions;
+  if (launch->watcher)
+    launch->watcher(launch->watcher_context, number, gt_count_workgroups(grid));
+  if (group->member)
+    gt_check_team(group->member, false);
 }
 
 void gt_run_workgroup(Workgroup *group, const Grid *grid, uint64_t number, Recording *recordings) {
@@ -145,6 +156,8 @@ void gt_run_workgroup(Workgroup *group, const Grid *grid, uint64_t number, Recor
     launch->instructions += steps;
     running -= wave->status == WAVE_ENDED;
     open_barrier_if_full(group);
+    if (launch->instructions - group->last_tick >= STEPS_PER_TICK)
+      tick(group, grid, number);
   }
 }
 
@@ -172,12 +185,20 @@ Workgroup *gt_create_workgroup(gputd_sim_launch *launch, const Grid *grid, Execu
 }
 
 void gt_await_turn(const WaveState *wave) {
-  (void)wave;
+  Workgroup *group = wave->group;
+  if (group->member && !group->has_turn)
+    gt_check_team(group->member, true);
+  group->has_turn = true;
 }
 
 void gt_dispatch(gputd_sim_launch *launch, const Grid *grid, Executor *executor) {
   if (launch->options[GPUTD_SIM_TIMING] || launch->options[GPUTD_SIM_TIMELINE]) {
     launch->timing = gt_time_grid(launch, grid, executor);
+    return;
+  }
+  unsigned threads = gt_count_threads(launch, grid);
+  if (threads > 1) {
+    gt_run_on_threads(launch, grid, threads);
     return;
   }
   Workgroup *group = gt_create_workgroup(launch, grid, executor);

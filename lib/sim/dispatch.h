@@ -25,6 +25,7 @@ static inline unsigned work_items_of(const Grid *grid) {
 
 typedef struct Executor Executor;
 typedef struct LdsHistory LdsHistory;
+typedef struct Member Member;
 typedef struct Site Site;
 typedef struct Workgroup Workgroup;
 
@@ -51,7 +52,11 @@ struct Workgroup {
   uint32_t barrier;
   uint64_t barrier_site; /* Where the first wave reached the next one. */
   uint8_t *lds;
-  LdsHistory *lds_history; /* For each byte; NULL if races are not looked for. */
+  LdsHistory *lds_history; /* NULL if races are not looked for. */
+  bool follows_lds_bytes;
+  Member *member; /* The thread that runs it, if there may be several. */
+  bool has_turn;
+  uint64_t last_tick;
 };
 
 struct Executor {
@@ -71,6 +76,8 @@ struct Executor {
   void (*describe)(const Executor *executor, uint32_t number, Arena *arena, Site *site);
 };
 
+/* That of the launch's family. It lives in the launch's run_arena. */
+Executor *gt_create_executor(gputd_sim_launch *launch, const Grid *grid);
 void gt_dispatch(gputd_sim_launch *launch, const Grid *grid, Executor *executor);
 
 /* Its steps, for those who choose the order. Workgroups are numbered with X fastest. `recordings`
@@ -78,6 +85,12 @@ void gt_dispatch(gputd_sim_launch *launch, const Grid *grid, Executor *executor)
 uint64_t gt_count_workgroups(const Grid *grid);
 Workgroup *gt_create_workgroup(gputd_sim_launch *launch, const Grid *grid, Executor *executor);
 void gt_run_workgroup(Workgroup *group, const Grid *grid, uint64_t number, Recording *recordings);
+
+/* threads.c */
+unsigned gt_count_threads(const gputd_sim_launch *launch, const Grid *grid);
+void gt_run_on_threads(gputd_sim_launch *launch, const Grid *grid, unsigned threads);
+/* Leaves through the trap if an earlier workgroup has failed. */
+void gt_check_team(Member *member, bool awaits_turn);
 
 /* Runs the grid under the timing model. The result lives in the launch's timing_arena. */
 Timing *gt_time_grid(gputd_sim_launch *launch, const Grid *grid, Executor *executor);
@@ -109,6 +122,9 @@ void gt_barrier_wait(WaveState *wave);
 /* Copies to or from LDS, or faults. */
 void gt_lds_copy(WaveState *wave, unsigned lane, uint32_t address, void *data, unsigned bytes,
                  AccessKind kind);
+/* Only looks for races, for reads of whole dwords that are known to be in bounds. */
+void gt_lds_note_reads(const WaveState *wave, uint64_t lanes, const uint64_t *addresses,
+                       unsigned offset, unsigned bytes);
 LdsHistory *gt_lds_create_history(Arena *arena, uint64_t bytes);
 
 /* These end the run. The message goes on from its subject, the lane or else the wave. */

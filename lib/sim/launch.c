@@ -265,6 +265,11 @@ void gputd_sim_trace(gputd_sim_launch *launch, gputd_sim_tracer *tracer, void *c
   launch->tracer_context = context;
 }
 
+void gputd_sim_watch(gputd_sim_launch *launch, gputd_sim_watcher *watcher, void *context) {
+  launch->watcher = watcher;
+  launch->watcher_context = context;
+}
+
 static void check_extent(gputd_sim_launch *launch, const Grid *grid, unsigned axis) {
   const LoadedKernel *kernel = launch->kernel;
   const uint32_t *required = kernel->required_workgroup_size;
@@ -299,22 +304,25 @@ static void check_launch(gputd_sim_launch *launch, const Grid *grid) {
   }
 }
 
+Executor *gt_create_executor(gputd_sim_launch *launch, const Grid *grid) {
+  return (launch->listed ? gt_modelled_executor : gt_amdgcn_executor)(launch, grid);
+}
+
 static gputd_status run(gputd_sim_launch *launch, const Grid *grid, gputd_diagnostic *diagnostic) {
   if (TRAPPED(&launch->trap))
     return gt_trap_report(&launch->trap, diagnostic);
   check_launch(launch, grid);
-  Executor *executor = (launch->listed ? gt_modelled_executor : gt_amdgcn_executor)(launch, grid);
+  Executor *executor = gt_create_executor(launch, grid);
   check_lds_request(launch, "the launch", executor->lds_bytes);
   gt_dispatch(launch, grid, executor);
   return GPUTD_OK;
 }
 
 /* Forgets what the run itself mapped. */
-static void end_run(gputd_sim_launch *launch, uint32_t num_windows) {
+static void end_run(gputd_sim_launch *launch) {
   Memory *memory = &launch->memory;
-  for (; memory->num_windows > num_windows; memory->num_windows--)
-    memory->windows[memory->num_windows] = NULL;
-  for (uint32_t window = 1; window <= num_windows; window++)
+  gt_memory_unmap_after(memory, launch->own_windows);
+  for (uint32_t window = 1; window <= launch->own_windows; window++)
     gt_memory_sort_written(memory->windows[window]);
   gt_arena_reset(&launch->run_arena);
 }
@@ -334,14 +342,14 @@ gputd_status gputd_sim_run(gputd_sim_launch *launch, unsigned dimensions,
   launch->waves = launch->instructions = 0;
   launch->timing = NULL;
   gt_arena_reset(&launch->timing_arena);
-  uint32_t num_windows = launch->memory.num_windows;
+  launch->own_windows = launch->memory.num_windows;
   /* The host's arithmetic stands in for the GPU's, whatever modes the caller has set. */
   fenv_t callers;
   fegetenv(&callers);
   fesetenv(FE_DFL_ENV);
   gputd_status status = run(launch, &grid, diagnostic);
   fesetenv(&callers);
-  end_run(launch, num_windows);
+  end_run(launch);
   return status;
 }
 

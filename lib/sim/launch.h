@@ -22,7 +22,7 @@ typedef struct Argument {
   Region *region;
 } Argument;
 
-enum { NUM_LAUNCH_OPTIONS = GPUTD_SIM_TIMELINE + 1 };
+enum { NUM_LAUNCH_OPTIONS = GPUTD_SIM_PORTABLE + 1 };
 
 typedef struct Timing Timing;
 
@@ -36,10 +36,14 @@ struct gputd_sim_launch {
   const struct Isa *isa; /* These two are NULL for machine code. */
   const struct ListedKernel *listed;
   Memory memory;
+  uint32_t own_windows; /* A run maps more after these. */
   LIST(Argument) arguments;
   uint64_t options[NUM_LAUNCH_OPTIONS];
   gputd_sim_tracer *tracer;
   void *tracer_context;
+  gputd_sim_watcher *watcher;
+  void *watcher_context;
+  bool takes_no_shortcuts; /* For the test that they change nothing. */
   uint64_t waves, instructions;
   Arena timing_arena;
   const Timing *timing; /* Of the last run, if it was timed and succeeded. */

@@ -41,6 +41,11 @@ Region *gt_memory_map_seeded(Memory *memory, const char *name, uint64_t seed,
   return gt_memory_map(memory, (Region){.name = name, .writable = true, .seeded = pages});
 }
 
+void gt_memory_unmap_after(Memory *memory, uint32_t window) {
+  for (; memory->num_windows > window; memory->num_windows--)
+    memory->windows[memory->num_windows] = NULL;
+}
+
 /* SplitMix64's finalizer. */
 static uint64_t mix(uint64_t value) {
   value = (value ^ value >> 30) * UINT64_C(0xbf58476d1ce4e5b9);

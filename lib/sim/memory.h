@@ -60,6 +60,7 @@ Region *gt_memory_map(Memory *memory, Region region);
 Region *gt_memory_map_at(Memory *memory, Region region);
 Region *gt_memory_map_seeded(Memory *memory, const char *name, uint64_t seed,
                              gputd_seeded_values values);
+void gt_memory_unmap_after(Memory *memory, uint32_t window);
 void gt_memory_sort_written(Region *region);
 
 /* Addresses that lie together on the host too. Neighbouring lanes mostly share one. */

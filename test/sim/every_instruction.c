@@ -3,31 +3,13 @@
  * allocated registers must run. Usage: sim-every_instruction SLOT.o < SAMPLES
  *
  * RUN: for target in gfx700 gfx803 gfx950 gfx1030 gfx1100 gfx1201; do \
- * RUN:   bash %S/Inputs/every_instruction.sh $target "" 1 %t.o | FileCheck %s || exit 1; done
+ * RUN:   bash %S/Inputs/every_instruction.sh $target "" 1 %t.o sim-every_instruction \
+ * RUN:   | FileCheck %s || exit 1; done
  * CHECK: {{^[1-9][0-9][0-9]+}} instructions ran
  * END. */
-#include "Inputs/read_file.h"
+#include "Inputs/slot.h"
 
 #include <gputd/sim.h>
-
-enum { MARKER = 0x5107f00d, MARKER_TO_SLOT = 12, SLOT_BYTES = 20 };
-
-static size_t find_slot(const SmallFile *file) {
-  uint32_t marker = MARKER;
-  size_t offset = 0;
-  for (; memcmp(&file->bytes[offset], &marker, sizeof marker) != 0; offset++)
-    CHECK(offset + MARKER_TO_SLOT + SLOT_BYTES < file->size);
-  return offset + MARKER_TO_SLOT;
-}
-
-static void put_instruction(uint8_t *slot, const char *line) {
-  const char *next = strstr(line, "encoding: [");
-  CHECK(next);
-  for (unsigned i = 0; (next = strstr(next + 1, "0x")); i++) {
-    CHECK(i < SLOT_BYTES);
-    slot[i] = (uint8_t)strtoul(next, NULL, 16);
-  }
-}
 
 static gputd_status run(const SmallFile *file, gputd_diagnostic *diagnostic) {
   gputd_sim_program *program;

@@ -15,7 +15,8 @@ import corpus  # noqa: E402
 import harness  # noqa: E402
 
 # Each is the module NAME_section.py, whose run(options) prints it and returns its raw figures.
-SECTIONS = ["compile", "process", "quality", "cycles", "mca", "simulator", "growth", "inspect", "queries"]
+SECTIONS = ["compile", "process", "quality", "cycles", "mca", "simulator",
+            "growth", "inspect", "queries"]
 
 
 def section_name(text: str) -> str:

@@ -49,7 +49,8 @@ int main(int argc, char **argv) {
   cl_context context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
   cl_command_queue queue = clCreateCommandQueue(context, device, 0, NULL);
   size_t length = read_file(argv[1], source);
-  cl_program program = clCreateProgramWithSource(context, 1, &(const char *){source}, &length, NULL);
+  cl_program program =
+      clCreateProgramWithSource(context, 1, &(const char *){source}, &length, NULL);
   require(!clBuildProgram(program, 1, &device, "", NULL, NULL), "build the program");
   cl_kernel kernel = clCreateKernel(program, argv[2], NULL);
   cl_mem in = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, read_file(argv[5], data), data, NULL);

@@ -4,6 +4,8 @@
 #include "timing_report.h"
 
 #include <stdio.h>
+#include <time.h>
+#include <unistd.h>
 
 /* --save's INDEX:PATH, or --print's INDEX[:TYPE]. */
 typedef struct Output {
@@ -12,13 +14,18 @@ typedef struct Output {
   const NumberType *type;
 } Output;
 
+typedef struct Progress {
+  time_t started, shown;
+} Progress;
+
 typedef struct Run {
   Tool *tool;
   const char *path, *device, *trace_path, *html_path;
   LaunchOptions options;
   StringList saves, prints;
-  uint32_t batches, worst;
-  bool traces, times;
+  uint32_t batches, worst, threads;
+  bool traces, times, is_portable;
+  Progress progress;
   gputd_sim_launch *launch;
   RunArgument *arguments;
   LIST(Output) outputs;
@@ -39,6 +46,10 @@ static void parse_options(Run *run, int argc, char **argv) {
                      {"print", "INDEX[:TYPE]", "Print an argument's buffer", .list = &run->prints},
                      {"trace", NULL, "Show each instruction and its results on standard error",
                       .flag = &run->traces},
+                     {"threads", "N", "Run workgroups on N threads (default: one for each core)",
+                      .number = &run->threads},
+                     {"portable", NULL, "Do without the host's optional vector instructions",
+                      .flag = &run->is_portable},
                      {"timing", NULL, "Also say how long it takes, by a model of the GPU",
                       .flag = &run->times},
                      {"target", "TARGET", "Run on this product, and time the whole chip",
@@ -88,6 +99,18 @@ static void print_trace(void *stream, const char *line) {
   fprintf(stream, "%s\n", line);
 }
 
+/* Once a second, and only after the first. */
+static void show_progress(void *context, uint64_t workgroup, uint64_t workgroups) {
+  Progress *progress = context;
+  time_t now = time(NULL);
+  if (now == progress->shown || now < progress->started + 2)
+    return;
+  progress->shown = now;
+  fprintf(stderr, "\rworkgroup %llu of %llu (%.0f%%), %.0f s\033[K", workgroup + 1ULL,
+          (unsigned long long)workgroups, 100.0 * (double)workgroup / (double)workgroups,
+          difftime(now, progress->started));
+}
+
 static void configure(Run *run) {
   Tool *tool = run->tool;
   run->arguments = launch_configure(tool, &run->options, run->launch);
@@ -95,6 +118,12 @@ static void configure(Run *run) {
   launch_set(tool, run->launch, GPUTD_SIM_TIMELINE, run->trace_path || run->html_path);
   if (run->traces)
     gputd_sim_trace(run->launch, print_trace, stderr);
+  launch_set(tool, run->launch, GPUTD_SIM_PORTABLE, run->is_portable);
+  launch_set(tool, run->launch, GPUTD_SIM_THREADS,
+             run->threads ? run->threads : (uint64_t)MAX(sysconf(_SC_NPROCESSORS_ONLN), 1));
+  run->progress.started = time(NULL);
+  if (!run->traces && isatty(STDERR_FILENO))
+    gputd_sim_watch(run->launch, show_progress, &run->progress);
   for (uint32_t i = 0; i < run->saves.count; i++)
     add_output(run, run->saves.items[i], true);
   for (uint32_t i = 0; i < run->prints.count; i++)
@@ -105,6 +134,8 @@ static void simulate(const Run *run) {
   Tool *tool = run->tool;
   gputd_diagnostic diagnostic;
   gputd_status status = launch_run(tool, &run->options, run->launch, &diagnostic);
+  if (run->progress.shown)
+    fputs("\r\033[K", stderr);
   if (status == GPUTD_ERROR_LIMIT && gputd_sim_instructions(run->launch) >= run->options.max_steps)
     tool_fail(tool, "%s; --max-steps raises it", gputd_diagnostic_message(&diagnostic));
   tool_require(tool, status, &diagnostic);

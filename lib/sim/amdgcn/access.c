@@ -138,12 +138,73 @@ static void read_data(const Wave *wave, const McOperand *use, unsigned lane, uin
     data[i] = lanes_of(wave, use->reg + i)[lane];
 }
 
+/* The short way, for whole dwords that all lie in one span of global memory or in LDS. Returns a
+ * span with no data if that is not so, or if anything is wrong. */
+static Span common_span(const Access *access, unsigned offset, bool writes) {
+  Wave *wave = access->wave;
+  const Addresses *addresses = &access->addresses;
+  gputd_sim_launch *launch = wave->kernel->launch;
+  unsigned bytes = access->op->desc->bytes;
+  bool in_lds = addresses->in_lds == wave->exec && !writes;
+  if (!wave->exec || bytes < 4 || launch->takes_no_shortcuts ||
+      !(in_lds || addresses->in_global == wave->exec))
+    return (Span){0};
+  uint64_t lowest = UINT64_MAX, highest = 0, bits = offset;
+  FOR_EACH_LANE (lane, wave->exec) {
+    lowest = MIN(lowest, addresses->of_lane[lane]);
+    highest = MAX(highest, addresses->of_lane[lane]);
+    bits |= addresses->of_lane[lane];
+  }
+  if (bits & ((in_lds ? MAX(access->lds_alignment, 4) : access->global_alignment) - 1))
+    return (Span){0};
+  Span span = in_lds ? (Span){0, MIN(wave->kernel->executor.lds_bytes, access->lds_limit),
+                              wave->state.group->lds}
+                     : gt_memory_span(&launch->memory, lowest + offset, writes);
+  bool holds =
+      span_holds(&span, lowest + offset, bytes) && span_holds(&span, highest + offset, bytes);
+  return holds ? span : (Span){0};
+}
+
+static void copy_dwords(const Access *access, Span span, unsigned offset, unsigned reg,
+                        bool writes) {
+  const Wave *wave = access->wave;
+  const uint64_t *addresses = access->addresses.of_lane;
+  unsigned bytes = access->op->desc->bytes;
+  bool in_lds = access->addresses.in_lds;
+  if (in_lds)
+    gt_lds_note_reads(&wave->state, wave->exec, addresses, offset, bytes);
+  if (wave->state.recording)
+    gt_record_lanes(wave->state.recording, in_lds ? PATH_LDS : PATH_GLOBAL, wave->exec, addresses,
+                    offset, bytes, writes ? ACCESS_WRITE : ACCESS_READ);
+  uint32_t *lanes = lanes_of(wave, reg);
+  uint64_t distance = offset - span.address;
+  FOR_EACH_LANE (lane, wave->exec) {
+    uint8_t *memory = span.data + (addresses[lane] + distance);
+    for (unsigned i = 0; i < bytes / 4; i++)
+      copy_either_way(memory + 4 * i, &lanes[i * MAX_LANES + lane], 4, writes);
+  }
+}
+
+static bool load_from_spans(const Access *access) {
+  const Op *op = access->op;
+  Span spans[2];
+  for (unsigned i = 0; i < num_elements(op->desc); i++) {
+    spans[i] = common_span(access, element_offset(op, i), false);
+    if (!spans[i].data)
+      return false;
+  }
+  for (unsigned i = 0; i < num_elements(op->desc); i++)
+    copy_dwords(access, spans[i], element_offset(op, i),
+                op->inst.defs[0].reg + i * op->desc->bytes / 4, false);
+  return true;
+}
+
 void gt_sim_load(Wave *wave, const Op *op) {
   const InstDesc *desc = op->desc;
   const McOperand *def = &op->inst.defs[0];
   Access access;
   begin(&access, wave, op);
-  FOR_EACH_LANE (lane, wave->exec) {
+  FOR_EACH_LANE (lane, load_from_spans(&access) ? 0 : wave->exec) {
     uint32_t data[MAX_LANE_DWORDS] = {0};
     for (unsigned i = 0; i < num_elements(desc); i++)
       copy(&access, lane, element_offset(op, i), &data[i * desc->bytes / 4], ACCESS_READ);
@@ -171,7 +232,10 @@ void gt_sim_store(Wave *wave, const Op *op) {
   Access access;
   begin(&access, wave, op);
   check_stored(&access, uses);
-  for (unsigned i = 0; i < num_elements(op->desc); i++) {
+  Span span = common_span(&access, 0, true);
+  if (span.data)
+    copy_dwords(&access, span, 0, uses->reg, true);
+  for (unsigned i = 0; !span.data && i < num_elements(op->desc); i++) {
     FOR_EACH_LANE (lane, wave->exec) {
       uint32_t data[MAX_LANE_DWORDS] = {0};
       read_data(wave, &uses[i], lane, data);

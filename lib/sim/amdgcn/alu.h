@@ -8,10 +8,11 @@
 typedef struct Alu {
   LaneInputs in;
   uint64_t lanes;           /* Those that get a result. */
+  uint64_t mask;            /* The source of TYPE_MASK. */
   uint64_t undefined[4][2]; /* Lanes, for each source and dword. */
   uint32_t copies[4][2 * MAX_LANES];
   uint32_t results[2 * MAX_LANES];
-  uint8_t flags[MAX_LANES];
+  uint32_t flags[MAX_LANES];
 } Alu;
 
 /* A source that is about to change gets a copy of its own. Read the old lanes first. */
@@ -24,6 +25,12 @@ static inline unsigned lane_count(const Alu *alu) {
   return alu->in.count & -(unsigned)LANE_BLOCK;
 }
 
+static inline unsigned row_of(const Op *op) {
+  return op->desc->base ? op->desc->base : op->inst.opcode;
+}
+
+/* What a row does with denormals of this type, under the wave's modes. */
+unsigned gt_denormal_mode(const Wave *wave, const InstDesc *row, unsigned type);
 /* Computes alu->results and alu->flags by the row of `opcode`, under the wave's float modes and the
  * output modifiers of `inst`. */
 void gt_evaluate(const Wave *wave, const McInst *inst, unsigned opcode, Alu *alu);

@@ -11,6 +11,10 @@ static Semantics *const semantics[NUM_OPCODES] = {
 #include "td/amdgcn/instructions.def"
 };
 
+Semantics *gt_semantics_of(unsigned opcode) {
+  return semantics[opcode];
+}
+
 void gt_prepare_code(Kernel *kernel) {
   gputd_sim_launch *launch = kernel->launch;
   uint64_t first = UINT64_MAX, end = 0;
@@ -25,6 +29,7 @@ void gt_prepare_code(Kernel *kernel) {
   kernel->code_bytes = end - kernel->code_address;
   kernel->ops = NEW_ARRAY(&launch->run_arena, Op *, divide_up(kernel->code_bytes, 4));
   kernel->executor.num_sites = (uint32_t)divide_up(kernel->code_bytes, 4);
+  kernel->host = gt_choose_host_code(launch);
   kernel->decoder = gt_mc_create_decoder(&launch->run_arena, &launch->st);
 }
 
@@ -134,6 +139,7 @@ static Op *decode(Wave *wave, uint64_t address) {
     check_operands(wave, &decoded.insts[i]);
     op->touched |= gt_digest_registers(&decoded.insts[i]);
   }
+  gt_plan_op(wave, op);
   return op;
 }
 

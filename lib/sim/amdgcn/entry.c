@@ -135,7 +135,9 @@ static WaveState *create_wave(Executor *executor) {
   wave->kernel = kernel;
   wave->st = st;
   wave->all_lanes = low_mask(st->wave_size);
-  wave->vectors = arena_alloc(arena, NUM_VECTOR_REGS, sizeof *wave->vectors);
+  /* One more, to start them at a cache line of the host. */
+  char *room = arena_alloc(arena, NUM_VECTOR_REGS + 1, sizeof *wave->vectors);
+  wave->vectors = (void *)(room + (-(uintptr_t)room & 63));
   wave->scratch = arena_alloc(arena, st->wave_size, kernel->scratch_bytes);
   wave->scoreboard.results = NEW_UNINITIALIZED(arena, Pending, NUM_REGS);
   wave->scoreboard.reads = NEW_UNINITIALIZED(arena, Pending, NUM_REGS);

@@ -1,6 +1,7 @@
 /* What the hardware does around a float operation: denormals, rounding, NaNs and output modifiers.
  * Each step first looks whether any lane needs it, which is seldom and which the host does fast. */
 #include "sim/amdgcn/alu.h"
+#include "sim/amdgcn/plain.h"
 #include "sim/arithmetic.h"
 
 #include <fenv.h>
@@ -34,7 +35,7 @@ static void flush(uint32_t *to, const uint32_t *from, unsigned count, unsigned t
   }
 }
 
-static unsigned denormal_mode(const Wave *wave, const InstDesc *row, unsigned type) {
+unsigned gt_denormal_mode(const Wave *wave, const InstDesc *row, unsigned type) {
   /* v_div_scale exists to lift denormals. */
   if ((row->flags & INST_MOVES_BITS) || row->defs[1] == TYPE_MASK)
     return DENORMALS_KEPT;
@@ -46,7 +47,7 @@ static unsigned denormal_mode(const Wave *wave, const InstDesc *row, unsigned ty
 static void flush_sources(const Wave *wave, const InstDesc *row, Alu *alu) {
   for (unsigned i = 0; i < COUNT_OF(row->uses); i++) {
     unsigned type = row->uses[i];
-    if (is_float_type(type) && !(denormal_mode(wave, row, type) & KEEPS_INPUTS)) {
+    if (is_float_type(type) && !(gt_denormal_mode(wave, row, type) & KEEPS_INPUTS)) {
       const uint32_t *source = alu->in.sources[i];
       flush(own_copy(alu, i), source, lane_count(alu), type);
     }
@@ -142,7 +143,7 @@ void gt_evaluate(const Wave *wave, const McInst *inst, unsigned opcode, Alu *alu
   if ((row->flags & INST_FLUSHES) || (~wave->mode >> MODE_DENORM & 15))
     flush_sources(wave, row, alu);
   bool rounds = is_float_type(type) && start_rounding(wave, type);
-  gt_lane_rows[opcode](&alu->in, alu->results, alu->flags);
+  wave->kernel->host->lane_rows[opcode](&alu->in, alu->results, alu->flags);
   if (rounds)
     fesetround(FE_TONEAREST);
   if (!is_float_type(type))
@@ -150,7 +151,7 @@ void gt_evaluate(const Wave *wave, const McInst *inst, unsigned opcode, Alu *alu
   choose_nans(row, alu);
   if (inst->omod || alu->in.clamp)
     modify_results(wave, inst, type, alu);
-  if (!(denormal_mode(wave, row, type) & KEEPS_RESULTS))
+  if (!(gt_denormal_mode(wave, row, type) & KEEPS_RESULTS))
     flush(alu->results, alu->results, lane_count(alu), type);
 }
 

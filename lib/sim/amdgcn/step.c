@@ -104,7 +104,7 @@ static void execute(Wave *wave, Op *op) {
   wave->hazards = op->leaves;
   if (wave->indexes_vgprs && op->desc->unit == UNIT_VALU) {
     uint32_t m0 = wave->scalars[REG_M0];
-    run_indexed(wave, op, op->run, m0 & 255, m0 >> INDEX_MODE_SHIFT & 15);
+    run_indexed(wave, op, gt_semantics_of(op->inst.opcode), m0 & 255, m0 >> INDEX_MODE_SHIFT & 15);
     return;
   }
   for (const Op *half = op; half && (op->touched & wave->scoreboard.any_guarded);

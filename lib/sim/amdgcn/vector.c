@@ -10,10 +10,6 @@ static const Slice parts[] = {
     [PART_DWORD] = {0, 32}, [PART_BYTE0] = {0, 8},  [PART_BYTE1] = {8, 8},  [PART_BYTE2] = {16, 8},
     [PART_BYTE3] = {24, 8}, [PART_WORD0] = {0, 16}, [PART_WORD1] = {16, 16}};
 
-static unsigned row_of(const Op *op) {
-  return op->desc->base ? op->desc->base : op->inst.opcode;
-}
-
 static void start(const Wave *wave, const McInst *inst, uint64_t lanes, Alu *alu) {
   alu->lanes = lanes;
   alu->in.count = (bit_length(lanes) + LANE_BLOCK - 1) & -(unsigned)LANE_BLOCK;
@@ -47,7 +43,8 @@ static inline void fetch(Wave *wave, const McOperand *operand, unsigned source, 
 
 static void fetch_mask(Wave *wave, const McOperand *operand, unsigned source, Alu *alu) {
   Scalar mask = read_scalar(wave, operand);
-  alu->in.mask = mask.bits;
+  alu->mask = mask.bits;
+  expand_mask(own_copy(alu, source), mask.bits, lane_count(alu));
   alu->undefined[source][0] = alu->undefined[source][1] = mask.undefined;
 }
 
@@ -126,7 +123,7 @@ static void fetch_sources(Wave *wave, const Op *op, Alu *alu) {
 static uint64_t undefined_result(const InstDesc *row, const Alu *alu, unsigned dword) {
   const uint64_t (*source)[2] = alu->undefined;
   if (row->kind == KIND_SELECT)
-    return (source[0][0] & ~alu->in.mask) | (source[1][0] & alu->in.mask) |
+    return (source[0][0] & ~alu->mask) | (source[1][0] & alu->mask) |
            (source[2][0] & (source[0][0] | source[1][0]));
   /* A shift's amount is no meaningful source. */
   if (row->kind == KIND_SHIFT_64)
@@ -188,12 +185,7 @@ static void write_vector(Wave *wave, const Op *op, const InstDesc *row, Alu *alu
 
 /* An idle lane's bit is 0. */
 static Scalar mask_result(const InstDesc *row, const Alu *alu) {
-  uint64_t mask = 0;
-  for (unsigned lane = 0; lane < lane_count(alu); lane += LANE_BLOCK) {
-    uint64_t bytes;
-    memcpy(&bytes, &alu->flags[lane], sizeof bytes);
-    mask |= bytes * UINT64_C(0x0102040810204080) >> 56 << lane; /* Gathers their low bits. */
-  }
+  uint64_t mask = gather_mask(alu->flags, lane_count(alu));
   return (Scalar){mask & alu->lanes, undefined_result(row, alu, 1) & alu->lanes};
 }
 

@@ -14,14 +14,16 @@
 
 typedef struct Wave Wave;
 typedef struct Op Op;
+typedef struct Plain Plain;
+typedef struct HostCode HostCode;
 
 typedef void Semantics(Wave *wave, const Op *op);
 
 /* An instruction, decoded once. */
 struct Op {
-  McInst inst;
   const InstDesc *desc;
   Semantics *run;
+  const Plain *plain; /* If it can take the short way. */
   uint64_t address, end;
   Op *partner;       /* The second half of a dual-issue pair. */
   Op *next, *target; /* Found when first needed. */
@@ -30,6 +32,7 @@ struct Op {
   uint64_t touched; /* The digest of its registers, and its partner's. */
   MemoryEvent event;
   Wait wait;
+  McInst inst;
 };
 
 /* The hazard states met so far, each once, so that a pointer tells them apart. */
@@ -48,6 +51,7 @@ typedef struct Kernel {
   uint32_t scratch_bytes;       /* For each lane. */
   uint32_t sgprs, vgprs, agprs; /* What the descriptor allocates. */
 
+  const HostCode *host;
   const Decoder *decoder;
   uint64_t code_address, code_bytes;
   Op **ops; /* For each dword of code. */
@@ -98,6 +102,9 @@ struct Wave {
   uint64_t jump_address;
   const HazardState *hazards;
   uint64_t exec, all_lanes; /* EXEC, as wide as the wave, and its largest value. */
+  /* EXEC as expand_mask gives it, when it was last needed so. */
+  uint64_t expanded_exec;
+  uint32_t active[MAX_LANES], active_count;
   uint64_t clock;
   uint32_t mode;
   bool indexes_vgprs;
@@ -121,6 +128,7 @@ Semantics gt_sim_scalar, gt_sim_branch, gt_sim_pair;
 
 /* code.c */
 void gt_prepare_code(Kernel *kernel);
+Semantics *gt_semantics_of(unsigned opcode);
 /* Faults unless a valid instruction starts there. */
 Op *gt_op_at(Wave *wave, uint64_t address);
 /* Whether the descriptor allocates these registers. */
@@ -133,6 +141,11 @@ typedef struct RegisterName {
   char text[24];
 } RegisterName;
 RegisterName gt_register_name(const Wave *wave, unsigned reg, unsigned dwords);
+
+/* plan.c */
+const HostCode *gt_choose_host_code(const gputd_sim_launch *launch);
+/* Gives a decoded instruction the short way, if it can take it. */
+void gt_plan_op(const Wave *wave, Op *op);
 
 /* sites.c */
 void gt_describe_site(const Executor *executor, uint32_t number, Arena *arena, Site *site);

@@ -80,21 +80,41 @@ Entry gt_take_entry(Recording *recording) {
   return recording->first->entries[recording->taken++];
 }
 
-static void add_lane(Recorder *recorder, Path path, unsigned lane, uint64_t address, unsigned bytes,
-                     AccessKind kind) {
+/* The first of this kind in which the lanes are free, or NULL if an instruction has made too many.
+ */
+static LaneRequest *request_for(Recorder *recorder, Path path, uint64_t lanes, unsigned bytes,
+                                AccessKind kind) {
   LaneRequest *request = recorder->requests, *end = request + recorder->num_requests;
-  while (request < end && (request->lanes >> lane & 1 || request->path != path ||
+  while (request < end && ((request->lanes & lanes) || request->path != path ||
                            request->bytes != bytes || request->kind != kind))
     request++;
   if (request == recorder->requests + MAX_REQUESTS)
-    return;
+    return NULL;
   if (request == end) {
-    *request = (LaneRequest){.bytes = bytes, .path = path, .kind = kind};
+    request->lanes = 0;
+    request->bytes = bytes;
+    request->path = path;
+    request->kind = kind;
     memset(request->addresses, 0xff, sizeof request->addresses);
     recorder->num_requests++;
   }
-  request->lanes |= UINT64_C(1) << lane;
-  request->addresses[lane] = address;
+  request->lanes |= lanes;
+  return request;
+}
+
+static void add_lane(Recorder *recorder, Path path, unsigned lane, uint64_t address, unsigned bytes,
+                     AccessKind kind) {
+  LaneRequest *request = request_for(recorder, path, UINT64_C(1) << lane, bytes, kind);
+  if (request)
+    request->addresses[lane] = address;
+}
+
+void gt_record_lanes(Recording *recording, Path path, uint64_t lanes, const uint64_t *addresses,
+                     unsigned offset, unsigned bytes, AccessKind kind) {
+  LaneRequest *request = request_for(recording->recorder, path, lanes, bytes, kind);
+  FOR_EACH_LANE (lane, request ? lanes : 0) {
+    request->addresses[lane] = addresses[lane] + offset;
+  }
 }
 
 void gt_record_lane(Recording *recording, Path path, unsigned lane, uint64_t address,

@@ -59,6 +59,9 @@ Recording gt_start_recording(Recorder *recorder, uint32_t number);
 
 void gt_record_lane(Recording *recording, Path path, unsigned lane, uint64_t address,
                     unsigned bytes, AccessKind kind);
+/* The same for global memory or LDS, with `offset` added to each lane's address. */
+void gt_record_lanes(Recording *recording, Path path, uint64_t lanes, const uint64_t *addresses,
+                     unsigned offset, unsigned bytes, AccessKind kind);
 /* An access that bypasses the vector caches. It counts only as a use of its buffer. */
 void gt_record_scalar_read(Recording *recording, uint64_t address);
 void gt_record_step(Recording *recording, uint32_t site, uint64_t lanes, bool jumps);

@@ -1,5 +1,5 @@
 #!/bin/bash
-# usage: every_instruction.sh PROCESSOR FEATURES SAMPLES SCRATCH-FILE
+# usage: every_instruction.sh PROCESSOR FEATURES SAMPLES SCRATCH-FILE PROGRAM
 set -euo pipefail
 
 fill='s/VGPRS/256/; s/UNIFIED//'
@@ -8,4 +8,4 @@ if [ "$(gputd query "$1" agprs)" = unified ]; then
 fi
 sed "$fill" "$(dirname "$0")/slot.s" |
   llvm-mc -triple=amdgcn-amd-amdhsa -mcpu="$1" -mattr="$2" -filetype=obj -o "$4"
-mc-samples "$1" "$2" "$3" | sim-every_instruction "$4"
+mc-samples "$1" "$2" "$3" | "$5" "$4"

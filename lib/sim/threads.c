@@ -1,0 +1,158 @@
+/* Spreads a grid's workgroups over threads. Each helper has its own copy of the launch and its own
+ * executor, so they share only the kernel's memory and the Team.
+ *
+ * Workgroups start in order. Atomics wait for all earlier workgroups, and the earliest failure is
+ * the one reported, so a run gives what one thread would unless workgroups race for memory. A short
+ * run ends before any helper starts. */
+#include "sim/dispatch.h"
+
+#include <fenv.h>
+#include <pthread.h>
+#include <stdlib.h>
+
+enum { MAX_THREADS = 256 };
+#define IDLE UINT64_MAX
+
+typedef struct Team Team;
+
+struct Member {
+  Team *team;
+  gputd_sim_launch launch;
+  uint64_t running; /* The number of its workgroup, or IDLE. */
+  pthread_t thread;
+};
+
+struct Team {
+  pthread_mutex_t lock;
+  pthread_cond_t progress;
+  const Grid *grid;
+  uint64_t next, end;   /* A failure moves the end to its own workgroup. */
+  const Member *failed; /* There. */
+  Member *members;      /* The first is the caller's thread. */
+  unsigned num_members, num_threads;
+  bool has_helpers;
+};
+
+static uint64_t earliest_running(const Team *team) {
+  uint64_t earliest = IDLE;
+  for (unsigned i = 0; i < team->num_members; i++)
+    earliest = MIN(earliest, team->members[i].running);
+  return earliest;
+}
+
+static void *work(void *argument);
+
+/* If a thread cannot be had, the others do its share. */
+static void start_helpers(Team *team) {
+  team->has_helpers = true;
+  for (; team->num_threads < team->num_members; team->num_threads++) {
+    Member *member = &team->members[team->num_threads];
+    if (pthread_create(&member->thread, NULL, work, member) != 0)
+      return;
+  }
+}
+
+void gt_check_team(Member *member, bool awaits_turn) {
+  Team *team = member->team;
+  if (!awaits_turn && !team->has_helpers)
+    start_helpers(team);
+  pthread_mutex_lock(&team->lock);
+  while (awaits_turn && earliest_running(team) < member->running)
+    pthread_cond_wait(&team->progress, &team->lock);
+  bool is_abandoned = member->running > team->end;
+  pthread_mutex_unlock(&team->lock);
+  if (is_abandoned)
+    gt_fail(&member->launch.trap, GPUTD_ERROR_FAULT, "an earlier workgroup has failed");
+}
+
+/* Ends the member's workgroup, and gives it the next. False if there is none. */
+static bool take_workgroup(Member *member, bool has_failed) {
+  Team *team = member->team;
+  pthread_mutex_lock(&team->lock);
+  if (has_failed && member->running < team->end) {
+    team->end = member->running;
+    team->failed = member;
+  }
+  member->running = !has_failed && team->next < team->end ? team->next++ : IDLE;
+  pthread_cond_broadcast(&team->progress);
+  pthread_mutex_unlock(&team->lock);
+  return member->running != IDLE;
+}
+
+static void *work(void *argument) {
+  Member *member = argument;
+  gputd_sim_launch *launch = &member->launch;
+  fesetenv(FE_DFL_ENV);
+  if (!take_workgroup(member, false))
+    return NULL;
+  if (TRAPPED(&launch->trap)) {
+    take_workgroup(member, true);
+    return NULL;
+  }
+  const Grid *grid = member->team->grid;
+  Workgroup *group = gt_create_workgroup(launch, grid, gt_create_executor(launch, grid));
+  group->member = member;
+  do
+    gt_run_workgroup(group, grid, member->running, NULL);
+  while (take_workgroup(member, false));
+  return NULL;
+}
+
+/* The copy maps its own arguments, in the windows that the original used for them. Only the
+ * caller's own thread reports progress. */
+static void enlist(Member *member, Team *team, const gputd_sim_launch *original) {
+  *member = (Member){.team = team, .launch = *original, .running = IDLE};
+  gputd_sim_launch *launch = &member->launch;
+  launch->arena = launch->run_arena = (Arena){.trap = &launch->trap};
+  launch->memory.arena = &launch->arena;
+  gt_memory_unmap_after(&launch->memory, launch->own_windows);
+  launch->waves = launch->instructions = 0;
+  if (member != team->members)
+    launch->watcher = NULL;
+}
+
+static gputd_status disband(Team *team, gputd_sim_launch *launch, gputd_diagnostic *diagnostic) {
+  for (unsigned i = 0; i < team->num_threads; i++) {
+    Member *member = &team->members[i];
+    if (i > 0)
+      pthread_join(member->thread, NULL);
+    launch->waves += member->launch.waves;
+    launch->instructions += member->launch.instructions;
+    gt_arena_free(&member->launch.arena);
+    gt_arena_free(&member->launch.run_arena);
+  }
+  pthread_cond_destroy(&team->progress);
+  pthread_mutex_destroy(&team->lock);
+  gputd_status status =
+      team->failed ? gt_trap_report(&team->failed->launch.trap, diagnostic) : GPUTD_OK;
+  free(team->members);
+  return status;
+}
+
+/* Seeded memory grows as it is touched, and a trace must come in order. */
+unsigned gt_count_threads(const gputd_sim_launch *launch, const Grid *grid) {
+  for (uint32_t i = 0; i < launch->arguments.count; i++)
+    if (launch->arguments.items[i].region && launch->arguments.items[i].region->seeded)
+      return 1;
+  uint64_t wanted = MIN(launch->options[GPUTD_SIM_THREADS], MAX_THREADS);
+  return launch->tracer ? 1 : (unsigned)MIN(wanted, gt_count_workgroups(grid));
+}
+
+void gt_run_on_threads(gputd_sim_launch *launch, const Grid *grid, unsigned threads) {
+  Team team = {.lock = PTHREAD_MUTEX_INITIALIZER,
+               .progress = PTHREAD_COND_INITIALIZER,
+               .grid = grid,
+               .end = gt_count_workgroups(grid),
+               .members = calloc(threads, sizeof(Member)),
+               .num_members = threads,
+               .num_threads = 1};
+  if (!team.members)
+    gt_fail(&launch->trap, GPUTD_ERROR_OUT_OF_MEMORY, "out of memory");
+  for (unsigned i = 0; i < threads; i++)
+    enlist(&team.members[i], &team, launch);
+  work(&team.members[0]);
+  gputd_diagnostic diagnostic;
+  gputd_status status = disband(&team, launch, &diagnostic);
+  if (status != GPUTD_OK)
+    gt_fail(&launch->trap, status, "%s", gputd_diagnostic_message(&diagnostic));
+}
