@@ -25,7 +25,7 @@ def main() -> int:
     common = [f"--jobs={options.jobs}", *["--verbose"] * options.verbose,
               *(f"--mcpu={name}" for name in options.mcpu or options.default_targets)]
     libraries = [[], [f"--device-library={options.device_library}"]]
-    runs = [["writers.py"],
+    runs = [["writers.py"], ["stress.py"],
             *([*driver, *library]
               for library in libraries[:2 if options.device_library else 1]
               for driver in CORPUS_DRIVERS),
