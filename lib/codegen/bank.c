@@ -52,17 +52,27 @@ unsigned gt_find_gap(const Bank *bank, unsigned dwords, bool spare_wanted) {
   return gap_among(bank, &taken, dwords);
 }
 
+/* Going round the bank leaves a register alone for long, so few writes wait for an earlier read. */
+static unsigned next_gap_in_bank(const Bank *bank, const RegSet *taken, unsigned first,
+                                 unsigned dwords) {
+  unsigned banks = bank->range.banks, rows = bank->range.end / banks;
+  for (unsigned i = 0; i < rows; i++) {
+    unsigned reg = (bank->next_row[first] + i) % rows * banks + first;
+    if (!has_any_reg(taken, reg, dwords))
+      return reg;
+  }
+  return NO_REG;
+}
+
 unsigned gt_find_gap_in_turn(const Bank *bank, unsigned dwords) {
   RegSet taken = either(bank->busy, &bank->wanted);
   unsigned banks = bank->range.banks, step = tuple_alignment(bank->fn, bank->file, dwords);
   unsigned best = NO_REG;
   for (unsigned first = 0; first < banks; first += step) {
-    unsigned reg = first;
-    while (reg < bank->range.end && has_any_reg(&taken, reg, dwords))
-      reg += banks;
-    if (reg < bank->range.end &&
-        (best == NO_REG || bank->last_turn[first] < bank->last_turn[best % banks]))
-      best = reg;
+    if (best != NO_REG && bank->last_turn[first] >= bank->last_turn[best % banks])
+      continue;
+    unsigned reg = next_gap_in_bank(bank, &taken, first, dwords);
+    best = reg != NO_REG ? reg : best;
   }
   return best;
 }

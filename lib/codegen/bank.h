@@ -41,7 +41,8 @@ typedef struct Bank {
   /* For the current instruction: what its last uses have released, and what its results hold. */
   RegSet dying, results;
   LIST(Move) moves;
-  uint32_t clock, last_turn[MAX_BANKS]; /* When each of the range's banks last took a result. */
+  uint32_t clock, last_turn[MAX_BANKS]; /* When each of the range's banks last took a result, */
+  uint32_t next_row[MAX_BANKS];         /* and how far up it that was, plus 1. */
 } Bank;
 
 void gt_init_bank(Bank *bank, const Kernel *fn, File file, RegRange range);
@@ -60,8 +61,10 @@ unsigned gt_find_gap(const Bank *bank, unsigned dwords, bool spare_wanted);
 unsigned gt_find_gap_in_turn(const Bank *bank, unsigned dwords);
 
 static inline void note_turn(Bank *bank, unsigned reg, unsigned dwords) {
-  for (unsigned i = 0; i < MIN(dwords, bank->range.banks); i++)
+  for (unsigned i = 0; i < MIN(dwords, bank->range.banks); i++) {
     bank->last_turn[(reg + i) % bank->range.banks] = ++bank->clock;
+    bank->next_row[(reg + i) % bank->range.banks] = (reg + i) / bank->range.banks + 1;
+  }
 }
 
 /* Frees a place by moving a few values into gaps. NO_REG if they do not fit. */

@@ -6,6 +6,7 @@ typedef struct Checker {
   const Isa *isa;
   const ListedKernel *kernel;
   gputd_status status;
+  unsigned clause_slots;
 } Checker;
 
 static void check(const Checker *c, const Line *line, const char *fault) {
@@ -115,7 +116,7 @@ static void check_bundle(const Checker *c, Clause *clause, const Line *lines, un
     clause->queued += has_flag(lines[i].pattern, QUEUES_RESULT);
   }
   clause->slots += clause_slots_of(lines, count);
-  require(c, last, clause->slots <= c->isa->st->alu_clause_slots, "its clause is too long");
+  require(c, last, clause->slots <= c->clause_slots, "its clause is too long");
 }
 
 static const Line *check_alu_clause(const Checker *c, const Line *line, const Line *end) {
@@ -157,7 +158,7 @@ static void check_clauses(const Checker *c) {
 void gt_check_alu_clauses(Arena *arena, const Isa *isa, const ListedKernel *kernel,
                           gputd_status status) {
   if (kernel->num_lines)
-    check_clauses(&(Checker){arena, isa, kernel, status});
+    check_clauses(&(Checker){arena, isa, kernel, status, UINT32_MAX});
 }
 
 /* Kernels */
@@ -182,7 +183,7 @@ static void check_resources(const Checker *c) {
 
 void gt_check_kernel(Arena *arena, const Isa *isa, const ListedKernel *kernel,
                      gputd_status status) {
-  Checker c = {arena, isa, kernel, status};
+  Checker c = {arena, isa, kernel, status, isa->st->alu_clause_slots};
   check_resources(&c);
   for (const Line *line = kernel->lines; line < kernel->lines + kernel->num_lines; line++) {
     check_line(&c, line);

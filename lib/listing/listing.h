@@ -21,10 +21,15 @@ enum {
   PRIVATE_APERTURE = 2
 };
 
-/* The arguments are laid out as for AMDHSA, with the dispatch packet in a gap of the hidden ones.
- */
+/* The arguments are laid out as for AMDHSA, but gaps among the hidden ones hold the dispatch
+ * packet, and the workgroup's sizes once more as whole dwords. */
 static inline uint32_t hidden_arguments_offset(const KernelInfo *info) {
   return (uint32_t)align_up(info->explicit_arg_bytes, HIDDEN_ARGS_ALIGN);
+}
+
+static inline uint32_t group_sizes_offset(const KernelInfo *info) {
+  enum { GAP = 24 };
+  return hidden_arguments_offset(info) + GAP;
 }
 
 static inline uint32_t packet_offset(const KernelInfo *info) {
@@ -115,7 +120,8 @@ Listing gt_parse_alu_clauses(Arena *arena, const char *text, size_t size,
 
 /* Fails with `status`, naming the first line that breaks a rule of the hardware. */
 void gt_check_kernel(Arena *arena, const Isa *isa, const ListedKernel *kernel, gputd_status status);
-/* Only the rules for bundles and ALU clauses. */
+/* Only the rules for bundles and ALU clauses, and not the clauses' length: llc exceeds it on
+ * Cayman. */
 void gt_check_alu_clauses(Arena *arena, const Isa *isa, const ListedKernel *kernel,
                           gputd_status status);
 

@@ -69,7 +69,8 @@ def check_target(sources: list[corpus.Source], target: Target, options: argparse
     ratio = geometric_mean(ours[0] / theirs[0] for ours, theirs in measured)
     our_fill, their_fill = (geometric_mean(slots / bundles for bundles, slots in side)
                             for side in zip(*measured))
-    print(f"  {ratio:.3f} times llc's bundles; {our_fill:.2f} slots filled, and {their_fill:.2f} by llc")
+    print(f"  {ratio:.3f} times llc's bundles; {our_fill:.2f} slots filled, "
+          f"and {their_fill:.2f} by llc")
     return ratio <= REQUIRED_RATIO
 
 

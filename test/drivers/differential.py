@@ -189,8 +189,8 @@ class Programs:
 
     def __init__(self, module: Path, target: Target, work: Workspace):
         self.module, self.work = module, work
-        self.theirs = corpus.llc_object(module, target)
-        self.ours = work / f"{module.stem}.o"
+        self.theirs = corpus.llc_object(module, target.for_clang)
+        self.ours = work / f"{module.stem}{target.program_suffix}"
         self.compilation = compile_command("gputd", target, module, self.ours)
         work.run(self.compilation)
 
@@ -218,7 +218,7 @@ class ModuleCheck:
         return Programs(modules.without_float_freedom(self.module), self.target, self.work)
 
     def llc_disagrees_with_itself(self, kernel: Metadata, recipe: Recipe, theirs: Run) -> bool:
-        program = corpus.llc_object(self.strict.module, self.target, "-O0")
+        program = corpus.llc_object(self.strict.module, self.target.for_clang, "-O0")
         try:
             slow = launch(program, kernel, recipe, self.work / f"{kernel['.name']}.O0", 10)
         except Failure:

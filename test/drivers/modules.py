@@ -85,7 +85,8 @@ def applicable_part(bitcode: Path, target: Target) -> Module:
     local = {name: local_arguments(code) for name, code in kernels.items()}
     if not left_out or not kept:
         return Module(bitcode, kept, left_out, local)
-    return Module(only(bitcode, kept, f"part-{corpus.digest(*kept)[:6]}"), kept, left_out, local)
+    part = only(bitcode, kept, f"part-{corpus.digest(*kept)[:6]}")
+    return Module(part, kept, left_out, local)
 
 
 def load(source: corpus.Source, target: Target, library: Path | None) -> Module:

@@ -15,7 +15,6 @@ import re
 import struct
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 
 import harness
 from harness import Workspace

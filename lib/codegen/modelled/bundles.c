@@ -8,7 +8,7 @@
 enum { MAX_BUNDLE_WORDS = MAX_SLOTS + MAX_LITERALS / 2, NO_CLAUSE = -1 };
 
 typedef struct Bundle {
-  const Line *members[MAX_SLOTS];
+  Line members[MAX_SLOTS + 1];
   Line lines[MAX_SLOTS]; /* In the order of their slots. */
   uint8_t slots[MAX_SLOTS];
   unsigned num_members, num_lines;
@@ -118,7 +118,7 @@ static bool lay_out(const Packer *p, Bundle *bundle) {
   Slots slots = {.taken = 0};
   for (Freedom turn = 0; turn < NUM_FREEDOMS; turn++)
     for (unsigned i = 0; i < bundle->num_members; i++)
-      if (!seat(p->isa, &slots, bundle->members[i], turn))
+      if (!seat(p->isa, &slots, &bundle->members[i], turn))
         return false;
   bundle->num_lines = 0;
   for (unsigned left = slots.taken; left; left &= left - 1) {
@@ -162,7 +162,10 @@ static bool try_member(void *context, uint32_t node) {
       (has_flag(line->pattern, QUEUES_RESULT) && p->clause_words && !has_room(p, 2)))
     return false;
   Bundle trial = p->open;
-  trial.members[trial.num_members++] = line;
+  trial.members[trial.num_members++] = *line;
+  if (p->steps[node].swaps)
+    trial.members[trial.num_members++] =
+        (Line){.pattern = line->pattern, .result = line->sources[0], .sources = {line->result}};
   if (!lay_out(p, &trial))
     return false;
   p->open = trial;

@@ -72,6 +72,8 @@ static void add_node(Finder *f, const Step *step) {
   if (traits_of(pattern) & READS_CARRY)
     read_unit(f, &f->units[CARRY], true);
   touch_place(f, line->result, true);
+  if (step->swaps)
+    touch_place(f, line->sources[0], true);
   /* The next step empties the queue, and must find nothing else in its way. */
   if (has_flag(pattern, QUEUES_RESULT))
     touch_place(f, step[1].line.result, true);

@@ -84,14 +84,21 @@ static void copy_dwords(Lowerer *l, const Inst *inst, bool from_registers) {
   }
 }
 
+static bool can_swap_at_once(const Lowerer *l, const CopyStep *step) {
+  return has_bundles(l->isa) &&
+         (step->to % CHANNELS != step->from % CHANNELS || l->fn->st->machine->num_slots > SLOT_T);
+}
+
 static void lower_copy(Lowerer *l, const Inst *inst) {
   copy_dwords(l, inst, true);
   unsigned count = gt_sequence_copies(l->copy);
   FOR_EACH_IN (const CopyStep, step, l->copy->steps, count) {
     Place ends[] = {register_at(step->to), register_at(step->from)};
-    if (!step->swaps)
-      add_alu(l, DO_MOV, ends[0], ends[1], (Place){0});
-    for (unsigned i = 0; step->swaps && i < 3; i++)
+    if (!step->swaps || can_swap_at_once(l, step)) {
+      add_alu(l, DO_MOV, ends[0], ends[1], (Place){0})->swaps = step->swaps;
+      continue;
+    }
+    for (unsigned i = 0; i < 3; i++)
       add_alu(l, DO_XOR, ends[i % 2], ends[0], ends[1]);
   }
   copy_dwords(l, inst, false);

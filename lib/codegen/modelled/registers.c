@@ -5,7 +5,7 @@
 #include <gputd/occupancy.h>
 
 /* Bundles fill only if several chains of work are alive at once. */
-enum { FEWEST_DWORDS = 8, BUNDLE_DWORDS = 64, BUNDLE_SLACK_DWORDS = 16 };
+enum { FEWEST_DWORDS = 8, BUNDLE_DWORDS = 32, BUNDLE_SLACK_DWORDS = 16 };
 
 unsigned gt_argument_bytes(const Kernel *fn) {
   unsigned end = 0;

@@ -37,6 +37,15 @@ static uint32_t hash_of(unsigned op, const Operand *sources, unsigned count) {
   return (hash >> 16) % RECENT_SLOTS;
 }
 
+static void note_depth(Selector *s, const Inst *inst) {
+  uint32_t depth = 0;
+  FOR_EACH_USE (use, inst)
+    depth = MAX(depth, depth_of(s, *use));
+  while (s->first_new_value + s->depths.count < result_of(inst))
+    LIST_PUSH(s->scratch, s->depths, 0);
+  LIST_PUSH(s->scratch, s->depths, depth + 1);
+}
+
 static Inst *append(Selector *s, unsigned op, unsigned result_dwords, const Operand *sources,
                     unsigned count) {
   Inst *inst = new_inst(s->fn, op, result_dwords != 0, count);
@@ -45,6 +54,8 @@ static Inst *append(Selector *s, unsigned op, unsigned result_dwords, const Oper
   for (unsigned i = 0; i < count; i++)
     uses_of(inst)[i] = sources[i];
   append_inst(s->fn, s->block, inst);
+  if (result_dwords)
+    note_depth(s, inst);
   return inst;
 }
 
@@ -147,7 +158,25 @@ Inst *gt_append_operation(Selector *s, Operation operation, unsigned result_dwor
   return append(s, op_for(operation), result_dwords, sources, sources ? count_sources(sources) : 0);
 }
 
+/* If the operation cuts one of the workgroup's 16-bit sizes out of the arguments: the offset of
+ * its whole dword. Otherwise 0. */
+static unsigned whole_group_size(const Selector *s, Operation operation, const Operand *sources) {
+  bool takes_high =
+      (operation == DO_LSHR || operation == DO_LSHR_OUT) && is_number(s->fn, sources[1].value, 16);
+  bool takes_low = operation == DO_AND && is_number(s->fn, sources[1].value, UINT16_MAX);
+  if (!is_argument(sources[0]) || !(takes_high || takes_low))
+    return 0;
+  const KernelInfo *info = &s->fn->code.info;
+  unsigned first = hidden_arguments_offset(info) + gt_mc_hidden_arg_offset(ARG_HIDDEN_GROUP_SIZE_X);
+  unsigned axis = (4U * sources[0].reg - first) / 2 + takes_high;
+  unsigned offset = group_sizes_offset(info) + 4 * axis;
+  return axis < 3 && offset < s->isa->family->argument_bytes ? offset : 0;
+}
+
 Operand gt_compute(Selector *s, Operation operation, const Operand sources[MAX_SOURCES]) {
+  unsigned size_offset = whole_group_size(s, operation, sources);
+  if (size_offset)
+    return argument_at(size_offset);
   Operand fitted[MAX_SOURCES] = {sources[0], sources[1], sources[2]};
   const Pattern *pattern = gt_fit_sources(s, (Request){.operation = (uint8_t)operation}, fitted);
   if (!pattern)
@@ -295,6 +324,7 @@ void gt_modelled_select(Kernel *fn, Arena *scratch) {
   s->fn = fn;
   s->isa = isa_of(fn);
   s->scratch = scratch;
+  s->first_new_value = fn->values.count;
   s->halves = arena_zeroed(scratch, fn->values.count, sizeof *s->halves);
   s->num_uses = NEW_ARRAY(scratch, uint32_t, fn->values.count);
   uint32_t ids = count_uses(s);

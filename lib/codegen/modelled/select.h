@@ -14,6 +14,8 @@ typedef struct Selector {
   /* For each generic value: its low and high dword, and its number of uses. */
   Operand (*halves)[2];
   uint32_t *num_uses;
+  IndexList depths; /* For each new value: the longest chain to it within its block. */
+  Value first_new_value;
   Operand ids[NUM_IDS];
   Inst *recent[RECENT_SLOTS]; /* Some of the block's instructions, by a hash, to be shared. */
 } Selector;
@@ -26,6 +28,10 @@ static inline Operand undefined_dword(void) {
   return (Operand){.value = undefined(32), .dwords = 1};
 }
 
+static inline Operand argument_at(unsigned offset) {
+  return (Operand){.reg = offset / 4, .dwords = 1, .flags = OPERAND_PLACED};
+}
+
 /* Only for a value or an argument. */
 static inline Operand slice_of(Operand whole, unsigned first, unsigned dwords) {
   whole.first += whole.value ? first : 0;
@@ -36,6 +42,14 @@ static inline Operand slice_of(Operand whole, unsigned first, unsigned dwords) {
 
 static inline Operand new_register(const Selector *s, unsigned dwords) {
   return (Operand){.value = new_value(s->fn, 32 * dwords, DIVERGENT), .dwords = dwords};
+}
+
+static inline uint32_t depth_of(const Selector *s, Operand operand) {
+  uint32_t index = operand.value - s->first_new_value;
+  return is_variable(operand.value) && index < s->depths.count &&
+                 info_of(s->fn, operand.value)->block == s->block
+             ? s->depths.items[index]
+             : 0;
 }
 
 /* Of what an OP_BUILTIN points to; negative if that is not among the arguments. */

@@ -137,6 +137,23 @@ static Operand select_product(Selector *s, Value a, Value b) {
   return COMPUTE(s, DO_IADD, COMPUTE(s, DO_IMUL16, wide, low), high);
 }
 
+/* Bundles fill better if (a + b) + c starts with the two terms that are ready first. */
+static Operand select_associative(Selector *s, const Inst *inst, Operation operation) {
+  for (unsigned i = 0; i < 2 && has_bundles(s->isa); i++) {
+    Operand last = low_of(s, use_of(inst, !i));
+    const Inst *inner = absorbable(s, use_of(inst, i), inst->op)
+                            ? defined_by(s->fn, low_of(s, use_of(inst, i)).value, op_for(operation))
+                            : NULL;
+    if (!inner)
+      continue;
+    const Operand *terms = uses_of(inner);
+    unsigned late = depth_of(s, terms[1]) > depth_of(s, terms[0]);
+    if (depth_of(s, terms[late]) > MAX(depth_of(s, terms[!late]), depth_of(s, last)))
+      return COMPUTE(s, operation, terms[late], COMPUTE(s, operation, terms[!late], last));
+  }
+  return compute(s, operation, use_of(inst, 0), use_of(inst, 1), 0);
+}
+
 static Operand select_sum(Selector *s, const Inst *sum) {
   static const struct {
     uint8_t inner, operation;
@@ -147,7 +164,7 @@ static Operand select_sum(Selector *s, const Inst *sum) {
       return compute(s, fusions[i / 2].operation, use_of(inner, 0), use_of(inner, 1),
                      use_of(sum, !(i % 2)));
   }
-  return compute(s, DO_IADD, use_of(sum, 0), use_of(sum, 1), 0);
+  return select_associative(s, sum, DO_IADD);
 }
 
 static Operand select_and(Selector *s, const Inst *inst) {
@@ -238,6 +255,9 @@ static Operand select_value(Selector *s, const Inst *inst) {
     return select_product(s, a, b);
   case DO_AND:
     return select_and(s, inst);
+  case DO_OR:
+  case DO_XOR:
+    return select_associative(s, inst, operation);
   case DO_SHL:
   case DO_LSHR:
   case DO_ASHR:

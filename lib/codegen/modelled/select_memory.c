@@ -50,11 +50,28 @@ static Operand byte_address(Selector *s, const Access *access) {
   return add_offset(s, gt_half_of(s, use_of(access->generic, 0), 0), access->offset);
 }
 
+/* An index that was scaled to bytes need not wait for that, only to be scaled back. */
+static Operand in_dwords(Selector *s, Operand address) {
+  const Inst *sum = defined_by(s->fn, address.value, OP_DO_IADD);
+  for (unsigned i = 0; sum && i < 2; i++) {
+    const Inst *shift = defined_by(s->fn, use_of(sum, i), OP_DO_SHL);
+    uint64_t amount =
+        shift && is_constant(use_of(shift, 1)) ? constant_value(s->fn, use_of(shift, 1)) : 0;
+    if (amount < 2 || amount > 31 || info_of(s->fn, use_of(sum, i))->block != s->block)
+      continue;
+    Operand index = *uses_of(shift);
+    if (amount > 2)
+      index = COMPUTE(s, DO_SHL, index, immediate(s, (uint32_t)amount - 2));
+    return COMPUTE(s, DO_IADD, COMPUTE(s, DO_LSHR, uses_of(sum)[!i], immediate(s, 2)), index);
+  }
+  return COMPUTE(s, DO_LSHR, address, immediate(s, 2));
+}
+
 static Operand dword_index(Selector *s, const Access *access) {
+  if (access->offset % 4 || access->generic->align_log2 < 2)
+    return COMPUTE(s, DO_LSHR, byte_address(s, access), immediate(s, 2));
   Operand base = gt_half_of(s, use_of(access->generic, 0), 0);
-  bool is_aligned = access->offset % 4 == 0 && access->generic->align_log2 >= 2;
-  Operand index = COMPUTE(s, DO_LSHR, is_aligned ? base : byte_address(s, access), immediate(s, 2));
-  return is_aligned ? add_offset(s, index, access->offset / 4) : index;
+  return add_offset(s, in_dwords(s, base), access->offset / 4);
 }
 
 /* Leaves in `access->offset` what the instruction adds itself. */
@@ -128,13 +145,14 @@ static unsigned run_length(const Selector *s, const Inst *inst, unsigned done, u
   return count;
 }
 
-/* The `bytes` bytes at `offset` of a dword. */
-static Operand extract_bytes(Selector *s, Operand word, unsigned offset, unsigned bytes) {
-  if (offset)
+static Operand read_argument(Selector *s, unsigned offset, unsigned bytes) {
+  Operand word = argument_at(offset);
+  if (offset % 4)
     word = COMPUTE(s, can_do(s->fn, DO_LSHR_OUT) ? DO_LSHR_OUT : DO_LSHR, word,
-                   immediate(s, 8 * offset));
-  return offset + bytes < 4 ? COMPUTE(s, DO_AND, word, immediate(s, (uint32_t)low_mask(8 * bytes)))
-                            : word;
+                   immediate(s, offset % 4 * 8));
+  return offset % 4 + bytes < 4
+             ? COMPUTE(s, DO_AND, word, immediate(s, (uint32_t)low_mask(8 * bytes)))
+             : word;
 }
 
 static bool select_arguments(Selector *s, const Inst *load) {
@@ -144,11 +162,8 @@ static bool select_arguments(Selector *s, const Inst *load) {
   unsigned first = (unsigned)(offset_in_arguments(s->fn, base) + load->imm);
   if (first + load->bytes * load->num_defs > s->isa->family->argument_bytes)
     return false;
-  for (unsigned i = 0; i < load->num_defs; i++) {
-    unsigned offset = first + i * load->bytes;
-    Operand word = {.reg = offset / 4, .dwords = 1, .flags = OPERAND_PLACED};
-    s->halves[defs_of(load)[i].value][0] = extract_bytes(s, word, offset % 4, load->bytes);
-  }
+  for (unsigned i = 0; i < load->num_defs; i++)
+    s->halves[defs_of(load)[i].value][0] = read_argument(s, first + i * load->bytes, load->bytes);
   return true;
 }
 

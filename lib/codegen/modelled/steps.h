@@ -12,6 +12,7 @@ typedef struct Step {
   Line line;
   Regions regions;
   bool orders_memory;
+  bool swaps; /* A move that shares its bundle with the opposite one. */
 } Step;
 
 typedef LIST(Step) StepList;

@@ -80,6 +80,7 @@ static void lay_out_memory(Kernel *kernel, const Grid *grid) {
   packet.lds_bytes = (uint32_t)kernel->executor.lds_bytes;
   packet.kernarg_address = ARGUMENTS_ADDRESS;
   memcpy(segment.data + packet_offset(&listed->info), &packet, sizeof packet);
+  memcpy(segment.data + group_sizes_offset(&listed->info), grid->local, sizeof grid->local);
   Region arguments = {
       .name = "the kernel's arguments", .size = segment.length, .data = (uint8_t *)segment.data};
   gt_map_addresses(kernel, ARGUMENTS_ADDRESS, DATA_ADDRESS - ARGUMENTS_ADDRESS,
