@@ -36,6 +36,7 @@ target_sources(gputd-codegen PRIVATE
   expand_division.c
   expand_exp_log.c
   expand_float.c
+  induction.c
   liveness.c
   merge.c
   modelled/backend.c
@@ -55,6 +56,7 @@ target_sources(gputd-codegen PRIVATE
   modelled/select_memory.c
   pipeline.c
   promote.c
+  rematerialize.c
   schedule.c
   sink.c
   spill.c

@@ -3,8 +3,9 @@
  * that neighbouring accesses end up sharing one base. */
 #include "codegen/passes.h"
 #include "ir/emit.h"
+#include "ir/structure.h"
 
-enum { MAX_DEPTH = 6, DYNAMIC_LOCAL_ALIGNMENT = 16 };
+enum { MAX_DEPTH = 6, NUM_ANCHORS = 61, DYNAMIC_LOCAL_ALIGNMENT = 16 };
 
 /* A value as rest + offset. */
 typedef struct Sum {
@@ -18,6 +19,20 @@ typedef struct Extension {
   uint16_t op, promise;
   unsigned bits;
 } Extension;
+
+/* An extension of a sum of two variables and a constant cannot be taken apart cheaply: the two
+ * alone may wrap. But once an access has used one such sum, that serves as the base for others. */
+typedef struct Anchor {
+  Value variables; /* Their exact sum, which no code will need. */
+  Value narrow;
+  int64_t offset; /* The constant in `narrow`. */
+  uint32_t scope_end;
+} Anchor;
+
+typedef struct Former {
+  const uint32_t *variable_address;
+  Anchor anchors[NUM_ANCHORS];
+} Former;
 
 static Value extend(Emitter *e, Value value, Extension outer) {
   return outer.op ? convert(e, outer.op, outer.bits, value) : value;
@@ -46,13 +61,24 @@ static Value rest_of(Emitter *e, Sum sum, Value whole, Extension outer) {
   return sum.rest ? sum.rest : extend(e, whole, outer);
 }
 
+static Sum rebase_on_anchor(Emitter *e, Value narrow, Sum exact, Extension outer) {
+  Anchor *anchor = &((Former *)e->pass)->anchors[exact.rest % NUM_ANCHORS];
+  if (anchor->variables == exact.rest && e->block < anchor->scope_end)
+    return (Sum){extend(e, anchor->narrow, outer),
+                 (int64_t)((uint64_t)exact.offset - (uint64_t)anchor->offset)};
+  *anchor = (Anchor){exact.rest, narrow, exact.offset, block_at(e->fn, e->block)->scope_end};
+  return (Sum){0};
+}
+
 static Sum peel_addition(Emitter *e, const Inst *inst, Extension outer, unsigned depth) {
   Sum a = peel(e, use_of(inst, 0), outer, depth), b = peel(e, use_of(inst, 1), outer, depth);
-  if (!a.rest && !b.rest)
+  bool needs_anchor = outer.op && !is_constant(use_of(inst, 1));
+  if (!a.rest && !b.rest && !needs_anchor)
     return a;
   Value first = rest_of(e, a, use_of(inst, 0), outer);
-  return (Sum){op2(e, OP_IADD, first, rest_of(e, b, use_of(inst, 1), outer)),
-               (int64_t)((uint64_t)a.offset + (uint64_t)b.offset)};
+  Sum sum = {op2(e, OP_IADD, first, rest_of(e, b, use_of(inst, 1), outer)),
+             (int64_t)((uint64_t)a.offset + (uint64_t)b.offset)};
+  return needs_anchor ? rebase_on_anchor(e, result_of(inst), sum, outer) : sum;
 }
 
 static Sum peel_scaling(Emitter *e, const Inst *inst, Extension outer, unsigned depth) {
@@ -157,9 +183,9 @@ static Value resolve_builtin(Emitter *e, gputd_builtin builtin) {
 }
 
 static Value resolve_input(Emitter *e, const Expr *x) {
-  const uint32_t *variable_address = e->pass;
+  const Former *former = e->pass;
   if (x->op == OP_VARIABLE)
-    return dword(e, variable_address[constant_value(e->fn, x->use[0])]);
+    return dword(e, former->variable_address[constant_value(e->fn, x->use[0])]);
   if (x->op != OP_BUILTIN)
     return 0;
   return resolve_builtin(e, (gputd_builtin)constant_value(e->fn, x->use[0]));
@@ -173,8 +199,10 @@ static void visit(Emitter *e, Inst *inst) {
 }
 
 void gt_form_addresses(Kernel *fn, Arena *scratch) {
-  Emitter e = {
-      .fn = fn, .scratch = scratch, .lower = resolve_input, .pass = lay_out_variables(fn, scratch)};
+  Former former = {.variable_address = lay_out_variables(fn, scratch)};
+  Emitter e = {.fn = fn, .scratch = scratch, .lower = resolve_input, .pass = &former};
+  if (fn->module->optimize)
+    e.preheaders = gt_find_preheaders(fn, scratch);
   gt_rewrite(&e, visit);
   unsigned limit = gputd_get_addressable_local_memory_size(fn->st);
   if (fn->code.info.lds_bytes > limit)

@@ -296,9 +296,12 @@ static bool may_precede_branch(const Allocator *a, uint32_t block, File file, co
   RegSet needed = {0};
   for (uint32_t i = 0; i < live_in->count; i++)
     change_regs(&needed, regs[i], dwords_of(fn, live_in->items[i]), true);
-  FOR_EACH_DEF (def, copy)
-    if (has_any_reg(&needed, def->reg - first_reg(file), def->dwords))
+  for (unsigned i = 0; i < copy->num_defs; i++) {
+    const Operand *def = &defs_of(copy)[i], *use = &uses_of(copy)[i];
+    bool is_in_place = is_variable(use->value) && use->reg == def->reg;
+    if (!is_in_place && has_any_reg(&needed, def->reg - first_reg(file), def->dwords))
       return false;
+  }
   return true;
 }
 

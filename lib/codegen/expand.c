@@ -3,6 +3,7 @@
 #include "codegen/expand.h"
 
 #include "codegen/passes.h"
+#include "ir/structure.h"
 
 static Value expand_saturating(Emitter *e, const Expr *x) {
   Value a = x->use[0], b = x->use[1];
@@ -131,6 +132,8 @@ static void visit(Emitter *e, Inst *inst) {
 void gt_expand_with(Kernel *fn, Arena *scratch, Value lower(Emitter *e, const Expr *x)) {
   Emitter e = {
       .fn = fn, .scratch = scratch, .lower = lower, .pass = gt_find_demanded_bits(fn, scratch)};
+  if (fn->module->optimize)
+    e.preheaders = gt_find_preheaders(fn, scratch);
   gt_rewrite(&e, visit);
 }
 

@@ -39,13 +39,43 @@ static bool has_zero_low_half(const Kernel *fn, Value value) {
   return parts && is_number(fn, use_of(parts, 0), 0);
 }
 
+/* Redoes the additions by which `high` comes from `old`, from `fresh`. 0 if it does not. */
+static Value redo_additions(Emitter *e, Value high, Value old, Value fresh, unsigned depth) {
+  const Inst *half = defined_by(e->fn, high, OP_HIGH), *sum = defined_by(e->fn, high, OP_IADD);
+  if (half && use_of(half, 0) == old)
+    return high_half(e, fresh);
+  for (unsigned i = 0; sum && depth && i < 2; i++) {
+    Value redone = redo_additions(e, use_of(sum, i), old, fresh, depth - 1);
+    if (redone)
+      return op2(e, OP_IADD, redone, use_of(sum, !i));
+  }
+  return 0;
+}
+
+/* The wide part of a product can take an addend for nothing, before the cross terms. */
+static Value add_into_product(Emitter *e, Value product, Value addend) {
+  const Inst *parts = defined_by(e->fn, product, OP_PACK);
+  const Inst *low = parts ? defined_by(e->fn, use_of(parts, 0), OP_LOW) : NULL;
+  if (!low || op_of(e->fn, use_of(low, 0)) != OP_UMUL_WIDE ||
+      op_of(e->fn, use_of(parts, 1)) != OP_IADD || info_of(e->fn, product)->block != e->block)
+    return 0;
+  Value sum = op2(e, OP_IADD, use_of(low, 0), addend);
+  Value high = redo_additions(e, use_of(parts, 1), use_of(low, 0), sum, 2);
+  return high ? pack(e, low_half(e, sum), high) : 0;
+}
+
 static Value expand_sum(Emitter *e, const Expr *x) {
   const Kernel *fn = e->fn;
   if (gt_active_bits(fn, x) <= 32)
     return zero_extend(e, on_low_halves(e, x->op, x->use[0], x->use[1]));
   bool cannot_carry =
       has_zero_low_half(fn, x->use[1]) || (x->op == OP_IADD && has_zero_low_half(fn, x->use[0]));
-  return cannot_carry ? expand_bitwise(e, x) : 0;
+  if (cannot_carry)
+    return expand_bitwise(e, x);
+  Value sum = 0;
+  for (unsigned i = 0; x->op == OP_IADD && !sum && i < 2; i++)
+    sum = add_into_product(e, x->use[i], x->use[!i]);
+  return sum;
 }
 
 static Value expand_product(Emitter *e, const Expr *x) {

@@ -1,4 +1,6 @@
-/* Joins accesses to neighbouring dwords from one base, within a block. Loads move up to the first
+/* Joins accesses to neighbouring elements from one base, within a block: bytes and words before
+ * widening, which packs them, and dwords once uniformity is known.
+ * Loads move up to the first
  * of them and stores down to the last, never past an access that may overlap. */
 #include "codegen/aliasing.h"
 #include "codegen/passes.h"
@@ -16,13 +18,13 @@ typedef struct Merger {
   uint32_t block;
   Inst **insts;
   Value *same_as; /* For a result that was loaded twice. */
-  bool has_duplicates;
+  bool has_duplicates, is_narrow;
   uint32_t num_groups;
   Group groups[MAX_GROUPS];
 } Merger;
 
 static int32_t end_of(const Inst *access) {
-  return access->imm + 4 * (access->num_defs + access->num_uses - 1);
+  return access->imm + access->bytes * (access->num_defs + access->num_uses - 1);
 }
 
 static bool is_scalar_load(const Kernel *fn, const Inst *inst) {
@@ -35,7 +37,7 @@ static int32_t allowed_gap(const Kernel *fn, const Inst *inst) {
 }
 
 static void copy_results(Merger *m, Inst *merged, const Inst *load) {
-  Operand *slot = defs_of(merged) + (load->imm - merged->imm) / 4;
+  Operand *slot = defs_of(merged) + (load->imm - merged->imm) / load->bytes;
   FOR_EACH_DEF (def, load) {
     if (slot->value) {
       m->same_as[def->value] = slot->value;
@@ -58,9 +60,9 @@ static void adopt_results(const Merger *m, Inst *merged, Variance variance) {
 
 static void merge_run(Merger *m, const uint32_t *members, uint32_t count, int32_t end) {
   const Inst *first = m->insts[members[0]];
-  unsigned dwords = (unsigned)(end - first->imm) / 4;
+  unsigned elements = (unsigned)(end - first->imm) / first->bytes;
   bool loads = first->op == OP_LOAD;
-  Inst *merged = gt_new_inst_like(m->fn, first, loads ? dwords : 0, loads ? 1 : 1 + dwords);
+  Inst *merged = gt_new_inst_like(m->fn, first, loads ? elements : 0, loads ? 1 : 1 + elements);
   *uses_of(merged) = *uses_of(first);
   uint32_t place = members[0];
   for (uint32_t i = 0; i < count; i++) {
@@ -68,7 +70,7 @@ static void merge_run(Merger *m, const uint32_t *members, uint32_t count, int32_
     if (loads)
       copy_results(m, merged, member);
     else
-      memcpy(uses_of(merged) + 1 + (member->imm - first->imm) / 4, uses_of(member) + 1,
+      memcpy(uses_of(merged) + 1 + (member->imm - first->imm) / first->bytes, uses_of(member) + 1,
              (member->num_uses - 1U) * sizeof(Operand));
     place = loads ? MIN(place, members[i]) : MAX(place, members[i]);
     m->insts[members[i]] = NULL;
@@ -97,16 +99,17 @@ static void close_group(Merger *m, uint32_t index) {
   memmove(&m->groups[index], &m->groups[index + 1], (m->num_groups - index) * sizeof(Group));
 }
 
-static bool is_mergeable(const Inst *inst) {
-  return (inst->op == OP_LOAD || inst->op == OP_STORE) && inst->bytes == 4 &&
-         !(inst->flags & GPUTD_VOLATILE);
+static bool is_mergeable(const Merger *m, const Inst *inst) {
+  return (inst->op == OP_LOAD || inst->op == OP_STORE) &&
+         (m->is_narrow ? inst->bytes < 4 : inst->bytes == 4) && !(inst->flags & GPUTD_VOLATILE);
 }
 
 static bool can_join(const Merger *m, const Group *group, const Inst *inst) {
   const Inst *model = m->insts[group->members[0]];
-  if (!is_mergeable(inst) || inst->op != model->op || use_of(inst, 0) != use_of(model, 0) ||
+  if (!is_mergeable(m, inst) || inst->op != model->op || use_of(inst, 0) != use_of(model, 0) ||
       inst->space != model->space || inst->flags != model->flags ||
-      inst->alias_class != model->alias_class || (inst->imm - model->imm) % 4 ||
+      inst->alias_class != model->alias_class || inst->bytes != model->bytes ||
+      (inst->imm - model->imm) % inst->bytes ||
       is_scalar_load(m->fn, inst) != is_scalar_load(m->fn, model) || group->count == MAX_MEMBERS)
     return false;
   for (uint32_t i = 0; inst->op == OP_STORE && i < group->count; i++) {
@@ -137,7 +140,7 @@ static void visit_access(Merger *m, uint32_t position) {
       close_group(m, i);
     }
   }
-  if (joined || !is_mergeable(inst))
+  if (joined || !is_mergeable(m, inst))
     return;
   if (m->num_groups == MAX_GROUPS)
     close_group(m, 0);
@@ -168,12 +171,21 @@ static void replace_duplicates(const Merger *m) {
           use->value = m->same_as[use->value];
 }
 
-void gt_merge_accesses(Kernel *fn, Arena *scratch) {
+static void merge_all(Kernel *fn, Arena *scratch, bool is_narrow) {
   Merger *m = NEW(scratch, Merger);
   m->fn = fn;
+  m->is_narrow = is_narrow;
   m->same_as = NEW_ARRAY(scratch, Value, fn->values.count);
   for (; m->block < fn->blocks.count; m->block++)
     merge_in_block(m);
   if (m->has_duplicates)
     replace_duplicates(m);
+}
+
+void gt_merge_narrow_accesses(Kernel *fn, Arena *scratch) {
+  merge_all(fn, scratch, true);
+}
+
+void gt_merge_accesses(Kernel *fn, Arena *scratch) {
+  merge_all(fn, scratch, false);
 }

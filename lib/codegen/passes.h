@@ -8,16 +8,19 @@
 /* On generic operations */
 void gt_promote_variables(Kernel *fn, Arena *scratch);
 void gt_form_addresses(Kernel *fn, Arena *scratch);
+void gt_reduce_strength(Kernel *fn, Arena *scratch);
+void gt_merge_narrow_accesses(Kernel *fn, Arena *scratch);
 void gt_widen(Kernel *fn, Arena *scratch);
 void gt_expand(Kernel *fn, Arena *scratch);
 void gt_find_uniformity(Kernel *fn, Arena *scratch);
+void gt_sink(Kernel *fn, Arena *scratch);
 void gt_merge_accesses(Kernel *fn, Arena *scratch);
 
 /* On machine code of any family */
 void gt_split_tuples(Kernel *fn, Arena *scratch);
 void gt_schedule(Kernel *fn, Arena *scratch);
 /* A step of the last. Needs the liveness, and returns whether it changed the code. */
-bool gt_sink(Kernel *fn, Arena *scratch);
+bool gt_rematerialize(Kernel *fn, Arena *scratch);
 void gt_spill(Kernel *fn, Arena *scratch);
 void gt_allocate_registers(Kernel *fn, Arena *scratch);
 /* Fails with `status` unless every use reads the value it names. */

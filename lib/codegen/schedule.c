@@ -190,7 +190,7 @@ static Demand lower_demand(BlockScheduler *s, Kernel *fn, Arena *scratch) {
 void gt_schedule(Kernel *fn, Arena *scratch) {
   BlockScheduler s;
   Demand budget = lower_demand(&s, fn, scratch);
-  if (fn->module->backend->is_cheap && gt_sink(fn, scratch))
+  if (fn->module->backend->is_cheap && gt_rematerialize(fn, scratch))
     budget = lower_demand(&s, fn, scratch);
   for (uint32_t b = 0; b < fn->blocks.count; b++)
     hide_latency(&s, b, budget);

@@ -1,145 +1,158 @@
-/* Trades instructions for waves. A vector value that one instruction makes from a constant, or from
- * one other value and constants, can be made again right before each use in another block. It then
- * holds no register on the way there. That is done only if it gives the kernel more waves, and for
- * no more values than that takes. */
-#include "codegen/liveness.h"
+/* Moves work into the arm of an `if` that holds all its uses, so that it is skipped with the arm.
+ * Nothing moves into a loop, no load past a write, and nothing whose operands would hold more
+ * vector registers on the way than its result. One walk from the end. */
 #include "codegen/passes.h"
-#include "ir/passes.h"
+#include "ir/intrinsics.h"
+#include "ir/structure.h"
 
-/* Making a value again in more places than this costs more than its register. */
-enum { MOST_USES = 4 };
+/* Looking no further out than this keeps the time linear in a deep nest. */
+enum { MAX_LEVELS = 12 };
 
-typedef struct Candidate {
-  Value source;      /* Its one operand that is not a constant, or 0. */
-  uint32_t siblings; /* How many candidates have this value for their source. */
-  uint8_t uses;      /* Above MOST_USES for a value that must stay. */
-  bool is_cheap, is_chosen;
-} Candidate;
+typedef struct BlockRange {
+  uint32_t first, end;
+} BlockRange;
 
 typedef struct Sinker {
   Kernel *fn;
-  Candidate *candidates;
-  uint32_t *stamps, stamp;
+  Arena *scratch;
+  BlockRange *users;      /* For each value. Empty for none. */
+  uint8_t *num_uses;      /* For each value. */
+  uint32_t *region;       /* For each block: the first of the arm or the loop around it, or 0. */
+  InstList *arrivals;     /* For each block, the last first. */
+  uint32_t first_written; /* The first block after this point that has an effect. */
 } Sinker;
 
-static Candidate describe(const Kernel *fn, const Inst *inst) {
-  if (inst->num_defs != 1 || file_of(fn, result_of(inst)) != FILE_VECTOR ||
-      defs_of(inst)->dwords != 1 || !fn->module->backend->is_cheap(inst))
-    return (Candidate){0};
-  Candidate candidate = {.is_cheap = true};
-  FOR_EACH_USE (use, inst) {
-    if (is_constant(use->value) || (use->value && use->value == candidate.source))
-      continue;
-    if (!use->value || candidate.source || file_of(fn, use->value) != FILE_VECTOR ||
-        dwords_of(fn, use->value) != 1)
-      return (Candidate){0};
-    candidate.source = use->value;
+static uint32_t *find_regions(const Kernel *fn, Arena *scratch) {
+  uint32_t *region = NEW_ARRAY(scratch, uint32_t, fn->blocks.count);
+  for (uint32_t b = 1; b < fn->blocks.count; b++) {
+    if (is_join(fn, b))
+      region[b] = region[fork_of(fn, b)];
+    else if (is_loop_exit(fn, b))
+      region[b] = region[succ_of(fn, b - 1, 0) - 1];
+    else
+      region[b] = is_back_block(fn, b) ? region[b - 1] : b;
   }
-  return candidate;
+  return region;
 }
 
-static bool can_sink(const Sinker *s, Value value) {
-  return s->candidates[value].is_cheap && s->candidates[value].uses <= MOST_USES;
+static void add_user(BlockRange *range, BlockRange user) {
+  *range = (BlockRange){range->end ? MIN(range->first, user.first) : user.first,
+                        MAX(range->end, user.end)};
 }
 
-static void find_candidates(const Sinker *s) {
+/* A phi counts as a user in its own block, so that no empty arm gains code. */
+static void note_uses(const Sinker *s, const Inst *inst, uint32_t b) {
+  FOR_EACH_USE (use, inst)
+    if (is_variable(use->value))
+      add_user(&s->users[use->value], (BlockRange){b, b + 1});
+}
+
+/* The innermost arm after block `b` that holds all the users and is in no other loop; or 0. */
+static uint32_t find_arm(const Sinker *s, BlockRange users, uint32_t b) {
   const Kernel *fn = s->fn;
-  for (uint32_t b = 0; b < fn->blocks.count; b++) {
-    const InstList *insts = &block_at(fn, b)->insts;
-    for (uint32_t i = 0; i < insts->count; i++) {
-      const Inst *inst = insts->items[i];
-      FOR_EACH_USE (use, inst) {
-        if (is_variable(use->value) && can_sink(s, use->value) &&
-            (inst->op == OP_PHI || info_of(fn, use->value)->block != b))
-          s->candidates[use->value].uses += inst->op == OP_PHI ? MOST_USES + 1 : 1;
-      }
-      Candidate candidate = describe(fn, inst);
-      if (candidate.is_cheap)
-        s->candidates[result_of(inst)] = candidate;
+  uint32_t best = 0, region = s->region[users.first];
+  for (unsigned level = 0; region > b; level++) {
+    if (level == MAX_LEVELS)
+      return 0;
+    uint32_t before = pred_of(fn, region, 0);
+    if (is_loop_header(fn, region))
+      best = 0;
+    else if (!best &&
+             users.end <= (region == before + 1 ? succ_of(fn, before, 1) : join_of(fn, before)))
+      best = region;
+    region = s->region[before];
+  }
+  return best;
+}
+
+/* The arguments are best loaded together. */
+static bool is_movable_load(const Kernel *fn, const Inst *inst) {
+  if (inst->op == OP_INTRINSIC)
+    return is_image_intrinsic(&gt_intrinsics[inst->aux]);
+  return inst->op == OP_LOAD && op_of(fn, use_of(inst, 0)) != OP_BUILTIN;
+}
+
+/* The vector values that would newly have to live until `arm`, if `inst` took along all that only
+ * it needs. Looks at no more than `*budget` instructions. */
+static unsigned count_stretched(const Sinker *s, const Inst *inst, uint32_t arm, unsigned *budget) {
+  unsigned count = 0;
+  FOR_EACH_USE (use, inst) {
+    if (variance_of(s->fn, use->value) == SCALAR || s->users[use->value].end > arm)
+      continue;
+    const Inst *def = info_of(s->fn, use->value)->def;
+    if (*budget && s->num_uses[use->value] == 1 && is_pure(def->op)) {
+      --*budget;
+      count += count_stretched(s, def, arm, budget);
+    } else {
+      count++;
     }
   }
+  return count;
 }
 
-/* What a block would save at its peak, which is taken to be where all its live-in values are still
- * alive. Chooses values until it saves `wanted`. */
-static int32_t relieve(Sinker *s, uint32_t b, int32_t wanted, bool commits) {
-  const IndexList *live_in = &s->fn->liveness->blocks[b].live_in[FILE_VECTOR];
-  int32_t saved = 0;
-  s->stamp++;
-  for (uint32_t i = 0; i < live_in->count; i++) {
-    Value value = live_in->items[i];
-    s->stamps[value] = can_sink(s, value) ? 0 : s->stamp;
-    s->candidates[s->candidates[value].source].siblings = 0;
+static uint32_t destination_of(const Sinker *s, const Inst *inst, uint32_t b) {
+  bool loads = !is_pure(inst->op);
+  if (loads && (gt_has_effect(inst) || !is_movable_load(s->fn, inst)))
+    return 0;
+  BlockRange users = {0};
+  FOR_EACH_DEF (def, inst)
+    if (s->users[def->value].end)
+      add_user(&users, s->users[def->value]);
+  uint32_t arm = users.first > b ? find_arm(s, users, b) : 0;
+  if (!arm || (loads && arm > s->first_written && !(inst->flags & GPUTD_INVARIANT)))
+    return 0;
+  unsigned budget = MAX_LEVELS;
+  return count_stretched(s, inst, arm, &budget) <= inst->num_defs + (unsigned)loads ? arm : 0;
+}
+
+static void visit_block(Sinker *s, uint32_t b) {
+  InstList *insts = &block_at(s->fn, b)->insts;
+  uint32_t kept = insts->count;
+  for (uint32_t i = insts->count; i-- > 0;) {
+    Inst *inst = insts->items[i];
+    uint32_t arm = destination_of(s, inst, b);
+    note_uses(s, inst, arm ? arm : b);
+    if (arm)
+      LIST_PUSH(s->scratch, s->arrivals[arm], inst);
+    else
+      insts->items[--kept] = inst;
+    if (!is_pure(inst->op) && inst->op != OP_BRANCH && gt_has_effect(inst))
+      s->first_written = b;
   }
-  for (uint32_t i = 0; i < live_in->count; i++)
-    s->candidates[s->candidates[live_in->items[i]].source].siblings +=
-        can_sink(s, live_in->items[i]);
-  /* Those that another block has chosen come first. */
-  for (unsigned round = 0; round < 2; round++) {
-    for (uint32_t i = 0; i < live_in->count && (!round || saved < wanted); i++) {
-      Value value = live_in->items[i], source = s->candidates[value].source;
-      bool is_free = !source || s->stamps[source] == s->stamp;
-      if (!can_sink(s, value) || s->stamps[value] == s->stamp ||
-          s->candidates[value].is_chosen == (round == 1) ||
-          (round && !is_free && s->candidates[source].siblings < 2))
-        continue;
-      saved += is_free;
-      s->stamps[source] = s->stamp;
-      s->candidates[value].is_chosen |= commits;
-    }
+  if (kept)
+    *insts = (InstList){insts->items + kept, insts->count - kept, insts->capacity - kept};
+}
+
+static void note_back_edge(const Sinker *s, uint32_t back) {
+  const Block *header = block_at(s->fn, succ_of(s->fn, back, 0));
+  for (uint32_t i = count_phis(header); i-- > 0;)
+    note_uses(s, header->insts.items[i], back);
+}
+
+static void admit_arrivals(const Sinker *s, uint32_t b) {
+  InstList residents = take_insts(s->fn, b);
+  for (uint32_t i = s->arrivals[b].count; i-- > 0;)
+    append_inst(s->fn, b, s->arrivals[b].items[i]);
+  for (uint32_t i = 0; i < residents.count; i++)
+    append_inst(s->fn, b, residents.items[i]);
+}
+
+void gt_sink(Kernel *fn, Arena *scratch) {
+  if (fn->blocks.count == 1)
+    return;
+  Sinker s = {fn,
+              scratch,
+              NEW_ARRAY(scratch, BlockRange, fn->values.count),
+              gt_count_uses(fn, scratch),
+              find_regions(fn, scratch),
+              NEW_ARRAY(scratch, InstList, fn->blocks.count),
+              UINT32_MAX};
+  for (uint32_t b = fn->blocks.count; b-- > 0;) {
+    if (is_back_block(fn, b))
+      note_back_edge(&s, b);
+    visit_block(&s, b);
   }
-  return saved;
-}
-
-static int32_t vector_peak(const Kernel *fn, uint32_t b) {
-  return fn->liveness->blocks[b].peak.in[FILE_VECTOR];
-}
-
-static Operand make_again(Kernel *fn, uint32_t b, Operand use) {
-  const Inst *model = info_of(fn, use.value)->def;
-  Inst *copy = gt_new_inst_like(fn, model, 1, model->num_uses);
-  memcpy(copy->operands, model->operands, (1U + model->num_uses) * sizeof(Operand));
-  use.value = defs_of(copy)->value = new_value(fn, 32, DIVERGENT);
-  append_inst(fn, b, copy);
-  return use;
-}
-
-static void sink_into(const Sinker *s, uint32_t b, Value num_old) {
-  Kernel *fn = s->fn;
-  InstList insts = take_insts(fn, b);
-  for (uint32_t i = 0; i < insts.count; i++) {
-    FOR_EACH_USE (use, insts.items[i])
-      if (is_variable(use->value) && use->value < num_old && s->candidates[use->value].is_chosen &&
-          info_of(fn, use->value)->block != b)
-        *use = make_again(fn, b, *use);
-    append_inst(fn, b, insts.items[i]);
-  }
-}
-
-bool gt_sink(Kernel *fn, Arena *scratch) {
-  Demand peak = gt_peak_demand(fn), least = {{peak.in[FILE_SCALAR], 0}};
-  int32_t now = gt_demand_budget(fn, peak).in[FILE_VECTOR];
-  if (gt_demand_budget(fn, least).in[FILE_VECTOR] >= now)
-    return false;
-  Sinker s = {fn, NEW_ARRAY(scratch, Candidate, fn->values.count),
-              NEW_ARRAY(scratch, uint32_t, fn->values.count), 0};
-  find_candidates(&s);
   for (uint32_t b = 0; b < fn->blocks.count; b++)
-    if (vector_peak(fn, b) > least.in[FILE_VECTOR])
-      least.in[FILE_VECTOR] =
-          MAX(least.in[FILE_VECTOR], vector_peak(fn, b) - relieve(&s, b, INT32_MAX, false));
-  int32_t goal = gt_demand_budget(fn, least).in[FILE_VECTOR];
-  if (goal >= now)
-    return false;
-
-  /* Making a value again takes a register for a moment. */
-  for (uint32_t b = 0; b < fn->blocks.count; b++)
-    if (vector_peak(fn, b) > goal)
-      relieve(&s, b, vector_peak(fn, b) - goal + 2, true);
-  Value num_old = fn->values.count;
-  for (uint32_t b = 0; b < fn->blocks.count; b++)
-    sink_into(&s, b, num_old);
-  gt_remove_dead_code(fn, scratch);
-  fn->liveness = NULL;
-  return true;
+    if (s.arrivals[b].count)
+      admit_arrivals(&s, b);
 }

@@ -13,9 +13,17 @@ typedef struct Finder {
 static void attach(Finder *f, const Operand *use, Value result, unsigned offset) {
   const Kernel *fn = f->fn;
   WebMember *members = f->webs.members;
-  if (!is_variable(use->value) || members[use->value].web ||
-      use->dwords != dwords_of(fn, use->value) || file_of(fn, use->value) != file_of(fn, result))
+  if (!is_variable(use->value) || use->dwords != dwords_of(fn, use->value) ||
+      file_of(fn, use->value) != file_of(fn, result))
     return;
+  if (members[use->value].web) {
+    /* What goes round a loop is often also its result. */
+    if (!members[result].web && op_of(fn, result) == OP_PHI) {
+      members[result] = members[use->value];
+      f->webs.webs.items[members[result].web - 1].unplaced++;
+    }
+    return;
+  }
   if (!members[result].web) {
     LIST_PUSH(f->scratch, f->webs.webs, (Web){1, NO_REG, (uint16_t)dwords_of(fn, result)});
     members[result].web = f->webs.webs.count;

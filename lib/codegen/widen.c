@@ -148,6 +148,9 @@ static void widen_phi(Emitter *e, const Inst *old) {
 
 static void visit(Emitter *e, Inst *inst) {
   const Kernel *fn = e->fn;
+  /* No later pass asks for these promises, and they would keep equal values apart. */
+  if (is_pure(inst->op))
+    inst->flags &= (uint16_t)~(GPUTD_NO_SIGNED_WRAP | GPUTD_NO_UNSIGNED_WRAP);
   if (inst->op == OP_LOAD || inst->op == OP_STORE || inst->op == OP_ATOMIC)
     gt_widen_access(e, inst);
   else if (inst->op == OP_PHI && !is_legal_width(bits_of(fn, result_of(inst))))

@@ -49,6 +49,16 @@ static void order_operands(Expr *x) {
   }
 }
 
+static uint32_t outermost_place(const Emitter *e, const Expr *x) {
+  enum { MOST_LOOPS = 4 };
+  uint32_t block = e->block, latest = 0;
+  for (unsigned i = 0; i < 3; i++)
+    latest = is_variable(x->use[i]) ? MAX(latest, info_of(e->fn, x->use[i])->block) : latest;
+  for (unsigned i = 0; i < MOST_LOOPS && e->preheaders[block] > latest; i++)
+    block = e->preheaders[block] - 1;
+  return block;
+}
+
 /* `inst` is an instruction that can be reused for the expression, or NULL. */
 static Value emit_into(Emitter *e, Expr *x, Inst *inst) {
   Kernel *fn = e->fn;
@@ -65,6 +75,8 @@ static Value emit_into(Emitter *e, Expr *x, Inst *inst) {
   if (*slot && in_scope(e, *slot))
     return *slot;
 
+  uint32_t block =
+      !inst && e->preheaders && e->preheaders[e->block] ? outermost_place(e, x) : e->block;
   if (!inst) {
     inst = new_inst(fn, x->op, 1, gt_op_arity(x->op));
     inst->flags = x->flags;
@@ -73,7 +85,7 @@ static Value emit_into(Emitter *e, Expr *x, Inst *inst) {
   for (unsigned i = 0; i < inst->num_uses; i++)
     uses_of(inst)[i].value = x->use[i];
   info_of(fn, result_of(inst))->active_bits = (uint8_t)gt_active_bits(fn, x);
-  append_inst(fn, e->block, inst);
+  append_inst(fn, block, inst);
   e->numbers.count += !*slot;
   *slot = result_of(inst);
   return *slot;

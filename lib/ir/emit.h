@@ -22,6 +22,8 @@ struct Emitter {
   void (*enter_block)(Emitter *e, const InstList *insts);
   /* Optional. Sees every expression, its own included; returns a replacement, or 0 to keep it. */
   Value (*lower)(Emitter *e, const Expr *x);
+  /* Optional, from gt_find_preheaders. A new instruction then leaves the loops that it can. */
+  const uint32_t *preheaders;
   void *pass;
 };
 

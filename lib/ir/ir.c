@@ -57,6 +57,16 @@ bool gt_has_effect(const Inst *inst) {
   return has_trait(inst->op, HAS_EFFECT);
 }
 
+uint8_t *gt_count_uses(const Kernel *fn, Arena *scratch) {
+  uint8_t *counts = NEW_ARRAY(scratch, uint8_t, fn->values.count);
+  FOR_EACH_IN (const Block, block, fn->blocks.items, fn->blocks.count)
+    for (uint32_t i = 0; i < block->insts.count; i++)
+      FOR_EACH_USE (use, block->insts.items[i])
+        if (is_variable(use->value))
+          counts[use->value] += counts[use->value] < UINT8_MAX;
+  return counts;
+}
+
 uint32_t gt_add_block(Kernel *fn) {
   uint32_t index = fn->blocks.count;
   LIST_PUSH(&fn->arena, fn->blocks, (Block){.scope_end = index ? index + 1 : UINT32_MAX});

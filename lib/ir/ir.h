@@ -317,6 +317,8 @@ static inline Inst *new_inst(Kernel *fn, unsigned op, unsigned num_defs, unsigne
 Inst *gt_new_inst_like(Kernel *fn, const Inst *model, unsigned num_defs, unsigned num_uses);
 /* Whether the instruction must stay even if nothing uses its results. */
 bool gt_has_effect(const Inst *inst);
+/* For each value, up to 255. */
+uint8_t *gt_count_uses(const Kernel *fn, Arena *scratch);
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is the name of the loop's variable.
 #define FOR_EACH_IN(type, name, first, count)                                                      \

@@ -76,3 +76,12 @@ uint32_t gt_find_unstructured_block(const Kernel *fn, Arena *scratch) {
       return b;
   return open.count || block_at(fn, last)->succs[LANE].count ? last : last + 1;
 }
+
+uint32_t *gt_find_preheaders(const Kernel *fn, Arena *scratch) {
+  uint32_t *preheaders = NEW_ARRAY(scratch, uint32_t, fn->blocks.count);
+  for (uint32_t b = 1; b < fn->blocks.count; b++) {
+    uint32_t beside = is_loop_exit(fn, b) ? succ_of(fn, b - 1, 0) - 1 : b - 1;
+    preheaders[b] = is_loop_header(fn, b) ? b : preheaders[beside];
+  }
+  return preheaders;
+}

@@ -69,6 +69,8 @@ static inline Value control_of(const Kernel *fn, uint32_t block) {
 
 /* Sets every block's scope_end. */
 void gt_find_scopes(Kernel *fn);
+/* For each block: the preheader of the innermost loop around it, plus 1; or 0. */
+uint32_t *gt_find_preheaders(const Kernel *fn, Arena *scratch);
 /* The first block that breaks the layout above, or the number of blocks. */
 uint32_t gt_find_unstructured_block(const Kernel *fn, Arena *scratch);
 

@@ -162,11 +162,23 @@ static Scalar unary_lane(Importer *im, LLVMOpcode opcode, const Shape *from, con
   }
 }
 
+/* Where both extensions are equal, the one that suits the operand's promise lets addresses be
+ * taken apart. */
+static bool is_better_signed(LLVMValueRef extension) {
+  LLVMValueRef source = LLVMGetOperand(extension, 0);
+  if (!LLVMGetNNeg(extension) || !LLVMIsAInstruction(source))
+    return false;
+  LLVMOpcode opcode = LLVMGetInstructionOpcode(source);
+  return (opcode == LLVMAdd || opcode == LLVMSub) && LLVMGetNSW(source) && !LLVMGetNUW(source);
+}
+
 static const Run *unary_operation(Importer *im, LLVMValueRef inst, LLVMOpcode opcode) {
   const Run *source = opcode == LLVMFreeze ? raw_operand(im, inst, 0) : operand(im, inst, 0);
   Run *result = new_run(im, shape_of(im, inst));
   if (opcode == LLVMFreeze)
     result->origin = source->origin;
+  if (opcode == LLVMZExt && is_better_signed(inst))
+    opcode = LLVMSExt;
   for (uint64_t i = 0; i < result->shape->count; i++)
     result->at[i] = unary_lane(im, opcode, source->shape, result->shape, source->at[i]);
   return result;

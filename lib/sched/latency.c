@@ -10,7 +10,8 @@ enum { CHUNK = 16, MAX_PIPES = 32, LONG_LATENCY_CYCLES = 16 };
 typedef struct NodeState {
   uint32_t first_succ, preds_left, ready_cycle;
   uint32_t urgency, most_urgent_from_here;
-  Pressure before; /* In source order. */
+  uint32_t height_cycles; /* Of the longest chain that starts here. */
+  Pressure before;        /* In source order. */
   bool done;
 } NodeState;
 
@@ -84,6 +85,7 @@ static void link_successors(const Scheduler *s) {
       s->succs[--pred->first_succ] = (SchedEdge){node, edge.latency_cycles};
       uint32_t wait = edge.latency_cycles > LONG_LATENCY_CYCLES ? edge.latency_cycles : 0;
       pred->urgency = MAX(pred->urgency, state->urgency + wait);
+      pred->height_cycles = MAX(pred->height_cycles, state->height_cycles + edge.latency_cycles);
       state->preds_left++;
     }
     if (!state->preds_left)
@@ -120,15 +122,23 @@ static bool is_better(const Scheduler *s, uint32_t node, uint32_t cycle, uint32_
   return cycle + (urgency < best_urgency ? LONG_LATENCY_CYCLES : 0) < best_cycle;
 }
 
+/* Its result would only hold a register that a longer chain could use. */
+static bool is_premature(const Scheduler *s, uint32_t node) {
+  enum { NEAR = 24, SPARE_CYCLES = 128 };
+  return node > s->head + NEAR && !s->nodes[node].urgency &&
+         s->nodes[node].height_cycles + SPARE_CYCLES < s->nodes[s->head].height_cycles;
+}
+
 static uint32_t pick(const Scheduler *s) {
   enum { MAX_CANDIDATES = 32 };
   uint32_t best = s->head, best_cycle = issue_cycle(s, best), left = MAX_CANDIDATES;
-  uint32_t end = MIN(s->g->num_nodes, s->head + SCHED_WINDOW);
+  uint32_t end = MIN(s->g->num_nodes, s->head + 4 * SCHED_WINDOW);
   for (uint32_t node = best + 1; left && (node = next_ready(s->ready, node, end)) < end; node++) {
     if (best_cycle == s->cycle && s->nodes[best].urgency >= s->nodes[node].most_urgent_from_here)
       break;
     uint32_t cycle = issue_cycle(s, node);
-    if (is_better(s, node, cycle, best, best_cycle) && fits_budget(s, node)) {
+    if (is_better(s, node, cycle, best, best_cycle) && !is_premature(s, node) &&
+        fits_budget(s, node)) {
       best = node;
       best_cycle = cycle;
     }

@@ -4,18 +4,11 @@
 
 #include "codegen/passes.h"
 
-/* Returns the set of builtins that the kernel reads. */
-static uint32_t count_uses(const Selector *s) {
+static uint32_t builtins_read(const Selector *s) {
   uint32_t builtins = 0;
-  FOR_EACH_IN (const Block, block, s->in->blocks.items, s->in->blocks.count) {
-    for (uint32_t i = 0; i < block->insts.count; i++) {
-      const Inst *inst = block->insts.items[i];
-      FOR_EACH_USE (use, inst)
-        if (is_variable(use->value))
-          s->num_uses[use->value] += s->num_uses[use->value] < 2;
-      if (inst->op == OP_BUILTIN)
-        builtins |= 1U << constant_value(s->in, use_of(inst, 0));
-    }
+  for (Value value = 1; value < s->in->values.count; value++) {
+    const Inst *inst = s->num_uses[value] ? defined_by(s->in, value, OP_BUILTIN) : NULL;
+    builtins |= inst ? 1U << constant_value(s->in, use_of(inst, 0)) : 0;
   }
   return builtins;
 }
@@ -44,7 +37,8 @@ static void select_instruction(Selector *s, const Inst *inst) {
     gt_select_barrier(s);
     return;
   default:
-    s->located[result_of(inst)] = gt_select_pure(s, inst);
+    if (s->num_uses[result_of(inst)])
+      s->located[result_of(inst)] = gt_select_pure(s, inst);
   }
 }
 
@@ -56,7 +50,7 @@ void gt_select(Kernel *fn, Arena *scratch) {
   s->scratch = scratch;
   s->widest_scalar_load = gt_demand_limit(fn).in[FILE_SCALAR] < 2 * 16 ? 4 : 16;
   s->located = NEW_ARRAY(scratch, Operand, generic.values.count);
-  s->num_uses = NEW_ARRAY(scratch, uint8_t, generic.values.count);
+  s->num_uses = gt_count_uses(fn, scratch);
   s->set_early = NEW_ARRAY(scratch, Operand, generic.values.count);
   s->phis = NEW_ARRAY(scratch, Inst *, generic.values.count);
 
@@ -65,7 +59,7 @@ void gt_select(Kernel *fn, Arena *scratch) {
   LIST_RESERVE(&fn->arena, fn->values, generic.values.count);
   new_value(fn, 0, VARIANCE_UNKNOWN);
   gt_create_blocks(s);
-  gt_select_entry(s, count_uses(s));
+  gt_select_entry(s, builtins_read(s));
   for (; s->generic_block < generic.blocks.count; s->generic_block++) {
     const InstList *insts = &block_at(&generic, s->generic_block)->insts;
     gt_start_block(s);

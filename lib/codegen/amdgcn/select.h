@@ -9,6 +9,7 @@ typedef struct Remembered {
   Operand source, result;
   int64_t how;
   uint32_t block, position;
+  uint32_t scope_end; /* For what later blocks may share: the first generic one that may not. */
 } Remembered;
 
 enum { NUM_REMEMBERED = 64 };
@@ -22,7 +23,7 @@ typedef struct Selector {
 
   /* For each generic value. */
   Operand *located;
-  uint8_t *num_uses; /* Stops counting at 2. */
+  uint8_t *num_uses;
   Inst **phis;
   Operand *set_early; /* For a phi: what its empty arm gives it, if the fork has set that. */
 

@@ -176,8 +176,8 @@ static Operand select_wide_product(Selector *s, const Inst *inst) {
     return ALU(s, fused, a, b, immediate(s->fn, 2, 0));
   const Row *low = &rows[OP_IMUL][0][0], *high = &rows[is_signed ? OP_SMULH : OP_UMULH][0][0];
   Operand halves[2];
-  halves[0] = ALU(s, file == FILE_SCALAR ? low->scalar : low->vector, a, b);
   halves[1] = ALU(s, file == FILE_SCALAR ? high->scalar : high->vector, a, b);
+  halves[0] = ALU(s, file == FILE_SCALAR ? low->scalar : low->vector, a, b);
   return gt_collect(s, file, halves, 2);
 }
 

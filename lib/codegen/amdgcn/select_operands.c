@@ -53,15 +53,20 @@ static bool is_same(Operand a, Operand b) {
   return a.value == b.value && a.first == b.first && a.dwords == b.dwords && a.reg == b.reg;
 }
 
-Operand *gt_remember(Selector *s, Operand source, int64_t how) {
+static Remembered *remember(Selector *s, Operand source, int64_t how) {
   uint64_t key = source.value + ((uint64_t)source.first << 32) + (uint64_t)how * 0x10001;
   Remembered *entry = &s->remembered[(key * UINT64_C(0x9e3779b97f4a7c15) >> 32) % NUM_REMEMBERED];
   uint32_t position = block_at(s->fn, s->block)->insts.count;
-  if (entry->block != s->block || entry->how != how || !is_same(entry->source, source) ||
-      position - entry->position > REUSE_DISTANCE)
+  bool is_near = entry->block == s->block && position - entry->position <= REUSE_DISTANCE;
+  if (entry->how != how || !is_same(entry->source, source) ||
+      !(is_near || s->generic_block < entry->scope_end))
     *entry = (Remembered){.source = source, .how = how, .block = s->block};
   entry->position = position;
-  return &entry->result;
+  return entry;
+}
+
+Operand *gt_remember(Selector *s, Operand source, int64_t how) {
+  return &remember(s, source, how)->result;
 }
 
 Operand gt_copy(Selector *s, File file, Operand source) {
@@ -106,15 +111,22 @@ static bool collects(const Inst *collect, const Operand *parts, unsigned count) 
   return true;
 }
 
-/* Image accesses ask for the same descriptors and coordinates again and again. */
+/* Image accesses ask for the same coordinates again and again, and for one sampler throughout. */
 static Operand *remembered_tuple(Selector *s, File file, const Operand *parts, unsigned count) {
   uint32_t hash = 0;
-  for (unsigned i = 1; i < count; i++)
+  bool is_fixed_descriptor = file == FILE_SCALAR && count > 2;
+  for (unsigned i = 0; i < count; i++) {
     hash = hash * 31 + parts[i].value + parts[i].first;
-  Operand *known = gt_remember(s, parts[0], REMEMBERED_TUPLE + ((int64_t)hash << 1 | file));
-  if (!is_absent(*known) && !collects(info_of(s->fn, known->value)->def, parts, count))
-    *known = (Operand){0};
-  return known;
+    is_fixed_descriptor &= is_constant(parts[i].value);
+  }
+  Remembered *known = remember(s, parts[0], REMEMBERED_TUPLE + ((int64_t)hash << 1 | file));
+  if (is_absent(known->result) ||
+      !collects(info_of(s->fn, known->result.value)->def, parts, count)) {
+    known->result = (Operand){0};
+    known->block = s->block;
+    known->scope_end = is_fixed_descriptor ? block_at(s->in, s->generic_block)->scope_end : 0;
+  }
+  return &known->result;
 }
 
 Operand gt_collect(Selector *s, File file, const Operand *parts, unsigned count) {

@@ -115,10 +115,32 @@ static Operand match_byte_conversion(Selector *s, Value value) {
   return ALU(s, opcodes[count / 8], gt_source(s, use_of(shift, 0)));
 }
 
+/* base + (extended index << count) is one multiply-add. That takes as long as an extension, a
+ * shift and an addition that is in two halves, so it pays unless many addresses share the shift. */
+static Operand fuse_scaled_index(Selector *s, Value scaled, Value base) {
+  enum { MOST_SHARERS = 2, LONGEST_INLINE_SHIFT = 6 };
+  const Kernel *in = s->in;
+  const Inst *shift = shift_by_constant(in, scaled, OP_SHL, 0);
+  if (!shift || s->num_uses[scaled] > MOST_SHARERS || !is_vector_value(s, scaled) ||
+      info_of(in, scaled)->block != s->generic_block || !has_opcode(s->fn, AMD_v_mad_u64_u32))
+    return (Operand){0};
+  Value index = use_of(shift, 0);
+  uint64_t count = constant_value(in, use_of(shift, 1));
+  bool is_unsigned = active_bits(in, index) <= 32;
+  if (count > LONGEST_INLINE_SHIFT || (!is_unsigned && !gt_is_sign_extended(in, index)))
+    return (Operand){0};
+  return ALU(s, is_unsigned ? AMD_v_mad_u64_u32 : AMD_v_mad_i64_i32, gt_half(s, index, 0),
+             number(s, 1U << count), gt_source(s, base));
+}
+
 static Operand fuse_sum_64(Selector *s, const Inst *sum) {
   enum { LONGEST_FUSED_SHIFT = 4 };
   bool has_shifted_add = has_opcode(s->fn, AMD_v_lshl_add_u64);
   for (unsigned i = 0; i < 2; i++) {
+    Operand fused =
+        has_shifted_add ? (Operand){0} : fuse_scaled_index(s, use_of(sum, i), use_of(sum, !i));
+    if (!is_absent(fused))
+      return fused;
     const Inst *inner = absorbable_vector(s, use_of(sum, i));
     unsigned op = inner ? inner->op : OP_NONE, opcode = AMD_INVALID;
     if (op == OP_UMUL_WIDE || op == OP_SMUL_WIDE)

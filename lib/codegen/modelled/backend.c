@@ -20,6 +20,7 @@ static const Pass passes[] = {
     {"structurize", gt_structurize, FORM_STRUCTURED, false},
     {"promote", gt_promote_variables, FORM_STRUCTURED, true},
     {"addresses", gt_form_addresses, FORM_STRUCTURED, false},
+    {"flatten", gt_flatten, FORM_STRUCTURED, true},
     {"widen", gt_widen, FORM_STRUCTURED, false},
     {"descriptors", gt_shorten_descriptors, FORM_STRUCTURED, false},
     {"expand", gt_modelled_expand, FORM_STRUCTURED, false},
