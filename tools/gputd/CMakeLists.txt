@@ -1,8 +1,11 @@
 add_executable(gputd
   artifacts.c
   check.c
+  compare.c
   compatible.c
+  compiler.c
   database.c
+  generated_launch.c
   inspect.c
   launching.c
   main.c

@@ -22,6 +22,7 @@
   X(check, "Fail if kernels exceed limits or regress from a baseline")                             \
   X(verify, "Hold a modelled target's listing to the hardware's rules")                            \
   X(run, "Run a kernel in the simulator")                                                          \
+  X(compare, "Compile and time a kernel for several GPUs, side by side")                           \
   /* The end. */
 
 #define DECLARE_COMMAND(name, summary) ToolMain command_##name;

@@ -32,6 +32,9 @@ typedef struct LaunchOptions {
 gputd_status launch_move_to(Tool *tool, gputd_sim_program *program, const char *device,
                             gputd_diagnostic *diagnostic);
 
+/* Fills in the sizes that the options lack, and the arguments if they have none. */
+void launch_generate_missing(Tool *tool, LaunchOptions *options, const gputd_sim_launch *launch);
+
 void launch_set(const Tool *tool, gputd_sim_launch *launch, gputd_sim_option option,
                 uint64_t value);
 /* Sets the options and adds the arguments, of which it returns one for each spelling. */

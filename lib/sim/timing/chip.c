@@ -21,11 +21,14 @@ static unsigned ports_per_simd(const gputd_subtarget *st) {
   return MIN(MAX(ports, 1), MAX_PORTS);
 }
 
-static uint32_t find_occupancy(gputd_sim_launch *launch, const Grid *grid,
-                               const Executor *executor) {
+static gputd_launch resources_of(const Grid *grid, const Executor *executor) {
   gputd_launch resources = executor->resources;
   gputd_launch_set(&resources, GPUTD_WORKGROUP_SIZE, work_items_of(grid));
   gputd_launch_set(&resources, GPUTD_LDS, (unsigned)executor->lds_bytes);
+  return resources;
+}
+
+static uint32_t find_occupancy(gputd_sim_launch *launch, gputd_launch resources) {
   unsigned workgroups = gputd_workgroups_per_unit(&launch->st, &resources);
   char why[256];
   if (!workgroups) {
@@ -187,7 +190,8 @@ Timing *gt_time_grid(gputd_sim_launch *launch, const Grid *grid, Executor *execu
   const gputd_subtarget *st = &timing->st;
   timing->kernel = launch->kernel->name;
   timing->units = (uint32_t)MAX(divide_up(st->units, st->cus_per_unit), 1);
-  timing->workgroups_per_unit = find_occupancy(launch, grid, executor);
+  timing->resources = resources_of(grid, executor);
+  timing->workgroups_per_unit = find_occupancy(launch, timing->resources);
   timing->workgroups = gt_count_workgroups(grid);
   uint32_t used_units = (uint32_t)MIN(timing->units, timing->workgroups);
   Schedule schedule = {

@@ -5,6 +5,8 @@
 #include "sim/launch.h"
 #include "sim/timing/site.h"
 
+#include <gputd/occupancy.h>
+
 /* Why a wave does not issue. X(enumerator, name, explanation) */
 #define STALLS(X)                                                                                  \
   X(STALL_DEPENDENCY, "dependency", "for the result of an ALU instruction")                        \
@@ -70,6 +72,7 @@ typedef struct Roofline {
 typedef struct Timing {
   gputd_subtarget st;
   const char *kernel;
+  gputd_launch resources; /* What the occupancy follows from. */
   uint64_t cycles;
   uint32_t units, workgroups_per_unit;
   uint64_t workgroups, waves;
