@@ -207,14 +207,15 @@ def cases(target: Target) -> Iterator[Case]:
                0, "i", pack("i", [[300, 20, 7, 9, 1, 1, 1, 1]]))
 
 
-def run_case(case: Case, prefix: Path, work: Workspace, compilation: Command) -> None:
+def run_case(case: Case, prefix: Path, work: Workspace, program: Path,
+             compilation: Command) -> None:
     arguments = []
     for index, (spelling, data) in enumerate(case.arguments):
         if data is not None:
             Path(f"{prefix}.in{index}").write_bytes(data)
         arguments.append(spelling if data is None else f"{spelling}file:{prefix}.in{index}")
     output = Path(f"{prefix}.out")
-    command = launch_command(work / "program.o", case.kernel, [case.work_items], [case.work_items],
+    command = launch_command(program, case.kernel, [case.work_items], [case.work_items],
                              arguments, {case.saved: output})
     work.run(command, compilation)
     tolerance = 1e-6 if case.letter == "f" else 0
@@ -233,15 +234,16 @@ def check_target(target: Target, options: argparse.Namespace) -> bool:
               if re.search(options.filter, case.name)][::options.every]
     kernels = sorted({case.kernel for case in chosen} & set(module.kernels))
     with Workspace("images", target, options.compiler) as work:
+        program = work / f"program{target.program_suffix}"
         compilation: Command = []
         if kernels:
             part = modules.only(module.path, kernels, corpus.digest(*kernels)[:8])
-            compilation = compile_command(options.compiler, target, part, work / "program.o")
+            compilation = compile_command(options.compiler, target, part, program)
             work.run(compilation)
 
         def check(number: int) -> str | None:
             if chosen[number].kernel in kernels:
-                run_case(chosen[number], work / str(number), work, compilation)
+                run_case(chosen[number], work / str(number), work, program, compilation)
             return module.left_out.get(chosen[number].kernel)
 
         for number, outcome in harness.run_all(check, range(len(chosen)), options.jobs):
