@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import re
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from statistics import geometric_mean
@@ -13,10 +12,10 @@ import differential
 import harness
 import measure
 import modules
-from code_object import Metadata, read_kernels
+from code_object import read_kernels
 from differential import Recipe
 from harness import Workspace
-from timed_runs import Report, is_branch, mca_cycles, timed_run
+from timed_runs import Report, choose_launch, is_branch, mca_cycles, timed_run
 from toolchain import Failure, Target, compile_command
 
 # Launches that fill a unit come first, so that occupancy counts. Long kernels get the small ones.
@@ -64,24 +63,6 @@ def second_opinion(report: Report, target: Target, scratch: Path) -> float | Non
     return executed * total / covered
 
 
-def writes_memory(report: Report) -> bool:
-    return any(site.get("transactions") and re.match(r"\w+_(store|atomic)", site["text"])
-               for site in report["listing"])
-
-
-def choose_launch(program: Path, kernel: Metadata) -> tuple[Recipe, int, Report] | None:
-    """The first with which the kernel writes something, or else the longest that ends."""
-    ended = []
-    for recipe, max_steps in RECIPES:
-        try:
-            ended.append((recipe, max_steps, timed_run(program, kernel, recipe, max_steps)))
-        except Failure:
-            continue
-        if writes_memory(ended[-1][2]):
-            return ended[-1]
-    return max(ended, key=lambda launch: launch[2]["instructions"], default=None)
-
-
 Pairs = dict[str, tuple[Cost, Cost] | None]  # Ours, then llc's. None if no launch ends.
 
 
@@ -97,7 +78,7 @@ def compare_file(name: str, module: Path, target: Target) -> Pairs:
 
         for kernel_name, kernel in read_kernels(theirs).items():
             pairs[f"{name}: {kernel_name}"] = None
-            if launch := choose_launch(theirs, kernel):
+            if launch := choose_launch(theirs, kernel, RECIPES):
                 recipe, max_steps, report = launch
                 ours = timed_run(work / "ours.o", kernel, recipe, 10 * max_steps)
                 pairs[f"{name}: {kernel_name}"] = cost(ours), cost(report)

@@ -11,7 +11,7 @@ from typing import Any
 import differential
 from code_object import Metadata
 from differential import Recipe
-from toolchain import TRIPLE, Target, launch_command, llvm_tool, run
+from toolchain import TRIPLE, Failure, Target, launch_command, llvm_tool, run
 
 Report = dict[str, Any]  # What gputd run --timing --json writes.
 
@@ -27,6 +27,26 @@ def timed_run(program: Path, kernel: Metadata, recipe: Recipe, max_steps: int,
     report: Report = json.loads(run([*command, "--max-steps", str(max_steps), "--allow", "races",
                                      "--timing", "--json", *options]))
     return report
+
+
+def writes_memory(report: Report) -> bool:
+    return any(site.get("transactions") and re.match(r"\w+_(store|atomic)", site["text"])
+               for site in report["listing"])
+
+
+def choose_launch(program: Path, kernel: Metadata,
+                  recipes: list[tuple[Recipe, int]]) -> tuple[Recipe, int, Report] | None:
+    """The first recipe, of those with their step limits, with which the kernel writes
+    something, or else the longest that ends."""
+    ended = []
+    for recipe, max_steps in recipes:
+        try:
+            ended.append((recipe, max_steps, timed_run(program, kernel, recipe, max_steps)))
+        except Failure:
+            continue
+        if writes_memory(ended[-1][2]):
+            return ended[-1]
+    return max(ended, key=lambda launch: launch[2]["instructions"], default=None)
 
 
 def is_branch(site: Report) -> bool:
