@@ -27,12 +27,13 @@ CLPEAK = {
 
 
 def peaks(lab: Laboratory) -> Iterator[Figure]:
-    kinds = [("fp32", "mad32", "FP32 multiply-adds", "GFLOPS"),
-             ("fp64", "mad64", "FP64 multiply-adds", "GFLOPS"),
-             ("transcendental", "transcendental", "Reciprocal square roots", "G/s")]
-    for index, (kind, kernel, title, unit) in enumerate(kinds):
-        rows = [Row(name, per_second(lab.sustain(kernel, device), kind), published[index],
-                    [str(CLPEAK[kind].get(device, ""))] if kind in CLPEAK else [])
+    """As in clpeak, the best of a few widths counts."""
+    kinds = [("fp32", ["mad32", "wide_mad32"], "FP32 multiply-adds", "GFLOPS"),
+             ("fp64", ["mad64"], "FP64 multiply-adds", "GFLOPS"),
+             ("transcendental", ["transcendental"], "Reciprocal square roots", "G/s")]
+    for index, (kind, kernels, title, unit) in enumerate(kinds):
+        rows = [Row(name, max(per_second(lab.sustain(kernel, device), kind) for kernel in kernels),
+                    published[index], [str(CLPEAK[kind].get(device, ""))] if kind in CLPEAK else [])
                 for device, (name, *published) in PEAKS.items()]
         yield Figure(f"peak-{kind}", title, unit, rows, ["clpeak"] * (kind in CLPEAK),
                      is_relative=True)
@@ -58,7 +59,7 @@ def threads(lab: Laboratory) -> Iterator[Figure]:
     yield Figure("gen9", "Gen9: one chain of multiply-adds in each thread", "flops a clock on an EU",
                  [Row(f"{count} thread{'s' * (count > 1)}", flops("one_chain32", count),
                       16 if count == 7 else None, [f"{flops('mad32', count):.1f}"])
-                  for count in range(1, 8)], ["with 20 chains"])
+                  for count in range(1, 8)], ["with 8 chains"])
 
 
 def fp64_ratio(lab: Laboratory) -> Iterator[Figure]:

@@ -13,8 +13,8 @@ from harness import Workspace
 from timed_runs import Report
 from toolchain import Target, clang_command, launch_command, our_tool, query
 
-# Long enough that starting and draining the chip cost about a hundredth.
-SUSTAINED_CYCLES = 100_000
+# Long enough that starting and draining the chip cost a percent or two.
+SUSTAINED_CYCLES = 60_000
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,7 @@ class Laboratory:
         workgroups = empty["units"] * empty["workgroups_per_unit"]
         first, second = run(workgroups, 0), run(workgroups, 1)
         each = max(second["cycles"] - first["cycles"], 100)
-        return run(workgroups, max(math.ceil(SUSTAINED_CYCLES / each), 8))
+        return run(workgroups, max(math.ceil(SUSTAINED_CYCLES / each), 4))
 
 
 def target_of(device: str) -> Target:

@@ -13,7 +13,7 @@ PATTERNS = {
     "misaligned": (0, 1, 512, 128),
     "across two segments": (0, 17, 512, 96),
 }
-WORKGROUPS, WORKGROUP_SIZE = 512, 256
+WORKGROUPS, WORKGROUP_SIZE = 2048, 256
 
 
 def coalescing(lab: Laboratory) -> Iterator[Figure]:

@@ -12,9 +12,10 @@
     out[get_local_id(0)] = sum;                                                                    \
   }
 
-RATE(mad32, float, 20, 28, mad(x[i], x[i], 0.125f))
-RATE(mul32, float, 20, 28, x[i] * x[i])
-RATE(mad_and_mul32, float, 20, 28, i % 2 ? x[i] * x[i] : mad(x[i], x[i], 0.125f))
+RATE(mad32, float, 8, 64, mad(x[i], x[i], 0.125f))
+RATE(wide_mad32, float, 20, 28, mad(x[i], x[i], 0.125f))
+RATE(mul32, float, 8, 64, x[i] * x[i])
+RATE(mad_and_mul32, float, 8, 64, i % 2 ? x[i] * x[i] : mad(x[i], x[i], 0.125f))
 RATE(one_chain32, float, 1, 256, mad(x[i], x[i], 0.125f))
 RATE(transcendental, float, 4, 28, __builtin_amdgcn_rsqf(x[i]))
 

@@ -68,6 +68,7 @@ static void add_ordering(const Isa *isa, const Line *line, Site *site) {
   Operation operation = operation_of(line);
   const SchedInfo *info = sched_info_of(isa, line->pattern);
   if (is_access(line)) {
+    site->outlives_wave = !line->result.kind;
     site->least_latency = info->pipe == PIPE_SMEM ? info->latency_cycles : isa->st->alu_latency;
     site->counters |=
         1 << (has_flag(line->pattern, IN_FETCH_CLAUSE) ? COUNTER_LOAD : COUNTER_STORE);

@@ -104,7 +104,7 @@ static void fill_place(Schedule *schedule, Unit *unit, TimedGroup *group) {
 
 static void retire_groups(Schedule *schedule, Unit *unit) {
   Timing *timing = schedule->chip.timing;
-  timing->cycles = schedule->chip.now;
+  timing->cycles = MAX(timing->cycles, schedule->chip.now);
   unit->retires_at = NEVER;
   for (uint32_t i = 0; i < timing->workgroups_per_unit; i++) {
     TimedGroup *group = &unit->groups[i];

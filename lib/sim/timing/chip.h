@@ -52,6 +52,7 @@ struct TimedGroup {
 /* A wave in its SIMD's list, with the first cycle at which it is worth a look. */
 typedef struct Candidate {
   uint64_t cycle;
+  const Site *site;
   TimedWave *wave;
 } Candidate;
 

@@ -33,12 +33,16 @@ static void fetch(Chip *chip, TimedWave *wave, Deadline ready) {
   wave->ready = MAX(ready, counted);
 }
 
+static Candidate candidate_of(TimedWave *wave) {
+  return (Candidate){cycle_of(wave->ready), &wave->site->site, wave};
+}
+
 void gt_admit_wave(Chip *chip, TimedWave *wave) {
   Simd *simd = wave->simd;
   wave->free_at = wave->drained_at = chip->now;
   wave->arrivals = 0;
   fetch(chip, wave, deadline(chip->now, STALL_DEPENDENCY));
-  simd->candidates[simd->num_candidates++] = (Candidate){chip->now, wave};
+  simd->candidates[simd->num_candidates++] = candidate_of(wave);
   simd->wakes_at = chip->now;
 }
 
@@ -49,11 +53,10 @@ static bool is_held_by_barrier(const TimedWave *wave) {
 static void release(Chip *chip, TimedWave *wave) {
   Simd *simd = wave->simd;
   uint64_t cycle = MAX(wave->free_at, wave->group->opened_at);
-  wave->ready = deadline(cycle, STALL_BARRIER);
-  fetch(chip, wave, wave->ready);
+  fetch(chip, wave, deadline(cycle, STALL_BARRIER));
   for (unsigned i = 0; i < simd->num_candidates; i++)
     if (simd->candidates[i].wave == wave)
-      simd->candidates[i].cycle = cycle_of(wave->ready);
+      simd->candidates[i] = candidate_of(wave);
   simd->wakes_at = MIN(simd->wakes_at, cycle);
 }
 
@@ -111,7 +114,9 @@ static Deadline access_memory(Chip *chip, TimedWave *wave) {
     done = MAX(done, deadline(MAX(cycle, least),
                               transfer.kind == TRANSFER_LDS ? STALL_LDS : STALL_MEMORY));
   }
-  wave->drained_at = MAX(wave->drained_at, cycle_of(done));
+  chip->timing->cycles = MAX(chip->timing->cycles, cycle_of(done));
+  if (!site->outlives_wave)
+    wave->drained_at = MAX(wave->drained_at, cycle_of(done));
   return done;
 }
 
@@ -195,7 +200,7 @@ void gt_step_simd(Chip *chip, Unit *unit, Simd *simd) {
   for (unsigned i = 0; i < simd->num_candidates;) {
     TimedWave *wave = list[i].wave;
     if (list[i].cycle <= chip->now)
-      list[i].cycle = first_free_cycle(simd, &wave->site->site);
+      list[i].cycle = first_free_cycle(simd, list[i].site);
     if (list[i].cycle > chip->now) {
       i++;
       continue;
@@ -203,7 +208,7 @@ void gt_step_simd(Chip *chip, Unit *unit, Simd *simd) {
     issue(chip, unit, wave);
     memmove(&list[i], &list[i + 1], (--simd->num_candidates - i) * sizeof *list);
     if (wave->site)
-      list[simd->num_candidates++] = (Candidate){cycle_of(wave->ready), wave};
+      list[simd->num_candidates++] = candidate_of(wave);
   }
   simd->wakes_at = NEVER;
   for (unsigned i = 0; i < simd->num_candidates; i++)

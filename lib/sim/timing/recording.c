@@ -77,7 +77,10 @@ Entry gt_take_entry(Recording *recording) {
     spent->next = recording->recorder->spare;
     recording->recorder->spare = spent;
   }
-  return recording->first->entries[recording->taken++];
+  /* Thousands of waves take turns, so the host cannot guess which entries come next. */
+  const Entry *entries = recording->first->entries;
+  __builtin_prefetch(&entries[MIN(recording->taken + 8, CHUNK_ENTRIES - 1)]);
+  return entries[recording->taken++];
 }
 
 /* The first of this kind in which the lanes are free, or NULL if an instruction has made too many.

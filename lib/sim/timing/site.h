@@ -44,9 +44,10 @@ typedef struct Site {
 
   bool takes_port; /* A wait or a hint needs no place in the arbiter's choice. */
   bool changes_clause, arrives_at_barrier, waits_at_barrier;
-  uint8_t counters; /* A bit for each Counter that its access raises. */
-  uint8_t awaited;  /* And for each that it waits for, */
-  Wait wait;        /* until this many accesses are left. */
+  bool outlives_wave; /* Its wave can end, and give up its place, before its access is done. */
+  uint8_t counters;   /* A bit for each Counter that its access raises. */
+  uint8_t awaited;    /* And for each that it waits for, */
+  Wait wait;          /* until this many accesses are left. */
 
   uint8_t num_pipes, num_reads, num_writes;
   PipeUse pipes[MAX_SITE_PIPES];
