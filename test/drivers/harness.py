@@ -13,7 +13,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Callable, Iterator, NoReturn, Sequence, TypeVar
 
-from toolchain import BUILD, COMPILERS, TRIPLES, Command, Failure, Target, run, shell_line
+from toolchain import (BUILD, COMPILERS, SCHEDULER, TRIPLES, Command, Failure, Target, run,
+                       shell_line)
 
 DEFAULT_TARGETS = ["gfx1100", "gfx900"]
 # One of each encoding, memory model and entry ABI.
@@ -54,8 +55,9 @@ def regular_expression(text: str) -> str:
 
 
 def add_compiler_option(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--compiler", choices=COMPILERS, default="gputd",
-                        help="with llc, only the simulator is under test")
+    parser.add_argument("--compiler", choices=[*COMPILERS, SCHEDULER], default="gputd",
+                        help="with llc, only the simulator is under test; "
+                             f"{SCHEDULER} is llc with gputd's scheduler")
 
 
 def positive_number(text: str) -> int:
@@ -153,7 +155,7 @@ class Tally:
         self.exceptions = [
             entry for entry in tomllib.loads(EXCEPTIONS.read_text()).get(driver, [])
             if re.fullmatch(entry.get("targets", ".*"), str(target))
-            and entry.get("compiler", compiler) == compiler]
+            and entry.get("compiler") in (None, "llc" if compiler == SCHEDULER else compiler)]
         self.passed = 0
         self.failed: Counter[str] = Counter()
         self.excepted: Counter[str] = Counter()

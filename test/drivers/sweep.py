@@ -14,7 +14,8 @@ import harness
 
 RANDOM_KERNELS = 10_000
 CORPUS_DRIVERS = [["applications.py"], ["hip.py"], ["piglit.py"], ["differential.py"],
-                  ["piglit.py", "--compiler=llc"], ["hip.py", "--compiler=llc"]]
+                  ["piglit.py", "--compiler=llc"], ["hip.py", "--compiler=llc"],
+                  ["plugin.py"], ["piglit.py", "--compiler=misched"]]
 
 
 def main() -> int:

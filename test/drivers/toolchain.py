@@ -14,6 +14,7 @@ from typing import Mapping, Sequence
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("GPUTD_BUILD_DIR", ROOT / "build"))
 LLVM_BIN = Path(os.environ.get("GPUTD_LLVM_BIN", "/usr/lib/llvm-22/bin"))
+PLUGIN = BUILD / "lib" / "gputd-llvm.so"
 TRIPLE = "amdgcn-amd-amdhsa"
 TRIPLES = {"amdgcn": TRIPLE, "r600": "r600--", "nvptx": "nvptx64--nvidiacl"}
 TIMEOUT_SECONDS = 300
@@ -160,7 +161,8 @@ def device_library_flags(target: Target, library: Path | None, flush_denormals: 
     return flags
 
 
-def clang_command(target: Target, library: Path | None, options: list[str]) -> Command:
+def clang_command(target: Target, library: Path | None, options: list[str],
+                  stage: Sequence[str] = ("-c", "-emit-llvm")) -> Command:
     """OpenCL C to bitcode, lacking only the files. `options` may override the defaults."""
     clang: Command = [llvm_tool("clang"), "-x", "cl", "-cl-std=CL1.2", "-O2", "-w",
                       "-Wno-incompatible-pointer-types", "-Wno-parentheses",
@@ -170,18 +172,19 @@ def clang_command(target: Target, library: Path | None, options: list[str]) -> C
         is_r600 = target.dialect == "r600"
         libclc = library / f"{f'{target.mcpu}-' * is_r600}{TRIPLES[target.dialect]}.bc"
         return [*clang, f"-m{'cpu' if is_r600 else 'arch'}={target.mcpu}", "-nogpulib",
-                "-Xclang", "-mlink-builtin-bitcode", "-Xclang", libclc,
-                *options, "-c", "-emit-llvm"]
+                "-Xclang", "-mlink-builtin-bitcode", "-Xclang", libclc, *options, *stage]
     return [
         *clang, f"-mcpu={target.mcpu}",
         *(["-mwavefrontsize64"] if "+wavefrontsize64" in target.mattr else []),
         "-mllvm", "-amdgpu-internalize-symbols",
         *device_library_flags(target, library, "-cl-denorms-are-zero" in options),
-        *options, "-c", "-emit-llvm",
+        *options, *stage,
     ]
 
 
 COMPILERS = ("gputd", "llc")
+SCHEDULER = "misched"  # llc, with the plugin's scheduler.
+THROUGH_PLUGIN = [f"-fpass-plugin={PLUGIN}", "-Xclang=-mllvm", "-Xclang=-gputd-strict"]
 
 
 def compile_command(compiler: str, target: Target, module: Path, output: Path,
@@ -191,6 +194,9 @@ def compile_command(compiler: str, target: Target, module: Path, output: Path,
     tool: Command = [llvm_tool("llc"), level]
     if compiler == "gputd":
         tool = [our_tool("gputd-llc"), level, *["--verify"] * verify]
+    elif compiler == SCHEDULER:
+        tool += ["-load", PLUGIN, "-misched=gputd", "-gputd-strict",
+                 *["-verify-machineinstrs"] * verify]
     return [*tool, *target.flags, f"-filetype={filetype}", module, "-o", output]
 
 

@@ -16,7 +16,7 @@ import harness  # noqa: E402
 
 # Each is the module NAME_section.py, whose run(options) prints it and returns its raw figures.
 SECTIONS = ["compile", "process", "quality", "cycles", "mca", "simulator",
-            "growth", "inspect", "queries"]
+            "growth", "inspect", "queries", "plugin", "scheduler", "shader"]
 
 
 def section_name(text: str) -> str:

@@ -1,0 +1,46 @@
+"""Clang from OpenCL C to a linked code object, with and without the plugin."""
+
+from __future__ import annotations
+
+import argparse
+from statistics import median
+
+import corpus
+import measure
+import modules
+from harness import Workspace
+from toolchain import THROUGH_PLUGIN, Target, clang_command
+
+WAYS = {"plugin": THROUGH_PLUGIN, "stock": []}
+Seconds = dict[str, dict[str, float]]  # By file, then by way.
+
+
+def time_target(options: argparse.Namespace, target: Target) -> Seconds:
+    seconds: Seconds = {}
+    with Workspace("bench") as work:
+        for source in corpus.sources(options.suite or corpus.APPLICATIONS, options.filter):
+            if modules.load(source, target, options.device_library).left_out:
+                continue
+            seconds[source.name] = {way: measure.process(
+                [*clang_command(target, options.device_library, source.options, flags),
+                 source.path, "-o", work / "out.hsaco"], options.rounds).median
+                for way, flags in WAYS.items()}
+    return seconds
+
+
+def report(seconds: Seconds) -> None:
+    ours, theirs = (sum(file[way] for file in seconds.values()) for way in WAYS)
+    measure.table(
+        [f"{len(seconds)} files", "with the plugin", "stock", "speed-up"],
+        ["seconds for all", f"{ours:.2f}", f"{theirs:.2f}", f"{theirs / ours:.2f}x"],
+        ["median file", *(f"{median(file[way] for file in seconds.values()):.3f}" for way in WAYS),
+         measure.spread(file["stock"] / file["plugin"] for file in seconds.values())])
+
+
+def run(options: argparse.Namespace) -> object:
+    figures = {}
+    for target in options.targets:
+        measure.heading(f"{target}: Clang, from OpenCL C to a linked code object")
+        figures[str(target)] = time_target(options, target)
+        report(figures[str(target)])
+    return figures
