@@ -1,7 +1,9 @@
-/* Builds kernels in gputd's SSA form. <gputd/codegen.h> compiles them.
+/* Builds kernels, from variables, ifs and loops or in SSA form. <gputd/codegen.h> compiles them.
  *
  * A value is a scalar of 1 to 64 bits with no further type: the operation says whether the bits
- * are an integer, a float or an address. Vectors and structures are several values.
+ * are an integer, a float or an address. Vectors and structures are several values. A value may be
+ * used only where every path has made it; a variable carries one out of an if or around a loop.
+ * Sizes, offsets and alignments are in bytes, and an alignment is a power of two.
  *
  * Building functions return no status. The first misuse, or running out of memory, is kept in the
  * module: from then on they do nothing and return 0, and gputd_module_status and gputd_compile
@@ -23,8 +25,9 @@ extern "C" {
 typedef struct gputd_module gputd_module;
 typedef struct gputd_kernel gputd_kernel;
 
-/* Handles. 0 is "none". Values and blocks belong to one kernel, globals to the module. */
+/* Handles. 0 is "none". Values, variables and blocks belong to one kernel, globals to the module. */
 typedef uint32_t gputd_value;
+typedef uint32_t gputd_variable;
 typedef uint32_t gputd_block;
 typedef uint32_t gputd_global;
 
@@ -233,11 +236,14 @@ enum {
   GPUTD_SERVICE_QUEUE = 1 << 6
 };
 
-/* Modules. The subtarget must outlive the module. */
+/* Modules */
 
+/* The subtarget must outlive the module, unchanged. GPUTD_ERROR_UNSUPPORTED if gputd only describes
+ * it. On success the caller owns `*module`. On failure it is NULL. */
 GPUTD_API gputd_status gputd_module_create(const gputd_subtarget *subtarget,
                                            const gputd_allocator *allocator, gputd_module **module,
                                            gputd_diagnostic *diagnostic);
+/* Ends its kernels and all that was written from it. Accepts NULL. */
 GPUTD_API void gputd_module_destroy(gputd_module *module);
 GPUTD_API const gputd_subtarget *gputd_module_subtarget(const gputd_module *module);
 /* The first error in building or compiling the module, or GPUTD_OK. */
@@ -255,11 +261,13 @@ GPUTD_API void gputd_add_global_pointer(gputd_module *module, gputd_global globa
 
 /* Kernels. A new one has an entry block, and building starts there. */
 
+/* The name must differ from those of the other kernels and the globals. */
 GPUTD_API gputd_kernel *gputd_add_kernel(gputd_module *module, const char *name);
 /* Set options before building the kernel's code. */
 GPUTD_API void gputd_kernel_set_option(gputd_kernel *kernel, gputd_kernel_option option,
                                        uint32_t value);
-/* These append an argument, and return its offset in bytes from GPUTD_BUILTIN_ARGUMENTS. */
+/* These append an argument, and return its offset from GPUTD_BUILTIN_ARGUMENTS. `name` may be NULL.
+ * `pointee_alignment` matters only for local memory. */
 GPUTD_API uint32_t gputd_add_value_argument(gputd_kernel *kernel, const char *name, uint32_t size,
                                             uint32_t alignment);
 GPUTD_API uint32_t gputd_add_pointer_argument(gputd_kernel *kernel, const char *name,
@@ -269,31 +277,49 @@ GPUTD_API uint32_t gputd_add_pointer_argument(gputd_kernel *kernel, const char *
  * "is_volatile" with NULL. */
 GPUTD_API void gputd_describe_argument(gputd_kernel *kernel, const char *key, const char *text);
 /* Reserves local or private memory for the whole kernel, and returns its address. */
-GPUTD_API gputd_value gputd_add_variable(gputd_kernel *kernel, gputd_space space, uint64_t size,
+GPUTD_API gputd_value gputd_add_memory(gputd_kernel *kernel, gputd_space space, uint64_t size,
                                          uint32_t alignment);
 
 /* Values */
 
+/* The low `bits` bits of `value`. */
 GPUTD_API gputd_value gputd_constant(gputd_kernel *kernel, unsigned bits, uint64_t value);
+/* Rounded to 32 bits, or kept at 64. */
+GPUTD_API gputd_value gputd_float_constant(gputd_kernel *kernel, unsigned bits, double value);
+/* Any value, and perhaps another at each use. */
 GPUTD_API gputd_value gputd_undefined(gputd_kernel *kernel, unsigned bits);
 /* The width of a value; 0 if it is none. */
 GPUTD_API unsigned gputd_value_bits(const gputd_kernel *kernel, gputd_value value);
 /* Operands that `op` does not take are 0. */
 GPUTD_API gputd_value gputd_build_op(gputd_kernel *kernel, gputd_op op, unsigned flags,
                                      gputd_value a, gputd_value b, gputd_value c);
+/* `bits` is the width of the result. */
 GPUTD_API gputd_value gputd_build_convert(gputd_kernel *kernel, gputd_op op, unsigned bits,
                                           gputd_value value);
 GPUTD_API gputd_value gputd_build_builtin(gputd_kernel *kernel, gputd_builtin builtin);
+/* Reads 8, 16, 32 or 64 bits at an offset that adding an argument returned, or within that one. */
+GPUTD_API gputd_value gputd_build_argument(gputd_kernel *kernel, uint32_t offset, unsigned bits);
+/* 64 bits, for GPUTD_SPACE_GLOBAL; for GPUTD_SPACE_CONSTANT too, unless the global is writable. */
 GPUTD_API gputd_value gputd_build_global_address(gputd_kernel *kernel, gputd_global global);
+
+/* Variables. They take no memory, and work across any control flow. */
+
+/* It is undefined until it is set. */
+GPUTD_API gputd_variable gputd_add_variable(gputd_kernel *kernel, unsigned bits);
+GPUTD_API gputd_value gputd_build_get(gputd_kernel *kernel, gputd_variable variable);
+/* The value must have the variable's width. */
+GPUTD_API void gputd_build_set(gputd_kernel *kernel, gputd_variable variable, gputd_value value);
 
 /* Memory. An access moves 1 to 64 consecutive values of 8, 16, 32 or 64 bits. */
 
 /* Accesses built from now on belong to `alias_class`. Two accesses of different classes never
  * overlap, unless one class is 0, which is where a kernel starts. */
 GPUTD_API void gputd_set_alias_class(gputd_kernel *kernel, uint16_t alias_class);
+/* Writes `count` values of `bits` bits to `results`; zeros after an error. */
 GPUTD_API void gputd_build_load(gputd_kernel *kernel, gputd_space space, gputd_value address,
                                 uint32_t alignment, unsigned flags, unsigned bits, unsigned count,
                                 gputd_value *results);
+/* The values share one width. */
 GPUTD_API void gputd_build_store(gputd_kernel *kernel, gputd_space space, gputd_value address,
                                  uint32_t alignment, unsigned flags, unsigned count,
                                  const gputd_value *values);
@@ -327,7 +353,26 @@ GPUTD_API void gputd_build_intrinsic(gputd_kernel *kernel, gputd_intrinsic intri
                                      unsigned num_operands, const gputd_value *operands,
                                      unsigned num_results, gputd_value *results);
 
-/* Control flow: any graph. Each block ends in one jump, branch, switch or return, and none may lead
+/* Ifs and loops. They nest, and each needs its end. Code may follow a break, a continue or a return
+ * within them; it never runs. */
+
+/* The condition has 1 bit, and may differ between work-items. The else is optional. */
+GPUTD_API void gputd_build_if(gputd_kernel *kernel, gputd_value condition);
+GPUTD_API void gputd_build_else(gputd_kernel *kernel);
+GPUTD_API void gputd_build_end_if(gputd_kernel *kernel);
+/* A loop repeats until a break. */
+GPUTD_API void gputd_build_loop(gputd_kernel *kernel);
+/* These two act on the innermost loop. */
+GPUTD_API void gputd_build_break(gputd_kernel *kernel);
+GPUTD_API void gputd_build_continue(gputd_kernel *kernel);
+/* Optional. Starts the last part of the loop's body, which earlier continues do not skip: the
+ * increment of a `for`, or the test of a `do`. */
+GPUTD_API void gputd_build_step(gputd_kernel *kernel);
+GPUTD_API void gputd_build_end_loop(gputd_kernel *kernel);
+/* Ends the work-item. A kernel's code must end in one. */
+GPUTD_API void gputd_build_return(gputd_kernel *kernel);
+
+/* Control flow: any graph, also mixed with ifs and loops. Each block ends in one jump, branch, switch or return, and none may lead
  * to the entry block. */
 
 GPUTD_API gputd_block gputd_add_block(gputd_kernel *kernel);
@@ -344,7 +389,6 @@ GPUTD_API void gputd_build_branch(gputd_kernel *kernel, gputd_value condition, g
 /* The cases must differ from each other. */
 GPUTD_API void gputd_build_switch(gputd_kernel *kernel, gputd_value value, gputd_block otherwise,
                                   size_t count, const uint64_t *cases, const gputd_block *targets);
-GPUTD_API void gputd_build_return(gputd_kernel *kernel);
 
 #ifdef __cplusplus
 }

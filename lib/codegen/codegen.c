@@ -27,7 +27,7 @@ gputd_status gputd_module_create(const gputd_subtarget *subtarget, const gputd_a
   created->st = subtarget;
   created->arena = (Arena){.trap = &created->trap, .allocator = &created->allocator};
   created->scratch = empty_arena_like(&created->arena);
-  created->optimize = true;
+  created->optimize = created->checks_input = true;
   created->backend = subtarget->level == LEVEL_NATIVE ? &gt_amdgcn_backend : &gt_modelled_backend;
   *module = created;
   start(created);
@@ -49,6 +49,9 @@ void gputd_set_compile_option(gputd_module *module, gputd_compile_option option,
     return;
   case GPUTD_COMPILE_VERIFY:
     module->verify = value;
+    return;
+  case GPUTD_COMPILE_CHECK_INPUT:
+    module->checks_input = value;
     return;
   case GPUTD_COMPILE_MAX_VGPRS:
     module->max_regs[FILE_VECTOR] = value;

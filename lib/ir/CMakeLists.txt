@@ -2,6 +2,8 @@ target_sources(gputd-codegen PRIVATE
   builder.c
   builder_flow.c
   builder_intrinsics.c
+  builder_structure.c
+  builder_variables.c
   dead_code.c
   emit.c
   flatten.c

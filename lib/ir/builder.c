@@ -11,14 +11,21 @@ bool gt_is_value(const Kernel *fn, Value value) {
              : constant_kind(value) <= CONSTANT_UNDEFINED;
 }
 
-static void check_width(const Kernel *fn, unsigned bits) {
-  require(fn, bits >= 1 && bits <= 64, "a value cannot have %u bits", bits);
-}
-
 gputd_value gputd_constant(gputd_kernel *kernel, unsigned bits, uint64_t value) {
   GUARD_KERNEL(kernel, 0);
   check_width(kernel, bits);
   return constant(kernel, bits, value);
+}
+
+gputd_value gputd_float_constant(gputd_kernel *kernel, unsigned bits, double value) {
+  GUARD_KERNEL(kernel, 0);
+  require(kernel, bits == 32 || bits == 64, "a float constant cannot have %u bits", bits);
+  float narrow = (float)value;
+  uint32_t narrow_bits;
+  uint64_t wide_bits;
+  memcpy(&narrow_bits, &narrow, sizeof narrow);
+  memcpy(&wide_bits, &value, sizeof value);
+  return constant(kernel, bits, bits == 32 ? narrow_bits : wide_bits);
 }
 
 gputd_value gputd_undefined(gputd_kernel *kernel, unsigned bits) {
@@ -80,7 +87,7 @@ gputd_value gputd_build_global_address(gputd_kernel *kernel, gputd_global global
   return build_input(kernel, OP_GLOBAL, 64, global - 1);
 }
 
-gputd_value gputd_add_variable(gputd_kernel *kernel, gputd_space space, uint64_t size,
+gputd_value gputd_add_memory(gputd_kernel *kernel, gputd_space space, uint64_t size,
                                uint32_t alignment) {
   GUARD_KERNEL(kernel, 0);
   Value index = constant(kernel, 32, gt_add_variable(kernel, space, size, alignment));
@@ -155,6 +162,16 @@ void gputd_build_load(gputd_kernel *kernel, gputd_space space, gputd_value addre
   const Inst *load = new_access(kernel, OP_LOAD, &access, count, 0);
   for (unsigned i = 0; i < count; i++)
     results[i] = defs_of(load)[i].value;
+}
+
+gputd_value gputd_build_argument(gputd_kernel *kernel, uint32_t offset, unsigned bits) {
+  GUARD_KERNEL(kernel, 0);
+  require(kernel, (uint64_t)offset + bits / 8 <= kernel->code.info.explicit_arg_bytes,
+          "its arguments have no %u bits at offset %u", bits, offset);
+  Value start = build_input(kernel, OP_BUILTIN, 64, GPUTD_BUILTIN_ARGUMENTS);
+  Access access = {GPUTD_SPACE_CONSTANT, op2k(kernel->builder, OP_IADD, start, offset),
+                   1U << count_trailing_zeros(offset | kernel->code.info.kernarg_align), 0, bits};
+  return result_of(new_access(kernel, OP_LOAD, &access, 1, 0));
 }
 
 void gputd_build_store(gputd_kernel *kernel, gputd_space space, gputd_value address,

@@ -25,7 +25,7 @@ gputd_value gputd_build_phi(gputd_kernel *kernel, unsigned bits) {
   GUARD_KERNEL(kernel, 0);
   Emitter *e = open_builder(kernel);
   const InstList *insts = &block_at(kernel, e->block)->insts;
-  require(kernel, bits >= 1 && bits <= 64, "a value cannot have %u bits", bits);
+  check_width(kernel, bits);
   require(kernel, e->block && (!insts->count || LIST_LAST(*insts)->op == OP_PHI),
           "a phi must come first in its block, and not in the entry block");
   return gt_emit_result(e, new_inst(kernel, OP_PHI, 1, 0), bits);
@@ -59,13 +59,17 @@ void gputd_build_jump(gputd_kernel *kernel, gputd_block target) {
   add_successor(kernel, end_block(kernel, NULL), target);
 }
 
+Block *gt_end_with_branch(Kernel *fn, Value condition) {
+  require(fn, checked_bits(fn, condition) == 1, "a condition must have 1 bit");
+  Inst *branch = new_inst(fn, OP_BRANCH, 0, 1);
+  uses_of(branch)->value = condition;
+  return end_block(fn, branch);
+}
+
 void gputd_build_branch(gputd_kernel *kernel, gputd_value condition, gputd_block if_true,
                         gputd_block if_false) {
   GUARD_KERNEL(kernel, );
-  require(kernel, checked_bits(kernel, condition) == 1, "a branch's condition must have 1 bit");
-  Inst *branch = new_inst(kernel, OP_BRANCH, 0, 1);
-  uses_of(branch)->value = condition;
-  Block *block = end_block(kernel, branch);
+  Block *block = gt_end_with_branch(kernel, condition);
   add_successor(kernel, block, if_true);
   add_successor(kernel, block, if_false);
 }
@@ -94,6 +98,8 @@ void gputd_build_switch(gputd_kernel *kernel, gputd_value value, gputd_block oth
 void gputd_build_return(gputd_kernel *kernel) {
   GUARD_KERNEL(kernel, );
   end_block(kernel, NULL);
+  if (kernel->construct)
+    gt_enter_dead_end(kernel);
 }
 
 static void size_phis(Kernel *fn, const Block *block) {
@@ -114,6 +120,7 @@ static void place_incoming(const Kernel *fn, const Incoming *incoming) {
 }
 
 void gt_finish_building(Kernel *fn) {
+  require(fn, !fn->construct, "an if or a loop has no end");
   gt_find_preds(fn);
   for (uint32_t b = 0; b < fn->blocks.count; b++) {
     const Block *block = block_at(fn, b);
@@ -128,5 +135,7 @@ void gt_finish_building(Kernel *fn) {
       FOR_EACH_USE (use, block->insts.items[i])
         require(fn, use->value, "a phi of block %u lacks an incoming value", b + 1);
   }
+  if (fn->bindings)
+    gt_finish_variables(fn);
   fn->form = FORM_GENERIC;
 }

@@ -34,6 +34,16 @@ uint32_t gt_kernel_option(const Kernel *fn, gputd_kernel_option option);
 uint32_t gt_add_argument(Kernel *fn, KernelArg arg, uint32_t alignment);
 uint32_t gt_add_variable(Kernel *fn, gputd_space space, uint64_t size, uint32_t alignment);
 bool gt_is_value(const Kernel *fn, Value value);
+/* Its successors are still to be added. */
+Block *gt_end_with_branch(Kernel *fn, Value condition);
+/* Goes on in a new block that nothing leads to. */
+void gt_enter_dead_end(Kernel *fn);
+/* Needs the predecessors, and the caller's own phis complete. */
+void gt_finish_variables(Kernel *fn);
+
+static inline void check_width(const Kernel *fn, unsigned bits) {
+  require(fn, bits >= 1 && bits <= 64, "a value cannot have %u bits", bits);
+}
 
 /* The width of a caller's value, which must be one of this kernel's. */
 static inline unsigned checked_bits(const Kernel *fn, Value value) {

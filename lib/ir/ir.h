@@ -125,6 +125,8 @@ typedef struct HashSlots {
 enum { SERVICE_DYNAMIC_LOCAL = 1 << 15 };
 
 typedef struct Backend Backend;
+typedef struct Bindings Bindings;
+typedef struct Construct Construct;
 typedef struct Emitter Emitter;
 typedef struct Liveness Liveness;
 
@@ -152,6 +154,9 @@ struct gputd_kernel {
   /* Only while building. */
   Emitter *builder;
   LIST(Incoming) incoming;
+  Bindings *bindings;   /* NULL without variables. */
+  Construct *construct; /* The innermost open if or loop. */
+  uint32_t dead_end;    /* The newest block that was made with no way in. */
   uint16_t alias_class;
 };
 
@@ -172,7 +177,7 @@ struct gputd_module {
   LIST(Global) globals;
   const char **symbols; /* The names of both, as an open-addressed set. */
   uint32_t symbol_mask;
-  bool optimize, verify;
+  bool optimize, verify, checks_input;
   uint32_t max_regs[NUM_FILES]; /* 0 for no limit but the target's. */
 };
 

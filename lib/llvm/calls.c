@@ -97,7 +97,7 @@ static const Run *pass_by_value(Importer *im, LLVMValueRef function, unsigned in
   if (!copy) {
     if (pointer->shape->space != GPUTD_SPACE_PRIVATE && pointer->shape->space != GPUTD_SPACE_FLAT)
       gt_ll_refuse(im, "a byval argument of '%s' is not in private memory", name_of(function));
-    gputd_value room = gputd_add_variable(im->kernel, GPUTD_SPACE_PRIVATE, shape->size, alignment);
+    gputd_value room = gputd_add_memory(im->kernel, GPUTD_SPACE_PRIVATE, shape->size, alignment);
     Run *made = single_run(im, pointer->shape, checked(im, room));
     made->origin.space = GPUTD_SPACE_PRIVATE;
     copy = made;

@@ -195,7 +195,7 @@ static const Run *local_address(Importer *im, LLVMValueRef variable, const Shape
   if (!LLVMIsDeclaration(variable) && !LLVMIsUndef(LLVMGetInitializer(variable)))
     gt_ll_refuse(im, "the variable '%s' is in local memory, which cannot have an initializer",
                  name_of(variable));
-  gputd_value address = gputd_add_variable(im->kernel, GPUTD_SPACE_LOCAL, size, alignment);
+  gputd_value address = gputd_add_memory(im->kernel, GPUTD_SPACE_LOCAL, size, alignment);
   Run *run = single_run(im, pointer, checked(im, address));
   map_put(&im->values, variable, run);
   return run;

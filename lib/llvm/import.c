@@ -1,6 +1,8 @@
 /* The module as a whole: what it must be, what is taken from it, and how importing fails. */
 #include "llvm/importer.h"
 
+#include <gputd/codegen.h>
+
 #include <gputd/query.h>
 
 enum { DEEPEST_NESTING = 200, MOST_WORK = 1 << 21, OLDEST_CODE_OBJECT = 500 };
@@ -131,6 +133,7 @@ static gputd_status import_module(Importer *im, gputd_diagnostic *diagnostic) {
     return gt_trap_report(&im->trap, diagnostic);
   im->known = gt_ll_new_map(&im->module_arena, EXPECTED_TYPES_AND_CALLEES);
   im->dialect = dialect_of(im);
+  gputd_set_compile_option(im->module, GPUTD_COMPILE_CHECK_INPUT, 0);
   check_module(im);
   gt_ll_import_globals(im);
   for (LLVMValueRef f = LLVMGetFirstFunction(im->source); f; f = LLVMGetNextFunction(f))

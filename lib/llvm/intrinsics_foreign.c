@@ -52,7 +52,7 @@ static const Run *read_implicit_arguments(Importer *im, const Call *call) {
     words[1 + axis] =
         read_launch(im, GPUTD_BUILTIN_HIDDEN_ARGUMENTS, GLOBAL_OFFSETS + 8 * axis, 32);
   Scalar copy =
-      checked(im, gputd_add_variable(im->kernel, GPUTD_SPACE_PRIVATE, 4 * COUNT_OF(words), 4));
+      checked(im, gputd_add_memory(im->kernel, GPUTD_SPACE_PRIVATE, 4 * COUNT_OF(words), 4));
   gt_ll_store_lanes(im, (Place){copy, GPUTD_SPACE_PRIVATE, 4, 0, 0},
                     (Lanes){words, COUNT_OF(words), 32});
   return result_of_call(im, call, copy);

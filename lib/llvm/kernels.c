@@ -217,7 +217,7 @@ static void copy_to_private(Importer *im, Place source, const Shape *contents, R
     gt_ll_refuse(im, "a byval argument of a kernel must be a generic pointer");
   uint32_t alignment = MAX(source.alignment, contents->alignment);
   pointer->at[0] =
-      checked(im, gputd_add_variable(im->kernel, GPUTD_SPACE_PRIVATE, contents->size, alignment));
+      checked(im, gputd_add_memory(im->kernel, GPUTD_SPACE_PRIVATE, contents->size, alignment));
   pointer->origin.space = GPUTD_SPACE_PRIVATE;
   gt_ll_transfer(im, &(Transfer){.target = place_of(pointer, alignment, false),
                                  .source = source,

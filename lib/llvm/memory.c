@@ -145,7 +145,7 @@ const Run *gt_ll_import_alloca(Importer *im, LLVMValueRef alloca) {
                              gt_ll_constant_words(im, &im->arena, count)[0], &size))
     size = UINT64_MAX;
   gputd_value address =
-      gputd_add_variable(im->kernel, GPUTD_SPACE_PRIVATE, size, LLVMGetAlignment(alloca));
+      gputd_add_memory(im->kernel, GPUTD_SPACE_PRIVATE, size, LLVMGetAlignment(alloca));
   Run *run = single_run(im, pointer, checked(im, address));
   run->origin.space = GPUTD_SPACE_PRIVATE;
   return run;
