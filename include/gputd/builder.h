@@ -25,7 +25,8 @@ extern "C" {
 typedef struct gputd_module gputd_module;
 typedef struct gputd_kernel gputd_kernel;
 
-/* Handles. 0 is "none". Values, variables and blocks belong to one kernel, globals to the module. */
+/* Handles. 0 is "none". Values, variables and blocks belong to one kernel, globals to the module.
+ */
 typedef uint32_t gputd_value;
 typedef uint32_t gputd_variable;
 typedef uint32_t gputd_block;
@@ -278,7 +279,7 @@ GPUTD_API uint32_t gputd_add_pointer_argument(gputd_kernel *kernel, const char *
 GPUTD_API void gputd_describe_argument(gputd_kernel *kernel, const char *key, const char *text);
 /* Reserves local or private memory for the whole kernel, and returns its address. */
 GPUTD_API gputd_value gputd_add_memory(gputd_kernel *kernel, gputd_space space, uint64_t size,
-                                         uint32_t alignment);
+                                       uint32_t alignment);
 
 /* Values */
 
@@ -372,8 +373,8 @@ GPUTD_API void gputd_build_end_loop(gputd_kernel *kernel);
 /* Ends the work-item. A kernel's code must end in one. */
 GPUTD_API void gputd_build_return(gputd_kernel *kernel);
 
-/* Control flow: any graph, also mixed with ifs and loops. Each block ends in one jump, branch, switch or return, and none may lead
- * to the entry block. */
+/* Control flow: any graph, also mixed with ifs and loops. Each block ends in one jump, branch,
+ * switch or return, and none may lead to the entry block. */
 
 GPUTD_API gputd_block gputd_add_block(gputd_kernel *kernel);
 GPUTD_API gputd_block gputd_current_block(const gputd_kernel *kernel);

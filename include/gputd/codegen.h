@@ -12,14 +12,17 @@ typedef enum gputd_compile_option {
   GPUTD_COMPILE_OPTIMIZE = 1, /* 1 unless set; 0 skips the optional passes. */
   GPUTD_COMPILE_VERIFY,       /* 1 checks the IR and the allocation after every pass. */
   GPUTD_COMPILE_MAX_VGPRS,    /* Register limits below the target's own; 0 for none. */
-  GPUTD_COMPILE_MAX_SGPRS
+  GPUTD_COMPILE_MAX_SGPRS,
+  /* 1 unless set: refuses a value that is used where not every path has made it. With 0, that is
+   * undefined behaviour. */
+  GPUTD_COMPILE_CHECK_INPUT
 } gputd_compile_option;
 
 typedef enum gputd_format {
-  GPUTD_FORMAT_ASSEMBLY = 1,
-  GPUTD_FORMAT_OBJECT,   /* A relocatable code object. */
-  GPUTD_FORMAT_LOADABLE, /* A code object that needs no linker. */
-  GPUTD_FORMAT_IR        /* The IR's text form, at whatever stage the module is. */
+  GPUTD_FORMAT_ASSEMBLY = 1, /* For a modelled target, the listing that the simulator runs. */
+  GPUTD_FORMAT_OBJECT,       /* A relocatable code object. */
+  GPUTD_FORMAT_LOADABLE,     /* A code object that needs no linker. */
+  GPUTD_FORMAT_IR            /* The IR's text form, at whatever stage the module is. */
 } gputd_format;
 
 typedef enum gputd_statistic {
@@ -36,15 +39,19 @@ typedef enum gputd_statistic {
   GPUTD_STATISTIC_BUNDLE_SLOTS /* The slots that they fill. */
 } gputd_statistic;
 
+/* Takes effect in gputd_compile. An unknown option is a misuse, which the module keeps. */
 GPUTD_API void gputd_set_compile_option(gputd_module *module, gputd_compile_option option,
                                         uint32_t value);
 
 /* Runs the passes that the module's kernels have not had yet. Building cannot go on afterwards.
- * After a failure the module can only be destroyed. */
+ * GPUTD_ERROR_INVALID is a misuse of the builder, and GPUTD_ERROR_UNSUPPORTED something that the
+ * target lacks. After a failure the module can only be destroyed. */
 GPUTD_API gputd_status gputd_compile(gputd_module *module, gputd_diagnostic *diagnostic);
 
+/* Only native targets have code objects. */
+GPUTD_API bool gputd_module_has_format(const gputd_module *module, gputd_format format);
 /* The module owns the bytes, until it is destroyed. A NUL follows them. All formats but
- * GPUTD_FORMAT_IR need a compiled module. */
+ * GPUTD_FORMAT_IR need a compiled module, and that one ends building. */
 GPUTD_API gputd_status gputd_module_write(gputd_module *module, gputd_format format,
                                           const void **bytes, size_t *size,
                                           gputd_diagnostic *diagnostic);
@@ -55,6 +62,7 @@ GPUTD_API gputd_status gputd_module_read(gputd_module *module, const char *text,
 
 /* Kernels in the order they were added; NULL past the last. */
 GPUTD_API gputd_kernel *gputd_module_kernel(const gputd_module *module, size_t index);
+/* It lives as long as the module. */
 GPUTD_API const char *gputd_kernel_name(const gputd_kernel *kernel);
 /* 0 until the kernel is compiled. */
 GPUTD_API uint32_t gputd_kernel_statistic(const gputd_kernel *kernel, gputd_statistic statistic);

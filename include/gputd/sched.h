@@ -62,7 +62,10 @@ typedef enum gputd_sched_option {
 typedef enum gputd_sched_statistic {
   GPUTD_SCHED_PEAK_SCALARS = 1, /* The most registers that are live at once. */
   GPUTD_SCHED_PEAK_VECTORS,
-  GPUTD_SCHED_CYCLES /* For one wave alone, by the described latencies. */
+  GPUTD_SCHED_CYCLES, /* For one wave alone, by the described latencies. */
+  /* The vector registers that the caller would have to save here, by recomputing values, say, for
+   * more waves to fit. 0 in a region that does not hold the kernel back. */
+  GPUTD_SCHED_EXCESS_VECTORS
 } gputd_sched_statistic;
 
 /* The subtarget must outlive the scheduler. On failure `*sched` is NULL. */

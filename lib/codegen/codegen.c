@@ -105,13 +105,19 @@ static void write_module(Module *module, gputd_format format, const void **bytes
   *size = out.length;
 }
 
+bool gputd_module_has_format(const gputd_module *module, gputd_format format) {
+  bool is_object = format == GPUTD_FORMAT_OBJECT || format == GPUTD_FORMAT_LOADABLE;
+  return module &&
+         (is_object ? !module->isa : format == GPUTD_FORMAT_ASSEMBLY || format == GPUTD_FORMAT_IR);
+}
+
 gputd_status gputd_module_write(gputd_module *module, gputd_format format, const void **bytes,
                                 size_t *size, gputd_diagnostic *diagnostic) {
   if (!module || module->trap.status)
     return gputd_module_status(module, diagnostic);
   if (!bytes || !size || format < GPUTD_FORMAT_ASSEMBLY || format > GPUTD_FORMAT_IR)
     return gt_diagnose(diagnostic, GPUTD_ERROR_INVALID, "writing needs a format and a result");
-  if (module->isa && (format == GPUTD_FORMAT_OBJECT || format == GPUTD_FORMAT_LOADABLE))
+  if (!gputd_module_has_format(module, format))
     return gt_diagnose(diagnostic, GPUTD_ERROR_UNSUPPORTED,
                        "%s is a modelled target: it has a listing, but no code object",
                        module->st->name);

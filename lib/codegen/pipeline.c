@@ -68,7 +68,8 @@ static void admit(Kernel *fn, const Pass *first) {
   if (fn->form == FORM_BUILDING)
     gt_finish_building(fn);
   fn->form = first == passes ? FORM_GENERIC : first[-1].result;
-  if (is_text || fn->module->verify || fn->module->checks_input || (first != passes && !fn->last_pass))
+  if (is_text || fn->module->verify || fn->module->checks_input ||
+      (first != passes && !fn->last_pass))
     verify(fn, GPUTD_ERROR_INVALID);
   if (is_text && fn->form < FORM_MACHINE)
     gt_find_ranges(fn);

@@ -88,7 +88,7 @@ gputd_value gputd_build_global_address(gputd_kernel *kernel, gputd_global global
 }
 
 gputd_value gputd_add_memory(gputd_kernel *kernel, gputd_space space, uint64_t size,
-                               uint32_t alignment) {
+                             uint32_t alignment) {
   GUARD_KERNEL(kernel, 0);
   Value index = constant(kernel, 32, gt_add_variable(kernel, space, size, alignment));
   /* It goes to the entry block, ahead of any branch there, so that it is valid everywhere. */

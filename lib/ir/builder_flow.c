@@ -99,7 +99,7 @@ void gputd_build_return(gputd_kernel *kernel) {
   GUARD_KERNEL(kernel, );
   end_block(kernel, NULL);
   if (kernel->construct)
-    gt_enter_dead_end(kernel);
+    kernel->builder->block = gt_add_block(kernel);
 }
 
 static void size_phis(Kernel *fn, const Block *block) {

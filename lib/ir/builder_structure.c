@@ -10,12 +10,11 @@ struct Construct {
   IndexList to_later_part, to_end;
 };
 
-/* Ends the current block, and leaves it in `waiting` unless nothing can reach it. */
+/* Ends the current block, unless a jump or a return has. */
 static void leave(Kernel *fn, IndexList *waiting) {
-  uint32_t b = fn->builder->block;
-  Block *block = block_at(fn, b);
-  if (!block->closed && (!b || b != fn->dead_end))
-    LIST_PUSH(&fn->arena, *waiting, b);
+  Block *block = block_at(fn, fn->builder->block);
+  if (!block->closed)
+    LIST_PUSH(&fn->arena, *waiting, fn->builder->block);
   block->closed = true;
 }
 
@@ -27,13 +26,7 @@ static void lead_to(Kernel *fn, IndexList *waiting, uint32_t target) {
 
 static void enter_new_block(Kernel *fn, IndexList *waiting) {
   fn->builder->block = gt_add_block(fn);
-  if (!waiting->count)
-    fn->dead_end = fn->builder->block;
   lead_to(fn, waiting, fn->builder->block);
-}
-
-void gt_enter_dead_end(Kernel *fn) {
-  enter_new_block(fn, &(IndexList){0});
 }
 
 static Construct *open_construct(Kernel *fn) {
@@ -86,8 +79,8 @@ void gputd_build_loop(gputd_kernel *kernel) {
   open_builder(kernel);
   Construct *loop = open_construct(kernel);
   leave(kernel, &loop->to_later_part);
-  loop->header = kernel->builder->block = gt_add_block(kernel);
-  lead_to(kernel, &loop->to_later_part, loop->header);
+  enter_new_block(kernel, &loop->to_later_part);
+  loop->header = kernel->builder->block;
 }
 
 static Construct *enclosing_loop(const Kernel *fn, const char *what) {
@@ -102,13 +95,13 @@ static Construct *enclosing_loop(const Kernel *fn, const char *what) {
 void gputd_build_break(gputd_kernel *kernel) {
   GUARD_KERNEL(kernel, );
   leave(kernel, &enclosing_loop(kernel, "break")->to_end);
-  gt_enter_dead_end(kernel);
+  kernel->builder->block = gt_add_block(kernel);
 }
 
 void gputd_build_continue(gputd_kernel *kernel) {
   GUARD_KERNEL(kernel, );
   leave(kernel, &enclosing_loop(kernel, "continue")->to_later_part);
-  gt_enter_dead_end(kernel);
+  kernel->builder->block = gt_add_block(kernel);
 }
 
 void gputd_build_step(gputd_kernel *kernel) {

@@ -1,8 +1,9 @@
 /* Variables become SSA as in Braun et al., "Simple and Efficient Construction of Static Single
- * Assignment Form" (2013), with every block sealed at the end. Reading a variable that its block has
- * not assigned makes a phi. Once the graph is known, those phis get their operands, which may make
- * more, and the ones that merge nothing are dropped. */
+ * Assignment Form" (2013), with every block sealed at the end. Reading a variable that its block
+ * has not assigned makes a phi. Once the graph is known, those phis get their operands, which may
+ * make more, and the ones that merge nothing are dropped. */
 #include "ir/building.h"
+#include "ir/graph.h"
 
 /* What a variable holds at the end of a block, as far as that is built. */
 typedef struct Binding {
@@ -107,13 +108,18 @@ void gputd_build_set(gputd_kernel *kernel, gputd_variable variable, gputd_value 
 
 /* Finishing */
 
+/* An edge that never runs brings the phi itself, which merges nothing. */
 static void add_operands(Kernel *fn) {
+  const uint32_t *is_reached = gt_search(fn, LANE, &fn->module->scratch).number;
   for (uint32_t i = 0; i < fn->bindings->phis.count; i++) {
     Binding binding = fn->bindings->phis.items[i];
     const IndexList *preds = &block_at(fn, binding.block)->preds[LANE];
     Inst *phi = new_phi(fn, binding, preds->count);
-    for (uint32_t edge = 0; edge < preds->count; edge++)
-      uses_of(phi)[edge].value = value_in(fn, binding.variable, preds->items[edge]);
+    for (uint32_t edge = 0; edge < preds->count; edge++) {
+      uint32_t pred = preds->items[edge];
+      uses_of(phi)[edge].value =
+          is_reached[pred] ? value_in(fn, binding.variable, pred) : binding.value;
+    }
   }
 }
 

@@ -36,8 +36,6 @@ uint32_t gt_add_variable(Kernel *fn, gputd_space space, uint64_t size, uint32_t 
 bool gt_is_value(const Kernel *fn, Value value);
 /* Its successors are still to be added. */
 Block *gt_end_with_branch(Kernel *fn, Value condition);
-/* Goes on in a new block that nothing leads to. */
-void gt_enter_dead_end(Kernel *fn);
 /* Needs the predecessors, and the caller's own phis complete. */
 void gt_finish_variables(Kernel *fn);
 

@@ -156,7 +156,6 @@ struct gputd_kernel {
   LIST(Incoming) incoming;
   Bindings *bindings;   /* NULL without variables. */
   Construct *construct; /* The innermost open if or loop. */
-  uint32_t dead_end;    /* The newest block that was made with no way in. */
   uint16_t alias_class;
 };
 

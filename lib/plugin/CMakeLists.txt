@@ -6,7 +6,8 @@ add_library(gputd-plugin MODULE
   plugin.cpp
   registers.cpp
   scheduler.cpp
-  scheduling.c)
+  scheduling.c
+  sinking.cpp)
 set_target_properties(gputd-plugin PROPERTIES
   PREFIX "" OUTPUT_NAME gputd-llvm CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 target_include_directories(gputd-plugin PRIVATE ${GPUTD_INTERNAL_INCLUDES})

@@ -17,6 +17,15 @@ template <typename Visit> void for_each_dword(LaneBitmask lanes, Visit visit) {
 
 } // namespace
 
+gputd_sched_file file_of(const MachineRegisterInfo &info, Register reg) {
+  StringRef name = info.getTargetRegisterInfo()->getRegClassName(info.getRegClass(reg));
+  return name.contains("SReg") || name.contains("SGPR") ? GPUTD_SCHED_SCALAR : GPUTD_SCHED_VECTOR;
+}
+
+int count_dwords(LaneBitmask lanes) {
+  return popcount(dwords_in(lanes));
+}
+
 // Sums all the live ranges once, so that no region has to visit every register.
 Registers::Registers(const MachineFunction &function, LiveIntervals &all, gputd_sched *scheduler)
     : info(function.getRegInfo()), target(*info.getTargetRegisterInfo()), intervals(all),
@@ -41,16 +50,11 @@ int Registers::position_of(SlotIndex index) const {
 }
 
 void Registers::count_live(const LiveRange &range, Register reg, LaneBitmask lanes) {
-  gputd_sched_file file = file_of(reg);
+  gputd_sched_file file = file_of(info, reg);
   for (const LiveRange::Segment &segment : range) {
-    live_at[position_of(segment.start)][file] += popcount(dwords_in(lanes));
-    live_at[position_of(segment.end)][file] -= popcount(dwords_in(lanes));
+    live_at[position_of(segment.start)][file] += count_dwords(lanes);
+    live_at[position_of(segment.end)][file] -= count_dwords(lanes);
   }
-}
-
-gputd_sched_file Registers::file_of(Register reg) const {
-  StringRef name = target.getRegClassName(info.getRegClass(reg));
-  return name.contains("SReg") || name.contains("SGPR") ? GPUTD_SCHED_SCALAR : GPUTD_SCHED_VECTOR;
 }
 
 LaneBitmask Registers::lanes_of(const MachineOperand &operand) const {
@@ -74,7 +78,7 @@ void Registers::use(Register reg, LaneBitmask lanes) {
   for_each_dword(lanes, [&](size_t i) {
     dwords.resize(std::max(dwords.size(), i + 1));
     if (!dwords[i])
-      dwords[i] = gputd_sched_add_value(sched, file_of(reg), 1);
+      dwords[i] = gputd_sched_add_value(sched, file_of(info, reg), 1);
     gputd_sched_add_use(sched, dwords[i]);
   });
 }
@@ -83,7 +87,7 @@ void Registers::define(Register reg, LaneBitmask lanes) {
   auto &dwords = values[reg];
   for_each_dword(lanes, [&](size_t i) {
     dwords.resize(std::max(dwords.size(), i + 1));
-    dwords[i] = gputd_sched_add_value(sched, file_of(reg), 1);
+    dwords[i] = gputd_sched_add_value(sched, file_of(info, reg), 1);
     gputd_sched_add_def(sched, dwords[i]);
   });
 }
@@ -108,8 +112,8 @@ void Registers::describe(const MachineInstr &inst) {
   if (inst.isCopy() && inst.getOperand(0).getReg().isVirtual() &&
       inst.getOperand(1).getReg().isPhysical() && !info.isReserved(inst.getOperand(1).getReg())) {
     const MachineOperand &copy = inst.getOperand(0);
-    gputd_sched_add_use(sched, gputd_sched_add_value(sched, file_of(copy.getReg()),
-                                                     popcount(dwords_in(lanes_of(copy)))));
+    gputd_sched_add_use(sched, gputd_sched_add_value(sched, file_of(info, copy.getReg()),
+                                                     count_dwords(lanes_of(copy))));
   }
 }
 
@@ -120,7 +124,7 @@ void Registers::end_region(const MachineInstr &last) {
     for_each_dword(live_lanes(entry.first, after), [&](size_t i) {
       if (i < entry.second.size() && entry.second[i]) {
         gputd_sched_set_live_out(sched, entry.second[i]);
-        untouched[file_of(entry.first)]--;
+        untouched[file_of(info, entry.first)]--;
       }
     });
   for (gputd_sched_file file : {GPUTD_SCHED_SCALAR, GPUTD_SCHED_VECTOR})

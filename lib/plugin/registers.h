@@ -11,6 +11,9 @@
 
 namespace gputd {
 
+gputd_sched_file file_of(const llvm::MachineRegisterInfo &info, llvm::Register reg);
+int count_dwords(llvm::LaneBitmask lanes);
+
 class Registers {
 public:
   Registers(const llvm::MachineFunction &function, llvm::LiveIntervals &all,
@@ -24,7 +27,6 @@ public:
 private:
   using Pressure = std::array<int, 2>;
 
-  gputd_sched_file file_of(llvm::Register reg) const;
   llvm::LaneBitmask lanes_of(const llvm::MachineOperand &operand) const;
   llvm::LaneBitmask live_lanes(llvm::Register reg, llvm::SlotIndex at) const;
   int position_of(llvm::SlotIndex index) const;

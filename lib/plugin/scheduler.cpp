@@ -1,8 +1,8 @@
 // -misched=gputd. LLVM finds the regions and their dependences, and <gputd/sched.h> orders them.
 // The budget depends on every region, so nothing moves until all have been seen.
 #include "plugin/plugin.h"
-#include "plugin/registers.h"
 #include "plugin/scheduling.h"
+#include "plugin/sinking.h"
 #include "llvm/subtarget.h"
 
 #include <llvm/CodeGen/MachineScheduler.h>
@@ -20,45 +20,71 @@ using Sched = Owned<gputd_sched, gputd_sched_destroy>;
 
 class Scheduler : public ScheduleDAGInstrs {
 public:
-  Scheduler(const MachineSchedContext &context, Subtarget st, Sched created)
+  Scheduler(const MachineSchedContext &context, Subtarget st)
       : ScheduleDAGInstrs(*context.MF, context.MLI), aliases(context.AA), intervals(*context.LIS),
-        subtarget(std::move(st)), sched(std::move(created)),
-        registers(*context.MF, intervals, sched.get()) {
+        subtarget(std::move(st)) {
   }
 
   void schedule() override {
-    gputd_sched_add_region(sched.get());
-    std::vector<MachineInstr *> &region = regions.emplace_back();
-    for (MachineInstr &inst : instructionsWithoutDebug(begin(), end())) {
-      region.push_back(&inst);
-      if (!classes.contains(inst.getOpcode()))
-        classes[inst.getOpcode()] =
-            gt_class_of_opcode(TII->getName(inst.getOpcode()).str().c_str());
-    }
-    buildSchedGraph(aliases, nullptr, nullptr, &intervals, true);
-    for (const SUnit &unit : SUnits)
-      describe(unit);
-    if (!region.empty())
-      registers.end_region(*region.back());
+    Region region;
+    append_range(region.insts, make_pointer_range(instructionsWithoutDebug(begin(), end())));
+    if (!region.insts.empty())
+      regions.push_back(std::move(region));
   }
 
   void finalizeSchedule() override {
-    gputd_diagnostic diagnostic;
-    if (gputd_sched_run(sched.get(), &diagnostic) != GPUTD_OK)
-      return MF.getFunction().getContext().emitError("gputd cannot schedule '" + MF.getName() +
-                                                     "': " + gputd_diagnostic_message(&diagnostic));
-    for (size_t i = 0; i < regions.size(); i++)
-      if (!regions[i].empty())
-        reorder(regions[i], gputd_sched_order(sched.get(), i + 1));
+    enum { MOST_ROUNDS = 8 };
+    Sched sched = find_orders();
+    for (int round = 1; sched && round < MOST_ROUNDS && sink_excess(regions, intervals, *MLI);
+         round++)
+      sched = find_orders();
+    for (size_t i = 0; sched && i < regions.size(); i++)
+      reorder(regions[i].insts, gputd_sched_order(sched.get(), i + 1));
   }
 
 private:
-  void describe(const SUnit &unit) {
-    gputd_sched_add_node(sched.get(), classes[unit.getInstr()->getOpcode()]);
-    for (const SDep &pred : unit.Preds)
-      if (!pred.isWeak() && !pred.getSUnit()->isBoundaryNode())
-        gputd_sched_add_dependence(sched.get(), pred.getSUnit()->NodeNum + 1, !pred.isCtrl());
-    registers.describe(*unit.getInstr());
+  Sched find_orders() {
+    gputd_diagnostic diagnostic;
+    gputd_sched *created;
+    gputd_status status = gputd_sched_create(subtarget.get(), nullptr, &created, &diagnostic);
+    Sched sched(created);
+    gt_aim_scheduler(created, subtarget.get(), wrap(&MF.getFunction()));
+    Registers registers(MF, intervals, created);
+    for (const Region &region : regions)
+      describe(region.insts, created, registers);
+    if (status != GPUTD_OK || gputd_sched_run(created, &diagnostic) != GPUTD_OK) {
+      MF.getFunction().getContext().emitError("gputd cannot schedule '" + MF.getName() +
+                                              "': " + gputd_diagnostic_message(&diagnostic));
+      return nullptr;
+    }
+    for (size_t i = 0; i < regions.size(); i++)
+      regions[i].excess = static_cast<int>(
+          gputd_sched_region_statistic(created, i + 1, GPUTD_SCHED_EXCESS_VECTORS));
+    return sched;
+  }
+
+  void describe(ArrayRef<MachineInstr *> region, gputd_sched *sched, Registers &registers) {
+    startBlock(region.front()->getParent());
+    MachineBasicBlock::iterator last = region.back();
+    enterRegion(BB, region.front(), next_nodbg(last, BB->end()), region.size());
+    buildSchedGraph(aliases, nullptr, nullptr, &intervals, true);
+    gputd_sched_add_region(sched);
+    for (const SUnit &unit : SUnits) {
+      mark_first_writes(*unit.getInstr());
+      gputd_sched_add_node(sched, class_of(unit.getInstr()->getOpcode()));
+      for (const SDep &pred : unit.Preds)
+        if (!pred.isWeak() && !pred.getSUnit()->isBoundaryNode())
+          gputd_sched_add_dependence(sched, pred.getSUnit()->NodeNum + 1, !pred.isCtrl());
+      registers.describe(*unit.getInstr());
+    }
+    registers.end_region(*last);
+  }
+
+  gputd_sched_class class_of(unsigned opcode) {
+    auto [known, is_new] = classes.try_emplace(opcode);
+    if (is_new)
+      known->second = gt_class_of_opcode(TII->getName(opcode).str().c_str());
+    return known->second;
   }
 
   // An instruction takes along the debug values that follow it.
@@ -77,8 +103,11 @@ private:
     }
   }
 
-  // Building the graph takes the undef flag from every write to part of a register.
+  // The first write to part of a register is "undef". Building a graph drops those flags, and
+  // moving an instruction may make another write the first.
   void mark_first_writes(MachineInstr &inst) {
+    for (MachineOperand &result : inst.all_defs())
+      result.setIsUndef(false);
     RegisterOperands operands;
     operands.collect(inst, *TRI, MRI, true, false);
     operands.adjustLaneLiveness(intervals, MRI, intervals.getInstructionIndex(inst).getRegSlot(),
@@ -88,10 +117,8 @@ private:
   AAResults *aliases;
   LiveIntervals &intervals;
   Subtarget subtarget;
-  Sched sched;
-  Registers registers;
   DenseMap<unsigned, gputd_sched_class> classes;
-  std::vector<std::vector<MachineInstr *>> regions;
+  std::vector<Region> regions;
 };
 
 ScheduleDAGInstrs *create_default(MachineSchedContext *context) {
@@ -107,20 +134,14 @@ ScheduleDAGInstrs *create_scheduler(MachineSchedContext *context) {
   const Function &function = context->MF->getFunction();
   const TargetSubtargetInfo &info = context->MF->getSubtarget();
   gputd_diagnostic diagnostic;
-  gputd_subtarget *st = nullptr;
-  gputd_sched *created = nullptr;
-  if (!gputd_subtarget_create(info.getCPU().str().c_str(), nullptr, &st, &diagnostic)) {
-    gt_ll_apply_known_features(st, info.getFeatureString().str().c_str());
-    gputd_sched_create(st, nullptr, &created, &diagnostic);
-  }
-  Subtarget subtarget(st);
-  if (!created) {
+  gputd_subtarget *st;
+  if (gputd_subtarget_create(info.getCPU().str().c_str(), nullptr, &st, &diagnostic) != GPUTD_OK) {
     decline(*function.getParent(), "schedule '" + function.getName() + "'",
             gputd_diagnostic_message(&diagnostic));
     return create_default(context);
   }
-  gt_aim_scheduler(created, st, wrap(&function));
-  return new Scheduler(*context, std::move(subtarget), Sched(created));
+  gt_ll_apply_known_features(st, info.getFeatureString().str().c_str());
+  return new Scheduler(*context, Subtarget(st));
 }
 
 } // namespace gputd

@@ -36,8 +36,7 @@ void gt_aim_scheduler(gputd_sched *sched, const gputd_subtarget *st, LLVMValueRe
   gputd_sched_set_option(sched, GPUTD_SCHED_MIN_WAVES,
                          MAX(waves.least, gputd_get_waves_per_eu_for_work_group(st, size.most)));
   gputd_sched_set_option(sched, GPUTD_SCHED_SPARE_SCALARS, SPARE_SCALARS);
-  gputd_sched_set_option(sched, GPUTD_SCHED_SPARE_VECTORS,
-                         getenv("SPARE") ? atoi(getenv("SPARE")) : SPARE_VECTORS);
+  gputd_sched_set_option(sched, GPUTD_SCHED_SPARE_VECTORS, SPARE_VECTORS);
 }
 
 /* Whether `name` is `mnemonic` in capitals, with or without further parts such as "_e64". */

@@ -6,34 +6,43 @@
 
 #include <gputd/sched.h>
 
+typedef struct Candidate {
+  uint32_t *order;
+  SchedCost cost;
+} Candidate;
+
 static int32_t capacity(const SchedGoal *goal, unsigned file, unsigned waves) {
   const gputd_subtarget *st = goal->st;
   if (file == GPUTD_SCHED_VECTOR)
     return (int32_t)MIN(gputd_get_max_num_vgprs(st, waves),
                         gputd_get_addressable_num_arch_vgprs(st));
   if (!gputd_get_addressable_num_sgprs(st))
-    return INT32_MAX / 2;
+    return INT32_MAX / 8;
   return (int32_t)gputd_get_max_num_sgprs(st, waves, true);
+}
+
+static unsigned waves_with(const SchedGoal *goal, unsigned file, int32_t registers) {
+  unsigned waves = goal->max_waves;
+  while (waves > goal->min_waves && capacity(goal, file, waves) < registers)
+    waves--;
+  return waves;
 }
 
 /* What each file has at the most waves that `peak` allows in it, less the spare registers. */
 static Pressure budget_for(const SchedGoal *goal, Pressure peak) {
   Pressure budget;
-  for (unsigned file = 0; file < SCHED_FILES; file++) {
-    unsigned waves = goal->max_waves;
-    while (waves > goal->min_waves && capacity(goal, file, waves) < peak.in[file])
-      waves--;
-    budget.in[file] = capacity(goal, file, waves) - goal->spare.in[file];
-  }
+  for (unsigned file = 0; file < SCHED_FILES; file++)
+    budget.in[file] =
+        capacity(goal, file, waves_with(goal, file, peak.in[file])) - goal->spare.in[file];
   return budget;
 }
 
-static Pressure larger(Pressure a, Pressure b) {
-  return (Pressure){{MAX(a.in[0], b.in[0]), MAX(a.in[1], b.in[1])}};
-}
-
-static bool is_within(Pressure pressure, Pressure most) {
-  return pressure.in[0] <= most.in[0] && pressure.in[1] <= most.in[1];
+/* The largest step of the vector file that `peak` does not fit. */
+static int32_t next_step(const SchedGoal *goal, Pressure peak) {
+  for (unsigned waves = goal->min_waves; waves <= goal->max_waves; waves++)
+    if (capacity(goal, GPUTD_SCHED_VECTOR, waves) < peak.in[GPUTD_SCHED_VECTOR])
+      return capacity(goal, GPUTD_SCHED_VECTOR, waves);
+  return INT32_MAX;
 }
 
 /* The same graph, with its nodes numbered as `order` has them. The orderers start from that. */
@@ -58,42 +67,92 @@ static SchedGraph renumbered(const SchedGraph *g, const uint32_t *order, Arena *
   return copy;
 }
 
-/* `order` is of the renumbered graph. Takes it if it needs no more than `most`. */
-static bool try_order(Region *region, uint32_t *order, Pressure most, uint32_t most_cycles,
-                      Arena *scratch) {
-  for (uint32_t at = 0; at < region->graph.num_nodes; at++)
-    order[at] = region->order[order[at]];
-  SchedCost cost = gt_measure_order(&region->graph, order, scratch);
-  if (!is_within(cost.peak, most) || cost.cycles > most_cycles)
-    return false;
-  memcpy(region->order, order, region->graph.num_nodes * sizeof *order);
-  region->cost = cost;
-  return true;
+/* Turns an order of the graph that `base` renumbers into one of the region's own nodes. */
+static Candidate candidate(const Region *region, const uint32_t *base, uint32_t *order,
+                           Arena *scratch) {
+  for (uint32_t at = 0; base && at < region->graph.num_nodes; at++)
+    order[at] = base[order[at]];
+  return (Candidate){order, gt_measure_order(&region->graph, order, scratch)};
+}
+
+static void take(Region *region, Candidate chosen) {
+  memcpy(region->order, chosen.order, region->graph.num_nodes * sizeof *chosen.order);
+  region->cost = chosen.cost;
+}
+
+static uint32_t *new_order(const Region *region, Arena *scratch) {
+  return NEW_UNINITIALIZED(scratch, uint32_t, region->graph.num_nodes);
+}
+
+static Candidate depth_first(const Region *region, Arena *scratch) {
+  uint32_t *order = new_order(region, scratch);
+  gt_order_depth_first(&region->graph, scratch, order);
+  return candidate(region, NULL, order, scratch);
+}
+
+static Candidate for_pressure(const Region *region, const uint32_t *base, unsigned file,
+                              Arena *scratch) {
+  SchedGraph g = renumbered(&region->graph, base, scratch);
+  uint32_t *order = new_order(region, scratch);
+  gt_order_for_pressure(&g, file, scratch, order);
+  return candidate(region, base, order, scratch);
+}
+
+static Candidate eagerly(const Region *region, const uint32_t *base, Pressure free_up_to,
+                         Arena *scratch) {
+  SchedGraph g = renumbered(&region->graph, base, scratch);
+  uint32_t *order = new_order(region, scratch);
+  gt_order_eagerly(&g, free_up_to, scratch, order);
+  return candidate(region, base, order, scratch);
+}
+
+/* Takes an order that lowers the file's peak. Returns whether that is still above the goal. */
+static bool offer(Region *region, Candidate offered, unsigned file, Pressure goal) {
+  Pressure most = larger(region->cost.peak, goal);
+  most.in[file] = region->cost.peak.in[file] - 1;
+  if (is_within(offered.cost.peak, most))
+    take(region, offered);
+  return region->cost.peak.in[file] > goal.in[file];
+}
+
+/* Each orderer breaks its ties by the order that it starts from, so they take turns. */
+static void refine(Region *region, Candidate next, unsigned file, Pressure goal, Arena *scratch) {
+  enum { TURNS = 4 };
+  Pressure free_up_to = goal;
+  free_up_to.in[file] = 0;
+  for (unsigned turn = 0; offer(region, next, file, goal) && turn < TURNS; turn++)
+    next = turn % 2 ? for_pressure(region, next.order, file, scratch)
+                    : eagerly(region, next.order, free_up_to, scratch);
 }
 
 static void reduce_pressure(Region *region, unsigned file, Pressure goal, Arena *scratch) {
-  if (region->cost.peak.in[file] <= goal.in[file])
-    return;
-  SchedGraph g = renumbered(&region->graph, region->order, scratch);
-  uint32_t *order = NEW_UNINITIALIZED(scratch, uint32_t, g.num_nodes);
-  Pressure most = larger(region->cost.peak, goal);
-  most.in[file]--;
-  gt_order_for_pressure(&g, file, scratch, order);
-  try_order(region, order, most, UINT32_MAX, scratch);
+  if (region->cost.peak.in[file] > goal.in[file])
+    refine(region, (Candidate){region->order, region->cost}, file, goal, scratch);
+  if (region->cost.peak.in[file] > goal.in[file])
+    refine(region, depth_first(region, scratch), file, goal, scratch);
 }
 
-/* The orderer's view of the pressure is not exact, so further tries keep further away. */
+/* Spends the free registers in steps. A step must pay for itself, because whatever the pressure
+ * comes close to, the allocator may pass. */
 static void hide_latency(Region *region, Pressure budget, Arena *scratch) {
-  enum { WIDEST_MARGIN = 16 };
+  enum { STEPS = 4, LEAST_GAIN_IN = 32 };
+  Candidate best = {region->order, region->cost};
   SchedGraph g = renumbered(&region->graph, region->order, scratch);
-  uint32_t *order = NEW_UNINITIALIZED(scratch, uint32_t, g.num_nodes);
-  Pressure most = larger(region->cost.peak, budget);
-  for (int32_t margin = 0; margin <= WIDEST_MARGIN; margin = 3 * margin + 1) {
-    gt_order_for_latency(&g, (Pressure){{most.in[0] - margin, most.in[1] - margin}}, scratch,
-                         order);
-    if (try_order(region, order, most, region->cost.cycles, scratch))
-      return;
+  Pressure least = region->cost.peak, most = larger(least, budget);
+  for (int32_t step = 0; step <= STEPS; step++) {
+    Pressure allowed;
+    for (unsigned file = 0; file < SCHED_FILES; file++)
+      allowed.in[file] = most.in[file] - (most.in[file] - least.in[file]) * (STEPS - step) / STEPS;
+    uint32_t *order = new_order(region, scratch);
+    gt_order_for_latency(&g, allowed, scratch, order);
+    Candidate next = candidate(region, region->order, order, scratch);
+    uint32_t price =
+        is_within(next.cost.peak, best.cost.peak) ? 0 : best.cost.cycles / LEAST_GAIN_IN;
+    if (is_within(next.cost.peak, most) && next.cost.cycles < best.cost.cycles - price)
+      best = next;
   }
+  if (best.order != region->order)
+    take(region, best);
 }
 
 static void keep_given_order(Region *region, Arena *scratch) {
@@ -114,6 +173,8 @@ void gt_order_regions(Region *regions, uint32_t count, const SchedGoal *goal, Ar
   }
   Pressure budget = budget_for(goal, peak);
   for (uint32_t i = 0; i < count; i++) {
+    regions[i].excess_vectors =
+        MAX(regions[i].cost.peak.in[GPUTD_SCHED_VECTOR] - next_step(goal, peak), 0);
     hide_latency(&regions[i], budget, scratch);
     gt_arena_reset(scratch);
   }

@@ -13,6 +13,7 @@ typedef struct Region {
   SchedGraph graph;
   uint32_t *order;
   SchedCost cost; /* Of `order`. */
+  int32_t excess_vectors;
 } Region;
 
 typedef struct SchedGoal {
@@ -21,6 +22,18 @@ typedef struct SchedGoal {
   Pressure spare;
 } SchedGoal;
 
+static inline Pressure larger(Pressure a, Pressure b) {
+  return (Pressure){{MAX(a.in[0], b.in[0]), MAX(a.in[1], b.in[1])}};
+}
+
+static inline bool is_within(Pressure pressure, Pressure most) {
+  return pressure.in[0] <= most.in[0] && pressure.in[1] <= most.in[1];
+}
+
+/* Two more ways to few registers, beside gt_order_for_pressure. Up to `free_up_to`, they count as
+ * costing nothing. */
+void gt_order_eagerly(const SchedGraph *g, Pressure free_up_to, Arena *scratch, uint32_t *order);
+void gt_order_depth_first(const SchedGraph *g, Arena *scratch, uint32_t *order);
 SchedCost gt_measure_order(const SchedGraph *g, const uint32_t *order, Arena *scratch);
 /* Takes finished graphs, and gives each region its order and its cost. Resets `scratch`. */
 void gt_order_regions(Region *regions, uint32_t count, const SchedGoal *goal, Arena *scratch);

@@ -215,6 +215,8 @@ uint32_t gputd_sched_region_statistic(const gputd_sched *sched, gputd_sched_regi
     return (uint32_t)cost->peak.in[statistic - GPUTD_SCHED_PEAK_SCALARS];
   case GPUTD_SCHED_CYCLES:
     return cost->cycles;
+  case GPUTD_SCHED_EXCESS_VECTORS:
+    return (uint32_t)sched->regions.items[region - 1].excess_vectors;
   }
   return 0;
 }

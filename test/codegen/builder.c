@@ -94,10 +94,96 @@ static void the_first_misuse_is_reported(void) {
   check_refused(module, "lacks an incoming value");
 }
 
+static void constructs_must_nest(void) {
+  static const struct {
+    const char *calls, *cause;
+  } cases[] = {{"i", "an if or a loop has no end"},
+               {"l", "an if or a loop has no end"},
+               {"e", "an else needs an if"},
+               {"iee", "a second else"},
+               {"ilI", "the end of an if needs an if"},
+               {"liL", "the end of a loop needs a loop"},
+               {"lis", "a step needs a loop"},
+               {"lss", "a second step"},
+               {"ibI", "a break is in no loop"},
+               {"lLc", "a continue is in no loop"}};
+  static const char letters[] = "eIlLsbc";
+  static void (*const calls[])(gputd_kernel *) = {
+      gputd_build_else, gputd_build_end_if, gputd_build_loop,    gputd_build_end_loop,
+      gputd_build_step, gputd_build_break,  gputd_build_continue};
+  for (size_t i = 0; i < COUNT_OF(cases); i++) {
+    gputd_module *module;
+    gputd_kernel *k = new_kernel(&module);
+    for (const char *call = cases[i].calls; *call; call++) {
+      if (*call == 'i')
+        gputd_build_if(k, gputd_constant(k, 1, 1));
+      else
+        calls[strchr(letters, *call) - letters](k);
+    }
+    gputd_build_return(k);
+    check_refused(module, cases[i].cause);
+  }
+}
+
+static void variables_and_arguments_are_checked(void) {
+  gputd_module *module;
+  gputd_kernel *k = new_kernel(&module);
+  gputd_build_set(k, gputd_add_variable(k, 32), gputd_constant(k, 64, 0));
+  check_refused(module, "variable 1 has 32 bits, and its value 64");
+
+  k = new_kernel(&module);
+  CHECK(!gputd_build_get(k, 1));
+  check_refused(module, "1 is not one of its variables");
+
+  k = new_kernel(&module);
+  gputd_build_argument(k, gputd_add_value_argument(k, NULL, 4, 4), 64);
+  check_refused(module, "its arguments have no 64 bits at offset 0");
+}
+
+static void a_value_cannot_leave_its_arm(void) {
+  gputd_module *module;
+  gputd_kernel *k = new_kernel(&module);
+  gputd_set_compile_option(module, GPUTD_COMPILE_VERIFY, 0);
+  gputd_value id = gputd_build_builtin(k, GPUTD_BUILTIN_LOCAL_ID_X);
+  gputd_build_if(k, gputd_build_convert(k, GPUTD_OP_TRUNC, 1, id));
+  gputd_value square = gputd_build_op(k, GPUTD_OP_IMUL, 0, id, id, 0);
+  gputd_build_end_if(k);
+  gputd_build_store(k, GPUTD_SPACE_LOCAL, id, 1, 0, 1, &square);
+  gputd_build_return(k);
+  check_refused(module, "is not defined on every path");
+}
+
+/* Of two variables that a loop reads, only the one that it changes gets a phi. */
+static void variables_get_no_needless_phis(void) {
+  gputd_module *module;
+  gputd_kernel *k = new_kernel(&module);
+  gputd_variable limit = gputd_add_variable(k, 32), count = gputd_add_variable(k, 32);
+  gputd_build_set(k, limit, gputd_build_builtin(k, GPUTD_BUILTIN_LOCAL_ID_X));
+  gputd_build_set(k, count, gputd_constant(k, 32, 0));
+  gputd_build_loop(k);
+  gputd_value now = gputd_build_get(k, count);
+  gputd_build_if(k, gputd_build_op(k, GPUTD_OP_IEQ, 0, now, gputd_build_get(k, limit), 0));
+  gputd_build_break(k);
+  gputd_build_end_if(k);
+  gputd_build_set(k, count, gputd_build_op(k, GPUTD_OP_IADD, 0, now, gputd_constant(k, 32, 1), 0));
+  gputd_build_end_loop(k);
+  gputd_build_return(k);
+  const void *text;
+  size_t size;
+  CHECK_EQUAL(gputd_module_write(module, GPUTD_FORMAT_IR, &text, &size, NULL), GPUTD_OK);
+  const char *phi = strstr(text, "phi");
+  CHECK(phi && !strstr(phi + 1, "phi"));
+  gputd_module_destroy(module);
+}
+
 int main(void) {
   CHECK_EQUAL(gputd_subtarget_create("gfx1100", NULL, &subtarget, NULL), GPUTD_OK);
   text_compiles_to_the_same_bytes();
   the_first_misuse_is_reported();
+  constructs_must_nest();
+  variables_and_arguments_are_checked();
+  a_value_cannot_leave_its_arm();
+  variables_get_no_needless_phis();
   gputd_subtarget_destroy(subtarget);
   return 0;
 }

@@ -1,0 +1,81 @@
+/* Orders a graph as Sethi and Ullman order a tree: each node comes as late as its first user lets
+ * it, and of a node's operands, the one with the longest chain behind it is made first. This finds
+ * orders that are too far from the source's for a list scheduler's window. */
+#include "sched/regions.h"
+
+typedef struct Walk {
+  const SchedGraph *g;
+  uint32_t *depth, *next_pred, *stack;
+  uint64_t *preds; /* Each node's, with their depth above them, ascending. */
+  bool *seen;
+} Walk;
+
+static void sift_down(uint64_t *heap, uint32_t at, uint32_t count) {
+  for (uint32_t child; (child = 2 * at + 1) < count; at = child) {
+    child += child + 1 < count && heap[child + 1] > heap[child];
+    if (heap[child] <= heap[at])
+      return;
+    uint64_t parent = heap[at];
+    heap[at] = heap[child];
+    heap[child] = parent;
+  }
+}
+
+/* qsort may call malloc behind the allocator's back. */
+static void sort(uint64_t *keys, uint32_t count) {
+  for (uint32_t at = count / 2; at-- > 0;)
+    sift_down(keys, at, count);
+  while (count-- > 1) {
+    uint64_t largest = keys[0];
+    keys[0] = keys[count];
+    keys[count] = largest;
+    sift_down(keys, 0, count);
+  }
+}
+
+static void rank_preds(const Walk *w, uint32_t node) {
+  const SchedGraph *g = w->g;
+  FOR_EACH_OF_NODE (i, g, node, first_pred) {
+    uint32_t pred = g->preds.items[i].node;
+    w->depth[node] = MAX(w->depth[node], w->depth[pred] + 1);
+    w->preds[i] = (uint64_t)w->depth[pred] << 32 | ~pred;
+  }
+  uint32_t first = g->nodes.items[node].first_pred;
+  w->next_pred[node] = g->nodes.items[node + 1].first_pred;
+  sort(w->preds + first, w->next_pred[node] - first);
+}
+
+/* Returns the end of what it wrote. */
+static uint32_t *visit(const Walk *w, uint32_t root, uint32_t *order) {
+  w->stack[0] = root;
+  for (uint32_t height = 1; height;) {
+    uint32_t node = w->stack[height - 1];
+    if (w->next_pred[node] == w->g->nodes.items[node].first_pred) {
+      *order++ = w->stack[--height];
+      continue;
+    }
+    uint32_t pred = ~(uint32_t)w->preds[--w->next_pred[node]];
+    if (!w->seen[pred])
+      w->stack[height++] = pred;
+    w->seen[pred] = true;
+  }
+  return order;
+}
+
+void gt_order_depth_first(const SchedGraph *g, Arena *scratch, uint32_t *order) {
+  uint32_t count = g->num_nodes;
+  Walk w = {g,
+            NEW_ARRAY(scratch, uint32_t, count),
+            NEW_UNINITIALIZED(scratch, uint32_t, count),
+            NEW_UNINITIALIZED(scratch, uint32_t, count),
+            NEW_UNINITIALIZED(scratch, uint64_t, g->preds.count),
+            NEW_ARRAY(scratch, bool, count)};
+  bool *has_succ = NEW_ARRAY(scratch, bool, count);
+  for (uint32_t i = 0; i < g->preds.count; i++)
+    has_succ[g->preds.items[i].node] = true;
+  for (uint32_t node = 0; node < count; node++) {
+    rank_preds(&w, node);
+    if (!has_succ[node])
+      order = visit(&w, node, order);
+  }
+}
