@@ -118,15 +118,14 @@ std::string generate(const Module &module, const TargetMachine &machine, CodeGen
     return request;
   Compilation compilation;
   StringRef object, assembly;
-  bool advises = wants_advice(module), is_text = type == CodeGenFileType::AssemblyFile;
-  if (!compilation.compile(module, machine) ||
-      (is_text && !compilation.write(GPUTD_FORMAT_ASSEMBLY, assembly)) ||
-      ((advises || !is_text) && !compilation.write(GPUTD_FORMAT_OBJECT, object)))
+  bool is_text = type == CodeGenFileType::AssemblyFile;
+  if (!compilation.compile(module, machine) || !compilation.write(GPUTD_FORMAT_OBJECT, object) ||
+      (is_text && !compilation.write(GPUTD_FORMAT_ASSEMBLY, assembly)))
     return gputd_diagnostic_message(&compilation.diagnostic);
   if (type != CodeGenFileType::Null)
     out << (is_text ? assembly : object);
   report_success(module);
-  if (advises)
+  if (wants_advice(module))
     advise(module, object);
   return {};
 }
@@ -155,10 +154,11 @@ bool generate_code(Module &module, TargetMachine &machine, CodeGenFileType type,
     return false;
   if (wants_backend()) {
     std::string problem = generate(module, machine, type, out);
-    if (!problem.empty())
-      decline(module, "compile this module", problem);
-    if (problem.empty() || options().strict)
+    if (problem.empty())
       return true;
+    // Even after an error: llc would keep the empty file of a plugin that claims to have written
+    // it.
+    decline(module, "compile this module", problem);
   }
   if (wants_advice(module) && machine.getTargetTriple().getOS() == Triple::AMDHSA)
     advise_on_llvm(module, machine);

@@ -156,7 +156,7 @@ static void hide_latency(Region *region, Pressure budget, Arena *scratch) {
 }
 
 static void keep_given_order(Region *region, Arena *scratch) {
-  region->order = NEW_ARRAY(region->graph.arena, uint32_t, region->graph.num_nodes + 1);
+  region->order = NEW_ARRAY(region->graph.arena, uint32_t, region->graph.num_nodes);
   for (uint32_t node = 0; node < region->graph.num_nodes; node++)
     region->order[node] = node;
   region->cost = gt_measure_order(&region->graph, region->order, scratch);

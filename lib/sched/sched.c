@@ -160,23 +160,39 @@ void gputd_sched_add_use(gputd_sched *sched, gputd_sched_value value) {
   sched_add_use(g, value - 1);
 }
 
+static unsigned latency_of(const SchedGraph *g, uint32_t node) {
+  return g->machine->classes[g->nodes.items[node].sched_class].latency_cycles;
+}
+
 void gputd_sched_add_dependence(gputd_sched *sched, gputd_sched_node earlier, bool awaits_result) {
   GUARD(sched, );
   SchedGraph *g = graph_with_node(sched);
   require(sched, earlier && earlier < g->num_nodes, "node %u of region %u is not before node %u",
           earlier, sched->regions.count, g->num_nodes);
-  const SchedInfo *info = &g->machine->classes[g->nodes.items[earlier - 1].sched_class];
-  sched_add_order(g, earlier - 1, awaits_result ? info->latency_cycles : 0);
+  sched_add_order(g, earlier - 1, awaits_result ? latency_of(g, earlier - 1) : 0);
 }
 
 /* Running */
 
+/* One more node stands for the later regions, and waits for what the region leaves them. */
 static void finish_graph(SchedGraph *g) {
-  sched_finish(g);
+  sched_add_node(g, GPUTD_CLASS_FREE);
   for (uint32_t i = 0; i < g->values.count; i++) {
     const SchedValue *value = &g->values.items[i];
     g->at_start.in[value->file] += !value->def && value->num_uses ? value->size : 0;
+    if (value->def && value->live_out)
+      sched_add_order(g, value->def - 1, latency_of(g, value->def - 1));
   }
+  sched_finish(g);
+}
+
+/* Counts from 1, and drops that last node. */
+static void publish_order(const Region *region) {
+  uint32_t *end = region->order, last = region->graph.num_nodes - 1;
+  for (uint32_t at = 0; at <= last; at++)
+    if (region->order[at] != last)
+      *end++ = region->order[at] + 1;
+  *end = 0;
 }
 
 static void run(gputd_sched *sched) {
@@ -187,8 +203,7 @@ static void run(gputd_sched *sched) {
   sched->goal.max_waves = MAX(sched->goal.max_waves, sched->goal.min_waves);
   gt_order_regions(regions, sched->regions.count, &sched->goal, &sched->scratch);
   for (uint32_t i = 0; i < sched->regions.count; i++)
-    for (uint32_t at = 0; at < regions[i].graph.num_nodes; at++)
-      regions[i].order[at]++;
+    publish_order(&regions[i]);
   sched->has_run = true;
 }
 

@@ -8,6 +8,9 @@ install(TARGETS ${programs} EXPORT gputd)
 if(TARGET gputd-plugin)
   install(TARGETS gputd-plugin DESTINATION ${CMAKE_INSTALL_LIBDIR})
 endif()
+install(PROGRAMS ${PROJECT_SOURCE_DIR}/tools/lit/gputd-update-checks TYPE BIN)
+# It finds the programs from this place.
+install(FILES ${PROJECT_SOURCE_DIR}/tools/lit/gputd_lit.py DESTINATION share/gputd/lit)
 
 list(TRANSFORM programs REPLACE ".+" "$<TARGET_FILE:\\0>" OUTPUT_VARIABLE program_files)
 add_custom_command(OUTPUT man1/gputd.1

@@ -1,0 +1,39 @@
+// A fallback names its reason, and leaves exactly what LLVM alone writes.
+// DEFINE: %{compile} = %opencl -mcpu=gfx1100 -c %s
+// RUN: %{compile} -DASM -o %t.stock.o
+// RUN: %{compile} -DASM -fpass-plugin=%plugin -o %t.o 2>&1 | FileCheck %s --check-prefix=ASM
+// RUN: cmp %t.stock.o %t.o
+// ASM: remark: falling back to LLVM: gputd cannot compile this module: function 'second': inline assembly
+// ASM-NOT: falling back
+//
+// RUN: %{compile} -DASM -fpass-plugin=%plugin -Rpass-missed=gputd -o %t.o 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=ASM
+// RUN: %{compile} -DASM -fpass-plugin=%plugin -mllvm -gputd-quiet -o %t.o 2>&1 | count 0
+//
+// In strict mode it is an error, and leaves no file.
+// RUN: rm %t.o
+// RUN: not %{compile} -DASM %strict -o %t.o 2>&1 | FileCheck %s -DWHY="function 'second'"
+// RUN: not %{compile} -g %strict -o %t.o 2>&1 | FileCheck %s -DWHY="debug information"
+// RUN: not %{compile} -gline-tables-only %strict -o %t.o 2>&1 | FileCheck %s -DWHY="debug information"
+// RUN: not %{compile} -mcode-object-version=5 %strict -o %t.o 2>&1 | FileCheck %s -DWHY="a code object version"
+// RUN: not %{compile} -flto %strict -o %t.o 2>&1 | FileCheck %s -DWHY="the device code is written as IR"
+// RUN: not %{compile} -flto=thin %strict -o %t.o 2>&1 | FileCheck %s -DWHY="the device code is written as IR"
+// RUN: not %{compile} -target amdgcn-mesa-mesa3d %strict -o %t.o 2>&1 | FileCheck %s -DWHY="the target's operating system"
+// RUN: %{compile} -DASM -emit-llvm -o %t.bc
+// RUN: not %llc -load-pass-plugin %plugin -gputd-strict %t.bc -o %t.o 2>&1 | FileCheck %s -DWHY="function 'second'"
+// RUN: not %llc -load-pass-plugin %plugin -gputd-strict -stop-after=finalize-isel %t.bc -o %t.o 2>&1 \
+// RUN:   | FileCheck %s -DWHY="only some of LLVM's passes"
+// RUN: not test -e %t.o
+// CHECK: error: gputd cannot compile this module: [[WHY]]
+//
+// RUN: %{compile} -g -fpass-plugin=%plugin -o %t.o && llvm-readelf -S %t.o | grep -F .debug_info
+
+kernel void first(global int *out) {
+  *out = 1;
+}
+
+#ifdef ASM
+kernel void second(void) {
+  __asm__ volatile("s_nop 0");
+}
+#endif
