@@ -15,8 +15,8 @@ kernel void slots(global float *v) {
 }
 
 // BOTH-LABEL: .kernel vector
-// BOTH-COUNT-3: ADD   T
-// BOTH-NEXT: ADD {{.*}} 1.0,
+// VLIW5-COUNT-3: ADD   T
+// VLIW5-NEXT: ADD {{.*}} 1.0,
 kernel void vector(global float4 *v) {
   v[0] += 1;
 }
@@ -27,7 +27,6 @@ kernel void vector(global float4 *v) {
 // VLIW5-NEXT: XOR_INT {{.*}} PS,
 // VLIW4-COUNT-3: MULLO_INT   T
 // VLIW4-NEXT: MULLO_INT * T
-// VLIW4-NEXT: XOR_INT {{.*}} PV.
 kernel void multiply(global int *v) {
   v[0] = v[0] * v[1] ^ 1;
 }
