@@ -1,0 +1,56 @@
+// Timing on the modelled families, gputd compare, and a chip from outside the tree.
+
+// RUN: %compile -mcpu=gfx900 -emit-llvm %s -o %t.bc
+#include "Inputs/builtins.h"
+
+kernel void scale(global float *data, float factor, uint stride) {
+  data[(GROUP * 64 + ID) * stride] *= factor;
+}
+
+// DEFINE: %{launch} = --kernel scale --global 1024 --local 64 --arg zeros:8K --arg f32:2 --arg
+// RUN: gputd compare %t.bc hd5870 8800gtx gtx280 gen9 gfx1100 %{launch} u32:2 \
+// RUN:   | FileCheck %s --check-prefix=COMPARE
+// COMPARE:      hd5870 8800gtx gtx280 gen9 gfx1100
+// COMPARE-NEXT: processor cypress sm_10 sm_13 gen9 gfx1100
+// COMPARE-NEXT: timed on 20 SIMDs 16 SMs 30 SMs 1 subslice 1 WGP
+// COMPARE:      ALU slots filled {{.*}} of 5 - - - -
+// COMPARE-NEXT: transactions 256 2048 128 256 128
+// COMPARE:      microseconds {{[0-9.]+ [0-9.]+ [0-9.]+}} - -
+// COMPARE:      come from a model
+
+// RUN: gputd compare - sm_61 --kernel scale --json < %t.bc | FileCheck %s --check-prefix=MADE-UP
+// MADE-UP: "launch": "--kernel scale --global 64,64,1 --local 8,8,1 --arg seeded:1:f32 --arg f32:0.75 --arg u32:64"
+// MADE-UP: "cycles": {{[1-9]}}
+
+// One target's failure leaves the others their columns.
+// RUN: %status 1 gputd compare %t.bc gfx900 sm_61 --kernel scale -mattr=+dpp 2>&1 | grep 'sm_61'
+// RUN: %status 1 gputd compare %t.bc gfx900 gfx9999 2>&1 | grep gfx9999
+// RUN: %status 1 gputd compare %t.bc gfx900 %{launch} u32:3 2>&1 | grep 'gfx900: .*out of bounds'
+// RUN: %status 2 gputd compare %t.bc
+
+// Timing changes no result. G80 cannot copy while a kernel runs, and G92 can.
+// RUN: gputd-llc -mcpu=sm_10 %t.bc -o %t.sm_10
+// RUN: gputd-llc -mcpu=sm_11 %t.bc -o %t.sm_11
+// DEFINE: %{pair} = --kernel scale --global 2 --local 2 --arg f32[]:1,2 --arg f32:2 --arg u32:1
+// RUN: gputd run %t.sm_10 %{pair} --print 0 --timing | head -1 | grep -x '2 4'
+// RUN: gputd run %t.sm_10 %{launch} u32:1 --target 8800gtx --batches 11 --json > %t.serial
+// RUN: gputd run %t.sm_11 %{launch} u32:1 --target 9800gtx --batches 11 --json > %t.overlapped
+// RUN: %python %S/Inputs/check_batches.py %t.serial %t.overlapped
+// RUN: %status 1 gputd run %t.sm_10 %{pair} --target gtx280 2>&1 | grep 'the listing is for sm_10'
+
+// Four units filter a wave's 64 FP32 texels in 4 cycles each.
+// RUN: %compile -mcpu=gfx900 -emit-llvm -DIMAGES %s -o %t.images.bc
+// RUN: gputd compare %t.images.bc gfx900 cypress --kernel blur --json --global 4096 --local 64 \
+// RUN:   | FileCheck %s --check-prefix=TEXTURE
+// TEXTURE-COUNT-2: "bound": "texture"
+#ifdef IMAGES
+kernel void blur(read_only image2d_t image, sampler_t sampler, global float4 *out) {
+  __amdgpu_texture_t texture = *(constant __amdgpu_texture_t *)__builtin_astype(image, ulong);
+  int4 filter = *(constant int4 *)__builtin_astype(sampler, ulong);
+  float4 sum = 0;
+  for (int i = 0; i < 8; i++)
+    sum += __builtin_amdgcn_image_sample_lz_2d_v4f32_f32(15, ID % 8 + 1.25f, i + 1.25f, texture,
+                                                         filter, false, 0, 0);
+  out[ID] = sum;
+}
+#endif
