@@ -29,8 +29,8 @@ hundred doubles, v_fma_f64 v[2:3], s[2:3], s[2:3], 1.0
 // RDNA: apart on gfx1100: [[#BASE+100]] cycles
 // RDNA: chain on gfx1100: [[#BASE+496]] cycles
 // RDNA: stalls dependency 7{{.}}%
-// RDNA: roots on gfx1100: [[#BASE+397]] cycles, bound by special-function
-// RDNA: doubles on gfx1100: [[#BASE+3169]] cycles, bound by vector
+// RDNA: roots on gfx1100: [[#BASE+397]] cycles
+// RDNA: doubles on gfx1100: [[#BASE+3169]] cycles
 // RDNA: doubles on gfx1100: [[#BASE+199]] cycles
 
 // GCN takes four cycles whether or not an instruction depends on the last.

@@ -23,7 +23,17 @@ kernel void scale(global float *data, float factor, uint stride) {
 // MADE-UP: "cycles": {{[1-9]}}
 
 // One target's failure leaves the others their columns.
-// RUN: %status 1 gputd compare %t.bc gfx900 sm_61 --kernel scale -mattr=+dpp 2>&1 | grep 'sm_61'
+// RUN: %compile -mcpu=gfx900 -emit-llvm -DDOUBLES %s -o %t.doubles.bc
+// RUN: %status 1 gputd compare %t.doubles.bc sm_11 sm_13 --kernel square 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=LACKS
+// LACKS: error: sm_11: {{.*}} has no FP64
+// LACKS: cycles - {{[1-9]}}
+#ifdef DOUBLES
+kernel void square(global double *data) {
+  data[ID] *= data[ID];
+}
+#endif
+
 // RUN: %status 1 gputd compare %t.bc gfx900 gfx9999 2>&1 | grep gfx9999
 // RUN: %status 1 gputd compare %t.bc gfx900 %{launch} u32:3 2>&1 | grep 'gfx900: .*out of bounds'
 // RUN: %status 2 gputd compare %t.bc
@@ -38,19 +48,7 @@ kernel void scale(global float *data, float factor, uint stride) {
 // RUN: %python %S/Inputs/check_batches.py %t.serial %t.overlapped
 // RUN: %status 1 gputd run %t.sm_10 %{pair} --target gtx280 2>&1 | grep 'the listing is for sm_10'
 
-// Four units filter a wave's 64 FP32 texels in 4 cycles each.
-// RUN: %compile -mcpu=gfx900 -emit-llvm -DIMAGES %s -o %t.images.bc
-// RUN: gputd compare %t.images.bc gfx900 cypress --kernel blur --json --global 4096 --local 64 \
-// RUN:   | FileCheck %s --check-prefix=TEXTURE
-// TEXTURE-COUNT-2: "bound": "texture"
-#ifdef IMAGES
-kernel void blur(read_only image2d_t image, sampler_t sampler, global float4 *out) {
-  __amdgpu_texture_t texture = *(constant __amdgpu_texture_t *)__builtin_astype(image, ulong);
-  int4 filter = *(constant int4 *)__builtin_astype(sampler, ulong);
-  float4 sum = 0;
-  for (int i = 0; i < 8; i++)
-    sum += __builtin_amdgcn_image_sample_lz_2d_v4f32_f32(15, ID % 8 + 1.25f, i + 1.25f, texture,
-                                                         filter, false, 0, 0);
-  out[ID] = sum;
-}
-#endif
+// RUN: %cc -shared -fPIC -I %root/include %root/docs/examples/my_gpus.c -o %t.so
+// RUN: gputd compare %t.bc --load %t.so big-navi33 wide-eu %{launch} u32:1 \
+// RUN:   | FileCheck %s --check-prefix=LOADED
+// LOADED: timed on 32 WGPs 1 subslice

@@ -170,8 +170,11 @@ static json_t *numbers_as_json(StringList numbers) {
 
 static void write_timing_files(const Run *run, const Timing *timing) {
   Tool *tool = run->tool;
-  if (run->trace_path)
-    tool_write_json(tool, run->trace_path, timing_trace_json(tool, timing));
+  if (run->trace_path) {
+    Text trace = {.arena = &tool->arena};
+    timing_write_trace(&trace, timing);
+    tool_write_file(tool, run->trace_path, trace.data, trace.length);
+  }
   if (run->html_path) {
     Text page = {.arena = &tool->arena};
     timing_write_html(&page, timing, run->batches);

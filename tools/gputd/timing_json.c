@@ -129,11 +129,11 @@ static void add_name(json_t *events, const TimelineEvent *event, const char *wha
                                   event->simd + 1, "tid", event->slot + 1, "args", "name", name));
 }
 
-json_t *timing_trace_json(Tool *tool, const Timing *timing) {
+static json_t *trace_json(Arena *arena, const Timing *timing) {
   const gputd_subtarget *st = &timing->st;
   json_t *events = json_array();
   /* For each place, the SIMD on which it was last named, plus 1. */
-  uint16_t *named = NEW_ARRAY(&tool->arena, uint16_t, UINT16_MAX + 1);
+  uint16_t *named = NEW_ARRAY(arena, uint16_t, UINT16_MAX + 1);
   for (uint32_t i = 0; i < timing->timeline.count; i++) {
     const TimelineEvent *event = &timing->timeline.items[i];
     if (named[event->slot] != event->simd + 1) {
@@ -151,4 +151,18 @@ json_t *timing_trace_json(Tool *tool, const Timing *timing) {
   return json_pack("{s:o, s:{s:s, s:s, s:b}}", "traceEvents", events, "otherData", "note",
                    TIMING_DISCLAIMER, "microsecond", "one cycle", "truncated",
                    timing->timeline.count == MAX_TIMELINE_EVENTS);
+}
+
+static int append(const char *bytes, size_t size, void *out) {
+  gt_text_bytes(out, bytes, size);
+  return 0;
+}
+
+/* Indenting would double its size. */
+void timing_write_trace(Text *out, const Timing *timing) {
+  json_t *trace = trace_json(out->arena, timing);
+  int failed = json_dump_callback(trace, append, out, JSON_COMPACT);
+  json_decref(trace);
+  if (failed)
+    gt_fail(out->arena->trap, GPUTD_ERROR_OUT_OF_MEMORY, "out of memory");
 }

@@ -19,7 +19,7 @@ void timing_write_html(Text *out, const Timing *timing, uint32_t batches);
 json_t *timing_json(const Timing *timing, uint32_t batches);
 json_t *timing_sites_json(const Timing *timing);
 /* In the Trace Event format, which Perfetto opens. */
-json_t *timing_trace_json(Tool *tool, const Timing *timing);
+void timing_write_trace(Text *out, const Timing *timing);
 
 static inline Stall worst_stall(const uint64_t stalls[NUM_STALLS]) {
   Stall worst = 0;
