@@ -234,6 +234,8 @@ class ModuleCheck:
         if not wrote_something(theirs):
             return "it writes nothing"
         outcome = self.programs.compare(kernel, recipe, theirs, exact=False)
+        if self.target.is_modelled and str(outcome).endswith("a race"):
+            return "it races unless its waves have 64 lanes"
         if not outcome or not str(outcome).startswith("wrong result"):
             return outcome
         theirs = self.strict.run_theirs(kernel, recipe)

@@ -82,6 +82,7 @@ def write_from_c(batch: Batch, folder: Path) -> Command:
     source.write_text(random_c.source(batch.shapes))
     text = run([llvm_tool("clang"), "-cl-std=CL1.2", "-cl-no-stdinc", "-O2", *C_FLAGS,
                 "-cl-fp32-correctly-rounded-divide-sqrt", "-target", TRIPLE, "-nogpulib",
+                "-Xclang", "-fdenormal-fp-math-f32=ieee",
                 f"-mcpu={CLANG_PROCESSORS[batch.number // 2 % len(CLANG_PROCESSORS)]}",
                 "-mllvm", "-amdgpu-internalize-symbols", "-S", "-emit-llvm", source, "-o", "-"])
     (folder / "module.ll").write_text(re.sub(r'"target-(cpu|features)"="[^"]*"', "", text))
