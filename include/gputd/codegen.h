@@ -47,6 +47,11 @@ GPUTD_API void gputd_set_compile_option(gputd_module *module, gputd_compile_opti
  * GPUTD_ERROR_INVALID is a misuse of the builder, and GPUTD_ERROR_UNSUPPORTED something that the
  * target lacks. After a failure the module can only be destroyed. */
 GPUTD_API gputd_status gputd_compile(gputd_module *module, gputd_diagnostic *diagnostic);
+/* Does one kernel's share of that ahead of it. Several threads may call this at once, each for
+ * other kernels of one module, while nothing else uses the module; its allocator must allow that.
+ * The code is the same as on one thread. gputd_compile must still follow, and reports the failure
+ * of the first kernel that had one. */
+GPUTD_API gputd_status gputd_compile_kernel(gputd_kernel *kernel, gputd_diagnostic *diagnostic);
 
 /* Only native targets have code objects. */
 GPUTD_API bool gputd_module_has_format(const gputd_module *module, gputd_format format);

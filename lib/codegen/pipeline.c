@@ -96,15 +96,21 @@ static void run_pass(Kernel *fn, const Pass *pass, const Plan *plan) {
     verify(fn, GPUTD_ERROR_INTERNAL);
 }
 
+static void compile(Kernel *fn, const Plan *plan) {
+  const Pass *pass = first_pass(fn, plan);
+  for (admit(fn, pass); fn->form != FORM_ENCODED && (!plan->last || pass <= plan->last); pass++)
+    run_pass(fn, pass, plan);
+}
+
 static void run_plan(Module *module, const PassOptions *options) {
   Plan plan = make_plan(module, options);
   for (uint32_t i = 0; i < module->kernels.count; i++) {
     Kernel *fn = module->kernels.items[i];
-    if (fn->form == FORM_ENCODED)
-      continue;
-    const Pass *pass = first_pass(fn, &plan);
-    for (admit(fn, pass); fn->form != FORM_ENCODED && (!plan.last || pass <= plan.last); pass++)
-      run_pass(fn, pass, &plan);
+    const Trap *earlier = fn->stand_in ? &fn->stand_in->trap : NULL;
+    if (earlier && earlier->status)
+      gt_fail(&module->trap, earlier->status, "%s", gputd_diagnostic_message(&earlier->diagnostic));
+    if (fn->form != FORM_ENCODED)
+      compile(fn, &plan);
   }
 }
 
@@ -119,4 +125,45 @@ gputd_status gt_run_passes(gputd_module *module, const PassOptions *options,
 
 gputd_status gputd_compile(gputd_module *module, gputd_diagnostic *diagnostic) {
   return gt_run_passes(module, &(PassOptions){0}, diagnostic);
+}
+
+/* A module like the kernel's, but with a trap and memory of its own, and no kernels. */
+static gputd_status create_stand_in(Kernel *fn, gputd_diagnostic *diagnostic) {
+  void *object;
+  gputd_status status =
+      gt_object_create(&fn->module->allocator, sizeof(Module), &object, diagnostic);
+  if (status != GPUTD_OK)
+    return status;
+  Module *stand_in = fn->stand_in = object;
+  *stand_in = *fn->module;
+  stand_in->arena = (Arena){.trap = &stand_in->trap, .allocator = &stand_in->allocator};
+  stand_in->scratch = empty_arena_like(&stand_in->arena);
+  stand_in->kernels.count = 0;
+  return GPUTD_OK;
+}
+
+static void move_kernel(Kernel *fn, Module *module) {
+  fn->module = module;
+  fn->arena.trap = &module->trap;
+}
+
+static void compile_in_stand_in(Kernel *fn) {
+  move_kernel(fn, fn->stand_in);
+  if (!TRAPPED(&fn->stand_in->trap))
+    compile(fn, &(Plan){0});
+  gt_arena_free(&fn->stand_in->scratch);
+}
+
+gputd_status gputd_compile_kernel(gputd_kernel *kernel, gputd_diagnostic *diagnostic) {
+  if (!kernel)
+    return gt_diagnose(diagnostic, GPUTD_ERROR_INVALID, "there is no kernel");
+  Module *module = kernel->module;
+  if (!module->trap.status && !kernel->stand_in && kernel->form != FORM_ENCODED) {
+    gputd_status status = create_stand_in(kernel, diagnostic);
+    if (status != GPUTD_OK)
+      return status;
+    compile_in_stand_in(kernel);
+    move_kernel(kernel, module);
+  }
+  return gputd_module_status(kernel->stand_in ? kernel->stand_in : module, diagnostic);
 }

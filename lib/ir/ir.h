@@ -149,6 +149,8 @@ struct gputd_kernel {
   uint32_t lane_slots; /* Dwords of scalars spilled to the lanes of vector registers. */
   McKernel code;       /* Its `info` fills in as the passes go. */
 
+  Module *stand_in; /* After gputd_compile_kernel: what holds its code, or its error. */
+
   const struct ListedKernel *listed; /* A modelled target's code. */
 
   /* Only while building. */

@@ -6,8 +6,10 @@ enum { LARGEST_WORKGROUP = 1024, LARGEST_ALIGNMENT = 1 << 16 };
 void gputd_module_destroy(gputd_module *module) {
   if (!module)
     return;
-  for (uint32_t i = 0; i < module->kernels.count; i++)
+  for (uint32_t i = 0; i < module->kernels.count; i++) {
     gt_arena_free(&module->kernels.items[i]->arena);
+    gputd_module_destroy(module->kernels.items[i]->stand_in);
+  }
   gt_arena_free(&module->arena);
   gt_arena_free(&module->scratch);
   gt_object_destroy(module, sizeof *module);

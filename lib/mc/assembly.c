@@ -110,7 +110,7 @@ static void print_kernel(Text *out, const McProgram *program, uint32_t index) {
             "an object instead",
             kernel->info.name);
   const char *symbol = spell_symbol(out->arena, kernel->info.name);
-  uint32_t code_bytes = gt_mc_encode_kernel(out->arena, program->st, kernel).bytes;
+  uint32_t code_bytes = kernel->code.bytes;
   gt_text_string(out, "\n\t.text\n");
   print_symbol(out, symbol, "function", true, KERNEL_CODE_ALIGN);
   print_instructions(out, program, index);

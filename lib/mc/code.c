@@ -14,55 +14,57 @@ static unsigned encode_with_distance(const gputd_subtarget *st, const McInst *br
   return gt_mc_encode(st, &inst, words);
 }
 
-static KernelCode lay_out(Arena *arena, const gputd_subtarget *st, const McKernel *kernel,
-                          IndexList *branches) {
+static unsigned choose_and_encode(Arena *arena, const gputd_subtarget *st, const McKernel *kernel,
+                                  McInst *inst, uint32_t *words) {
+  unsigned count = inst->starts_pair ? gt_mc_encode_pair(st, inst, inst + 1, words)
+                                     : gt_mc_choose_and_encode(st, inst, words);
+  if (!count)
+    gt_fail(arena->trap, GPUTD_ERROR_INTERNAL, "in kernel '%.200s': %s cannot encode this %s",
+            kernel->info.name, st->name, desc_of(inst)->name);
+  return count;
+}
+
+IndexList gt_mc_lay_out_kernel(Arena *arena, const gputd_subtarget *st, McKernel *kernel) {
   /* Nearly every instruction takes one or two dwords. */
-  IndexList words = {0};
+  IndexList words = {0}, branches = {0};
   LIST_RESERVE(arena, words, 2 * (size_t)kernel->num_insts + MAX_INST_DWORDS);
   uint32_t *starts = NEW_UNINITIALIZED(arena, uint32_t, (size_t)kernel->num_insts + 1);
   for (uint32_t i = 0; i < kernel->num_insts; i++) {
-    const McInst *inst = &kernel->insts[i];
+    McInst *inst = &kernel->insts[i];
     LIST_RESERVE(arena, words, (size_t)words.count + MAX_INST_DWORDS);
     starts[i] = words.count;
     if (gt_mc_has_branch_target(inst)) {
-      LIST_PUSH(arena, *branches, i);
+      LIST_PUSH(arena, branches, i);
+      gt_mc_guess_format(st, inst);
       words.count += encode_with_distance(st, inst, 0, words.items + words.count);
-    } else if (inst->starts_pair) {
-      words.count += gt_mc_encode_pair(st, inst, inst + 1, words.items + words.count);
-      starts[++i] = words.count;
     } else {
-      words.count += gt_mc_encode(st, inst, words.items + words.count);
+      words.count += choose_and_encode(arena, st, kernel, inst, words.items + words.count);
     }
+    if (inst->starts_pair)
+      starts[++i] = words.count;
   }
   starts[kernel->num_insts] = words.count;
   if (words.count > UINT32_MAX / 8)
     gt_fail(arena->trap, GPUTD_ERROR_LIMIT, "kernel '%s' has over 2 GiB of code",
             kernel->info.name);
-  return (KernelCode){.words = words.items, .starts = starts, .bytes = 4 * words.count};
+  kernel->code = (KernelCode){.words = words.items, .starts = starts, .bytes = 4 * words.count};
+  return branches;
 }
 
-KernelCode gt_mc_lay_out_kernel(Arena *arena, const gputd_subtarget *st, const McKernel *kernel) {
-  return lay_out(arena, st, kernel, &(IndexList){0});
+int64_t gt_mc_branch_distance(const McKernel *kernel, uint32_t index) {
+  return (int64_t)kernel->code.starts[kernel->insts[index].imm] - kernel->code.starts[index + 1];
 }
 
-int64_t gt_mc_branch_distance(const KernelCode *code, const McKernel *kernel, uint32_t index) {
-  return (int64_t)code->starts[kernel->insts[index].imm] - code->starts[index + 1];
-}
-
-KernelCode gt_mc_encode_kernel(Arena *arena, const gputd_subtarget *st, const McKernel *kernel) {
-  IndexList branches = {0};
-  KernelCode code = lay_out(arena, st, kernel, &branches);
+void gt_mc_encode_kernel(Arena *arena, const gputd_subtarget *st, McKernel *kernel) {
+  IndexList branches = gt_mc_lay_out_kernel(arena, st, kernel);
+  if (gt_mc_relax_branches(arena, st, kernel))
+    branches = gt_mc_lay_out_kernel(arena, st, kernel);
   for (uint32_t i = 0; i < branches.count; i++) {
-    uint32_t index = branches.items[i];
-    int64_t distance = gt_mc_branch_distance(&code, kernel, index);
-    if (distance < INT16_MIN || distance > INT16_MAX)
-      gt_fail(arena->trap, GPUTD_ERROR_INTERNAL, "kernel '%s' has a branch that was not relaxed",
-              kernel->info.name);
-    uint32_t words[MAX_INST_DWORDS];
-    encode_with_distance(st, &kernel->insts[index], (int32_t)distance, words);
-    code.words[code.starts[index]] = words[0];
+    uint32_t index = branches.items[i], words[MAX_INST_DWORDS];
+    int32_t distance = (int32_t)gt_mc_branch_distance(kernel, index);
+    encode_with_distance(st, &kernel->insts[index], distance, words);
+    kernel->code.words[kernel->code.starts[index]] = words[0];
   }
-  return code;
 }
 
 static uint32_t encode_bare(const gputd_subtarget *st, Opcode opcode) {

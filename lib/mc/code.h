@@ -4,18 +4,13 @@
 
 #include "mc/program.h"
 
-typedef struct KernelCode {
-  uint32_t *words;
-  uint32_t *starts; /* The first word of each instruction, and then the number of words. */
-  uint32_t bytes;
-} KernelCode;
-
 bool gt_mc_has_branch_target(const McInst *inst);
-/* Leaves each branch's distance 0, so the kernel need not be relaxed yet. */
-KernelCode gt_mc_lay_out_kernel(Arena *arena, const gputd_subtarget *st, const McKernel *kernel);
+/* Chooses the formats and sets `code`, with every branch's distance 0. Returns the branches. */
+IndexList gt_mc_lay_out_kernel(Arena *arena, const gputd_subtarget *st, McKernel *kernel);
 /* What the branch at `index` must encode: dwords, from the instruction after it. */
-int64_t gt_mc_branch_distance(const KernelCode *code, const McKernel *kernel, uint32_t index);
-KernelCode gt_mc_encode_kernel(Arena *arena, const gputd_subtarget *st, const McKernel *kernel);
+int64_t gt_mc_branch_distance(const McKernel *kernel, uint32_t index);
+/* Makes every branch of a laid-out kernel encodable. Returns whether the code changed. */
+bool gt_mc_relax_branches(Arena *arena, const gputd_subtarget *st, McKernel *kernel);
 
 /* What follows the last kernel, so that prefetching past it stays within the code. */
 typedef struct CodePadding {

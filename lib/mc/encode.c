@@ -51,21 +51,42 @@ unsigned gt_mc_encode(const gputd_subtarget *st, const McInst *inst,
   return count;
 }
 
-/* Before it is encoded, a branch's imm is an index that any format holds. */
-static bool format_holds(const gputd_subtarget *st, McInst *inst, Format format) {
-  uint32_t words[MAX_INST_DWORDS];
-  inst->format = format;
-  return (desc_of(inst)->flags & INST_HAS_TARGET) || gt_mc_try_encode(st, inst, words);
+static bool needs_long_format(const McInst *inst) {
+  const InstDesc *desc = desc_of(inst);
+  if (inst->extension || desc->kind > KIND_SELECT)
+    return false;
+  if (inst->flags || inst->omod ||
+      ((inst->uses[0].mods | inst->uses[1].mods) & (MOD_NEG | MOD_ABS)))
+    return true;
+  return (desc->uses[1] && !is_vector_operand(&inst->uses[1])) ||
+         (desc->defs[0] == TYPE_MASK && inst->defs[0].kind == MC_REG &&
+          inst->defs[0].reg < REG_VCC);
 }
 
-bool gt_mc_choose_format(const gputd_subtarget *st, McInst *inst) {
-  if (!gt_mc_has_opcode(st, inst->opcode))
-    return false;
+void gt_mc_guess_format(const gputd_subtarget *st, McInst *inst) {
   const OpcodeNumber *row = &encoding_of(st)->numbers[inst->opcode];
-  if (desc_of(inst)->unit != UNIT_VALU || row->short_only)
-    return format_holds(st, inst, row->format);
-  return (is_short_format(row->format) && format_holds(st, inst, row->format)) ||
-         format_holds(st, inst, gt_mc_long_format(st, inst->opcode));
+  bool is_long = desc_of(inst)->unit == UNIT_VALU && !row->short_only &&
+                 (!is_short_format(row->format) || needs_long_format(inst));
+  inst->format = is_long ? gt_mc_long_format(st, inst->opcode) : row->format;
+}
+
+unsigned gt_mc_choose_and_encode(const gputd_subtarget *st, McInst *inst,
+                                 uint32_t words[MAX_INST_DWORDS]) {
+  if (!gt_mc_has_opcode(st, inst->opcode))
+    return 0;
+  gt_mc_guess_format(st, inst);
+  unsigned count = gt_mc_try_encode(st, inst, words);
+  if (count || !is_short_format(inst->format) || encoding_of(st)->numbers[inst->opcode].short_only)
+    return count;
+  inst->format = gt_mc_long_format(st, inst->opcode);
+  return gt_mc_try_encode(st, inst, words);
+}
+
+/* Before it is encoded, a branch's imm is an index that any format holds. */
+bool gt_mc_choose_format(const gputd_subtarget *st, McInst *inst) {
+  uint32_t words[MAX_INST_DWORDS];
+  return gt_mc_choose_and_encode(st, inst, words) ||
+         ((desc_of(inst)->flags & INST_HAS_TARGET) && gt_mc_has_opcode(st, inst->opcode));
 }
 
 static uint32_t pair_number(unsigned opcode) {
@@ -101,8 +122,8 @@ static unsigned count_scalar_registers(const McInst *x, const McInst *y) {
   return count_ones(seen[0]) + count_ones(seen[1]) + count_ones(seen[3]);
 }
 
-static unsigned try_encode_pair(const gputd_subtarget *st, const McInst *x, const McInst *y,
-                                uint32_t words[MAX_INST_DWORDS]) {
+unsigned gt_mc_encode_pair(const gputd_subtarget *st, const McInst *x, const McInst *y,
+                           uint32_t words[MAX_INST_DWORDS]) {
   const Layout *layout = encoding_of(st)->layouts[FORMAT_VOPD];
   if (!layout || st->wave_size != 32 || !is_short_format(x->format) ||
       !is_short_format(y->format) || x->extension || y->extension ||
@@ -140,12 +161,5 @@ PairHalves gt_mc_pair_halves(const gputd_subtarget *st, unsigned opcode) {
 
 bool gt_mc_can_pair(const gputd_subtarget *st, const McInst *x, const McInst *y) {
   uint32_t words[MAX_INST_DWORDS];
-  return try_encode_pair(st, x, y, words) != 0;
-}
-
-unsigned gt_mc_encode_pair(const gputd_subtarget *st, const McInst *x, const McInst *y,
-                           uint32_t words[MAX_INST_DWORDS]) {
-  unsigned count = try_encode_pair(st, x, y, words);
-  assert(count && "the two can pair");
-  return count;
+  return gt_mc_encode_pair(st, x, y, words) != 0;
 }

@@ -92,7 +92,6 @@ typedef struct ElfWriter {
   uint16_t num_sections;
   uint64_t page_bytes, section_table_offset;
   Text note, names;
-  KernelCode *codes;
   Symbol *symbols; /* Each kernel's code and descriptor, then the globals. */
   uint32_t num_symbols, num_locals;
   char *file;
@@ -126,11 +125,9 @@ static void count_references(ElfWriter *w, SectionId relocations, uint32_t count
 
 static void size_kernels(ElfWriter *w) {
   const McProgram *program = w->program;
-  w->codes = NEW_UNINITIALIZED(w->arena, KernelCode, program->num_kernels);
   for (uint32_t i = 0; i < program->num_kernels; i++) {
     const McKernel *kernel = &program->kernels[i];
-    w->codes[i] = gt_mc_encode_kernel(w->arena, program->st, kernel);
-    add_symbol(w, TEXT, kernel->info.name, "", w->codes[i].bytes, KERNEL_CODE_ALIGN);
+    add_symbol(w, TEXT, kernel->info.name, "", kernel->code.bytes, KERNEL_CODE_ALIGN);
     add_symbol(w, RODATA, kernel->info.name, DESCRIPTOR_SUFFIX, DESCRIPTOR_BYTES, DESCRIPTOR_BYTES);
     count_references(w, RELA_TEXT, kernel->num_fixups);
     count_references(w, RELA_RODATA, 1);
@@ -277,7 +274,7 @@ static void fill_code(const ElfWriter *w, uint64_t start, uint64_t end, uint32_t
 
 static void write_kernel(ElfWriter *w, size_t index) {
   const McKernel *kernel = &w->program->kernels[index];
-  const KernelCode *code = &w->codes[index];
+  const KernelCode *code = &kernel->code;
   const Symbol *entry = &w->symbols[2 * index];
   memcpy(place(w, TEXT, entry->offset), code->words, code->bytes);
   for (uint32_t i = 0; i < kernel->num_fixups; i++) {

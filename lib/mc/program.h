@@ -14,12 +14,19 @@ typedef struct McFixup {
   bool high;
 } McFixup;
 
+typedef struct KernelCode {
+  uint32_t *words;
+  uint32_t *starts; /* The first word of each instruction, and then the number of words. */
+  uint32_t bytes;
+} KernelCode;
+
 typedef struct McKernel {
   KernelInfo info;
-  const McInst *insts; /* Formats chosen. A branch's imm is the index of its target. */
+  McInst *insts; /* A branch's imm is the index of its target. */
   uint32_t num_insts;
   const McFixup *fixups; /* Ascending by inst. */
   uint32_t num_fixups;
+  KernelCode code;
 } McKernel;
 
 /* Eight bytes of a global's initial value that hold the address of `global`, plus `addend`. */
@@ -50,12 +57,12 @@ typedef struct McProgram {
 /* A kernel shorter than this has no branch that cannot reach its target. */
 enum { MIN_INSTS_FOR_LONG_BRANCH = INT16_MAX / 5 };
 
-/* The last change to a kernel's code: makes every branch encodable. One that does not reach becomes
+/* Chooses a kernel's formats and sets its `code`. A branch that does not reach becomes
  * a jump through the two SGPRs above the kernel's own, which it adds to info.sgprs; it is
  * GPUTD_ERROR_UNSUPPORTED if there are none left. SCC must be dead wherever a branch lands. */
-void gt_mc_relax_branches(Arena *arena, const gputd_subtarget *st, McKernel *kernel);
+void gt_mc_encode_kernel(Arena *arena, const gputd_subtarget *st, McKernel *kernel);
 
-/* Both take relaxed kernels, append to `out`, and fail through its arena's trap. */
+/* Both take encoded kernels, append to `out`, and fail through its arena's trap. */
 void gt_mc_write_assembly(Text *out, const McProgram *program);
 /* Writes ET_REL, or with `loadable` the ET_DYN that a linker would make of it. */
 void gt_mc_write_object(Text *out, const McProgram *program, bool loadable);

@@ -103,13 +103,13 @@ static void rewrite(Relaxation *r) {
 }
 
 /* Returns whether any branch of `current` needs a larger form. */
-static bool enlarge_branches(Relaxation *r, const McKernel *current, const KernelCode *code) {
+static bool enlarge_branches(Relaxation *r, const McKernel *current) {
   bool has_bug = gt_has_feature(r->st, FEATURE_OFFSET_3F_BUG);
   bool changed = false;
   for (uint32_t i = 0; i < r->original->num_insts; i++) {
     if (!gt_mc_has_branch_target(&r->original->insts[i]) || r->forms[i] == FORM_LONG)
       continue;
-    int64_t distance = gt_mc_branch_distance(code, current, r->moved[i]);
+    int64_t distance = gt_mc_branch_distance(current, r->moved[i]);
     if (distance < INT16_MIN || distance > INT16_MAX)
       r->forms[i] = FORM_LONG;
     else if (has_bug && distance == BUGGY_DISTANCE)
@@ -151,10 +151,10 @@ static const McFixup *move_fixups(const Relaxation *r) {
   return fixups;
 }
 
-void gt_mc_relax_branches(Arena *arena, const gputd_subtarget *st, McKernel *kernel) {
+bool gt_mc_relax_branches(Arena *arena, const gputd_subtarget *st, McKernel *kernel) {
   _Static_assert(MIN_INSTS_FOR_LONG_BRANCH <= INT16_MAX / MAX_INST_DWORDS, "or one is missed");
   if (kernel->num_insts < MIN_INSTS_FOR_LONG_BRANCH && !gt_has_feature(st, FEATURE_OFFSET_3F_BUG))
-    return;
+    return false;
   const McKernel original = *kernel;
   Relaxation r = {.arena = arena,
                   .st = st,
@@ -164,14 +164,14 @@ void gt_mc_relax_branches(Arena *arena, const gputd_subtarget *st, McKernel *ker
                   .moved = NEW_UNINITIALIZED(arena, uint32_t, (size_t)original.num_insts + 1)};
   for (uint32_t i = 0; i <= original.num_insts; i++)
     r.moved[i] = i;
-  KernelCode code = gt_mc_lay_out_kernel(arena, st, kernel);
-  while (enlarge_branches(&r, kernel, &code)) {
+  while (enlarge_branches(&r, kernel)) {
     rewrite(&r);
     kernel->insts = r.insts;
     kernel->num_insts = r.count;
-    code = gt_mc_lay_out_kernel(arena, st, kernel);
+    gt_mc_lay_out_kernel(arena, st, kernel);
   }
   kernel->fixups = move_fixups(&r);
-  if (aim_long_branches(&r, &code))
+  if (aim_long_branches(&r, &kernel->code))
     reserve_pair(&r, &kernel->info);
+  return r.insts != NULL;
 }

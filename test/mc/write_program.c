@@ -58,8 +58,8 @@ static void emit_traps(Builder *b, uint32_t count) {
 }
 
 static void add_kernel(Builder *b, KernelInfo info, const McFixup *fixups, uint32_t num_fixups) {
-  McKernel kernel = {info, b->insts.items, b->insts.count, fixups, num_fixups};
-  gt_mc_relax_branches(&b->arena, &b->st, &kernel);
+  McKernel kernel = {info, b->insts.items, b->insts.count, fixups, num_fixups, {0}};
+  gt_mc_encode_kernel(&b->arena, &b->st, &kernel);
   LIST_PUSH(&b->arena, b->kernels, kernel);
   memset(&b->insts, 0, sizeof b->insts);
 }

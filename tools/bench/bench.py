@@ -13,9 +13,10 @@ sys.path.append(str(Path(__file__).resolve().parents[2] / "test" / "drivers"))
 
 import corpus  # noqa: E402
 import harness  # noqa: E402
+import plot  # noqa: E402
 
 # Each is the module NAME_section.py, whose run(options) prints it and returns its raw figures.
-SECTIONS = ["compile", "process", "quality", "cycles", "mca", "simulator",
+SECTIONS = ["compile", "process", "threads", "quality", "cycles", "mca", "simulator",
             "growth", "inspect", "queries", "plugin", "scheduler", "shader"]
 
 
@@ -35,11 +36,17 @@ def main() -> int:
     parser.add_argument("--worst", type=int, default=10, metavar="N",
                         help="how many of the worst cases to list (default: 10)")
     parser.add_argument("--json", type=Path, metavar="FILE", help="also write every raw figure")
+    parser.add_argument("--plot", type=Path, metavar="FILE",
+                        help="draw the first target of the section 'compile' as SVG")
     options = harness.parse_options(parser)
+    if options.plot and "compile" not in (options.sections or SECTIONS):
+        parser.error("--plot needs the section 'compile'")
     figures = {name: importlib.import_module(f"{name}_section").run(options)
                for name in options.sections or SECTIONS}
     if options.json:
         options.json.write_text(json.dumps({"version": 1, **figures}, indent=1) + "\n")
+    if options.plot:
+        options.plot.write_text(plot.draw(*next(iter(figures["compile"].items()))))
     return 0
 
 

@@ -7,15 +7,10 @@
  * changes it; parsing is not timed. Each compiler's description of the target is made once, before
  * the clock starts, and a first round that is not reported lets both finish setting themselves up.
  * Prints "COMPILER FILE-NUMBER IR-INSTRUCTIONS SECONDS" for each compilation, in CPU time. */
-#include <gputd/codegen.h>
-#include <gputd/llvm.h>
-#include <llvm-c/BitReader.h>
-#include <llvm-c/Core.h>
+#include "compiling.h"
+
 #include <llvm-c/Target.h>
 #include <llvm-c/TargetMachine.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <time.h>
 
 #define TRIPLE "amdgcn-amd-amdhsa"
 
@@ -23,17 +18,6 @@ typedef struct Targets {
   gputd_subtarget *ours;
   LLVMTargetMachineRef theirs;
 } Targets;
-
-static _Noreturn void fail(const char *what, const char *why) {
-  fprintf(stderr, "bench-compile: error: %s: %s\n", what, why);
-  exit(1);
-}
-
-static double cpu_seconds(void) {
-  struct timespec time;
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-  return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
-}
 
 static void compile_with_gputd(const Targets *targets, LLVMModuleRef source, const char *path) {
   gputd_module *module;
@@ -61,18 +45,6 @@ static const struct {
   void (*compile)(const Targets *targets, LLVMModuleRef source, const char *path);
 } compilers[] = {{"gputd", compile_with_gputd}, {"llc", compile_with_llvm}};
 
-static LLVMModuleRef parse(LLVMContextRef context, const char *path) {
-  char *message;
-  LLVMMemoryBufferRef file;
-  LLVMModuleRef module;
-  if (LLVMCreateMemoryBufferWithContentsOfFile(path, &file, &message))
-    fail(path, message);
-  if (LLVMParseBitcodeInContext2(context, file, &module))
-    fail(path, "not bitcode");
-  LLVMDisposeMemoryBuffer(file);
-  return module;
-}
-
 static unsigned count_instructions(LLVMModuleRef module) {
   unsigned count = 0;
   for (LLVMValueRef f = LLVMGetFirstFunction(module); f; f = LLVMGetNextFunction(f)) {
@@ -90,9 +62,9 @@ static void run_round(const Targets *targets, char **paths, bool reported) {
       LLVMContextRef context = LLVMContextCreate();
       LLVMModuleRef module = parse(context, paths[file]);
       unsigned instructions = count_instructions(module);
-      double start = cpu_seconds();
+      double start = seconds_on(CLOCK_THREAD_CPUTIME_ID);
       compilers[i].compile(targets, module, paths[file]);
-      double seconds = cpu_seconds() - start;
+      double seconds = seconds_on(CLOCK_THREAD_CPUTIME_ID) - start;
       if (reported)
         printf("%s %d %u %.9f\n", compilers[i].name, file, instructions, seconds);
       LLVMContextDispose(context);
@@ -101,10 +73,7 @@ static void run_round(const Targets *targets, char **paths, bool reported) {
 }
 
 static Targets create_targets(const char *processor, const char *features) {
-  Targets targets;
-  gputd_diagnostic diagnostic;
-  if (gputd_subtarget_create(processor, features, &targets.ours, &diagnostic))
-    fail(processor, gputd_diagnostic_message(&diagnostic));
+  Targets targets = {.ours = create_subtarget(processor, features)};
   LLVMInitializeAMDGPUTargetInfo();
   LLVMInitializeAMDGPUTarget();
   LLVMInitializeAMDGPUTargetMC();

@@ -44,11 +44,13 @@ def application_modules(options: argparse.Namespace, target: Target) -> dict[str
     return found
 
 
-def spread(values: Iterable[float]) -> str:
+def spread(values: Iterable[float], digits: int = 1) -> str:
     """The median, and the range if there is one."""
     ordered = sorted(values)
-    text = f"{statistics.median(ordered):.1f}x"
-    return f"{text} ({ordered[0]:.1f} to {ordered[-1]:.1f})" if len(ordered) > 1 else text
+    text = f"{statistics.median(ordered):.{digits}f}x"
+    if len(ordered) == 1:
+        return text
+    return f"{text} ({ordered[0]:.{digits}f} to {ordered[-1]:.{digits}f})"
 
 
 def heading(text: str) -> None:

@@ -2,6 +2,7 @@
 #include "codegen/pipeline.h"
 #include "common/json.h"
 #include "common/options.h"
+#include "parallel.h"
 #include "source.h"
 #include "support/suggest.h"
 
@@ -12,7 +13,7 @@
 typedef struct Request {
   const char *input, *output, *statistics;
   const char *target, *triple, *file_type;
-  uint32_t level, max_vgprs, max_sgprs;
+  uint32_t level, threads, max_vgprs, max_sgprs;
   bool verify;
   PassOptions passes;
 } Request;
@@ -30,6 +31,7 @@ static Request read_request(Tool *tool, int argc, char **argv) {
   Request r = {.output = "-",
                .file_type = "asm",
                .level = 2,
+               .threads = 1,
                .passes = {.print = print_ir, .context = stderr}};
   const Usage usage = {
       .operands = "INPUT",
@@ -48,6 +50,8 @@ static Request read_request(Tool *tool, int argc, char **argv) {
               {"o", "FILE", "Write to this file, not to standard output", .string = &r.output},
               {"stats", "FILE", "Write each kernel's registers and size as JSON",
                .string = &r.statistics},
+              {"j", "N", "Compile the kernels on N threads; the output is the same",
+               .number = &r.threads},
               {"verify", NULL, "Check the IR after every pass", .flag = &r.verify},
               {"max-vgprs", "N", "Use at most N vector registers", .number = &r.max_vgprs},
               {"max-sgprs", "N", "Use at most N scalar registers", .number = &r.max_sgprs},
@@ -66,6 +70,10 @@ static Request read_request(Tool *tool, int argc, char **argv) {
     tool_fail_usage(tool, "-O takes 0 to 3, not %u", r.level);
   if (r.triple && !is_known_triple(r.triple))
     tool_fail(tool, "the target triple is '%s', not 'amdgcn-amd-amdhsa', r600 or nvptx", r.triple);
+  if (!r.threads)
+    tool_fail_usage(tool, "-j takes 1 or more");
+  if (r.threads > 1 && (r.passes.run_pass || r.passes.stop_after || r.passes.print_after))
+    tool_fail_usage(tool, "passes can be named only with -j 1");
   if (r.statistics && (r.passes.run_pass || r.passes.stop_after))
     tool_fail_usage(tool, "--stats needs all the passes to run");
   return r;
@@ -186,6 +194,7 @@ static int compile(Tool *tool, int argc, char **argv) {
   gputd_set_compile_option(module, GPUTD_COMPILE_VERIFY, request.verify);
   gputd_set_compile_option(module, GPUTD_COMPILE_MAX_VGPRS, request.max_vgprs);
   gputd_set_compile_option(module, GPUTD_COMPILE_MAX_SGPRS, request.max_sgprs);
+  compile_in_parallel(module, request.threads);
   gputd_diagnostic diagnostic;
   require_of(tool, name, gt_run_passes(module, &request.passes, &diagnostic), &diagnostic);
   const void *bytes;

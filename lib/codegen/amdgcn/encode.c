@@ -44,7 +44,7 @@ static McFixup make_fixup(const Kernel *fn, McInst *insts, uint32_t index) {
   insts[index].imm = 0;
   uint32_t words[MAX_INST_DWORDS];
   for (uint32_t i = index; i && insts[i].opcode != AMD_s_getpc_b64; i--)
-    fixup.addend += 4 * (int32_t)gt_mc_encode(fn->st, &insts[i], words);
+    fixup.addend += 4 * (int32_t)gt_mc_choose_and_encode(fn->st, &insts[i], words);
   return fixup;
 }
 
@@ -82,7 +82,7 @@ void gt_encode_kernel(Kernel *fn, Arena *scratch) {
   }
   flatten(fn, block_start, NEW_UNINITIALIZED(&fn->module->arena, McInst, count));
   count_registers(fn);
-  gt_mc_relax_branches(&fn->module->arena, fn->st, &fn->code);
+  gt_mc_encode_kernel(&fn->module->arena, fn->st, &fn->code);
   KernelInfo *info = &fn->code.info;
   info->hidden_services = hidden_services(fn);
   info->waves_per_simd =

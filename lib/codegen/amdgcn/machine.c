@@ -99,7 +99,7 @@ static void add_scattered(const Inst *inst, McInst *mc) {
     mc->image.num_scattered = (uint8_t)count;
 }
 
-bool gt_try_to_mc(const Kernel *fn, const Inst *inst, McInst *mc) {
+void gt_to_mc(const Kernel *fn, const Inst *inst, McInst *mc) {
   const InstDesc *desc = inst_desc(inst);
   *mc = (McInst){.opcode = (uint16_t)opcode_of(inst->op),
                  .num_defs = (uint8_t)inst->num_defs,
@@ -115,13 +115,7 @@ bool gt_try_to_mc(const Kernel *fn, const Inst *inst, McInst *mc) {
     add_scattered(inst, mc);
   if (inst->imm || (inst->flags & (USES_DPP | USES_DPP8)))
     spread_immediate(inst, desc, mc);
-  return gt_mc_choose_format(fn->st, mc);
-}
-
-void gt_to_mc(const Kernel *fn, const Inst *inst, McInst *mc) {
-  if (!gt_try_to_mc(fn, inst, mc))
-    gt_kernel_fail(fn, GPUTD_ERROR_INTERNAL, "%s cannot encode this %s", fn->st->name,
-                   inst_desc(inst)->name);
+  gt_mc_guess_format(fn->st, mc);
 }
 
 static Operand from_mc_operand(Kernel *fn, const McOperand *mc) {

@@ -101,10 +101,8 @@ ShortForms gt_short_forms(const Kernel *fn, const Inst *inst);
 /* Derives the wave's graph of lowered code from its branches. */
 void gt_link_branches(Kernel *fn);
 
-/* A lowered instruction in the encoder's form, its format chosen. */
+/* A lowered instruction in the encoder's form, its format guessed. */
 void gt_to_mc(const Kernel *fn, const Inst *inst, McInst *mc);
-/* The same, but false where that would fail. */
-bool gt_try_to_mc(const Kernel *fn, const Inst *inst, McInst *mc);
 Inst *gt_from_mc(Kernel *fn, const McInst *mc);
 
 #endif

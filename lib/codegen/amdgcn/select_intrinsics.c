@@ -137,7 +137,8 @@ static void require_form(const Selector *s, const Inst *intrinsic, const Inst *i
   if (inst->op == OP_DPP_MOVE)
     become_dpp_move(probe);
   McInst mc;
-  if (!gt_try_to_mc(s->fn, probe, &mc))
+  gt_to_mc(s->fn, probe, &mc);
+  if (!gt_mc_choose_format(s->fn->st, &mc))
     gt_kernel_fail(s->fn, GPUTD_ERROR_UNSUPPORTED,
                    "the intrinsic '%s' has a constant operand that %s does not take",
                    gt_intrinsic_names[intrinsic->aux], s->fn->st->name);
