@@ -2,7 +2,6 @@
 ; RUN: gputd compare %s gfx900 cypress --global 4096 --local 64 --json | FileCheck %s
 ; CHECK:      "cycles": 3{{[2-5][0-9][0-9][0-9]}},
 ; CHECK:      "bound": "texture"
-; CHECK:      "cycles": 3{{[2-5][0-9][0-9][0-9]}},
 ; CHECK:      "bound": "texture"
 target triple = "amdgcn-amd-amdhsa"
 

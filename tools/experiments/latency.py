@@ -13,23 +13,23 @@ PATTERNS = {
     "misaligned": (0, 1, 512, 128),
     "across two segments": (0, 17, 512, 96),
 }
-WORKGROUPS, WORKGROUP_SIZE = 2048, 256
+WORKGROUPS, WORKGROUP_SIZE = 1024, 256
 
 
 def coalescing(lab: Laboratory) -> Iterator[Figure]:
-    work_items = WORKGROUPS * WORKGROUP_SIZE
+    words = 4 * WORKGROUPS * WORKGROUP_SIZE
     rows = []
     for index, (name, device) in enumerate([("G80", "8800gtx"), ("GT200", "gtx280")]):
         for pattern, (flip, skip, *published) in PATTERNS.items():
             report = lab.run("memory", "half_warps", device, WORKGROUPS, WORKGROUP_SIZE,
-                             [f"zeros:{16 * work_items}", f"zeros:{4 * work_items}",
+                             [f"zeros:{16 * words}", f"zeros:{4 * words}",
                               f"u32:{flip}", f"u32:{skip}"])
-            # The kernel's last two accesses are its load and its store.
-            load = [site for site in report["listing"] if site.get("transactions")][-2]
+            # No store moves more than a load.
+            load = max(report["listing"], key=lambda site: site.get("bytes", 0))
             half_warps = 2 * load["issues"]
             rows.append(Row(f"{name}, {pattern}", load["bytes"] / half_warps, published[index],
                             [f"{load['transactions'] / half_warps:g}",
-                             f"{8 * work_items / report['seconds'] / 1e9:.1f}"]))
+                             f"{8 * words / report['seconds'] / 1e9:.1f}"]))
     yield Figure("coalescing", "A half-warp's load of 16 words", "bytes moved", rows,
                  ["transactions", "useful GB/s of a copy"])
 

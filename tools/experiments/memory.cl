@@ -1,7 +1,13 @@
-/* Each half-warp reads 16 words of its own 256 bytes. `flip` permutes them, and `skip` moves them. */
-kernel void half_warps(const global float *in, global float *out, uint flip, uint skip) {
-  uint id = get_global_id(0);
-  out[id] = in[id / 16 * 64 + (id % 16 ^ flip) + skip];
+/* Each half-warp reads 16 words of its own 256 bytes. `flip` permutes them, and `skip` moves them.
+ * Four loads in flight are enough to make bandwidth the limit. */
+kernel void half_warps(const global float *restrict in, global float *restrict out, uint flip,
+                       uint skip) {
+  float values[4];
+  uint first = get_group_id(0) * 1024 + get_local_id(0);
+  for (uint i = 0, id = first; i < 4; i++, id += 256)
+    values[i] = in[id / 16 * 64 + (id % 16 ^ flip) + skip];
+  for (uint i = 0; i < 4; i++)
+    out[first + 256 * i] = values[i];
 }
 
 /* Keeps 112 sums in registers. Each load's address comes from the last, so only other waves can
