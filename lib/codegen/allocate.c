@@ -66,6 +66,7 @@ static void update_web(Allocator *a, Value value, bool leads) {
       base + web->dwords <= bank->range.end &&
       base % tuple_alignment(a->fn, bank->file, web->dwords) == 0)
     web->base = (uint16_t)base;
+  note_planned_result(bank, a->reg[value]);
   if (--web->unplaced && web->base != NO_REG)
     change_regs(&bank->wanted, web->base, web->dwords, true);
 }
@@ -99,8 +100,11 @@ static unsigned place_without_copy(Allocator *a, const Inst *inst, unsigned inde
 
 static unsigned place_for_new_web(Allocator *a, Value value) {
   const Web *web = web_of(a, value);
-  unsigned base =
-      web && web->base == NO_REG ? gt_find_gap(bank_of(a, value), web->dwords, true) : NO_REG;
+  if (!web || web->base != NO_REG)
+    return NO_REG;
+  Bank *bank = bank_of(a, value);
+  unsigned base = bank->range.banks && web->dwords == 1 ? gt_plan_in_bank(bank, web->unplaced)
+                                                        : gt_find_gap(bank, web->dwords, true);
   return base == NO_REG ? NO_REG : base + a->webs.members[value].offset;
 }
 

@@ -77,6 +77,23 @@ unsigned gt_find_gap_in_turn(const Bank *bank, unsigned dwords) {
   return best;
 }
 
+unsigned gt_plan_in_bank(Bank *bank, uint32_t count) {
+  RegSet taken = either(bank->busy, &bank->wanted);
+  unsigned banks = bank->range.banks, best = NO_REG;
+  uint64_t least = UINT64_MAX;
+  for (unsigned first = 0; first < banks; first++) {
+    uint64_t load = (uint64_t)bank->planned[first] << 32 | bank->last_turn[first];
+    unsigned reg = load < least ? next_gap_in_bank(bank, &taken, first, 1) : NO_REG;
+    if (reg != NO_REG) {
+      best = reg;
+      least = load;
+    }
+  }
+  if (best != NO_REG)
+    bank->planned[best % banks] += count;
+  return best;
+}
+
 /* The copy is parallel, so a value that moves twice still comes from where it began. */
 static void note_move(Bank *bank, Value value) {
   for (uint32_t i = 0; i < bank->moves.count; i++)

@@ -43,6 +43,7 @@ typedef struct Bank {
   LIST(Move) moves;
   uint32_t clock, last_turn[MAX_BANKS]; /* When each of the range's banks last took a result, */
   uint32_t next_row[MAX_BANKS];         /* and how far up it that was, plus 1. */
+  uint32_t planned[MAX_BANKS];          /* The results that webs are yet to put in it. */
 } Bank;
 
 void gt_init_bank(Bank *bank, const Kernel *fn, File file, RegRange range);
@@ -59,6 +60,14 @@ static inline bool can_take(const Bank *bank, unsigned reg, unsigned dwords) {
 unsigned gt_find_gap(const Bank *bank, unsigned dwords, bool spare_wanted);
 /* The same among the places that no web wants, in the bank that has waited longest. */
 unsigned gt_find_gap_in_turn(const Bank *bank, unsigned dwords);
+
+/* One register for `count` results to come, in the bank that expects the fewest; or NO_REG. */
+unsigned gt_plan_in_bank(Bank *bank, uint32_t count);
+
+static inline void note_planned_result(Bank *bank, unsigned reg) {
+  if (bank->range.banks && bank->planned[reg % bank->range.banks])
+    bank->planned[reg % bank->range.banks]--;
+}
 
 static inline void note_turn(Bank *bank, unsigned reg, unsigned dwords) {
   for (unsigned i = 0; i < MIN(dwords, bank->range.banks); i++) {

@@ -46,6 +46,18 @@ static void attach_phi_operands(Finder *f, uint32_t b) {
   }
 }
 
+/* An operand that dies here, so that a chain of arithmetic can stay in a variable's register.
+ * Chains that end in a tuple would crowd its few channels. */
+static const Operand *chained_use(const Finder *f, const Inst *inst) {
+  uint32_t web = inst->num_defs && !inst->space ? f->webs.members[result_of(inst)].web : 0;
+  if (!web || f->webs.webs.items[web - 1].dwords != defs_of(inst)->dwords)
+    return NULL;
+  for (unsigned i = inst->num_uses; i-- > 0;)
+    if ((uses_of(inst)[i].flags & OPERAND_LAST) && op_of(f->fn, use_of(inst, i)) != OP_COPY)
+      return &uses_of(inst)[i];
+  return NULL;
+}
+
 static void attach_operands(Finder *f, const Inst *inst) {
   if (inst->op == OP_COLLECT || inst->op == OP_COPY) {
     unsigned offset = 0;
@@ -56,7 +68,8 @@ static void attach_operands(Finder *f, const Inst *inst) {
     }
     return;
   }
-  const Operand *accumulator = gt_accumulator_use(f->fn, inst);
+  const Operand *accumulator =
+      is_modelled_op(inst->op) ? chained_use(f, inst) : gt_accumulator_use(f->fn, inst);
   if (accumulator && (accumulator->flags & OPERAND_LAST) && f->webs.members[result_of(inst)].web &&
       accumulator->dwords == defs_of(inst)->dwords)
     attach(f, accumulator, result_of(inst), 0);

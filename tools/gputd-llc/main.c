@@ -35,7 +35,7 @@ static Request read_request(Tool *tool, int argc, char **argv) {
                .passes = {.print = print_ir, .context = stderr}};
   const Usage usage = {
       .operands = "INPUT",
-      .summary = "Compiles the kernels of LLVM IR, bitcode or gputd's own IR for an AMD GPU.",
+      .summary = "Compiles the kernels of LLVM IR, bitcode or gputd's own IR for a GPU.",
       .min_operands = 1,
       .max_operands = 1,
       .options =

@@ -62,7 +62,7 @@ static Inst *append(Selector *s, unsigned op, unsigned result_dwords, const Oper
 /* For an instruction with no effect. */
 static Operand share(Selector *s, unsigned op, unsigned result_dwords, const Operand *sources,
                      unsigned count) {
-  Inst **slot = &s->recent[hash_of(op, sources, count)];
+  Inst **slot = &s->recent[op == OP_COPY][hash_of(op, sources, count)];
   bool is_known = *slot && (*slot)->op == op && (*slot)->num_uses == count &&
                   info_of(s->fn, result_of(*slot))->block == s->block;
   for (unsigned i = 0; is_known && i < count; i++)

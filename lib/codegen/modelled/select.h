@@ -17,7 +17,9 @@ typedef struct Selector {
   IndexList depths; /* For each new value: the longest chain to it within its block. */
   Value first_new_value;
   Operand ids[NUM_IDS];
-  Inst *recent[RECENT_SLOTS]; /* Some of the block's instructions, by a hash, to be shared. */
+  /* Some of the block's instructions by a hash, to be shared. Copies of constants have their own
+   * slots, where they last longer. */
+  Inst *recent[2][RECENT_SLOTS];
 } Selector;
 
 static inline Operand immediate(const Selector *s, uint32_t number) {
