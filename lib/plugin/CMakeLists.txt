@@ -11,7 +11,7 @@ add_library(gputd-plugin MODULE
 set_target_properties(gputd-plugin PROPERTIES
   PREFIX "" OUTPUT_NAME gputd-llvm CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 target_include_directories(gputd-plugin PRIVATE ${GPUTD_INTERNAL_INCLUDES})
-target_link_libraries(gputd-plugin PRIVATE gputd::llvm gputd::inspect)
+target_link_libraries(gputd-plugin PRIVATE gputd::llvm gputd::inspect ${CMAKE_DL_LIBS})
 target_compile_definitions(gputd-plugin PRIVATE GPUTD_VERSION="${PROJECT_VERSION}")
 # As LLVM itself is built, or its classes would have another layout.
 target_compile_options(gputd-plugin PRIVATE

@@ -3,6 +3,7 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <dlfcn.h>
 #include <llvm-c/Core.h>
 #include <llvm/CodeGen/MachineScheduler.h>
 #include <llvm/Config/llvm-config.h>
@@ -38,20 +39,25 @@ struct Registration {
   MachineSchedRegistry scheduler{name, "Schedule amdgcn code with gputd", create_scheduler};
 };
 
+bool refuse_host(const std::string &host) {
+  std::fprintf(stderr, "error: gputd-llvm.so is built for LLVM %d.%d, but this program has %s\n",
+               LLVM_VERSION_MAJOR, LLVM_VERSION_MINOR, host.c_str());
+  return false;
+}
+
 // Calls nothing in LLVM's C++ interface, which differs between versions.
 bool host_is_compatible() {
-  unsigned major = 0, minor = 0, patch = 0;
-  if (LLVMGetVersion)
-    LLVMGetVersion(&major, &minor, &patch);
-  if (major == LLVM_VERSION_MAJOR && minor == LLVM_VERSION_MINOR)
-    return true;
-  std::fprintf(stderr, "error: gputd-llvm.so is built for LLVM %d.%d, but this program has ",
-               LLVM_VERSION_MAJOR, LLVM_VERSION_MINOR);
-  if (major)
-    std::fprintf(stderr, "LLVM %u.%u\n", major, minor);
-  else
-    std::fputs("an LLVM before 16, or one that takes no plugins\n", stderr);
-  return false;
+  if (!LLVMGetVersion)
+    return refuse_host("an LLVM before 16, or one that takes no plugins");
+  unsigned major, minor, patch;
+  LLVMGetVersion(&major, &minor, &patch);
+  if (major != LLVM_VERSION_MAJOR || minor != LLVM_VERSION_MINOR)
+    return refuse_host("LLVM " + std::to_string(major) + "." + std::to_string(minor));
+  // LLVM defines a symbol that says whether its classes have the members for assertions.
+  if (!dlsym(RTLD_DEFAULT, LLVM_ENABLE_ABI_BREAKING_CHECKS ? "_ZN4llvm23EnableABIBreakingChecksE"
+                                                           : "_ZN4llvm24DisableABIBreakingChecksE"))
+    return refuse_host("a build of it with another setting for assertions");
+  return true;
 }
 
 // `llc -load` and `clang -fplugin` call nothing, so loading must do it.

@@ -11,7 +11,7 @@ import modules
 from harness import Workspace
 from toolchain import THROUGH_PLUGIN, Target, clang_command
 
-WAYS = {"plugin": THROUGH_PLUGIN, "stock": []}
+WAYS: dict[str, list[str]] = {"plugin": THROUGH_PLUGIN, "stock": []}
 Seconds = dict[str, dict[str, float]]  # By file, then by way.
 
 

@@ -14,10 +14,10 @@ import harness
 import measure
 import toolchain
 from code_object import read_kernels
-from cycles_section import choose_launch
+from cycles_section import RECIPES
 from harness import Workspace
 from quality_section import share
-from timed_runs import timed_run
+from timed_runs import choose_launch, timed_run
 from toolchain import SCHEDULER, Failure, Target, compile_command, our_tool
 
 
@@ -45,7 +45,7 @@ def compare_file(name: str, module: Path, target: Target) -> Pairs:
         work.run(compile_command(SCHEDULER, target, module, work / "ours.o", verify=False))
         ours, theirs = read_code(work / "ours.o"), read_code(stock)
         for symbol, kernel in read_kernels(stock).items():
-            if launch := choose_launch(stock, kernel):
+            if launch := choose_launch(stock, kernel, RECIPES):
                 recipe, max_steps, report = launch
                 theirs[symbol].cycles = report["cycles"]
                 ours[symbol].cycles = timed_run(work / "ours.o", kernel, recipe,
