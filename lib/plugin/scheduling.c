@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 /* VCC, flat scratch and XNACK take six SGPRs. The rest is what LLVM's allocator loses to gaps. */
-enum { SPARE_SCALARS = 12, SPARE_VECTORS = 3 };
+enum { SPARE_SCALARS = 22, SPARE_VECTORS = 5 };
 
 typedef struct Range {
   unsigned least, most;

@@ -132,8 +132,8 @@ static void reduce_pressure(Region *region, unsigned file, Pressure goal, Arena 
     refine(region, depth_first(region, scratch), file, goal, scratch);
 }
 
-/* Spends the free registers in steps. A step must pay for itself, because whatever the pressure
- * comes close to, the allocator may pass. */
+/* Spends the free registers in steps. Past the first half a step must pay for itself, because
+ * whatever the pressure comes close to, the allocator may pass. */
 static void hide_latency(Region *region, Pressure budget, Arena *scratch) {
   enum { STEPS = 4, LEAST_GAIN_IN = 32 };
   Candidate best = {region->order, region->cost};
@@ -146,9 +146,9 @@ static void hide_latency(Region *region, Pressure budget, Arena *scratch) {
     uint32_t *order = new_order(region, scratch);
     gt_order_for_latency(&g, allowed, scratch, order);
     Candidate next = candidate(region, region->order, order, scratch);
-    uint32_t price =
-        is_within(next.cost.peak, best.cost.peak) ? 0 : best.cost.cycles / LEAST_GAIN_IN;
-    if (is_within(next.cost.peak, most) && next.cost.cycles < best.cost.cycles - price)
+    bool is_free = step <= STEPS / 2 || is_within(next.cost.peak, best.cost.peak);
+    uint32_t price = is_free ? 0 : best.cost.cycles / LEAST_GAIN_IN;
+    if (is_within(next.cost.peak, most) && next.cost.cycles <= best.cost.cycles - price)
       best = next;
   }
   if (best.order != region->order)

@@ -1,5 +1,6 @@
 /* Instructions that do the work of two or three operations. */
 #include "codegen/amdgcn/select.h"
+#include "ir/emit.h"
 
 #include "td/amdgcn/selection.def"
 
