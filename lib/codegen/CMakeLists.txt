@@ -36,6 +36,7 @@ target_sources(gputd-codegen PRIVATE
   expand_division.c
   expand_exp_log.c
   expand_float.c
+  far_values.c
   induction.c
   liveness.c
   merge.c

@@ -354,7 +354,7 @@ static void resolve_edges_into(const Allocator *a, uint32_t b) {
 }
 
 void gt_allocate_registers(Kernel *fn, Arena *scratch) {
-  gt_liveness(fn, scratch);
+  gt_liveness(fn, scratch, NUM_FILES);
   Demand demand = gt_peak_demand(fn);
   if (exceeds(demand, gt_demand_limit(fn)))
     gt_kernel_fail(fn, GPUTD_ERROR_INVALID, "its registers need the pass 'spill' first");

@@ -10,7 +10,7 @@ typedef struct Need {
 typedef struct Finder {
   Kernel *fn;
   Arena *scratch;
-  uint32_t *first_need;
+  uint32_t *first_need, *last_block;
   LIST(Need) needs;
 } Finder;
 
@@ -22,6 +22,7 @@ static void add_need(Finder *f, Value value, uint32_t block) {
     return;
   LIST_PUSH(f->scratch, f->needs, (Need){block, first});
   f->first_need[value] = f->needs.count;
+  f->last_block[value] = MAX(f->last_block[value], block);
 }
 
 static void find_needs(Finder *f, uint32_t b) {
@@ -51,17 +52,23 @@ static void mark_upwards(const Finder *f, Value value, IndexList *work) {
   }
 }
 
-Liveness *gt_liveness(Kernel *fn, Arena *scratch) {
+Liveness *gt_liveness(Kernel *fn, Arena *scratch, File first_unspilled) {
   if (fn->liveness)
     return fn->liveness;
   fn->liveness = NEW(&fn->arena, Liveness);
   fn->liveness->blocks = NEW_ARRAY(&fn->arena, BlockLiveness, fn->blocks.count);
-  Finder f = {fn, scratch, NEW_ARRAY(scratch, uint32_t, fn->values.count), {0}};
+  Finder f = {fn,
+              scratch,
+              NEW_ARRAY(scratch, uint32_t, fn->values.count),
+              NEW_ARRAY(scratch, uint32_t, fn->values.count),
+              {0}};
   for (uint32_t b = 0; b < fn->blocks.count; b++)
     find_needs(&f, b);
+  for (File file = first_unspilled; file < NUM_FILES; file++)
+    gt_choose_far_values(fn, scratch, file, f.last_block);
   IndexList work = {0};
   for (Value value = 1; value < fn->values.count; value++)
-    if (f.first_need[value])
+    if (f.first_need[value] && !is_far(fn, value))
       mark_upwards(&f, value, &work);
   LiveSet live = new_live_set(fn, scratch);
   for (uint32_t b = 0; b < fn->blocks.count; b++)

@@ -11,11 +11,23 @@ typedef struct BlockLiveness {
 
 struct Liveness {
   BlockLiveness *blocks;
+  /* A far value must be spilled, and is in no block's set. For each value: the last block that may
+   * need it if it is far, else 0. NULL if none is. */
+  uint32_t *far_until;
+  bool has_far[NUM_FILES];
 };
 
 /* The kernel's liveness, found anew if it is out of date. Every OPERAND_LAST flag is then right,
- * apart from those of phi operands. Reordering a block keeps it true after gt_measure_block. */
-Liveness *gt_liveness(Kernel *fn, Arena *scratch);
+ * apart from those of phi operands. Reordering a block keeps it true after gt_measure_block.
+ * The files from `first_unspilled` on may have far values. */
+Liveness *gt_liveness(Kernel *fn, Arena *scratch, File first_unspilled);
+/* A step of that. `last_need` has, for each value, the last block but its own that uses it. */
+void gt_choose_far_values(Kernel *fn, Arena *scratch, File file, const uint32_t *last_need);
+
+static inline bool is_far(const Kernel *fn, Value value) {
+  return fn->liveness->far_until && fn->liveness->far_until[value];
+}
+
 Demand gt_peak_demand(const Kernel *fn);
 
 /* The values alive at one point, for a walk up a block. */

@@ -174,7 +174,7 @@ static void hide_latency(BlockScheduler *s, uint32_t b, Demand budget) {
 
 /* Returns the budget that is left for hiding latency. */
 static Demand lower_demand(BlockScheduler *s, Kernel *fn, Arena *scratch) {
-  gt_liveness(fn, scratch);
+  gt_liveness(fn, scratch, FILE_SCALAR);
   *s = (BlockScheduler){.fn = fn,
                         .scratch = scratch,
                         .live = new_live_set(fn, scratch),

@@ -69,7 +69,8 @@ static uint32_t find_arm(const Sinker *s, BlockRange users, uint32_t b) {
 static bool is_movable_load(const Kernel *fn, const Inst *inst) {
   if (inst->op == OP_INTRINSIC)
     return is_image_intrinsic(&gt_intrinsics[inst->aux]);
-  return inst->op == OP_LOAD && op_of(fn, use_of(inst, 0)) != OP_BUILTIN;
+  return inst->op == OP_LOAD &&
+         (inst->space != GPUTD_SPACE_CONSTANT || op_of(fn, use_of(inst, 0)) != OP_BUILTIN);
 }
 
 /* The vector values that would newly have to live until `arm`, if `inst` took along all that only

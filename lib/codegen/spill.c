@@ -313,6 +313,8 @@ static void spill_file(Kernel *fn, Arena *scratch, File file, int32_t limit) {
                .live_out = new_live_set(fn, scratch),
                .values = NEW_ARRAY(scratch, SpillValue, fn->values.count)};
   weigh_values(&s);
+  for (Value value = 1; value < s.old_count; value++)
+    s.values[value].spilled = is_far(fn, value);
   for (unsigned walk = 0; walk < 2; walk++) {
     s.writing = walk == 1;
     s.slots = (SpillSlots){.arena = scratch};
@@ -321,15 +323,18 @@ static void spill_file(Kernel *fn, Arena *scratch, File file, int32_t limit) {
   }
   for (uint32_t b = 0; b < fn->blocks.count; b++)
     finish_block(&s, b);
+  for (Value value = 1; value < s.old_count; value++)
+    if (is_far(fn, value) && s.values[value].slot)
+      gt_keep_slot_through(&s.slots, slot_of(&s, value), fn->liveness->far_until[value]);
   gt_place_slots(&s.slots, fn, file);
   fn->liveness = NULL;
 }
 
 void gt_spill(Kernel *fn, Arena *scratch) {
   for (File file = 0; file < NUM_FILES; file++) {
-    gt_liveness(fn, scratch);
+    bool has_far = gt_liveness(fn, scratch, file)->has_far[file];
     int32_t limit = gt_demand_limit(fn).in[file];
-    if (gt_peak_demand(fn).in[file] > limit)
+    if (has_far || gt_peak_demand(fn).in[file] > limit)
       spill_file(fn, scratch, file, limit);
   }
 }
