@@ -48,6 +48,7 @@ static void rank_preds(const Walk *w, uint32_t node) {
 /* Returns the end of what it wrote. */
 static uint32_t *visit(const Walk *w, uint32_t root, uint32_t *order) {
   w->stack[0] = root;
+  w->seen[root] = true;
   for (uint32_t height = 1; height;) {
     uint32_t node = w->stack[height - 1];
     if (w->next_pred[node] == w->g->nodes.items[node].first_pred) {
@@ -62,7 +63,9 @@ static uint32_t *visit(const Walk *w, uint32_t root, uint32_t *order) {
   return order;
 }
 
-void gt_order_depth_first(const SchedGraph *g, Arena *scratch, uint32_t *order) {
+/* Starts from each node that `is_root`, in the given order, and from each that nothing follows. */
+static void walk_from_roots(const SchedGraph *g, const bool *is_root, Arena *scratch,
+                            uint32_t *order) {
   uint32_t count = g->num_nodes;
   Walk w = {g,
             NEW_ARRAY(scratch, uint32_t, count),
@@ -75,7 +78,28 @@ void gt_order_depth_first(const SchedGraph *g, Arena *scratch, uint32_t *order) 
     has_succ[g->preds.items[i].node] = true;
   for (uint32_t node = 0; node < count; node++) {
     rank_preds(&w, node);
-    if (!has_succ[node])
+    if (is_root[node] || !has_succ[node])
       order = visit(&w, node, order);
   }
+}
+
+void gt_order_depth_first(const SchedGraph *g, Arena *scratch, uint32_t *order) {
+  walk_from_roots(g, NEW_ARRAY(scratch, bool, g->num_nodes), scratch, order);
+}
+
+static uint32_t size_in(const SchedGraph *g, uint32_t index, unsigned file) {
+  return g->values.items[index].file == file ? g->values.items[index].size : 0;
+}
+
+void gt_order_lazily(const SchedGraph *g, unsigned file, Arena *scratch, uint32_t *order) {
+  bool *stays = NEW_UNINITIALIZED(scratch, bool, g->num_nodes);
+  for (uint32_t node = 0; node < g->num_nodes; node++) {
+    uint32_t written = 0, read = 0;
+    FOR_EACH_OF_NODE (i, g, node, first_def)
+      written += size_in(g, g->defs.items[i], file);
+    FOR_EACH_OF_NODE (i, g, node, first_use)
+      read += size_in(g, g->uses.items[i], file);
+    stays[node] = written <= read;
+  }
+  walk_from_roots(g, stays, scratch, order);
 }

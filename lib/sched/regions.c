@@ -90,6 +90,12 @@ static Candidate depth_first(const Region *region, Arena *scratch) {
   return candidate(region, NULL, order, scratch);
 }
 
+static Candidate lazily(const Region *region, unsigned file, Arena *scratch) {
+  uint32_t *order = new_order(region, scratch);
+  gt_order_lazily(&region->graph, file, scratch, order);
+  return candidate(region, NULL, order, scratch);
+}
+
 static Candidate for_pressure(const Region *region, const uint32_t *base, unsigned file,
                               Arena *scratch) {
   SchedGraph g = renumbered(&region->graph, base, scratch);
@@ -129,10 +135,12 @@ static void reduce_pressure(Region *region, unsigned file, Pressure goal, Arena 
   if (region->cost.peak.in[file] > goal.in[file])
     refine(region, (Candidate){region->order, region->cost}, file, goal, scratch);
   if (region->cost.peak.in[file] > goal.in[file])
+    refine(region, lazily(region, file, scratch), file, goal, scratch);
+  if (region->cost.peak.in[file] > goal.in[file])
     refine(region, depth_first(region, scratch), file, goal, scratch);
 }
 
-/* Spends the free registers in steps. Past the first half a step must pay for itself, because
+/* Spends the free registers in steps. The last one must pay for itself, because
  * whatever the pressure comes close to, the allocator may pass. */
 static void hide_latency(Region *region, Pressure budget, Arena *scratch) {
   enum { STEPS = 4, LEAST_GAIN_IN = 32 };
@@ -146,7 +154,7 @@ static void hide_latency(Region *region, Pressure budget, Arena *scratch) {
     uint32_t *order = new_order(region, scratch);
     gt_order_for_latency(&g, allowed, scratch, order);
     Candidate next = candidate(region, region->order, order, scratch);
-    bool is_free = step <= STEPS / 2 || is_within(next.cost.peak, best.cost.peak);
+    bool is_free = step < STEPS || is_within(next.cost.peak, best.cost.peak);
     uint32_t price = is_free ? 0 : best.cost.cycles / LEAST_GAIN_IN;
     if (is_within(next.cost.peak, most) && next.cost.cycles <= best.cost.cycles - price)
       best = next;
