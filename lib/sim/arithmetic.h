@@ -237,7 +237,7 @@ static inline int32_t exponent_of(double value) {
 static inline double significand_of(double value) {
   double size = fabs(value), lifted = value * 0x1p64, normal = size < 0x1p-1022 ? lifted : value;
   uint64_t bits = (bits_of_double(normal) & ~(UINT64_C(2047) << 52)) | UINT64_C(1022) << 52;
-  return (size > 0) & (size < INFINITY) ? double_of_bits(bits) : value;
+  return ((size > 0) & (size < INFINITY)) ? double_of_bits(bits) : value;
 }
 
 static inline int64_t to_normalized(double value, int64_t least, int64_t most) {

@@ -120,9 +120,10 @@ static void print_sample(Sampler *sampler, const DecodedInst *decoded) {
   }
   const uint8_t *bytes = (const uint8_t *)words;
   DecodedInst again;
-  CHECK_THAT(gt_mc_decode(sampler->decoder, bytes, sizeof *words * count, &again) == DECODE_OK &&
-                 again.dwords == count && memcmp(again.insts, insts, sizeof again.insts) == 0,
-             "%s decodes to something else", text.data);
+  CHECK_EQUAL(gt_mc_decode(sampler->decoder, bytes, sizeof *words * count, &again), DECODE_OK);
+  /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): the decoder clears the padding. */
+  bool is_same = memcmp(again.insts, insts, sizeof again.insts) == 0;
+  CHECK_THAT(is_same && again.dwords == count, "%s decodes to something else", text.data);
   printf("%s ; encoding: [", text.data);
   for (unsigned i = 0; i < 4 * count; i++)
     printf("0x%02x%s", bytes[i], i + 1 < 4 * count ? "," : "]\n");
