@@ -2,6 +2,7 @@
 function(gputd_fuzz_target name)
   gputd_test_executable(fuzz-${name} ${name}.c ${ARGN})
   if(GPUTD_FUZZ)
+    target_sources(fuzz-${name} PRIVATE mutate.c)
     target_link_options(fuzz-${name} PRIVATE -fsanitize=fuzzer)
   else()
     target_sources(fuzz-${name} PRIVATE replay.c)

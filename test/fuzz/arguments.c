@@ -29,7 +29,7 @@ static void add_kernels(gputd_module *module) {
 }
 
 static gputd_sim_program *create_program(void) {
-  gputd_subtarget *st = native_subtarget(0);
+  gputd_subtarget *st = choose_subtarget(0);
   gputd_module *module;
   gputd_sim_program *program = NULL;
   gputd_diagnostic why;

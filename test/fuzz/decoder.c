@@ -4,8 +4,6 @@
 #include "mc/decode.h"
 #include "mc/print.h"
 
-enum { NUM_CHOICES = 8 };
-
 static Trap trap;
 
 typedef struct Machine {
@@ -15,10 +13,10 @@ typedef struct Machine {
 
 static const Machine *machine_for(unsigned choice) {
   static Arena arena = {.trap = &trap};
-  static Machine machines[NUM_CHOICES];
-  Machine *machine = &machines[choice % NUM_CHOICES];
+  static Machine machines[NUM_NATIVE_PROCESSORS];
+  Machine *machine = &machines[choice];
   if (!machine->st) {
-    machine->st = native_subtarget(choice);
+    machine->st = choose_subtarget(choice);
     machine->decoder = gt_mc_create_decoder(&arena, machine->st);
   }
   return machine;
@@ -51,7 +49,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     return 0;
   if (TRAPPED(&trap))
     expect(false, gputd_diagnostic_message(&trap.diagnostic));
-  const Machine *machine = machine_for(data[0]);
+  const Machine *machine = machine_for(data[0] % NUM_NATIVE_PROCESSORS);
   Arena arena = {.trap = &trap};
   for (size_t at = 1; at < size; at += sizeof(uint32_t)) {
     DecodedInst decoded;

@@ -43,12 +43,16 @@ static inline char *take_line(char **text) {
   return line;
 }
 
-/* One of each encoding. The caller destroys it. */
-static inline gputd_subtarget *native_subtarget(size_t choice) {
-  static const char *const names[] = {"gfx1100", "gfx600", "gfx803",  "gfx900",
-                                      "gfx90a",  "gfx942", "gfx1030", "gfx1201"};
+/* One of each encoding, and then of each modelled pipeline. */
+enum { NUM_NATIVE_PROCESSORS = 8, NUM_PROCESSORS = 13 };
+
+/* The caller destroys it. */
+static inline gputd_subtarget *choose_subtarget(size_t index) {
+  static const char *const names[NUM_PROCESSORS] = {
+      "gfx1100", "gfx600",  "gfx803", "gfx900", "gfx90a", "gfx942", "gfx1030",
+      "gfx1201", "cypress", "cayman", "gen9",   "sm_13",  "sm_61"};
   gputd_subtarget *st;
-  gputd_subtarget_create(names[choice % (sizeof names / sizeof *names)], NULL, &st, NULL);
+  gputd_subtarget_create(names[index], NULL, &st, NULL);
   expect(st, "the processor exists");
   return st;
 }
