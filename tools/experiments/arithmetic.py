@@ -19,12 +19,11 @@ PEAKS = {
     "mi250x": ("MI250X", 47870, 47870, 5984),
     "rx7900xtx": ("RX 7900 XTX", 61440, 960, 3840),
 }
-# From clpeak's results. The MI250X's are twice one die's.
+# From clpeak's results. The MI250X's are twice one die's, and its FP32 is left out as packed.
 CLPEAK = {
     "fp32": {"hd5870": 2139, "hd6970": 2601, "uhd630": 451},
     "fp64": {"hd5870": 541, "hd6970": 672, "uhd630": 113.6, "mi250x": 39862},
 }
-PACKED_PEAK, PACKED_CLPEAK = 95740, 79876
 
 
 def peaks(lab: Laboratory) -> Iterator[Figure]:
@@ -36,9 +35,6 @@ def peaks(lab: Laboratory) -> Iterator[Figure]:
         rows = [Row(name, max(per_second(lab.sustain(kernel, device), kind) for kernel in kernels),
                     published[index], [str(CLPEAK[kind].get(device, ""))] if kind in CLPEAK else [])
                 for device, (name, *published) in PEAKS.items()]
-        if kind == "fp32":
-            rows.append(Row("MI250X, packed", per_second(lab.sustain("packed_mad32", "mi250x"), kind),
-                            PACKED_PEAK, [str(PACKED_CLPEAK)]))
         yield Figure(f"peak-{kind}", title, unit, rows, ["clpeak"] * (kind in CLPEAK),
                      is_relative=True)
 

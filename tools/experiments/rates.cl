@@ -14,7 +14,6 @@
 
 RATE(mad32, float, 8, 64, mad(x[i], x[i], 0.125f))
 RATE(wide_mad32, float, 20, 28, mad(x[i], x[i], 0.125f))
-RATE(packed_mad32, float2, 8, 32, mad(x[i], x[i], 0.125f))
 RATE(mul32, float, 8, 64, x[i] * x[i])
 RATE(mad_and_mul32, float, 8, 64, i % 2 ? x[i] * x[i] : mad(x[i], x[i], 0.125f))
 RATE(one_chain32, float, 1, 256, mad(x[i], x[i], 0.125f))
