@@ -23,6 +23,7 @@ target_sources(gputd-codegen PRIVATE
   amdgcn/select_intrinsics.c
   amdgcn/select_memory.c
   amdgcn/select_operands.c
+  amdgcn/select_packed.c
   amdgcn/select_patterns.c
   amdgcn/waits.c
   bank.c

@@ -37,9 +37,10 @@ enum {
   OPERAND_ABS = MOD_ABS,
   OPERAND_LITERAL = MOD_LITERAL,
   OPERAND_HIGH = MOD_HIGH,
-  OPERAND_MODIFIERS = OPERAND_NEG | OPERAND_ABS | OPERAND_LITERAL | OPERAND_HIGH,
-  OPERAND_PLACED = 1 << 4, /* `reg` is valid. With no value, the operand is that very register. */
-  OPERAND_LAST = 1 << 5    /* The value's last use, or a result that nothing uses. */
+  OPERAND_LOW = MOD_LOW,
+  OPERAND_MODIFIERS = OPERAND_NEG | OPERAND_ABS | OPERAND_LITERAL | OPERAND_HIGH | OPERAND_LOW,
+  OPERAND_PLACED = 1 << 5, /* `reg` is valid. With no value, the operand is that very register. */
+  OPERAND_LAST = 1 << 6    /* The value's last use, or a result that nothing uses. */
 };
 
 typedef struct Operand {

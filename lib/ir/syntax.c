@@ -168,6 +168,7 @@ const Word gt_register_names[NUM_REGISTER_NAMES] = {
 const Word gt_modifier_names[NUM_MODIFIER_NAMES] = {{"neg", OPERAND_NEG},
                                                     {"abs", OPERAND_ABS},
                                                     {"literal", OPERAND_LITERAL},
-                                                    {"high", OPERAND_HIGH}};
+                                                    {"high", OPERAND_HIGH},
+                                                    {"both_low", OPERAND_LOW}};
 
 const char *const gt_variance_prefixes[DIVERGENT + 1] = {"i", "s", "u", "v"};

@@ -37,7 +37,7 @@ typedef struct Word {
   unsigned number;
 } Word;
 
-enum { NUM_REGISTER_NAMES = 9, NUM_MODIFIER_NAMES = 4 };
+enum { NUM_REGISTER_NAMES = 9, NUM_MODIFIER_NAMES = 5 };
 /* Ascending. A register is the last name at or below it, and an index from there. */
 extern const Word gt_register_names[NUM_REGISTER_NAMES];
 extern const Word gt_modifier_names[NUM_MODIFIER_NAMES];

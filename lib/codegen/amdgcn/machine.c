@@ -111,6 +111,8 @@ void gt_to_mc(const Kernel *fn, const Inst *inst, McInst *mc) {
     mc->defs[i] = to_mc_operand(fn, defs_of(inst)[i], desc->defs[i]);
   for (unsigned i = 0; i < mc->num_uses; i++)
     mc->uses[i] = to_mc_operand(fn, uses_of(inst)[i], desc->uses[i]);
+  for (unsigned i = 0; desc->kind == KIND_PACKED && i < mc->num_uses; i++)
+    mc->uses[i].mods |= mc->uses[i].mods & MOD_NEG ? MOD_NEG_HIGH : 0;
   if (inst->num_uses > FIRST_SCATTERED_USE)
     add_scattered(inst, mc);
   if (inst->imm || (inst->flags & (USES_DPP | USES_DPP8)))

@@ -87,7 +87,7 @@ static inline const Inst *absorbable(const Selector *s, Value value) {
   return info->block == s->generic_block ? info->def : NULL;
 }
 
-/* Arithmetic: select_alu.c, and select_{float,half,patterns}.c behind it */
+/* Arithmetic: select_alu.c, and select_{float,half,packed,patterns}.c behind it */
 
 Operand gt_select_pure(Selector *s, const Inst *inst);
 Operand gt_add(Selector *s, Operand a, Operand b); /* Of 1 or 2 dwords. */
@@ -95,9 +95,13 @@ Condition gt_condition(Selector *s, Value uniform);
 Operand gt_merge_masks(Selector *s, Operand condition, Operand if_true, Operand if_false);
 /* The value of which `value` is the bitwise inverse, or 0. */
 Value gt_inverted(const Selector *s, Value value);
+/* The half that a single is exactly, or 0. */
+Value gt_as_half(const Selector *s, Value single);
 /* These return an absent operand for an instruction that is not theirs. */
 Operand gt_select_float(Selector *s, const Inst *inst);
 Operand gt_select_half(Selector *s, const Inst *inst);
+/* Two floats of 16 or 32 bits, side by side. */
+Operand gt_select_packed(Selector *s, Value low, Value high, unsigned bits);
 Operand gt_select_pattern(Selector *s, const Inst *inst);
 /* The vector unit multiplies short factors at four times the speed. */
 unsigned gt_effective_op(const Selector *s, const Inst *inst);

@@ -198,8 +198,9 @@ static Operand select_by_row(Selector *s, const Inst *inst) {
   const uint8_t *types = gt_inst_descs[opcode].uses;
   Operand sources[3];
   for (unsigned i = 0; i < count; i++)
-    sources[i] = types[i] == TYPE_F32 || types[i] == TYPE_F64 ? gt_float_source(s, use_of(inst, i))
-                                                              : gt_operand_of(s, inst, op, i);
+    sources[i] = !is_scalar && (types[i] == TYPE_F32 || types[i] == TYPE_F64)
+                     ? gt_float_source(s, use_of(inst, i))
+                     : gt_operand_of(s, inst, op, i);
   if (opcode == AMD_v_bcnt_u32_b32)
     sources[count++] = number(s, 0);
   bool saturates = inst->op >= OP_UADD_SAT && inst->op <= OP_SSUB_SAT;
@@ -219,7 +220,9 @@ static Operand select_arithmetic(Selector *s, const Inst *inst) {
   Operand result = {0};
   if (has_trait(op, FLOAT) && s->fn->module->optimize)
     result = gt_select_half(s, inst);
-  if (has_trait(op, FLOAT) && is_absent(result))
+  bool is_sign_change = op == OP_FNEG || op == OP_FABS;
+  if (has_trait(op, FLOAT) && is_absent(result) &&
+      (is_sign_change || variance_of(s->in, result_of(inst)) != SCALAR))
     result = gt_select_float(s, inst);
   if (is_absent(result) && s->fn->module->optimize)
     result = gt_select_pattern(s, inst);

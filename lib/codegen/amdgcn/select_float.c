@@ -119,6 +119,24 @@ static Operand select_canonicalize(Selector *s, const Inst *inst) {
   return ALU(s, BY_WIDTH(a, v_mul), one(s, a), a);
 }
 
+/* The first chips take an infinity or a NaN apart like any number. */
+static Operand select_frexp(Selector *s, const Inst *inst) {
+  enum { FINITE_CLASSES = 0x1f8 };
+  if (gt_has_feature(s->fn->st, FEATURE_CI_INSTS))
+    return (Operand){0};
+  Operand a = gt_source(s, use_of(inst, 0)), halves[2];
+  Operand is_finite = ALU(s, BY_WIDTH(a, v_cmp_class), a, number(s, FINITE_CLASSES));
+  if (inst->op == OP_FREXP_EXP) {
+    Operand exponent = ALU(s, BY_WIDTH(a, v_frexp_exp_i32), a);
+    return ALU(s, AMD_v_cndmask_b32, number(s, 0), exponent, is_finite);
+  }
+  Operand mantissa = ALU(s, BY_WIDTH(a, v_frexp_mant), a);
+  for (unsigned i = 0; i < a.dwords; i++)
+    halves[i] = ALU(s, AMD_v_cndmask_b32, gt_slice(s->fn, a, i, 1), gt_slice(s->fn, mantissa, i, 1),
+                    is_finite);
+  return gt_collect(s, FILE_VECTOR, halves, a.dwords);
+}
+
 static bool has_literal(const Selector *s, const Inst *inst) {
   for (unsigned i = 0; i < inst->num_uses; i++) {
     unsigned type = inst_desc(inst)->uses[i];
@@ -182,6 +200,9 @@ Operand gt_select_float(Selector *s, const Inst *inst) {
     return select_multiply_add(s, inst);
   case OP_FDIV:
     return select_division(s, inst);
+  case OP_FREXP_MANT:
+  case OP_FREXP_EXP:
+    return select_frexp(s, inst);
   case OP_FMED3:
     return select_median(s, use_of(inst, 0), use_of(inst, 1), use_of(inst, 2));
   case OP_FMIN:

@@ -7,20 +7,20 @@
 #define AS_ROW(op, opcode) [OP_##op] = AMD_##opcode,
 static const uint16_t half_opcodes[LAST_PURE_OP + 1] = {HALF_FORMS(AS_ROW)};
 
-/* Absent unless the single is 0 or a normal half. */
-static Operand narrow_constant(const Selector *s, uint32_t single) {
+/* 0 unless the single is zero or a normal half. */
+static Value narrow_constant(const Selector *s, uint32_t single) {
   enum { LOST_BITS = 13, BIAS_DIFFERENCE = (127 - 15) << 10, LEAST = 0x400, INFINITE = 0x7c00 };
   uint32_t magnitude = single & INT32_MAX, half = (magnitude >> LOST_BITS) - BIAS_DIFFERENCE;
   if (magnitude && ((magnitude & low_mask(LOST_BITS)) || half < LEAST || half >= INFINITE))
-    return (Operand){0};
-  return number(s, (single ^ magnitude) >> 16 | (magnitude ? half : 0));
+    return 0;
+  return constant(s->fn, 32, (single ^ magnitude) >> 16 | (magnitude ? half : 0));
 }
 
-static Operand half_source(Selector *s, Value single) {
+Value gt_as_half(const Selector *s, Value single) {
   if (is_constant(single))
     return narrow_constant(s, (uint32_t)constant_value(s->in, single));
   const Inst *widening = defined_by(s->in, single, OP_FROM_HALF);
-  return widening ? gt_source(s, use_of(widening, 0)) : (Operand){0};
+  return widening ? use_of(widening, 0) : 0;
 }
 
 Operand gt_select_half(Selector *s, const Inst *inst) {
@@ -36,9 +36,10 @@ Operand gt_select_half(Selector *s, const Inst *inst) {
     return (Operand){0};
   Operand sources[2];
   for (unsigned i = 0; i < inst->num_uses; i++) {
-    sources[i] = half_source(s, use_of(inst, i));
-    if (is_absent(sources[i]))
-      return sources[i];
+    Value half = gt_as_half(s, use_of(inst, i));
+    if (!half)
+      return (Operand){0};
+    sources[i] = gt_source(s, half);
   }
   return *defs_of(gt_alu_inst(s, opcode, sources, inst->num_uses, 0));
 }

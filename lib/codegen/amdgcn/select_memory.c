@@ -239,9 +239,15 @@ void gt_select_load(Selector *s, const Inst *load) {
 
 static Operand collect_data(Selector *s, const Inst *store, unsigned first, unsigned dwords) {
   Operand parts[MAX_VECTOR_DWORDS];
-  for (unsigned i = 0; i < dwords; i++)
-    parts[i] = gt_source(s, use_of(store, 1 + first + i));
-  return gt_collect(s, FILE_VECTOR, parts, dwords);
+  unsigned count = 0;
+  for (unsigned at = 1 + first, end = at + dwords; at < end; at += parts[count++].dwords) {
+    parts[count] = at + 1 < end && (at - first) % 2
+                       ? gt_select_packed(s, use_of(store, at), use_of(store, at + 1), 32)
+                       : (Operand){0};
+    if (is_absent(parts[count]))
+      parts[count] = gt_source(s, use_of(store, at));
+  }
+  return gt_collect(s, FILE_VECTOR, parts, count);
 }
 
 void gt_select_store(Selector *s, const Inst *store) {
