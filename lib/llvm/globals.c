@@ -140,7 +140,10 @@ static void add_global(Importer *im, LLVMValueRef variable, unsigned index,
   char unnamed[32];
   snprintf(unnamed, sizeof unnamed, "__unnamed_%u", index);
   const char *name = *name_of(variable) ? name_of(variable) : unnamed;
-  bool is_exported = is_external(variable) && LLVMGetVisibility(variable) != LLVMHiddenVisibility;
+  LLVMLinkage linkage = LLVMGetLinkage(variable);
+  bool is_inline = linkage == LLVMLinkOnceAnyLinkage || linkage == LLVMLinkOnceODRLinkage;
+  bool is_exported =
+      (is_external(variable) || is_inline) && LLVMGetVisibility(variable) != LLVMHiddenVisibility;
   unsigned flags = (LLVMIsGlobalConstant(variable) ? 0 : GPUTD_GLOBAL_WRITABLE) |
                    (is_exported ? GPUTD_GLOBAL_EXPORTED : 0);
   gputd_global *global = NEW(&im->module_arena, gputd_global);

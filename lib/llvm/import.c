@@ -116,13 +116,13 @@ LLVMValueRef gputd_llvm_next_omitted(LLVMModuleRef source, LLVMValueRef previous
 }
 
 /* One that is hidden, or that has callers here, is a helper that its author did not make static.
- * Clang hides none for r600 and nvptx. */
+ * A weak one is a header's, as HIP's __cxa_pure_virtual is, and other modules have their own. */
 static void check_omissions(Importer *im, bool has_kernels) {
   for (LLVMValueRef f = NULL; (f = gputd_llvm_next_omitted(im->source, f));) {
     im->subject = f;
     bool is_helper = LLVMGetVisibility(f) == LLVMHiddenVisibility || LLVMGetFirstUse(f) ||
                      im->dialect != DIALECT_AMDGCN;
-    if (!has_kernels || !is_helper)
+    if ((!has_kernels || !is_helper) && LLVMGetLinkage(f) != LLVMWeakAnyLinkage)
       gt_ll_refuse(im, "it is exported but is not a kernel, and only kernels are compiled");
   }
 }

@@ -1,7 +1,6 @@
 target_sources(gputd-machine PRIVATE
   bundles.c
   depth_first.c
-  eager.c
   latency.c
   measure.c
   pressure.c

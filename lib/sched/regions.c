@@ -11,6 +11,14 @@ typedef struct Candidate {
   SchedCost cost;
 } Candidate;
 
+static Pressure larger(Pressure a, Pressure b) {
+  return (Pressure){{MAX(a.in[0], b.in[0]), MAX(a.in[1], b.in[1])}};
+}
+
+static bool is_within(Pressure pressure, Pressure most) {
+  return pressure.in[0] <= most.in[0] && pressure.in[1] <= most.in[1];
+}
+
 static int32_t capacity(const SchedGoal *goal, unsigned file, unsigned waves) {
   const gputd_subtarget *st = goal->st;
   if (file == GPUTD_SCHED_VECTOR)
@@ -96,22 +104,6 @@ static Candidate lazily(const Region *region, unsigned file, Arena *scratch) {
   return candidate(region, NULL, order, scratch);
 }
 
-static Candidate for_pressure(const Region *region, const uint32_t *base, unsigned file,
-                              Arena *scratch) {
-  SchedGraph g = renumbered(&region->graph, base, scratch);
-  uint32_t *order = new_order(region, scratch);
-  gt_order_for_pressure(&g, file, scratch, order);
-  return candidate(region, base, order, scratch);
-}
-
-static Candidate eagerly(const Region *region, const uint32_t *base, Pressure free_up_to,
-                         Arena *scratch) {
-  SchedGraph g = renumbered(&region->graph, base, scratch);
-  uint32_t *order = new_order(region, scratch);
-  gt_order_eagerly(&g, free_up_to, scratch, order);
-  return candidate(region, base, order, scratch);
-}
-
 /* Takes an order that lowers the file's peak. Returns whether that is still above the goal. */
 static bool offer(Region *region, Candidate offered, unsigned file, Pressure goal) {
   Pressure most = larger(region->cost.peak, goal);
@@ -124,11 +116,12 @@ static bool offer(Region *region, Candidate offered, unsigned file, Pressure goa
 /* Each orderer breaks its ties by the order that it starts from, so they take turns. */
 static void refine(Region *region, Candidate next, unsigned file, Pressure goal, Arena *scratch) {
   enum { TURNS = 4 };
-  Pressure free_up_to = goal;
-  free_up_to.in[file] = 0;
-  for (unsigned turn = 0; offer(region, next, file, goal) && turn < TURNS; turn++)
-    next = turn % 2 ? for_pressure(region, next.order, file, scratch)
-                    : eagerly(region, next.order, free_up_to, scratch);
+  for (unsigned turn = 0; offer(region, next, file, goal) && turn < TURNS; turn++) {
+    SchedGraph g = renumbered(&region->graph, next.order, scratch);
+    uint32_t *order = new_order(region, scratch);
+    (turn % 2 ? gt_order_for_pressure : gt_order_for_early_release)(&g, file, scratch, order);
+    next = candidate(region, next.order, order, scratch);
+  }
 }
 
 static void reduce_pressure(Region *region, unsigned file, Pressure goal, Arena *scratch) {

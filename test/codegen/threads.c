@@ -8,12 +8,10 @@ enum { THREADS = 4, JOBS = 20 };
 
 static gputd_subtarget *subtargets[COUNT_OF(program_targets)];
 
-static uint64_t hash_of_code(const Program *program, const gputd_subtarget *st) {
-  gputd_module *module;
+/* Compiles and destroys it, and returns a hash of its code. */
+static uint64_t consume(gputd_module *module) {
   const void *code;
   size_t size;
-  CHECK_EQUAL(gputd_module_create(st, NULL, &module, NULL), GPUTD_OK);
-  build_kernel(module, "k", program);
   CHECK_EQUAL(gputd_compile(module, NULL), GPUTD_OK);
   CHECK_EQUAL(gputd_module_write(module, runnable_format(module), &code, &size, NULL), GPUTD_OK);
   uint64_t hash = 0;
@@ -28,10 +26,36 @@ static void *compile_all(void *hashes) {
   CHECK(program);
   for (unsigned job = 0; job < JOBS; job++) {
     invent_program(program, job, 8);
-    ((uint64_t *)hashes)[job] = hash_of_code(program, subtargets[job % COUNT_OF(subtargets)]);
+    gputd_module *module;
+    CHECK(!gputd_module_create(subtargets[job % COUNT_OF(subtargets)], NULL, &module, NULL));
+    build_kernel(module, "k", program);
+    ((uint64_t *)hashes)[job] = consume(module);
   }
   free(program);
   return NULL;
+}
+
+static void *compile_kernel(void *kernel) {
+  CHECK_EQUAL(gputd_compile_kernel(kernel, NULL), GPUTD_OK);
+  return NULL;
+}
+
+static void kernels_of_one_module_compile_at_once(const gputd_subtarget *st) {
+  static Program program;
+  gputd_module *modules[2];
+  for (unsigned m = 0; m < 2; m++) {
+    CHECK_EQUAL(gputd_module_create(st, NULL, &modules[m], NULL), GPUTD_OK);
+    for (unsigned i = 0; i < THREADS; i++) {
+      invent_program(&program, i, 8);
+      build_kernel(modules[m], (char[]){(char)('a' + i), 0}, &program);
+    }
+  }
+  pthread_t threads[THREADS];
+  for (unsigned i = 0; i < THREADS; i++)
+    CHECK(!pthread_create(&threads[i], NULL, compile_kernel, gputd_module_kernel(modules[0], i)));
+  for (unsigned i = 0; i < THREADS; i++)
+    CHECK(!pthread_join(threads[i], NULL));
+  CHECK(consume(modules[0]) == consume(modules[1]));
 }
 
 int main(void) {
@@ -46,7 +70,9 @@ int main(void) {
   compile_all(alone);
   for (unsigned i = 0; i < THREADS; i++)
     CHECK(memcmp(hashes[i], alone, sizeof alone) == 0);
-  for (size_t i = 0; i < COUNT_OF(subtargets); i++)
+  for (size_t i = 0; i < COUNT_OF(subtargets); i++) {
+    kernels_of_one_module_compile_at_once(subtargets[i]);
     gputd_subtarget_destroy(subtargets[i]);
+  }
   return 0;
 }

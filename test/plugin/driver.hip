@@ -10,6 +10,10 @@
 // RUN:   %strict -c %s -o %t.hsaco
 // RUN: gputd run %t.hsaco --global 2 --local 2 --arg i32[]:1,2 --print 0:i32 | grep "7 14"
 //
+// The host finds an inline variable by its name.
+// RUN: llvm-readelf --dyn-syms %t.hsaco | grep -w factor
+// RUN: %hip --offload-arch=gfx1100 %strict -O0 -c %s -o %t.o
+//
 // These leave code generation to the linker.
 // DEFINE: %{compile} = %hip --offload-arch=gfx1100 -c %s -o %t.o
 // RUN: not %{compile} %strict -fgpu-rdc 2>&1 | FileCheck %s --check-prefix=LINKER -DKIND=error
@@ -27,7 +31,10 @@ struct dim3 {
 };
 extern "C" int hipLaunchKernel(const void *, dim3, dim3, void **, unsigned long, void *);
 
-__attribute__((device)) int factor = 7;
+__attribute__((device, weak, visibility("default"))) void from_a_header() {
+}
+
+inline __attribute__((device)) int factor = 7;
 
 __attribute__((global)) void scale(int *data) {
   data[__builtin_amdgcn_workitem_id_x()] *= factor;
