@@ -86,7 +86,8 @@ Value gt_widen_half(Emitter *e, const Expr *old) {
     return classify(e, use[0], use[1]);
   case OP_FMA:
   case OP_FMULADD:
-    if (gt_has_feature(e->fn->st, FEATURE_16_BIT_INSTS))
+    /* A modelled target may have no doubles, and expands this itself. */
+    if (gt_has_feature(e->fn->st, FEATURE_16_BIT_INSTS) || e->fn->module->isa)
       return op3(e, OP_HALF_FMA, use[0], use[1], use[2]);
     return old->op == OP_FMA ? fused_in_doubles(e, use) : compute_in_floats(e, old, use);
   default:

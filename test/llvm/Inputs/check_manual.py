@@ -1,4 +1,4 @@
-"""Compares the intrinsics in docs/llvm-input.md with those in the preprocessed tables."""
+"""Compares the intrinsics in the manual with those in the preprocessed tables."""
 
 import re
 import subprocess
@@ -31,6 +31,8 @@ def preprocessed(path):
 
 general, amdgcn = (root / "docs/llvm-input.md").read_text().split("## Intrinsics")[1].split("These")
 documented = listed(general, "") - {"double"} | listed(amdgcn, "amdgcn.")
+foreign = (root / "docs/modelled.md").read_text().split("`llvm.` |")[1].split("\n\n")[0]
+documented |= listed(foreign, "")
 implemented = {name for path in root.glob("lib/llvm/intrinsics_*.c")
                for name in re.findall(r'\.name = "(.*?)"', preprocessed(path))}
 names = preprocessed(root / "lib/ir/intrinsics.c").rpartition("gt_intrinsic_names")[2].split("}")[0]
