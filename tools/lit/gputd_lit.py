@@ -19,18 +19,18 @@ from typing import Any
 INSTALLED_PREFIX = Path(__file__).resolve().parent.parent.parent.parent
 
 
-def describe(gputd: Path, target: str, mattr: list[str], lit_config: Any) -> Any:
-    result = subprocess.run([gputd, "info", target, *mattr, "--json"],
-                            capture_output=True, text=True)
+def ask(gputd: Path, arguments: list[str], lit_config: Any) -> Any:
+    result = subprocess.run([gputd, *arguments, "--json"], capture_output=True, text=True)
     if result.returncode:
         lit_config.fatal(result.stderr.strip())
     return json.loads(result.stdout)
 
 
-def features_of(description: Any) -> set[str]:
+def features_of(description: Any, database: Any) -> set[str]:
     values = description["values"]
-    names = {values["processor"], values["family"], values["level"], f"wave{values['wave-size']}",
-             *description["features"]}
+    names = {values["processor"], values["family"], values["level"], f"wave{values['wave-size']}"}
+    for feature in description["features"]:
+        names |= {feature, *database["features"][feature]["aliases"]}
     return {"gputd", *(f"gputd-{name}" for name in names)}
 
 
@@ -61,8 +61,8 @@ def configure(config: Any, lit_config: Any, target: str, mattr: str = "",
     target = lit_config.params.get("gputd_target", target)
     flags = [f"-mattr={mattr}"] if mattr else []
     gputd, compiler, plugin = root / "bin" / "gputd", root / "bin" / "gputd-llc", find_plugin(root)
-    description = describe(gputd, target, flags, lit_config)
-    config.available_features |= features_of(description)
+    description = ask(gputd, ["info", target, *flags], lit_config)
+    config.available_features |= features_of(description, ask(gputd, ["export"], lit_config))
 
     # Where one name starts with another, the longer comes first.
     words: dict[str, list[object]] = {

@@ -7,7 +7,8 @@
 // CHECK: "name": "reverse"
 // CHECK: "lds_bytes": 32768
 // CHECK: "waves_per_simd": 8
-// CHECK: "limiters": ["lds"]
+// CHECK: "limiters": [
+// CHECK-NEXT: "lds"
 
 __attribute__((reqd_work_group_size(256, 1, 1))) kernel void reverse(global float *data) {
   local float tile[8192];
