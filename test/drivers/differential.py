@@ -153,7 +153,8 @@ def launch(program: Path, kernel: Metadata, recipe: Recipe, prefix: Path,
     command = launch_command(program, kernel[".name"],
                              [math.prod(pair) for pair in zip(local_size, [*recipe.workgroups, 1])],
                              local_size, spellings, saved)
-    command += ["--max-steps", str(MAX_STEPS * slowness)]
+    # A generated launch can make workgroups race.
+    command += ["--threads", "1", "--max-steps", str(MAX_STEPS * slowness)]
     run(command)
     return Run(command, {index: read_saved(path, spellings[index])
                          for index, path in saved.items()})

@@ -26,6 +26,7 @@ static void run(gputd_sim_launch *launch) {
   gputd_sim_set(launch, GPUTD_SIM_ALLOW_UNDEFINED, 1, NULL);
   gputd_sim_set(launch, GPUTD_SIM_ALLOW_RACES, 1, NULL);
   gputd_sim_set(launch, GPUTD_SIM_MAX_STEPS, MAX_STEPS, NULL);
+  gputd_sim_set(launch, GPUTD_SIM_TIMING, 1, NULL);
   const uint32_t work_items = 64;
   gputd_diagnostic why;
   accepted(gputd_sim_run(launch, 1, &work_items, &work_items, NULL, &why), &why);

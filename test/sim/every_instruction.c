@@ -19,7 +19,9 @@ static gputd_status run(const SmallFile *file, gputd_diagnostic *diagnostic) {
   CHECK_EQUAL(gputd_sim_create_launch(program, NULL, &launch, NULL), GPUTD_OK);
   CHECK_EQUAL(gputd_sim_set(launch, GPUTD_SIM_ALLOW_UNDEFINED, true, NULL), GPUTD_OK);
   CHECK_EQUAL(gputd_sim_set(launch, GPUTD_SIM_MAX_STEPS, 100, NULL), GPUTD_OK);
+  CHECK_EQUAL(gputd_sim_set(launch, GPUTD_SIM_TIMING, true, NULL), GPUTD_OK);
   gputd_status status = gputd_sim_run(launch, 1, &work_items, &work_items, NULL, diagnostic);
+  CHECK((status == GPUTD_OK) == (gputd_sim_cycles(launch) > 0));
   gputd_sim_destroy_launch(launch);
   gputd_sim_unload(program);
   return status;

@@ -62,6 +62,7 @@ static void run(gputd_sim_launch *launch, Registers *registers) {
     group = gt_create_workgroup(launch, &grid, executor);
     gt_run_workgroup(group, &grid, 0, NULL);
   }
+  CHECK(group);
   const Wave *wave = (const Wave *)group->waves[0];
   memcpy(registers->vectors, wave->vectors, sizeof registers->vectors);
   memcpy(registers->scalars, wave->scalars, sizeof registers->scalars);

@@ -89,8 +89,8 @@ def report(pairs: dict[str, tuple[Cost, Cost]], worst: int) -> None:
     def row(title: str, field: str) -> list[object]:
         ratios = [getattr(ours, field) / getattr(theirs, field) for ours, theirs in pairs.values()
                   if getattr(ours, field) and getattr(theirs, field)]
-        return [title, len(ratios), *(f"{statistic(ratios):.3f}x" if ratios else "-"
-                                      for statistic in (geometric_mean, min, max))]
+        summary = [geometric_mean(ratios), min(ratios), max(ratios)] if ratios else []
+        return [title, len(ratios), *([f"{ratio:.3f}x" for ratio in summary] or ["-"] * 3)]
 
     measure.table(["gputd over llc", "kernels", "geometric mean", "least", "most"],
                   row("simulated cycles", "cycles"), row("llvm-mca, hot blocks", "mca_cycles"),

@@ -52,11 +52,12 @@ def run(options: argparse.Namespace) -> object:
             pairs |= result
         figures[str(target)] = pairs
         ratios = {name: ours / theirs for name, (ours, theirs) in pairs.items()}
-        if not ratios:
+        values = list(ratios.values())
+        if not values:
             continue
         measure.table(["kernels", f"within {TOLERANCE:.0%}", "median", "least", "most"],
                       [len(ratios), sum(abs(ratio - 1) <= TOLERANCE for ratio in ratios.values()),
-                       *(f"{statistic(ratios.values()):.3f}x" for statistic in (median, min, max))])
+                       *(f"{ratio:.3f}x" for ratio in (median(values), min(values), max(values)))])
         furthest = sorted(ratios, key=lambda name: -abs(ratios[name] - 1))[:options.worst]
         measure.table(["furthest apart", "gputd", "llvm-mca"],
                       *([name, *pairs[name]] for name in furthest))

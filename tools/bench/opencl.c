@@ -9,16 +9,16 @@
 
 enum { MAX_FILE_BYTES = 1 << 22, WORKGROUP_SIZE = 256 };
 
-static void require(int holds, const char *what) {
-  if (holds)
-    return;
+static _Noreturn void fail(const char *what) {
   fprintf(stderr, "bench-opencl: error: cannot %s\n", what);
   exit(1);
 }
 
+#define REQUIRE(condition, what) ((condition) ? (void)0 : fail(what))
+
 static size_t read_file(const char *path, char *data) {
   FILE *file = fopen(path, "rb");
-  require(file != NULL, "open an input");
+  REQUIRE(file != NULL, "open an input");
   size_t size = fread(data, 1, MAX_FILE_BYTES - 1, file);
   fclose(file);
   return size;
@@ -29,7 +29,7 @@ static double time_launch(cl_command_queue queue, cl_kernel kernel, size_t work_
   struct timespec start, end;
   clSetKernelArg(kernel, 2, sizeof n, &n);
   clock_gettime(CLOCK_MONOTONIC, &start);
-  require(!clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &work_items, &local, 0, NULL, NULL) &&
+  REQUIRE(!clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &work_items, &local, 0, NULL, NULL) &&
               !clFinish(queue),
           "run the kernel");
   clock_gettime(CLOCK_MONOTONIC, &end);
@@ -38,12 +38,12 @@ static double time_launch(cl_command_queue queue, cl_kernel kernel, size_t work_
 
 int main(int argc, char **argv) {
   static char source[MAX_FILE_BYTES], data[MAX_FILE_BYTES];
-  require(argc == 7, "do without SOURCE KERNEL WORK-ITEMS N INPUT OUTPUT");
+  REQUIRE(argc == 7, "do without SOURCE KERNEL WORK-ITEMS N INPUT OUTPUT");
   size_t work_items = strtoul(argv[3], NULL, 10), out_bytes = work_items * sizeof(cl_float);
-  require(out_bytes <= MAX_FILE_BYTES, "have that many work-items");
+  REQUIRE(out_bytes <= MAX_FILE_BYTES, "have that many work-items");
   cl_platform_id platform;
   cl_device_id device;
-  require(!clGetPlatformIDs(1, &platform, NULL) &&
+  REQUIRE(!clGetPlatformIDs(1, &platform, NULL) &&
               !clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL),
           "find an OpenCL device");
   cl_context context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
@@ -51,7 +51,7 @@ int main(int argc, char **argv) {
   size_t length = read_file(argv[1], source);
   cl_program program =
       clCreateProgramWithSource(context, 1, &(const char *){source}, &length, NULL);
-  require(!clBuildProgram(program, 1, &device, "", NULL, NULL), "build the program");
+  REQUIRE(!clBuildProgram(program, 1, &device, "", NULL, NULL), "build the program");
   cl_kernel kernel = clCreateKernel(program, argv[2], NULL);
   cl_mem in = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, read_file(argv[5], data), data, NULL);
   cl_mem out = clCreateBuffer(context, CL_MEM_READ_WRITE, out_bytes, NULL, NULL);
@@ -62,6 +62,8 @@ int main(int argc, char **argv) {
   printf("%.9f\n", time_launch(queue, kernel, work_items, (cl_int)strtol(argv[4], NULL, 10)));
   clEnqueueReadBuffer(queue, out, CL_TRUE, 0, out_bytes, data, 0, NULL, NULL);
   FILE *file = fopen(argv[6], "wb");
-  require(file && fwrite(data, out_bytes, 1, file) == 1 && !fclose(file), "write the output");
+  REQUIRE(file, "create the output");
+  size_t written = fwrite(data, out_bytes, 1, file);
+  REQUIRE(!fclose(file) && written, "write the output");
   return 0;
 }

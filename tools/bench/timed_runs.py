@@ -46,7 +46,8 @@ def choose_launch(program: Path, kernel: Metadata,
             continue
         if writes_memory(ended[-1][2]):
             return ended[-1]
-    return max(ended, key=lambda launch: launch[2]["instructions"], default=None)
+    ended.sort(key=lambda launch: int(launch[2]["instructions"]))
+    return ended[-1] if ended else None
 
 
 def is_branch(site: Report) -> bool:

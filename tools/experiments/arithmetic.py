@@ -20,7 +20,7 @@ PEAKS = {
     "rx7900xtx": ("RX 7900 XTX", 61440, 960, 3840),
 }
 # From clpeak's results. The MI250X's are twice one die's, and its FP32 is left out as packed.
-CLPEAK = {
+CLPEAK: dict[str, dict[str, float]] = {
     "fp32": {"hd5870": 2139, "hd6970": 2601, "uhd630": 451},
     "fp64": {"hd5870": 541, "hd6970": 672, "uhd630": 113.6, "mi250x": 39862},
 }
@@ -56,7 +56,8 @@ def threads(lab: Laboratory) -> Iterator[Figure]:
         eus = int(query(Target("gen9"), "cus-per-unit"))
         return float(report["roofline"]["flops_per_cycle"] / eus)
 
-    yield Figure("gen9", "Gen9: one chain of multiply-adds in each thread", "flops a clock on an EU",
+    yield Figure("gen9", "Gen9: one chain of multiply-adds in each thread",
+                 "flops a clock on an EU",
                  [Row(f"{count} thread{'s' * (count > 1)}", flops("one_chain32", count),
                       16 if count == 7 else None, [f"{flops('mad32', count):.1f}"])
                   for count in range(1, 8)], ["with 8 chains"])

@@ -25,7 +25,7 @@ def coalescing(lab: Laboratory) -> Iterator[Figure]:
                              [f"zeros:{16 * words}", f"zeros:{4 * words}",
                               f"u32:{flip}", f"u32:{skip}"])
             # No store moves more than a load.
-            load = max(report["listing"], key=lambda site: site.get("bytes", 0))
+            load = max(report["listing"], key=lambda site: int(site.get("bytes", 0)))
             half_warps = 2 * load["issues"]
             rows.append(Row(f"{name}, {pattern}", load["bytes"] / half_warps, published[index],
                             [f"{load['transactions'] / half_warps:g}",

@@ -39,6 +39,20 @@ static uint32_t find_occupancy(gputd_sim_launch *launch, gputd_launch resources)
   return workgroups;
 }
 
+/* A description can ask for more than the host could hold. */
+static void check_size(gputd_sim_launch *launch, const Timing *timing, uint64_t units,
+                       const Executor *executor, unsigned waves_per_group) {
+  const gputd_subtarget *st = &timing->st;
+  uint64_t waves = MIN(units * timing->workgroups_per_unit, timing->workgroups) * waves_per_group;
+  uint64_t each_unit = (uint64_t)st->l1_bytes / st->segment_bytes * st->cus_per_unit * 16 +
+                       simds_per_unit(st) * (sizeof(Simd) + sizeof(Candidate) * waves_per_group *
+                                                                timing->workgroups_per_unit);
+  uint64_t each_wave = sizeof(TimedWave) + sizeof(Deadline) * executor->num_registers;
+  if (units * each_unit + waves * each_wave > UINT64_C(1) << 31)
+    gt_fail(&launch->trap, GPUTD_ERROR_LIMIT, "%s is too large to time; give it fewer units",
+            st->name);
+}
+
 static void create_unit(Schedule *schedule, uint32_t number) {
   const gputd_subtarget *st = schedule->chip.st;
   Arena *arena = &schedule->launch->run_arena;
@@ -120,9 +134,12 @@ static void step_unit(Schedule *schedule, Unit *unit) {
   Simd *end = unit->simds + simds_per_unit(chip->st);
   if (unit->retires_at <= chip->now)
     retire_groups(schedule, unit);
-  for (Simd *simd = unit->simds; simd < end; simd++)
-    if (simd->wakes_at <= chip->now)
-      gt_step_simd(chip, unit, simd);
+  Simd *next = unit->simds + unit->first_simd;
+  for (unsigned i = 0; i < simds_per_unit(chip->st); i++, next++) {
+    next = next == end ? unit->simds : next;
+    if (next->wakes_at <= chip->now)
+      gt_step_simd(chip, unit, next);
+  }
   unit->wakes_at = unit->retires_at;
   for (const Simd *simd = unit->simds; simd < end; simd++)
     unit->wakes_at = MIN(unit->wakes_at, simd->wakes_at);
@@ -194,6 +211,8 @@ Timing *gt_time_grid(gputd_sim_launch *launch, const Grid *grid, Executor *execu
   timing->workgroups_per_unit = find_occupancy(launch, timing->resources);
   timing->workgroups = gt_count_workgroups(grid);
   uint32_t used_units = (uint32_t)MIN(timing->units, timing->workgroups);
+  unsigned waves_per_group = (unsigned)divide_up(work_items_of(grid), st->wave_size);
+  check_size(launch, timing, used_units, executor, waves_per_group);
   Schedule schedule = {
       .chip = {.timing = timing,
                .st = st,
@@ -209,7 +228,7 @@ Timing *gt_time_grid(gputd_sim_launch *launch, const Grid *grid, Executor *execu
       .recorder = gt_create_recorder(launch),
       .units = NEW_ARRAY(scratch, Unit, used_units),
       .num_units = used_units,
-      .waves_per_group = (unsigned)divide_up(work_items_of(grid), st->wave_size)};
+      .waves_per_group = waves_per_group};
   for (uint32_t i = 0; i < used_units; i++)
     create_unit(&schedule, i);
   run_clock(&schedule);

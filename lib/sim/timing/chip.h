@@ -73,6 +73,7 @@ struct Simd {
 typedef struct Unit {
   uint64_t wakes_at, retires_at;
   Simd *simds;
+  unsigned first_simd; /* To choose: the one after the last that took a shared pipe. */
   TimedGroup *groups;
 } Unit;
 

@@ -85,7 +85,7 @@ static uint64_t first_free_cycle(const Simd *simd, const Site *site) {
   return cycle;
 }
 
-static void occupy(Chip *chip, Simd *simd, const Site *site) {
+static void occupy(Chip *chip, Unit *unit, Simd *simd, const Site *site) {
   if (site->takes_port) {
     simd->ports[simd->next_port] = chip->now + chip->st->issue_cycles;
     simd->next_port = simd->next_port + 1 == chip->ports ? 0 : simd->next_port + 1;
@@ -94,6 +94,8 @@ static void occupy(Chip *chip, Simd *simd, const Site *site) {
     unsigned pipe = freest_pipe(simd, use);
     *simd->free_at[pipe] = MAX(*simd->free_at[pipe], chip->now * TICKS_PER_CYCLE) + use->ticks;
     chip->busy_ticks[pipe] += use->ticks;
+    if (is_shared_pipe(pipe))
+      unit->first_simd = simd->index + 1U;
   }
 }
 
@@ -130,7 +132,7 @@ static void raise_counters(TimedWave *wave, unsigned counters, Deadline done) {
 }
 
 static void write_results(Chip *chip, TimedWave *wave, const Site *site) {
-  Deadline loaded = site->least_latency ? access_memory(chip, wave) : 0;
+  Deadline loaded = site->least_latency || wave->step.transfers ? access_memory(chip, wave) : 0;
   raise_counters(wave, site->counters, loaded);
   for (const RegisterRange *range = site->writes; range < site->writes + site->num_writes;
        range++) {
@@ -174,7 +176,7 @@ static void issue(Chip *chip, Unit *unit, TimedWave *wave) {
   const Site *site = &wave->site->site;
   TimedGroup *group = wave->group;
   account(chip, wave);
-  occupy(chip, wave->simd, site);
+  occupy(chip, unit, wave->simd, site);
   write_results(chip, wave, site);
   wave->free_at = chip->now + site->cycles;
   if (!wave->recording->steps) {
