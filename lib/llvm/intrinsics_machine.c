@@ -223,6 +223,8 @@ static const Run *read_register(Importer *im, const Call *call) {
 /* The wave */
 
 static const Run *read_wave_size(Importer *im, const Call *call) {
+  if (has_feature(im, "family=intel"))
+    gt_ll_refuse_call(im, call, "has no answer before the register allocator picks a SIMD width");
   return single_run(im, shape_of(im, call->inst), number(im, 32, wave_size(im)));
 }
 

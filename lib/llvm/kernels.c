@@ -76,8 +76,8 @@ static uint32_t launch_bound(Importer *im, LLVMValueRef function) {
   for (const char *rest = text; rest;) {
     char *end;
     unsigned long number = strtoul(rest, &end, 0);
-    if (end == rest || number > UINT16_MAX || (product *= number) > UINT16_MAX ||
-        (*end && *end != ','))
+    product *= MIN(number, UINT32_MAX);
+    if (end == rest || product > UINT16_MAX || (*end && *end != ','))
       gt_ll_refuse(im, "\"nvvm.maxntid\"=\"%s\" is not the size of a block", text);
     rest = *end ? end + 1 : NULL;
   }

@@ -172,7 +172,9 @@ def check_target(sources: list[corpus.Source], target: Target, options: argparse
                                           sources, options.jobs):
         if isinstance(result, Failure):
             assert source.launch_file
-            tally.add(source.name, result, len(read_launches(source.launch_file)))
+            is_foreign = target.dialect != "amdgcn" and str(result).startswith("clang")
+            tally.add(source.name, "Clang refuses it for this triple" if is_foreign else result,
+                      len(read_launches(source.launch_file)))
         else:
             for name, outcome in result:
                 tally.add(name, outcome)
