@@ -1,5 +1,6 @@
 /* The builder and the code generator as an embedder sees them.
- * RUN: codegen-builder */
+ * RUN: codegen-builder
+ */
 #include "unit.h"
 
 #include <gputd/codegen.h>

@@ -1,6 +1,7 @@
 /* Whichever allocation fails, the caller gets an error and every block comes back. Programs of many
  * sizes move the requests from one pass to another.
- * RUN: codegen-out_of_memory */
+ * RUN: codegen-out_of_memory
+ */
 #include "Inputs/failing_allocator.h"
 #include "Inputs/programs.h"
 

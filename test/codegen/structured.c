@@ -1,5 +1,6 @@
 /* Random programs of variables, ifs and loops compute what the host does.
- * RUN: codegen-structured 40 */
+ * RUN: codegen-structured 40
+ */
 #include "Inputs/programs.h"
 
 #include <gputd/sim.h>

@@ -1,5 +1,6 @@
 /* Threads that share subtargets compile at once, and get the bytes that one thread does.
- * RUN: codegen-threads */
+ * RUN: codegen-threads
+ */
 #include "Inputs/programs.h"
 
 #include <pthread.h>

@@ -1,5 +1,6 @@
 /* <gputd/sched.h> as a compiler with its own IR sees it.
- * RUN: sched-api */
+ * RUN: sched-api
+ */
 #include "Inputs/failing_allocator.h"
 
 #include <gputd/sched.h>
