@@ -227,6 +227,11 @@ static inline double scale_narrow(double value, int32_t exponent) {
   return value * double_of_bits((uint64_t)(uint32_t)field << 52);
 }
 
+static inline double scale_wide(double value, int32_t exponent) {
+  return exponent >= -400 && exponent <= 400 ? scale_narrow(value, exponent)
+                                             : ldexp(value, exponent);
+}
+
 /* The two results of frexp. Zero, infinity and NaN have the exponent 0. */
 static inline int32_t exponent_of(double value) {
   double size = fabs(value), lifted = size * 0x1p64, normal = size < 0x1p-1022 ? lifted : size;

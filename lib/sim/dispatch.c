@@ -5,12 +5,20 @@
 
 enum { STEPS_PER_TURN = 4096, STEPS_PER_TICK = 1 << 16 };
 
-void gt_local_id(const WaveState *wave, unsigned lane, uint32_t id[3]) {
-  const Workgroup *group = wave->group;
-  uint32_t flat = wave->index * group->launch->st.wave_size + lane;
-  id[0] = flat % group->size[0];
-  id[1] = flat / group->size[0] % group->size[1];
-  id[2] = flat / group->size[0] / group->size[1];
+void gt_local_ids(const WaveState *wave, uint32_t ids[3][MAX_LANES]) {
+  uint32_t width = wave->group->size[0], height = wave->group->size[1];
+  uint32_t lanes = wave->group->launch->st.wave_size, first = wave->index * lanes;
+  uint32_t x = first % width, y = first / width % height, z = first / width / height;
+  for (unsigned lane = 0; lane < lanes; lane++) {
+    ids[0][lane] = x;
+    ids[1][lane] = y;
+    ids[2][lane] = z;
+    if (++x < width)
+      continue;
+    x = 0;
+    y = y + 1 < height ? y + 1 : 0;
+    z += y == 0;
+  }
 }
 
 static _Noreturn void stop(const WaveState *wave, int lane, gputd_status status, const char *what) {

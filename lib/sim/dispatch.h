@@ -112,8 +112,8 @@ static inline void record_step(const WaveState *wave, uint32_t site, uint64_t la
  * threads change no result. */
 void gt_await_turn(const WaveState *wave);
 
-/* The position of a lane's work-item within its workgroup. */
-void gt_local_id(const WaveState *wave, unsigned lane, uint32_t id[3]);
+/* For each axis, the positions of the lanes' work-items within their workgroup. */
+void gt_local_ids(const WaveState *wave, uint32_t ids[3][MAX_LANES]);
 
 /* A barrier in its two halves. `site` tells the barriers of a program apart. */
 void gt_barrier_arrive(WaveState *wave, uint64_t active_lanes, uint64_t site);

@@ -90,6 +90,8 @@ static inline void copy_bytes(void *to, const void *from, unsigned bytes) {
     memcpy(to, from, 8);
   else if (bytes == 16)
     memcpy(to, from, 16);
+  else if (bytes == 1)
+    memcpy(to, from, 1);
   else
     memcpy(to, from, bytes);
 }

@@ -38,6 +38,9 @@ int main(void) {
     int exponent = (int32_t)random_bits(&seed) >> random_between(&seed, 0, 27);
     check_double(double_of_bits(random_bits(&seed) >> random_between(&seed, 0, 1) * 12));
     check_double(narrow);
+    double wide = double_of_bits(random_bits(&seed));
+    CHECK_THAT(is_same(scale_wide(wide, exponent), ldexp(wide, exponent)), "%a, %d", wide,
+               exponent);
     CHECK_THAT(is_same((float)scale_narrow(narrow, exponent), ldexpf(narrow, exponent)), "%a, %d",
                narrow, exponent);
   }

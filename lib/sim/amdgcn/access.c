@@ -138,15 +138,16 @@ static void read_data(const Wave *wave, const McOperand *use, unsigned lane, uin
     data[i] = lanes_of(wave, use->reg + i)[lane];
 }
 
-/* The short way, for whole dwords that all lie in one span of global memory or in LDS. Returns a
- * span with no data if that is not so, or if anything is wrong. */
+/* The short way, for accesses that all lie in one span of global memory, or read whole dwords of
+ * LDS. Returns a span with no data if that is not so, or if anything is wrong. */
 static Span common_span(const Access *access, unsigned offset, bool writes) {
   Wave *wave = access->wave;
   const Addresses *addresses = &access->addresses;
   gputd_sim_launch *launch = wave->kernel->launch;
   unsigned bytes = access->op->desc->bytes;
   bool in_lds = addresses->in_lds == wave->exec && !writes;
-  if (!wave->exec || bytes < 4 || launch->takes_no_shortcuts ||
+  if (!wave->exec || (bytes < 4 && (in_lds || writes)) ||
+      (access->op->desc->flags & INST_ACCUMULATES) || launch->takes_no_shortcuts ||
       !(in_lds || addresses->in_global == wave->exec))
     return (Span){0};
   uint64_t lowest = UINT64_MAX, highest = 0, bits = offset;
@@ -165,8 +166,8 @@ static Span common_span(const Access *access, unsigned offset, bool writes) {
   return holds ? span : (Span){0};
 }
 
-static void copy_dwords(const Access *access, Span span, unsigned offset, unsigned reg,
-                        bool writes) {
+static void copy_lanes(const Access *access, Span span, unsigned offset, unsigned reg,
+                       bool writes) {
   const Wave *wave = access->wave;
   const uint64_t *addresses = access->addresses.of_lane;
   unsigned bytes = access->op->desc->bytes;
@@ -180,6 +181,8 @@ static void copy_dwords(const Access *access, Span span, unsigned offset, unsign
   uint64_t distance = offset - span.address;
   FOR_EACH_LANE (lane, wave->exec) {
     uint8_t *memory = span.data + (addresses[lane] + distance);
+    if (bytes < 4)
+      lanes[lane] = extended(access->op->desc, bytes == 1 ? memory[0] : memory[0] | memory[1] << 8);
     for (unsigned i = 0; i < bytes / 4; i++)
       copy_either_way(memory + 4 * i, &lanes[i * MAX_LANES + lane], 4, writes);
   }
@@ -194,8 +197,8 @@ static bool load_from_spans(const Access *access) {
       return false;
   }
   for (unsigned i = 0; i < num_elements(op->desc); i++)
-    copy_dwords(access, spans[i], element_offset(op, i),
-                op->inst.defs[0].reg + i * op->desc->bytes / 4, false);
+    copy_lanes(access, spans[i], element_offset(op, i),
+               op->inst.defs[0].reg + i * op->desc->bytes / 4, false);
   return true;
 }
 
@@ -234,7 +237,7 @@ void gt_sim_store(Wave *wave, const Op *op) {
   check_stored(&access, uses);
   Span span = common_span(&access, 0, true);
   if (span.data)
-    copy_dwords(&access, span, 0, uses->reg, true);
+    copy_lanes(&access, span, 0, uses->reg, true);
   for (unsigned i = 0; !span.data && i < num_elements(op->desc); i++) {
     FOR_EACH_LANE (lane, wave->exec) {
       uint32_t data[MAX_LANE_DWORDS] = {0};

@@ -221,19 +221,16 @@ static void set_scalar_inputs(Wave *wave) {
 static void set_local_ids(Wave *wave) {
   unsigned axes = MIN(wave->kernel->descriptor[KD_LAST_LOCAL_ID] + 1, 3);
   bool is_packed = gt_has_feature(wave->st, FEATURE_PACKED_TID);
-  FOR_EACH_LANE (lane, wave->exec) {
-    uint32_t id[3];
-    gt_local_id(&wave->state, lane, id);
-    lanes_of(wave, REG_VGPR0)[lane] = id[0];
-    for (unsigned axis = 1; axis < axes; axis++) {
-      if (is_packed)
-        lanes_of(wave, REG_VGPR0)[lane] |= id[axis] << axis * PACKED_ID_BITS;
-      else
-        lanes_of(wave, REG_VGPR0 + axis)[lane] = id[axis];
-    }
-  }
-  for (unsigned axis = 0; axis < (is_packed ? 1 : axes); axis++)
+  uint32_t ids[3][MAX_LANES];
+  gt_local_ids(&wave->state, ids);
+  unsigned count = count_ones(wave->exec);
+  for (unsigned axis = 1; is_packed && axis < axes; axis++)
+    for (unsigned lane = 0; lane < count; lane++)
+      ids[0][lane] |= ids[axis][lane] << axis * PACKED_ID_BITS;
+  for (unsigned axis = 0; axis < (is_packed ? 1 : axes); axis++) {
+    memcpy(lanes_of(wave, REG_VGPR0 + axis), ids[axis], count * sizeof **ids);
     mark_written(wave, REG_VGPR0 + axis, wave->exec, 0);
+  }
 }
 
 static uint32_t initial_mode(const Wave *wave) {

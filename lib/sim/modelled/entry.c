@@ -123,12 +123,11 @@ static void start(WaveState *state) {
 }
 
 void gt_read_id(const Wave *wave, unsigned id, Lanes *out) {
-  for (unsigned lane = 0; lane < wave->kernel->num_lanes; lane++) {
-    uint32_t local[3];
-    if (id < 3)
-      gt_local_id(&wave->state, lane, local);
-    out->of[lane] = id < 3 ? local[id] : wave->state.group->id[id - 3];
-  }
+  uint32_t local[3][MAX_LANES];
+  if (id < 3)
+    gt_local_ids(&wave->state, local);
+  for (unsigned lane = 0; lane < wave->kernel->num_lanes; lane++)
+    out->of[lane] = id < 3 ? local[id][lane] : wave->state.group->id[id - 3];
 }
 
 static void find_slots(Kernel *kernel) {
