@@ -134,7 +134,9 @@ static void form_address(Emitter *e, Inst *inst) {
     sum = peel_promised_step(fn, address);
   int64_t offset = sign_extend((uint64_t)sum.offset + (uint64_t)inst->imm, bits_of(fn, address));
   gt_keep(e, inst);
-  if (sum.rest && offset > INT32_MIN / 2 && offset < INT32_MAX / 2) {
+  /* Only a global access can step back from its base. */
+  if (sum.rest && offset >= (address_bits(inst->space) == 32 ? 0 : INT32_MIN / 2) &&
+      offset < INT32_MAX / 2) {
     uses_of(inst)->value = sum.rest;
     inst->imm = (int32_t)offset;
   }

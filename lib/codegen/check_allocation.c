@@ -29,7 +29,9 @@ static Symbol *registers_of(Checker *c, const Inst *inst, const Operand *operand
   if (!(operand->flags & OPERAND_PLACED) || reg >= MAX_FILE_REGS ||
       reg + operand->dwords > MAX_FILE_REGS)
     reject(c, inst, operand, "has no registers in its file");
-  if (is_instruction(inst->op) && reg % tuple_alignment(c->fn, c->file, operand->dwords))
+  bool is_discarded = c->file == FILE_SCALAR && operand->reg == REG_NULL;
+  if (is_instruction(inst->op) && !is_discarded &&
+      reg % tuple_alignment(c->fn, c->file, operand->dwords))
     reject(c, inst, operand, "is misaligned");
   return &c->regs[reg];
 }

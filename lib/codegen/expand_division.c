@@ -59,6 +59,14 @@ static Value divide_by_variable(Emitter *e, Value a, Value b, bool wants_remaind
   return wants_remainder ? remainder : quotient;
 }
 
+/* (a + 1/2) / b is at least 1/2b from any integer, which is more than the error of floats. */
+static Value divide_short(Emitter *e, Value a, Value b) {
+  Value reciprocal = op1(e, OP_NATIVE_RCP, convert(e, OP_UITOFP, 32, b));
+  Value dividend = op2f(e, OP_FADD, convert(e, OP_UITOFP, 32, a), 0.5);
+  Value quotient = convert(e, OP_FPTOUI, 32, op2(e, OP_FMUL, dividend, reciprocal));
+  return op1(e, OP_PREFER_SCALAR, quotient);
+}
+
 static Value expand_unsigned(Emitter *e, const Expr *x) {
   const Kernel *fn = e->fn;
   Value a = x->use[0], b = x->use[1];
@@ -66,11 +74,13 @@ static Value expand_unsigned(Emitter *e, const Expr *x) {
     Value low = low_half(e, a);
     return pack(e, op2(e, x->op, low, low_half(e, b)), dword(e, 0));
   }
-  if (!is_constant(b))
+  enum { SHORT_BITS = 19 };
+  if (!is_constant(b) && (x->bits == 64 || active_bits(fn, a) > SHORT_BITS))
     return divide_by_variable(e, a, b, x->op == OP_UREM);
   if (is_number(fn, b, 0))
     return like(e, a, 0);
-  Value quotient = divide_by_constant(e, a, constant_value(fn, b));
+  Value quotient =
+      is_constant(b) ? divide_by_constant(e, a, constant_value(fn, b)) : divide_short(e, a, b);
   return x->op == OP_UDIV ? quotient : op2(e, OP_ISUB, a, op2(e, OP_IMUL, quotient, b));
 }
 

@@ -51,8 +51,20 @@ static Value divide_double_approximately(Emitter *e, Value a, Value b) {
   return op3(e, OP_FMA, residual(e, b, quotient, a), reciprocal, quotient);
 }
 
+/* The rounded reciprocal of a constant single, if both are normal; else 0. */
+static Value constant_reciprocal(Emitter *e, Value divisor) {
+  if (!is_constant(divisor) || bits_of(e->fn, divisor) != 32)
+    return 0;
+  double number = single_of(e->fn, divisor), magnitude = number < 0 ? -number : number;
+  return magnitude >= 0x1p-126 && magnitude <= 0x1p126 ? float_constant(e, 32, 1 / number) : 0;
+}
+
 static Value expand_division(Emitter *e, const Expr *x) {
-  Value a = x->use[0], b = x->use[1];
+  Value a = x->use[0], b = x->use[1], reciprocal = constant_reciprocal(e, b);
+  /* The product is within 1.5 ulp, and exact for a power of two. */
+  if (reciprocal && ((x->flags & (GPUTD_APPROXIMATE | GPUTD_RELAXED)) ||
+                     !(constant_value(e->fn, b) & low_mask(23))))
+    return op2(e, OP_FMUL, a, reciprocal);
   if (x->flags & GPUTD_APPROXIMATE)
     return x->bits == 32 ? times(e, a, op1(e, OP_NATIVE_RCP, b))
                          : divide_double_approximately(e, a, b);

@@ -251,6 +251,13 @@ static inline int64_t signed_value(const Kernel *fn, Value value) {
   return sign_extend(constant_value(fn, value), bits_of(fn, value));
 }
 
+static inline float single_of(const Kernel *fn, Value value) {
+  uint32_t bits = (uint32_t)constant_value(fn, value);
+  float single;
+  memcpy(&single, &bits, sizeof single);
+  return single;
+}
+
 /* Whether `value` is the constant `number`, cut to its width. */
 static inline bool is_number(const Kernel *fn, Value value, uint64_t number) {
   return is_constant(value) && constant_value(fn, value) == (number & low_mask(bits_of(fn, value)));

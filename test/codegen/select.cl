@@ -41,6 +41,11 @@ kernel void one_flag(global int *p, int flags) {
     p[ID] = 1;
 }
 
+// CHECK-LABEL: third:
+// CHECK-NOT:   v_rcp
+// CHECK:       v_mul_f32_e32 v{{[0-9]+}}, 0x3eaaaaab
+kernel void third(global float *p) { p[ID] /= 3; }
+
 // The second index is the first plus 1, although no value of the source says so.
 // CHECK-LABEL: neighbours:
 // CHECK:       global_load_b64

@@ -170,20 +170,13 @@ static Operand select_median(Selector *s, Value value, Value low, Value high) {
              gt_float_source(s, high));
 }
 
-static float as_single(const Selector *s, Value constant) {
-  uint32_t bits = (uint32_t)constant_value(s->in, constant);
-  float single;
-  memcpy(&single, &bits, sizeof single);
-  return single;
-}
-
 /* The median of a NaN and two bounds is the lower, as here. */
 static Operand select_minimum(Selector *s, const Inst *inst) {
   const Inst *inner = absorbable(s, use_of(inst, 0));
   if (!inner || inner->op != OP_FMAX || bits_of(s->in, result_of(inst)) != 32 ||
       file_for(s, result_of(inst)) != FILE_VECTOR || !is_constant(use_of(inner, 1)) ||
       !is_constant(use_of(inst, 1)) ||
-      !(as_single(s, use_of(inner, 1)) < as_single(s, use_of(inst, 1))))
+      !(single_of(s->in, use_of(inner, 1)) < single_of(s->in, use_of(inst, 1))))
     return (Operand){0};
   return select_median(s, use_of(inner, 0), use_of(inner, 1), use_of(inst, 1));
 }
