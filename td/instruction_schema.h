@@ -3,7 +3,8 @@
  *   ROW(FADD, VALU, "FADD %d, %r0, %i1", FLOAT_MODIFIERS, IF_FERMI_ON)
  *
  * says what an instruction computes, its scheduling class and how it is written. As in TableGen,
- * the syntax also gives each operand's class. The digit says which of the operation's sources it is.
+ * the syntax also gives each operand's class. The digit says which of the operation's sources it
+ * is.
  *
  *   %d   the result                         %r0  a register
  *   %p   the predicate that it sets         %c0  that, or a kernel argument
@@ -110,8 +111,8 @@ typedef enum {
   AT_ELSE, /* Left out if the second arm is empty. */
   AT_JOIN,
   AT_LOOP,
-  AT_LATCH,  /* Before what only the lanes that go round again execute, */
-  AT_REPEAT, /* and after it. */
+  AT_LATCH,      /* Before what only the lanes that go round again execute, */
+  AT_REPEAT,     /* and after it. */
   AT_BARE_LATCH, /* Stands for those two if nothing is between them. May be empty. */
   NUM_MOMENTS
 } Moment;

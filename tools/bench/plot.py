@@ -49,7 +49,8 @@ def draw(target: str, files: Files) -> str:
     parts = [f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {HEIGHT}" '
              f'width="{WIDTH}" font-family="sans-serif" font-size="12">',
              f'<rect width="{WIDTH}" height="{HEIGHT}" fill="white"/>', *grid(across, up),
-             label(LEFT, 22, f"Milliseconds from a parsed module to {target} object bytes", "start"),
+             label(LEFT, 22, f"Milliseconds from a parsed module to {target} object bytes",
+                   "start"),
              label((LEFT + RIGHT) // 2, HEIGHT - 12, "LLVM IR instructions in the file")]
     for row, (compiler, (name, colour)) in enumerate(SERIES.items()):
         parts.append(label(LEFT + 10, TOP + 18 + 16 * row, name, "start", colour))

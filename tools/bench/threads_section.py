@@ -26,7 +26,8 @@ def run(options: argparse.Namespace) -> object:
         rounds = REPEATS * options.rounds
         output = toolchain.run([our_tool("bench-threads"), target.mcpu, target.mattr, str(rounds),
                                 paths[name]])
-        inside = list(zip(*(map(float, line.split()) for line in output.splitlines())))
+        pairs = [line.split() for line in output.splitlines()]
+        inside = [[float(pair[column]) for pair in pairs] for column in (0, 1)]
         with Workspace("bench") as work:
             command = compile_command("gputd", target, paths[name], work / "out.o", verify=False)
             whole = [measure.process([*command, "-j", n], rounds).seconds for n in "12"]
