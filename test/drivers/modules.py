@@ -101,8 +101,8 @@ def without_float_freedom(bitcode: Path) -> Path:
     text = re.sub(r"^declare [^\n]*@llvm\.fmuladd\..*$", "", text, flags=re.M)
     text = text.replace("@llvm.fmuladd.", "@llvm.fma.")
     text = re.sub(r'"(unsafe|no-\w+|no-signed-zeros|approx-func)-fp-math"="true"', "", text)
-    undefined = re.compile(r"(?<= )(undef|poison)\b")
-    text = re.sub(r"^  .*", lambda line: undefined.sub("zeroinitializer", line[0]), text, flags=re.M)
+    unset = re.compile(r"(?<= )(undef|poison)\b")
+    text = re.sub(r"^  .*", lambda line: unset.sub("zeroinitializer", line[0]), text, flags=re.M)
     strict = bitcode.with_name(f"{bitcode.stem}-strict.ll")
     corpus.write_whole(strict, text.encode())
     return corpus.make(strict.with_suffix(".bc"), strict,

@@ -96,13 +96,14 @@ static void find_in_buffer(Wave *wave, const Op *op, Addresses *addresses) {
   const McInst *inst = &op->inst;
   BufferDescriptor buffer = gt_read_buffer_descriptor(wave, &inst->uses[1]);
   uint64_t start = buffer.base + (uint32_t)defined_scalar(wave, &inst->uses[2], "an address");
-  if (buffer.swizzles) {
-    find_swizzled(wave, inst, buffer, start, addresses);
-    return;
-  }
+  /* llc puts negative bases here, whose upper bits fall on the stride and the swizzle. */
   if (inst->flags & MC_ADDR64) {
     addresses->in_global = wave->exec;
     add_to_lanes(wave, inst, start + (uint64_t)inst->imm, low_mask(48), addresses);
+    return;
+  }
+  if (buffer.swizzles) {
+    find_swizzled(wave, inst, buffer, start, addresses);
     return;
   }
   FOR_EACH_LANE (lane, wave->exec) {
