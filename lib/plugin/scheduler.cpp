@@ -33,7 +33,7 @@ public:
   }
 
   void finalizeSchedule() override {
-    enum { MOST_ROUNDS = 8 };
+    enum { MOST_ROUNDS = 3 };
     Sched sched = find_orders();
     for (int round = 1; sched && round < MOST_ROUNDS && sink_excess(regions, intervals, *MLI);
          round++)

@@ -9,6 +9,9 @@ using namespace llvm;
 namespace gputd {
 namespace {
 
+// Registers to free beyond the excess, where possible, so that there is room to hide latency.
+constexpr int room = 10;
+
 class Sinker {
 public:
   Sinker(std::vector<Region> &regions, LiveIntervals &all, const MachineLoopInfo &nest)
@@ -27,7 +30,7 @@ public:
     for (unsigned i = 0; i < info.getNumVirtRegs() && !crowded.empty(); i++)
       if (Register reg = Register::index2VirtReg(i); can_sink(reg) && relieve_regions(reg))
         chosen.push_back(reg);
-    if (!crowded.empty())
+    if (any_of(crowded, [](const Region *region) { return region->excess > 0; }))
       return false;
     for (Register reg : chosen)
       if (can_sink(reg))
@@ -64,7 +67,7 @@ private:
         helps = true;
       }
     }
-    erase_if(crowded, [](const Region *region) { return region->excess <= 0; });
+    erase_if(crowded, [](const Region *region) { return region->excess <= -room; });
     return helps;
   }
 

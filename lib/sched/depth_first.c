@@ -2,6 +2,7 @@
  * it, and of a node's operands, the one with the longest chain behind it is made first. This finds
  * orders that are too far from the source's for a list scheduler's window. */
 #include "sched/regions.h"
+#include "sched/sort.h"
 
 typedef struct Walk {
   const SchedGraph *g;
@@ -9,29 +10,6 @@ typedef struct Walk {
   uint64_t *preds; /* Each node's, with their depth above them, ascending. */
   bool *seen;
 } Walk;
-
-static void sift_down(uint64_t *heap, uint32_t at, uint32_t count) {
-  for (uint32_t child; (child = 2 * at + 1) < count; at = child) {
-    child += child + 1 < count && heap[child + 1] > heap[child];
-    if (heap[child] <= heap[at])
-      return;
-    uint64_t parent = heap[at];
-    heap[at] = heap[child];
-    heap[child] = parent;
-  }
-}
-
-/* qsort may call malloc behind the allocator's back. */
-static void sort(uint64_t *keys, uint32_t count) {
-  for (uint32_t at = count / 2; at-- > 0;)
-    sift_down(keys, at, count);
-  while (count-- > 1) {
-    uint64_t largest = keys[0];
-    keys[0] = keys[count];
-    keys[count] = largest;
-    sift_down(keys, 0, count);
-  }
-}
 
 static void rank_preds(const Walk *w, uint32_t node) {
   const SchedGraph *g = w->g;
@@ -42,7 +20,7 @@ static void rank_preds(const Walk *w, uint32_t node) {
   }
   uint32_t first = g->nodes.items[node].first_pred;
   w->next_pred[node] = g->nodes.items[node + 1].first_pred;
-  sort(w->preds + first, w->next_pred[node] - first);
+  sort_keys(w->preds + first, w->next_pred[node] - first);
 }
 
 /* Returns the end of what it wrote. */

@@ -6,6 +6,9 @@
 
 #include <gputd/sched.h>
 
+/* A gain of under one cycle in this many is not worth a risk. */
+enum { LEAST_GAIN_IN = 32 };
+
 typedef struct Candidate {
   uint32_t *order;
   SchedCost cost;
@@ -88,8 +91,8 @@ static void take(Region *region, Candidate chosen) {
   region->cost = chosen.cost;
 }
 
-static uint32_t *new_order(const Region *region, Arena *scratch) {
-  return NEW_UNINITIALIZED(scratch, uint32_t, region->graph.num_nodes);
+static uint32_t *new_order(const Region *region, Arena *arena) {
+  return NEW_UNINITIALIZED(arena, uint32_t, region->graph.num_nodes);
 }
 
 static Candidate depth_first(const Region *region, Arena *scratch) {
@@ -135,11 +138,11 @@ static void reduce_pressure(Region *region, unsigned file, Pressure goal, Arena 
 
 /* Spends the free registers in steps. The last one must pay for itself, because
  * whatever the pressure comes close to, the allocator may pass. */
-static void hide_latency(Region *region, Pressure budget, Arena *scratch) {
-  enum { STEPS = 4, LEAST_GAIN_IN = 32 };
+static void hide_latency(Region *region, Pressure most, Arena *scratch) {
+  enum { STEPS = 4 };
   Candidate best = {region->order, region->cost};
   SchedGraph g = renumbered(&region->graph, region->order, scratch);
-  Pressure least = region->cost.peak, most = larger(least, budget);
+  Pressure least = region->cost.peak;
   for (int32_t step = 0; step <= STEPS; step++) {
     Pressure allowed;
     for (unsigned file = 0; file < SCHED_FILES; file++)
@@ -156,27 +159,51 @@ static void hide_latency(Region *region, Pressure budget, Arena *scratch) {
     take(region, best);
 }
 
-static void keep_given_order(Region *region, Arena *scratch) {
-  region->order = NEW_ARRAY(region->graph.arena, uint32_t, region->graph.num_nodes);
+/* Starts from the given order, and changes it only as far as the goal demands. */
+static void order_within(Region *region, Pressure goal, Arena *scratch) {
   for (uint32_t node = 0; node < region->graph.num_nodes; node++)
     region->order[node] = node;
   region->cost = gt_measure_order(&region->graph, region->order, scratch);
+  for (unsigned file = 0; file < SCHED_FILES; file++)
+    reduce_pressure(region, file, goal, scratch);
+}
+
+/* Takes what hiding latency makes of `start`, if that fits and is quicker. */
+static void try_start(Region *region, Region *start, Pressure most, Arena *scratch) {
+  if (!is_within(start->cost.peak, most))
+    return;
+  hide_latency(start, most, scratch);
+  if (start->cost.cycles < region->cost.cycles - region->cost.cycles / LEAST_GAIN_IN)
+    take(region, (Candidate){start->order, start->cost});
+}
+
+/* The order with the fewest registers tends to be serial, so the budget may allow better starts. */
+static void spend_budget(Region *region, Pressure budget, Arena *scratch) {
+  Pressure most = larger(region->cost.peak, budget);
+  Region start = {.graph = region->graph, .order = new_order(region, scratch)};
+  order_within(&start, most, scratch);
+  bool is_other = memcmp(start.order, region->order, region->graph.num_nodes * sizeof *start.order);
+  hide_latency(region, most, scratch);
+  if (is_other)
+    try_start(region, &start, most, scratch);
+  gt_order_by_height(&start.graph, scratch, start.order);
+  start.cost = gt_measure_order(&start.graph, start.order, scratch);
+  try_start(region, &start, most, scratch);
 }
 
 void gt_order_regions(Region *regions, uint32_t count, const SchedGoal *goal, Arena *scratch) {
   Pressure peak = {0}, ideal = budget_for(goal, peak);
   for (uint32_t i = 0; i < count; i++) {
-    keep_given_order(&regions[i], scratch);
-    for (unsigned file = 0; file < SCHED_FILES; file++)
-      reduce_pressure(&regions[i], file, ideal, scratch);
+    regions[i].order = new_order(&regions[i], regions[i].graph.arena);
+    order_within(&regions[i], ideal, scratch);
     peak = larger(peak, regions[i].cost.peak);
     gt_arena_reset(scratch);
   }
   Pressure budget = budget_for(goal, peak);
+  int32_t step = next_step(goal, peak);
   for (uint32_t i = 0; i < count; i++) {
-    regions[i].excess_vectors =
-        MAX(regions[i].cost.peak.in[GPUTD_SCHED_VECTOR] - next_step(goal, peak), 0);
-    hide_latency(&regions[i], budget, scratch);
+    regions[i].excess_vectors = MAX(regions[i].cost.peak.in[GPUTD_SCHED_VECTOR] - step, 0);
+    spend_budget(&regions[i], budget, scratch);
     gt_arena_reset(scratch);
   }
 }

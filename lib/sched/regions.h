@@ -29,6 +29,9 @@ void gt_order_lazily(const SchedGraph *g, unsigned file, Arena *scratch, uint32_
 /* Ignores the given order. */
 void gt_order_depth_first(const SchedGraph *g, Arena *scratch, uint32_t *order);
 
+/* A way to few cycles. */
+void gt_order_by_height(const SchedGraph *g, Arena *scratch, uint32_t *order);
+
 SchedCost gt_measure_order(const SchedGraph *g, const uint32_t *order, Arena *scratch);
 /* Takes finished graphs, and gives each region its order and its cost. Resets `scratch`. */
 void gt_order_regions(Region *regions, uint32_t count, const SchedGoal *goal, Arena *scratch);
