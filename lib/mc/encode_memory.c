@@ -169,7 +169,7 @@ static bool lower_flat(const Access *access) {
     value[F_DATA] = typed_data(access, 2);
   if (inst->num_defs)
     value[F_DST] = vector_result(access, gt_mc_type_dwords(access->st, desc->defs[0]));
-  lower_agprs(access, inst->num_defs > 0, has_data);
+  lower_agprs(access, inst->num_defs > 0, has_data ? 1 : 0);
   return lower_signed_offset(access, desc->space != SPACE_FLAT ||
                                          gt_has_feature(access->st, FEATURE_GFX12_INSTS));
 }

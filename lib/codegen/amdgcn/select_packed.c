@@ -116,7 +116,7 @@ static Operand select_pair(Selector *s, Pair pair, unsigned depth) {
   unsigned opcode = depth < MAX_DEPTH ? match(s, pair, sides) : AMD_INVALID;
   if (!opcode)
     return pair.are_singles ? gather_singles(s, pair) : gather_halves(s, pair);
-  Operand key = gt_source(s, pair.low), sources[3];
+  Operand key = gt_source(s, pair.low), sources[3] = {0};
   Operand result = *gt_remember(s, key, REMEMBERED_PAIR + pair.high);
   if (!is_absent(result))
     return result;
