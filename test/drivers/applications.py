@@ -79,7 +79,7 @@ def check_module(work: Workspace, module: Path, target: Target) -> None:
     commands = {suffix: compile_command("gputd", target, module, work / f"ours{suffix}")
                 for suffix in (".o", ".s", ".hsaco")}
     check_outputs(work, target, commands)
-    theirs = corpus.llc_object(module, target)
+    theirs = corpus.reference_object(module, target)
     if difference := next(metadata_differences(work / "ours.o", theirs), None):
         raise work.failure(f"against llc's metadata: {difference}", commands[".o"],
                            [llvm_tool("llvm-readelf"), "--notes", work / "ours.o", theirs])

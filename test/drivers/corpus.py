@@ -213,6 +213,16 @@ def llc_object(module: Path, target: Target, level: str = "-O2") -> Path:
                 lambda output: compile_command("llc", target, module, output, level=level))
 
 
+def reference_object(module: Path, target: Target) -> Path:
+    """llc 22 crashes at -O2 on one of darktable's files for gfx600."""
+    try:
+        return llc_object(module, target)
+    except Failure as failure:
+        if "killed by signal" not in str(failure):
+            raise
+        return llc_object(module, target, "-O0")
+
+
 def main() -> int:
     parser = harness.argument_parser(__doc__)
     add_suite_option(parser, list(SUITES))

@@ -190,7 +190,7 @@ class Programs:
 
     def __init__(self, module: Path, target: Target, work: Workspace):
         self.module, self.work = module, work
-        self.theirs = corpus.llc_object(module, target.for_clang)
+        self.theirs = corpus.reference_object(module, target.for_clang)
         self.ours = work / f"{module.stem}{target.program_suffix}"
         self.compilation = compile_command("gputd", target, module, self.ours)
         work.run(self.compilation)
