@@ -1,4 +1,5 @@
 /* LLVM's intrinsics on integers and floats. */
+#include "target/subtarget.h"
 #include "llvm/intrinsics.h"
 
 /* Integers */
@@ -113,7 +114,11 @@ static Scalar trigonometric(Importer *im, const LaneCall *call) {
   static const double turns_per_radian = 0.15915494309189535;
   Scalar turns =
       binary(im, GPUTD_OP_FMUL, in_floats(im, call->a), gt_ll_real(im, 32, turns_per_radian));
-  Scalar result = unary(im, call->variant, unary(im, GPUTD_OP_FFRACT, turns));
+  /* Only AMD's instructions need their angle reduced. */
+  unsigned family = gputd_module_subtarget(im->module)->family;
+  if (family == FAMILY_AMDGCN || family == FAMILY_TERASCALE)
+    turns = unary(im, GPUTD_OP_FFRACT, turns);
+  Scalar result = unary(im, call->variant, turns);
   return convert(im, GPUTD_OP_FCONVERT, width_of(im, call->a), result);
 }
 

@@ -32,3 +32,11 @@ kernel void pairs(global float4 *v) {
 kernel void integers(global int *v) {
   v[0] = v[0] * v[1] << v[2];
 }
+
+// The special-function unit takes radians as they come.
+// AMPERE-LABEL: .kernel sine
+// AMPERE-NOT: FMUL
+// AMPERE: MUFU.SIN
+kernel void sine(global float *v) {
+  v[0] = __builtin_elementwise_sin(v[0]);
+}

@@ -2,6 +2,7 @@
 #include "codegen/modelled/select.h"
 
 #define SIGN_BIT UINT32_C(0x80000000)
+#define INVERSE_TWO_PI_BITS UINT32_C(0x3e22f983)
 #define TWO_PI_BITS UINT32_C(0x40c90fdb)
 
 static Operand low_of(const Selector *s, Value value) {
@@ -114,10 +115,14 @@ static Operand select_to_half(Selector *s, Value single) {
   return compute(s, DO_F_TO_H, single, 0, 0);
 }
 
+/* The IR's angles are in turns, and usually come from radians. */
 static Operand select_in_radians(Selector *s, const Inst *inst) {
+  Operation operation = inst->op == OP_NATIVE_SIN ? DO_FSIN : DO_FCOS;
+  const Inst *scaling = defined_by(s->fn, use_of(inst, 0), OP_FMUL);
+  if (has_constant(scaling) && constant_of(s, scaling) == INVERSE_TWO_PI_BITS)
+    return compute(s, operation, use_of(scaling, 0), 0, 0);
   Operand turns = float_source(s, use_of(inst, 0), DO_FMUL);
-  return COMPUTE(s, inst->op == OP_NATIVE_SIN ? DO_FSIN : DO_FCOS,
-                 COMPUTE(s, DO_FMUL, turns, immediate(s, TWO_PI_BITS)));
+  return COMPUTE(s, operation, COMPUTE(s, DO_FMUL, turns, immediate(s, TWO_PI_BITS)));
 }
 
 /* Integers */
