@@ -24,8 +24,8 @@ typedef struct Extension {
  * alone may wrap. But once an access has used one such sum, that serves as the base for others. */
 typedef struct Anchor {
   Value variables; /* Their exact sum, which no code will need. */
-  Value narrow;
-  int64_t offset; /* The constant in `narrow`. */
+  Value extended;
+  int64_t offset; /* The constant in `extended`. */
   uint32_t scope_end;
 } Anchor;
 
@@ -64,9 +64,9 @@ static Value rest_of(Emitter *e, Sum sum, Value whole, Extension outer) {
 static Sum rebase_on_anchor(Emitter *e, Value narrow, Sum exact, Extension outer) {
   Anchor *anchor = &((Former *)e->pass)->anchors[exact.rest % NUM_ANCHORS];
   if (anchor->variables == exact.rest && e->block < anchor->scope_end)
-    return (Sum){extend(e, anchor->narrow, outer),
-                 (int64_t)((uint64_t)exact.offset - (uint64_t)anchor->offset)};
-  *anchor = (Anchor){exact.rest, narrow, exact.offset, block_at(e->fn, e->block)->scope_end};
+    return (Sum){anchor->extended, (int64_t)((uint64_t)exact.offset - (uint64_t)anchor->offset)};
+  *anchor = (Anchor){exact.rest, extend(e, narrow, outer), exact.offset,
+                     block_at(e->fn, e->block)->scope_end};
   return (Sum){0};
 }
 

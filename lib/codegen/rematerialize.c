@@ -48,6 +48,17 @@ static bool can_remake(const Remaker *s, Value value) {
 }
 
 static void find_candidates(const Remaker *s) {
+  FOR_EACH_IN (const Block, block, s->fn->blocks.items, s->fn->blocks.count) {
+    for (uint32_t i = 0; i < block->insts.count; i++) {
+      Candidate candidate = describe(s->fn, block->insts.items[i]);
+      if (candidate.is_cheap)
+        s->candidates[result_of(block->insts.items[i])] = candidate;
+    }
+  }
+}
+
+/* A walk of its own, because a loop's phis use values that come later. */
+static void count_uses(const Remaker *s) {
   const Kernel *fn = s->fn;
   for (uint32_t b = 0; b < fn->blocks.count; b++) {
     const InstList *insts = &block_at(fn, b)->insts;
@@ -58,9 +69,6 @@ static void find_candidates(const Remaker *s) {
             (inst->op == OP_PHI || info_of(fn, use->value)->block != b))
           s->candidates[use->value].uses += inst->op == OP_PHI ? MOST_USES + 1 : 1;
       }
-      Candidate candidate = describe(fn, inst);
-      if (candidate.is_cheap)
-        s->candidates[result_of(inst)] = candidate;
     }
   }
 }
@@ -154,6 +162,7 @@ bool gt_rematerialize(Kernel *fn, Arena *scratch) {
                .stamps = NEW_ARRAY(scratch, uint32_t, fn->values.count),
                .scratch = scratch};
   find_candidates(&s);
+  count_uses(&s);
   for (uint32_t b = 0; b < fn->blocks.count; b++)
     if (vector_peak(fn, b) > goal && vector_peak(fn, b) - relieve(&s, b, INT32_MAX, false) > goal)
       return false;
