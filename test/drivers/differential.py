@@ -239,7 +239,12 @@ class ModuleCheck:
             return "it races unless its waves have 64 lanes"
         if not outcome or not str(outcome).startswith("wrong result"):
             return outcome
-        theirs = self.strict.run_theirs(kernel, recipe)
+        try:
+            theirs = self.strict.run_theirs(kernel, recipe)
+        except Failure as failure:
+            if "step limit" not in str(failure):
+                raise
+            return "with every rounding pinned, llc's code does not end"
         outcome = self.strict.compare(kernel, recipe, theirs, exact=True)
         if outcome and self.llc_disagrees_with_itself(kernel, recipe, theirs):
             return "its result depends on timing or is undefined"
