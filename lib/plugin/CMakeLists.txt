@@ -19,8 +19,9 @@ target_compile_options(gputd-plugin PRIVATE
 target_link_options(gputd-plugin PRIVATE LINKER:--exclude-libs,ALL LINKER:-z,lazy)
 
 # LLVM's symbols come from the program that loads the plugin. They are weak, so that the plugin also
-# loads into another version, where some are missing, and can say what is wrong.
+# loads into another version, where some are missing, and can say what is wrong. The objects keep
+# their dates, or Ninja would compile them again in every build.
 add_custom_command(TARGET gputd-plugin PRE_LINK
   COMMAND printf "%s\\0" "$<FILTER:$<TARGET_OBJECTS:gputd-plugin>,INCLUDE,[.]cpp[.]o>"
-    | xargs -0 -n 1 ${CMAKE_OBJCOPY} --wildcard --weaken-symbol=_Z*4llvm*
+    | xargs -0 -n 1 ${CMAKE_OBJCOPY} --preserve-dates --wildcard --weaken-symbol=_Z*4llvm*
   COMMAND_EXPAND_LISTS VERBATIM)
