@@ -144,8 +144,6 @@ static Scalar unary_lane(Importer *im, LLVMOpcode opcode, const Shape *from, con
   switch (opcode) {
   case LLVMFNeg:
     return unary(im, GPUTD_OP_FNEG, value);
-  case LLVMFreeze:
-    return gt_ll_freeze(im, value);
   case LLVMFPToUI:
   case LLVMFPToSI:
     return gt_ll_to_integer(im, to->bits, opcode == LLVMFPToSI, computable(im, from, value));
@@ -172,11 +170,23 @@ static bool is_better_signed(LLVMValueRef extension) {
   return (opcode == LLVMAdd || opcode == LLVMSub) && LLVMGetNSW(source) && !LLVMGetNUW(source);
 }
 
-static const Run *unary_operation(Importer *im, LLVMValueRef inst, LLVMOpcode opcode) {
-  const Run *source = opcode == LLVMFreeze ? raw_operand(im, inst, 0) : operand(im, inst, 0);
+/* A frozen sum may have wrapped in spite of its flags, so no address may rely on them. Hiding a
+ * private pointer would keep its variable in memory. */
+static const Run *freeze(Importer *im, LLVMValueRef inst) {
+  const Run *source = raw_operand(im, inst, 0);
   Run *result = new_run(im, shape_of(im, inst));
+  result->origin = source->origin;
+  bool is_private = has_origin(source->shape) && source->origin.space == GPUTD_SPACE_PRIVATE;
+  for (uint64_t i = 0; i < result->shape->count; i++)
+    result->at[i] = gt_ll_freeze(im, source->at[i], !is_private && width_of(im, source->at[i]) > 1);
+  return result;
+}
+
+static const Run *unary_operation(Importer *im, LLVMValueRef inst, LLVMOpcode opcode) {
   if (opcode == LLVMFreeze)
-    result->origin = source->origin;
+    return freeze(im, inst);
+  const Run *source = operand(im, inst, 0);
+  Run *result = new_run(im, shape_of(im, inst));
   if (opcode == LLVMZExt && is_better_signed(inst))
     opcode = LLVMSExt;
   for (uint64_t i = 0; i < result->shape->count; i++)
