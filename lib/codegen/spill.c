@@ -108,6 +108,17 @@ static uint64_t distance(const SpillValue *state) {
   return state->next_use ? state->next_use : UINT64_MAX - state->weight;
 }
 
+/* `s->limit` would mislead: it leaves out reserved registers, which a caller's cap counts. */
+static _Noreturn void refuse_limit(const Spiller *s) {
+  const char *name = s->file == FILE_SCALAR ? "SGPR" : "VGPR";
+  uint32_t cap = s->fn->module->max_regs[s->file];
+  if (cap)
+    gt_kernel_fail(s->fn, GPUTD_ERROR_LIMIT,
+                   "the %s limit of %u leaves too few for one instruction", name, cap);
+  gt_kernel_fail(s->fn, GPUTD_ERROR_LIMIT, "the launch leaves too few %ss for one instruction",
+                 name);
+}
+
 /* Values whose next use is at or before `keep_until` stay. */
 static void make_room(Spiller *s, int32_t dwords, uint32_t keep_until) {
   while (s->demand + dwords > s->limit) {
@@ -121,9 +132,7 @@ static void make_room(Spiller *s, int32_t dwords, uint32_t keep_until) {
       }
     }
     if (!victim)
-      gt_kernel_fail(s->fn, GPUTD_ERROR_LIMIT,
-                     "an instruction needs more than the %d %s it may have", s->limit,
-                     s->file == FILE_SCALAR ? "SGPRs" : "VGPRs");
+      refuse_limit(s);
     s->values[victim].spilled = true;
     drop(s, victim);
   }

@@ -38,6 +38,10 @@ static unsigned common_prefix(const char *a, const char *b) {
   return length;
 }
 
+static bool starts_swapped(const char *a, const char *b) {
+  return a[0] && b[0] && a[0] == b[1] && a[1] == b[0];
+}
+
 void gt_suggest_offer(Suggestion *suggestion, const char *name) {
   size_t typed_length = strlen(suggestion->typed);
   size_t name_length = strlen(name);
@@ -45,8 +49,11 @@ void gt_suggest_offer(Suggestion *suggestion, const char *name) {
     return;
   unsigned edits = edit_distance(suggestion->typed, typed_length, name, name_length);
   bool near = edits <= MAX(typed_length, name_length) / 3;
-  /* Among equals the one that differs latest is nearest: gfx942 to "gfx940", not gfx900. */
-  unsigned distance = (edits + 1) * LONGEST_NAME - common_prefix(suggestion->typed, name);
+  /* Among equals, the one that differs latest is nearest: gfx942 to "gfx940", not gfx900. After
+   * that, a swap of neighbours is likelier than a wrong character. */
+  unsigned prefix = common_prefix(suggestion->typed, name);
+  bool is_swap = starts_swapped(suggestion->typed + prefix, name + prefix);
+  unsigned distance = 2 * ((edits + 1) * LONGEST_NAME - prefix) - is_swap;
   if (near && (!suggestion->best || distance < suggestion->distance)) {
     suggestion->best = name;
     suggestion->distance = distance;

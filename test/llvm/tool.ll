@@ -23,6 +23,7 @@
 
 ; RUN: %status 1 gputd-llc -mcpu=gfx110 %s 2>&1 | grep "did you mean 'gfx1"
 ; RUN: %status 1 gputd-llc -mattr=+cumod %s 2>&1 | grep "did you mean '.*cumode'"
+; RUN: %status 1 gputd-llc --max-sgprs=3 %s 2>&1 | grep "the SGPR limit of 3 leaves too few"
 ; RUN: %status 2 gputd-llc -filetype=ojb %s 2>&1 | grep "did you mean 'obj'"
 ; RUN: sed 's/"target-cpu"="gfx1030"//' %s | %status 1 gputd-llc - 2>&1 | grep 'must be named (-mcpu)'
 

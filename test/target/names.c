@@ -102,6 +102,7 @@ static const char *const refused[][3] = {
     {"AMD Radeon HD 5500 Series", NULL, "unknown"},
     {"gfx1100", "+gfx11-ful-vgprs",
      "unknown feature 'gfx11-ful-vgprs'; did you mean 'gfx11-full-vgprs'?"},
+    {"gfx1100", "+wavefrontsize46", "did you mean 'wavefrontsize64'?"},
     {"gfx1100", "+", "unknown feature ''"},
     {"gfx1100", "+xnack", "gfx1100 has no xnack setting"},
     {"gfx1100", "+wavefrontsize32,+wavefrontsize64", "exclude each other"},
