@@ -177,23 +177,6 @@ void gt_set_kernel_option(Kernel *fn, gputd_kernel_option option, uint32_t value
   gt_kernel_fail(fn, GPUTD_ERROR_INVALID, "%d is not a kernel option", (int)option);
 }
 
-uint32_t gt_kernel_option(const Kernel *fn, gputd_kernel_option option) {
-  const KernelInfo *info = &fn->code.info;
-  const uint32_t values[] = {[GPUTD_KERNEL_MAX_WORKGROUP_SIZE] = info->max_workgroup_size,
-                             [GPUTD_KERNEL_WORKGROUP_SIZE_X] = info->required_workgroup_size[0],
-                             [GPUTD_KERNEL_WORKGROUP_SIZE_Y] = info->required_workgroup_size[1],
-                             [GPUTD_KERNEL_WORKGROUP_SIZE_Z] = info->required_workgroup_size[2],
-                             [GPUTD_KERNEL_UNIFORM_WORKGROUPS] = info->uniform_workgroups,
-                             [GPUTD_KERNEL_FLUSH_F32_DENORMALS] = info->flush_f32_denormals,
-                             [GPUTD_KERNEL_FLUSH_F64_DENORMALS] = info->flush_f64_denormals,
-                             [GPUTD_KERNEL_OPENCL_VERSION] =
-                                 info->opencl_version[0] * 100U + info->opencl_version[1] * 10,
-                             [GPUTD_KERNEL_MIN_WAVES] = fn->min_waves,
-                             [GPUTD_KERNEL_MAX_WAVES] = fn->max_waves,
-                             [GPUTD_KERNEL_SERVICES] = fn->services};
-  return values[option];
-}
-
 void gputd_kernel_set_option(gputd_kernel *kernel, gputd_kernel_option option, uint32_t value) {
   GUARD_KERNEL(kernel, );
   require(kernel, kernel->values.count == 1, "options must be set before any code is built");
