@@ -4,6 +4,7 @@
 #include "codegen/passes.h"
 #include "ir/emit.h"
 #include "ir/structure.h"
+#include "target/properties.h"
 
 enum { MAX_DEPTH = 6, NUM_ANCHORS = 61, DYNAMIC_LOCAL_ALIGNMENT = 16 };
 
@@ -114,7 +115,7 @@ static Sum peel(Emitter *e, Value value, Extension outer, unsigned depth) {
  * to it. A base that is negative on its own would fail. */
 static bool checks_base(const Kernel *fn, gputd_space space) {
   return space == GPUTD_SPACE_PRIVATE ||
-         (space == GPUTD_SPACE_LOCAL && !gt_has_feature(fn->st, FEATURE_CI_INSTS));
+         (space == GPUTD_SPACE_LOCAL && !lds_checks_base_and_offset(fn->st));
 }
 
 /* A flat base must be in the same aperture as the address, so only a promised step is taken. */

@@ -1,6 +1,7 @@
 #include "inspect/chart.h"
 
 #include "inspect/artifact.h"
+#include "target/properties.h"
 #include "target/subtarget.h"
 
 #include <stdlib.h>
@@ -58,7 +59,7 @@ static const char *label_of(Arena *arena, const gputd_subtarget *st) {
   gt_text_string(&label, gputd_subtarget_name(st));
   if (st->min_wave_size != st->max_wave_size)
     gt_text_format(&label, st->family == FAMILY_INTEL ? " SIMD%u" : " wave%u", st->wave_size);
-  if (gt_has_feature(st, FEATURE_GFX10_INSTS) && gt_has_feature(st, FEATURE_CUMODE))
+  if (has_wgp_mode(st) && gt_has_feature(st, FEATURE_CUMODE))
     gt_text_string(&label, " CU mode");
   return gt_printable(arena, label.data, label.length);
 }

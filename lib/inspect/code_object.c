@@ -3,6 +3,7 @@
 #include "inspect/elf_file.h"
 #include "mc/descriptor.h"
 #include "mc/elf.h"
+#include "target/properties.h"
 
 #include <msgpack.h>
 
@@ -95,7 +96,7 @@ static FoundKernel decode(const gputd_subtarget *st, const uint8_t *bytes) {
   set_fact(&kernel, FACT_ASKED_REGS, regs);
   set_fact(&kernel, GPUTD_FACT_LDS_BYTES, field[KD_LDS_BYTES]);
   set_fact(&kernel, GPUTD_FACT_SCRATCH_BYTES, field[KD_SCRATCH_BYTES]);
-  if (gt_has_feature(st, FEATURE_GFX10_INSTS)) {
+  if (has_fixed_sgpr_allocation(st)) {
     if (st->cus_per_unit > 1)
       set_fact(&kernel, GPUTD_FACT_IS_IN_CU_MODE, !field[KD_WGP_MODE]);
   } else {

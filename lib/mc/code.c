@@ -1,6 +1,7 @@
 #include "mc/code.h"
 
 #include "mc/encode.h"
+#include "target/properties.h"
 #include "target/subtarget.h"
 
 bool gt_mc_has_branch_target(const McInst *inst) {
@@ -80,10 +81,10 @@ uint32_t gt_mc_filler_word(const gputd_subtarget *st) {
 }
 
 CodePadding gt_mc_code_padding(const gputd_subtarget *st) {
-  uint32_t line_bytes = gt_has_feature(st, FEATURE_GFX11_INSTS) ? 128 : 64;
+  uint32_t line_bytes = has_long_instruction_lines(st) ? 128 : 64;
   if (gt_mc_has_opcode(st, AMD_s_code_end))
     return (CodePadding){encode_bare(st, AMD_s_code_end), line_bytes, 3 * line_bytes};
-  if (gt_has_feature(st, FEATURE_GFX90A_INSTS))
+  if (prefetches_code_deeply(st))
     return (CodePadding){gt_mc_filler_word(st), line_bytes, 16 * line_bytes};
   return (CodePadding){.align_bytes = 4};
 }

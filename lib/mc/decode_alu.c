@@ -1,5 +1,6 @@
 /* The ALU formats: fields to operands. The encoder's rules judge the result afterwards. */
 #include "mc/format.h"
+#include "target/properties.h"
 
 static McOperand vector_operand(unsigned index, unsigned dwords) {
   return (McOperand){
@@ -145,7 +146,7 @@ static void make_agpr(McOperand *operand, bool condition) {
 }
 
 static void raise_mfma(const gputd_subtarget *st, const uint32_t *value, McInst *inst) {
-  bool sums_in_agprs = value[F_AGPR] >> RESULT_BIT || !gt_has_feature(st, FEATURE_GFX90A_INSTS);
+  bool sums_in_agprs = value[F_AGPR] >> RESULT_BIT || !mfma_sums_in_any_register(st);
   make_agpr(&inst->uses[0], value[F_AGPR] & 1);
   make_agpr(&inst->uses[1], value[F_AGPR] & 2);
   make_agpr(&inst->uses[2], sums_in_agprs);

@@ -1,5 +1,6 @@
 /* The memory formats: fields to operands. The encoder's rules judge the result afterwards. */
 #include "mc/format.h"
+#include "target/properties.h"
 
 typedef struct Access {
   const gputd_subtarget *st;
@@ -54,8 +55,7 @@ static void raise_scalar_load(const Access *access, const Fields *fields) {
   else if (access->layout->dwords == 1)
     inst->imm = (int32_t)value[F_IMM] * 4;
   else if (null || value[F_HAS_IMM])
-    inst->imm =
-        gt_has_feature(st, FEATURE_GFX9_INSTS) ? signed_offset(access) : (int32_t)value[F_IMM];
+    inst->imm = has_signed_scalar_offsets(st) ? signed_offset(access) : (int32_t)value[F_IMM];
 }
 
 static void raise_lds(const Access *access) {
@@ -145,7 +145,7 @@ void gt_raise_memory(const gputd_subtarget *st, const Fields *fields, McInst *in
                                                           : desc->defs[0] != TYPE_NONE;
   if (desc->kind == KIND_CACHE) {
     /* llc gives gfx90a's buffer_wbl2 the scope bits of its successors, which it ignores. */
-    if (inst->opcode == AMD_buffer_wbl2 && !gt_has_feature(st, FEATURE_GFX940_INSTS))
+    if (inst->opcode == AMD_buffer_wbl2 && !cache_operations_take_scope(st))
       inst->flags &= ~(MC_GLC | MC_SC1);
     return;
   }

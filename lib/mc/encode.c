@@ -1,5 +1,6 @@
 /* Chooses a format, and packs an instruction's fields into it. */
 #include "mc/format.h"
+#include "target/properties.h"
 
 #include <assert.h>
 
@@ -98,8 +99,7 @@ static uint32_t pair_number(unsigned opcode) {
 
 /* The register file has four banks for the first two sources, and two for the third. */
 static bool banks_differ(const gputd_subtarget *st, const McInst *x, const McInst *y) {
-  if (x->opcode == AMD_v_mov_b32 && y->opcode == AMD_v_mov_b32 &&
-      gt_has_feature(st, FEATURE_GFX12_INSTS))
+  if (x->opcode == AMD_v_mov_b32 && y->opcode == AMD_v_mov_b32 && paired_moves_share_no_port(st))
     return true; /* The second move reads through the third source's port. */
   for (unsigned i = 0; i < MIN(x->num_uses, y->num_uses); i++)
     if (is_vector_operand(&x->uses[i]) && is_vector_operand(&y->uses[i]) &&

@@ -1,5 +1,6 @@
 /* The operand rules of the ALU formats: operands to fields. */
 #include "mc/format.h"
+#include "target/properties.h"
 
 /* Whether the instruction has the table's operands, with an accumulator in its result's register.
  */
@@ -115,12 +116,12 @@ static bool files_fit(const gputd_subtarget *st, const McInst *inst, const Field
     return is_agpr(&uses[0]) && !is_agpr(&inst->defs[0]);
   case KIND_AGPR_WRITE:
     return !is_agpr(&uses[0]) && is_agpr(&inst->defs[0]) &&
-           (!is_scalar_operand(&uses[0]) || gt_has_feature(st, FEATURE_GFX90A_INSTS));
+           (!is_scalar_operand(&uses[0]) || agpr_write_takes_scalars(st));
   case KIND_AGPR_MOVE:
     return is_agpr(&uses[0]) && is_agpr(&inst->defs[0]);
   case KIND_MFMA:
     return matrix_operands_fit(st, inst) &&
-           (is_agpr(&inst->defs[0]) || gt_has_feature(st, FEATURE_GFX90A_INSTS));
+           (is_agpr(&inst->defs[0]) || mfma_sums_in_any_register(st));
   case KIND_WMMA:
     return matrix_operands_fit(st, inst) && fields->value[F_SRC2] != CODE_LITERAL &&
            fields->value[F_SRC2] != CODE_INV_2PI;
@@ -221,15 +222,14 @@ static bool lower_results(const gputd_subtarget *st, const McInst *inst, uint32_
   }
   uint32_t code = gt_mc_vector_code(st, result, gt_mc_type_dwords(st, type));
   if (result->mods) {
-    bool has_halves =
-        type == TYPE_TILE_SUM16 ? !gt_has_feature(st, FEATURE_GFX12_INSTS) : is_16_bit_type(type);
+    bool has_halves = type == TYPE_TILE_SUM16 ? !has_dense_wmma_tiles(st) : is_16_bit_type(type);
     if (result->mods != MOD_HIGH || !has_halves || !gt_mc_has_op_sel(st, inst->opcode))
       return false;
     value[F_OP_SEL] |= 1 << RESULT_BIT;
   }
   if (is_agpr(result) && takes_agprs(desc)) {
     code -= REG_AGPR0 - REG_VGPR0;
-    if (desc->kind == KIND_MFMA && gt_has_feature(st, FEATURE_GFX90A_INSTS))
+    if (desc->kind == KIND_MFMA && mfma_sums_in_any_register(st))
       value[F_AGPR] |= 1 << RESULT_BIT;
   }
   value[F_DST] = names_halves(st, inst, type) ? with_half(code, RESULT_BIT, value) : code;
@@ -290,7 +290,7 @@ static bool takes_extension(const gputd_subtarget *st, const McInst *inst) {
     return is_short_format(inst->format) &&
            (!(desc->flags & INST_ACCUMULATES) ||
             (gt_has_feature(st, FEATURE_SDWA_MAV) && inst->defs[0].part == PART_DWORD));
-  if (gt_has_feature(st, FEATURE_GFX11_INSTS))
+  if (has_dpp_on_long_forms(st))
     return desc->sched_class != SCHED_VALU_QUARTER &&
            (inst->format != FORMAT_VOP3P || !(desc->flags & INST_SATURATES));
   return inst->format == FORMAT_VOP1 || inst->format == FORMAT_VOP2;
@@ -302,16 +302,16 @@ static uint32_t part_code(const McOperand *operand) {
 }
 
 static bool dpp_control_exists(const gputd_subtarget *st, uint32_t control) {
-  bool is_rdna = gt_has_feature(st, FEATURE_GFX10_INSTS);
+  bool is_dpp16 = has_dpp16(st);
   if (control < DPP_WAVE_SHL)
     return control < DPP_ROW_SHL || control % 16 != 0;
   if (control == DPP_ROW_MIRROR || control == DPP_ROW_HALF_MIRROR)
     return true;
   if (control < DPP_ROW_SHARE)
-    return !is_rdna && (control < DPP_ROW_MIRROR ? control % 4 == 0 : control <= DPP_ROW_BCAST31);
+    return !is_dpp16 && (control < DPP_ROW_MIRROR ? control % 4 == 0 : control <= DPP_ROW_BCAST31);
   if (control < DPP_ROW_XMASK)
-    return is_rdna || gt_has_feature(st, FEATURE_GFX90A_INSTS);
-  return is_rdna && control < DPP_ROW_XMASK + 16;
+    return is_dpp16 || has_dpp_row_broadcast(st);
+  return is_dpp16 && control < DPP_ROW_XMASK + 16;
 }
 
 /* The first source moves to the extension dword, and its field announces that dword. */

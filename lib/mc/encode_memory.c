@@ -1,5 +1,6 @@
 /* The operand rules of the memory formats: operands to fields. */
 #include "mc/format.h"
+#include "target/properties.h"
 
 typedef struct Access {
   const gputd_subtarget *st;
@@ -107,7 +108,7 @@ static bool lower_scalar_load(const Access *access, Fields *fields) {
   }
   if (access->layout->dwords == 1)
     return lower_dword_offset(access, fields);
-  if (gt_has_feature(access->st, FEATURE_GFX9_INSTS))
+  if (has_signed_scalar_offsets(access->st))
     return lower_signed_offset(access, desc->space != SPACE_BUFFER);
   value[F_IMM] = (uint32_t)inst->imm;
   return true;
@@ -142,7 +143,7 @@ static bool lower_scratch_address(const Access *access) {
   if (has_address || has_base)
     return has_address != has_base;
   value[F_BASE] = NO_SCRATCH_ADDRESS;
-  return gt_has_feature(access->st, FEATURE_GFX10_3_INSTS);
+  return scratch_base_can_be_off(access->st);
 }
 
 static bool lower_flat(const Access *access) {
@@ -170,8 +171,8 @@ static bool lower_flat(const Access *access) {
   if (inst->num_defs)
     value[F_DST] = vector_result(access, gt_mc_type_dwords(access->st, desc->defs[0]));
   lower_agprs(access, inst->num_defs > 0, has_data ? 1 : 0);
-  return lower_signed_offset(access, desc->space != SPACE_FLAT ||
-                                         gt_has_feature(access->st, FEATURE_GFX12_INSTS));
+  return lower_signed_offset(access,
+                             desc->space != SPACE_FLAT || has_signed_flat_offsets(access->st));
 }
 
 static uint32_t buffer_offset_code(const Access *access) {
@@ -192,7 +193,7 @@ static bool lower_buffer(const Access *access) {
     return !(inst->flags &
              ~(inst->opcode == AMD_buffer_inv || inst->opcode == AMD_buffer_wbl2 ? MC_GLC | MC_SC1
                                                                                  : 0)) &&
-           (!inst->flags || gt_has_feature(access->st, FEATURE_GFX940_INSTS));
+           (!inst->flags || cache_operations_take_scope(access->st));
   unsigned dwords = count_ones(inst->flags & (MC_IDXEN | MC_OFFEN));
   if (inst->flags & MC_ADDR64)
     dwords = dwords ? 0xff : 2;
@@ -249,9 +250,7 @@ static bool cache_policy_exists(const Access *access) {
   const InstDesc *desc = access->desc;
   unsigned flags = access->inst->flags, hint = flags / MC_GLC % 8;
   if (access->encoding->cache_bits[0])
-    return !desc->atomic || !(flags & (MC_DLC | MC_SC1)) ||
-           gt_has_feature(access->st, FEATURE_GFX11_INSTS) ||
-           gt_has_feature(access->st, FEATURE_GFX940_INSTS);
+    return !desc->atomic || !(flags & (MC_DLC | MC_SC1)) || atomics_take_all_cache_bits(access->st);
   if (desc->atomic)
     return hint < 3 || (hint == 3 && (flags & MC_SCOPE_SYSTEM) != MC_SCOPE_SYSTEM);
   return desc->kind == KIND_CACHE ? hint == 0 : hint < 7 || (desc->flags & INST_STORES);

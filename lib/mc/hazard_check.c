@@ -1,6 +1,7 @@
 /* Holds an instruction against the rules of the causes in force, and builds the cure. */
 #include "mc/encode.h"
 #include "mc/hazard_table.h"
+#include "target/properties.h"
 
 #include <assert.h>
 #include <string.h>
@@ -164,8 +165,7 @@ static McInst counter_wait(const gputd_subtarget *st, Counter counter) {
 static McInst cure_for(const Check *check) {
   const McOperand null = {.kind = MC_REG, .reg = REG_NULL, .dwords = 1};
   const McOperand vcc = {.kind = MC_REG, .reg = REG_VCC, .dwords = 2};
-  /* s_nop has 3 bits on the first chips, and 4 from gfx8. */
-  unsigned longest_nop = gt_has_feature(check->st, FEATURE_GFX8_INSTS) ? 16 : 8;
+  unsigned longest_nop = has_long_nops(check->st) ? 16 : 8;
   switch (check->broken->cure) {
   case CURE_VECTOR_NOP:
     return (McInst){.opcode = AMD_v_nop};

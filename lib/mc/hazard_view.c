@@ -1,6 +1,7 @@
 /* An instruction as the hazard rules see it: its traits, and the registers it touches. */
 #include "mc/format.h"
 #include "mc/hazard_table.h"
+#include "target/properties.h"
 
 static const uint64_t traits_of_kind[NUM_INST_KINDS] = {[KIND_DIV_FMAS] = T(DIV_FMAS),
                                                         [KIND_DOT] = T(DOT),
@@ -18,13 +19,12 @@ static const uint64_t traits_of_kind[NUM_INST_KINDS] = {[KIND_DIV_FMAS] = T(DIV_
                                                         [KIND_WAIT] = T(WAIT)};
 
 unsigned gt_hazard_passes(const gputd_subtarget *st, unsigned opcode) {
-  unsigned generation =
-      gt_has_feature(st, FEATURE_GFX940_INSTS) + gt_has_feature(st, FEATURE_GFX950_INSTS);
-  return opcode ? gt_inst_descs[opcode].matrix.passes[generation] : 16;
+  unsigned timings = has_second_mfma_timings(st) + has_third_mfma_timings(st);
+  return opcode ? gt_inst_descs[opcode].matrix.passes[timings] : 16;
 }
 
 unsigned gt_hazard_min_vgprs(const gputd_subtarget *st, const McInst *inst) {
-  if (desc_of(inst)->kind != KIND_SHIFT_64 || st->encoding != ENCODING_GFX90A ||
+  if (desc_of(inst)->kind != KIND_SHIFT_64 || !misreads_shift_in_last_vgpr(st) ||
       !is_vector_operand(&inst->uses[0]))
     return 0;
   return inst->uses[0].reg - REG_VGPR0 + 2;
@@ -82,7 +82,7 @@ static void view_operands(const gputd_subtarget *st, const McInst *inst, InstVie
 static uint64_t matrix_trait(const gputd_subtarget *st, const InstDesc *desc) {
   if (desc->matrix.input == ELEMENT_F64)
     return T(DGEMM);
-  bool in_valu = desc->matrix.input == ELEMENT_F32 && gt_has_feature(st, FEATURE_GFX940_INSTS);
+  bool in_valu = desc->matrix.input == ELEMENT_F32 && mfma_of_floats_uses_valu(st);
   return in_valu ? T(SGEMM) : T(XDL);
 }
 

@@ -1,5 +1,6 @@
 /* The instruction table, and what a chip has of it. */
 #include "mc/format.h"
+#include "target/properties.h"
 
 /* The table's types say how its expressions read the bits. Operands need only the width. */
 enum {
@@ -64,7 +65,7 @@ bool gt_mc_has_long_form(const gputd_subtarget *st, unsigned opcode) {
 
 /* gfx11 repeats each input tile in every 16 lanes, and gives each 16-bit sum a dword. */
 static unsigned tile_dwords(const gputd_subtarget *st, unsigned type) {
-  bool dense = gt_has_feature(st, FEATURE_GFX12_INSTS);
+  bool dense = has_dense_wmma_tiles(st);
   if (type == TYPE_TILE_SUM32 || type == TYPE_TILE_SUM16)
     return (dense && type == TYPE_TILE_SUM16 ? 128 : 256) / st->wave_size;
   unsigned dwords = 32U << (type - TYPE_TILE_4);
@@ -86,9 +87,9 @@ bool gt_mc_clears_high_half(const gputd_subtarget *st, unsigned opcode) {
   const InstDesc *desc = &gt_inst_descs[opcode];
   if (desc->unit != UNIT_VALU || (desc->flags & INST_SCALAR_RESULT))
     return true;
-  if (!gt_has_feature(st, FEATURE_GFX9_INSTS) || desc->kind == KIND_LEGACY_16)
+  if (!has_half_selects(st) || desc->kind == KIND_LEGACY_16)
     return true;
-  return !gt_has_feature(st, FEATURE_GFX10_INSTS) && gt_mc_has_short_form(st, opcode) &&
+  return !short_forms_keep_high_half(st) && gt_mc_has_short_form(st, opcode) &&
          desc->uses[2] == TYPE_NONE;
 }
 
@@ -109,7 +110,7 @@ static bool flat_offset_fits(const gputd_subtarget *st, unsigned space, unsigned
   if (offset >= 0 || space == SPACE_GLOBAL)
     return true;
   if (space == SPACE_FLAT)
-    return gt_has_feature(st, FEATURE_GFX12_INSTS);
+    return has_signed_flat_offsets(st);
   return !gt_has_feature(st, FEATURE_NEGATIVE_SCRATCH_OFFSET_BUG) &&
          (offset % 4 == 0 || !gt_has_feature(st, FEATURE_NEGATIVE_UNALIGNED_SCRATCH_OFFSET_BUG));
 }

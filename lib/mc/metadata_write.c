@@ -1,6 +1,7 @@
 /* Keys are written in alphabetical order, as the assembler sorts them. */
 #include "mc/document.h"
 #include "mc/metadata.h"
+#include "target/properties.h"
 #include "target/subtarget.h"
 
 static void write_optional_string(Document *document, const char *key, const char *value) {
@@ -88,7 +89,7 @@ static void write_kernel(Document *document, const gputd_subtarget *st, const Ke
   gt_document_number(document, ".vgpr_count", gt_mc_total_vgprs(st, info));
   gt_document_number(document, ".vgpr_spill_count", info->vgpr_spills);
   gt_document_number(document, ".wavefront_size", st->wave_size);
-  if (gt_has_feature(st, FEATURE_GFX10_INSTS))
+  if (has_wgp_mode(st))
     gt_document_number(document, ".workgroup_processor_mode", !gt_has_feature(st, FEATURE_CUMODE));
   gt_document_close(document);
 }

@@ -1,5 +1,6 @@
 /* The codes of registers and constants. */
 #include "mc/format.h"
+#include "target/properties.h"
 
 /* The inline floats, from CODE_FIRST_FLOAT: 0.5, 1, 2 and 4 with both signs, then 1/(2 pi). */
 enum { NUM_INLINE_FLOATS = 9 };
@@ -158,8 +159,7 @@ bool gt_mc_has_op_sel(const gputd_subtarget *st, unsigned opcode) {
   const InstDesc *desc = &gt_inst_descs[opcode];
   if (gt_has_feature(st, FEATURE_REAL_TRUE16))
     return !(desc->flags & INST_SCALAR_RESULT);
-  if (!gt_has_feature(st, FEATURE_GFX9_INSTS) || gt_mc_has_short_form(st, opcode) ||
-      desc->kind == KIND_LEGACY_16)
+  if (!has_half_selects(st) || gt_mc_has_short_form(st, opcode) || desc->kind == KIND_LEGACY_16)
     return false;
   /* Without the notation for halves, LLVM's assembler takes op_sel only where gfx9 had it. */
   return !gt_has_feature(st, FEATURE_TRUE16) || (desc->uses[2] && desc->kind != KIND_SELECT) ||

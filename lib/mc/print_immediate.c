@@ -1,6 +1,7 @@
 /* The immediates of scalar instructions, most of which have a notation of their own. */
 #include "mc/printer.h"
 #include "mc/waits.h"
+#include "target/properties.h"
 
 static void print_waitcnt(const Printer *printer) {
   static const Counter order[] = {COUNTER_LOAD, COUNTER_EXPORT, COUNTER_LDS};
@@ -62,12 +63,12 @@ static void print_delay(const Printer *printer, uint32_t imm) {
 }
 
 static const char *hardware_register_name(const gputd_subtarget *st, unsigned id) {
-  bool is_gfx12 = gt_has_feature(st, FEATURE_GFX12_INSTS);
+  bool is_renamed = has_renamed_hwregs(st);
   if (id == HWREG_MODE)
-    return is_gfx12 ? "HW_REG_WAVE_MODE" : "HW_REG_MODE";
-  if (id == HWREG_APERTURES && gt_has_feature(st, FEATURE_GFX9_INSTS) && !is_gfx12)
+    return is_renamed ? "HW_REG_WAVE_MODE" : "HW_REG_MODE";
+  if (id == HWREG_APERTURES && has_apertures_hwreg(st) && !is_renamed)
     return "HW_REG_SH_MEM_BASES";
-  if ((id & ~1U) != HWREG_FLAT_SCRATCH || !gt_has_feature(st, FEATURE_GFX10_INSTS) || is_gfx12)
+  if ((id & ~1U) != HWREG_FLAT_SCRATCH || !has_flat_scratch_hwregs(st) || is_renamed)
     return NULL;
   return id & 1 ? "HW_REG_FLAT_SCR_HI" : "HW_REG_FLAT_SCR_LO";
 }
@@ -94,7 +95,7 @@ static void print_index_mode(const Printer *printer, uint32_t imm) {
 }
 
 static void print_message(const Printer *printer, uint32_t imm) {
-  if (imm == MESSAGE_FREE_VGPRS && gt_has_feature(printer->st, FEATURE_GFX11_INSTS))
+  if (imm == MESSAGE_FREE_VGPRS && can_free_vgprs_early(printer->st))
     gt_text_string(printer->out, "sendmsg(MSG_DEALLOC_VGPRS)");
   else if (imm == MESSAGE_INTERRUPT)
     gt_text_string(printer->out, "sendmsg(MSG_INTERRUPT)");

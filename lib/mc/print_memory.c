@@ -1,5 +1,6 @@
 /* The operands and modifiers of memory instructions. */
 #include "mc/printer.h"
+#include "target/properties.h"
 
 static void print_operand(Printer *printer, const McOperand *operand) {
   start_operand(printer);
@@ -62,7 +63,7 @@ static void print_scalar_offset(Printer *printer) {
   uint32_t magnitude = inst->imm < 0 ? 0 - (uint32_t)inst->imm : (uint32_t)inst->imm;
   if (has_register)
     print_use(printer, 1);
-  if (!has_register || inst->imm || gt_has_feature(printer->st, FEATURE_GFX12_INSTS))
+  if (!has_register || inst->imm || prints_zero_scalar_offset(printer->st))
     gt_text_format(printer->out, "%s%s0x%x", has_register ? " offset:" : ", ",
                    inst->imm < 0 ? "-" : "", in_dwords ? magnitude / 4 : magnitude);
 }

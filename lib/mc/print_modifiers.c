@@ -1,5 +1,6 @@
 /* What follows the operands of a vector ALU instruction. */
 #include "mc/printer.h"
+#include "target/properties.h"
 
 static unsigned sources_with(const Printer *printer, unsigned modifier) {
   unsigned bits = 0;
@@ -60,7 +61,7 @@ static void print_mfma(const Printer *printer) {
   print_number(printer, "cbsz", inst->matrix.cbsz);
   print_number(printer, "abid", inst->matrix.abid);
   if (inst->matrix.blgp && printer->desc->matrix.input == ELEMENT_F64 &&
-      gt_has_feature(printer->st, FEATURE_GFX940_INSTS))
+      mfma_negates_doubles(printer->st))
     print_bit_list(printer, "neg", inst->matrix.blgp, 3);
   else
     print_number(printer, "blgp", inst->matrix.blgp);
@@ -92,8 +93,7 @@ static void print_dpp_control(const Printer *printer, unsigned control) {
   static const char *const waves[] = {"wave_shl:1", "wave_rol:1", "wave_shr:1", "wave_ror:1"};
   static const char *const others[] = {"row_mirror", "row_half_mirror", "row_bcast:15",
                                        "row_bcast:31"};
-  const char *share =
-      gt_has_feature(printer->st, FEATURE_GFX10_INSTS) ? "row_share" : "row_newbcast";
+  const char *share = has_dpp16(printer->st) ? "row_share" : "row_newbcast";
   if (control < DPP_ROW_SHL)
     print_lane_list(printer, "quad_perm", 4, 2);
   else if (control < DPP_WAVE_SHL)

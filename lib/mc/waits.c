@@ -2,6 +2,7 @@
 #include "mc/waits.h"
 
 #include "mc/format.h"
+#include "target/properties.h"
 
 #include <string.h>
 
@@ -27,7 +28,7 @@ static uint8_t counter_bit(const gputd_subtarget *st, Counter counter) {
 static MemoryEvent vector_event(const gputd_subtarget *st, const McInst *inst) {
   const InstDesc *desc = desc_of(inst);
   bool stores = desc->flags & INST_STORES;
-  bool samples = desc->kind == KIND_SAMPLE && gt_has_feature(st, FEATURE_GFX12_INSTS);
+  bool samples = desc->kind == KIND_SAMPLE && has_sample_counter(st);
   Counter counter = samples                     ? COUNTER_SAMPLE
                     : stores && !inst->num_defs ? COUNTER_STORE
                                                 : COUNTER_LOAD;
@@ -139,7 +140,7 @@ static uint32_t dependency_mask(unsigned field) {
 
 McInst gt_mc_build_dependency_wait(const gputd_subtarget *st, unsigned fields) {
   McInst inst = {.opcode = AMD_s_waitcnt_depctr, .format = FORMAT_SOPP};
-  if (!gt_has_feature(st, FEATURE_GFX10_B_ENCODING))
+  if (!has_dependency_hold(st))
     fields |= 1 << DEPENDENCY_HOLD; /* The field does not exist yet. */
   for (unsigned field = 0; field < NUM_DEPENDENCY_FIELDS; field++)
     if (!(fields >> field & 1))

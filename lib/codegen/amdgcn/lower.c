@@ -3,6 +3,7 @@
 #include "codegen/amdgcn/lower.h"
 
 #include "codegen/passes.h"
+#include "target/properties.h"
 
 static Operand stripped(Operand operand) {
   if (is_variable(operand.value))
@@ -91,7 +92,7 @@ static void lower_address(Lowerer *l, const Inst *inst) {
   Operand literal = immediate(l->fn, 1, 0);
   literal.flags = OPERAND_LITERAL;
   gt_put(l, AMD_s_getpc_b64, *defs_of(inst), NULL, 0);
-  if (gt_has_feature(l->fn->st, FEATURE_GFX12_INSTS))
+  if (getpc_extends_with_zeros(l->fn->st))
     PUT(l, AMD_s_sext_i32_i16, high, high);
   PUT(l, AMD_s_add_u32, low, low, literal)->imm = inst->imm;
   PUT(l, AMD_s_addc_u32, high, high, literal)->imm = inst->imm;
@@ -246,7 +247,7 @@ static void lower_machine_instruction(Lowerer *l, Inst *inst) {
     send_message(l, inst);
     return;
   }
-  if (inst_desc(inst)->kind == KIND_MFMA && !gt_has_feature(l->fn->st, FEATURE_GFX90A_INSTS)) {
+  if (inst_desc(inst)->kind == KIND_MFMA && !mfma_sums_in_any_register(l->fn->st)) {
     sum_in_agprs(l, inst);
     return;
   }

@@ -1,5 +1,6 @@
 /* Copies between registers, and to and from spill slots. */
 #include "codegen/amdgcn/lower.h"
+#include "target/properties.h"
 
 static bool is_vector_reg(unsigned reg) {
   return reg >= REG_VGPR0;
@@ -101,7 +102,7 @@ static Operand spill_base(Lowerer *l, unsigned opcode, int32_t *offset) {
   bool is_buffer = !has_scratch_instructions(fn);
   int32_t base = gt_mc_offset_fits(fn->st, opcode, *offset) ? 0 : *offset / BASE_STEP * BASE_STEP;
   *offset -= base;
-  if (!base && (is_buffer || has_absolute_scratch(fn)))
+  if (!base && (is_buffer || has_absolute_scratch(fn->st)))
     return (Operand){0};
   /* A buffer's scalar offset is added after the lanes are interleaved. */
   Operand holder = physical(l->spare[FILE_SCALAR], 1);

@@ -34,12 +34,6 @@ static inline bool has_scratch_instructions(const Kernel *fn) {
   return has_opcode(fn, AMD_scratch_load_b32);
 }
 
-/* Whether a scratch instruction may have an offset for its whole address. */
-static inline bool has_absolute_scratch(const Kernel *fn) {
-  return gt_has_feature(fn->st, FEATURE_GFX10_3_INSTS) ||
-         gt_has_feature(fn->st, FEATURE_GFX940_INSTS);
-}
-
 static inline Operand physical(unsigned reg, unsigned dwords) {
   return (Operand){.reg = reg, .dwords = dwords, .flags = OPERAND_PLACED};
 }

@@ -1,5 +1,6 @@
 /* What a kernel must set up before its own code. Source: LLVM's AMDGPUUsage, "Kernel Prolog". */
 #include "codegen/amdgcn/lower.h"
+#include "target/properties.h"
 
 enum { HWREG_ALL_BITS = 31 << 11 };
 
@@ -34,10 +35,9 @@ static bool may_reach_lds(const Kernel *fn) {
   return fn->code.info.lds_bytes || (fn->services & SERVICE_DYNAMIC_LOCAL);
 }
 
-/* Before gfx9, M0 bounds every LDS address. */
 void gt_put_lds_bound(Lowerer *l) {
   Kernel *fn = l->fn;
-  if (!gt_has_feature(fn->st, FEATURE_GFX9_INSTS) && may_reach_lds(fn))
+  if (m0_bounds_lds(fn->st) && may_reach_lds(fn))
     PUT(l, AMD_s_mov_b32, physical(REG_M0, 1), immediate(fn, 1, UINT32_MAX));
 }
 

@@ -1,6 +1,7 @@
 /* How many registers a kernel may have, and which ones instructions insist on. */
 #include "codegen/amdgcn/backend.h"
 #include "codegen/amdgcn/machine.h"
+#include "target/properties.h"
 
 #include "td/amdgcn/selection.def"
 
@@ -134,7 +135,7 @@ static bool suits_vcc(const Kernel *fn, const Operand *use, uint32_t block) {
  * there. */
 void gt_amdgcn_fix_registers(Kernel *fn, uint32_t block, uint16_t *fixed) {
   const InstList *insts = &block_at(fn, block)->insts;
-  bool has_null = gt_has_feature(fn->st, FEATURE_GFX10_INSTS);
+  bool has_null = has_null_register(fn->st);
   Value holder = 0;
   for (uint32_t i = insts->count; i-- > 0 && insts->items[i]->op != OP_PHI;) {
     const Inst *inst = insts->items[i];

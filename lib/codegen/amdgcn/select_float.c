@@ -1,5 +1,6 @@
 /* Float operations that no table row covers. */
 #include "codegen/amdgcn/select.h"
+#include "target/properties.h"
 
 #define BY_WIDTH(operand, stem) ((operand).dwords == 1 ? AMD_##stem##_f32 : AMD_##stem##_f64)
 
@@ -104,7 +105,7 @@ static Operand select_division(Selector *s, const Inst *inst) {
   if (a.dwords == 1) {
     quotient = ALU(s, fma, rest, inverse, quotient);
     rest = ALU(s, fma, minus_divisor, quotient, dividend);
-  } else if (!gt_has_feature(s->fn->st, FEATURE_CI_INSTS)) {
+  } else if (!div_scale_sets_its_flag(s->fn->st)) {
     flag = recover_scale_flag(s, a, b, dividend, divisor);
   }
   quotient = ALU(s, BY_WIDTH(a, v_div_fmas), rest, inverse, quotient, flag);
@@ -114,7 +115,7 @@ static Operand select_division(Selector *s, const Inst *inst) {
 /* Before gfx9, a maximum does not flush denormals; a product always follows the mode. */
 static Operand select_canonicalize(Selector *s, const Inst *inst) {
   Operand a = gt_float_source(s, use_of(inst, 0));
-  if (gt_has_feature(s->fn->st, FEATURE_GFX9_INSTS))
+  if (maximum_flushes_denormals(s->fn->st))
     return ALU(s, BY_WIDTH(a, v_max), a, a);
   return ALU(s, BY_WIDTH(a, v_mul), one(s, a), a);
 }
@@ -122,7 +123,7 @@ static Operand select_canonicalize(Selector *s, const Inst *inst) {
 /* The first chips take an infinity or a NaN apart like any number. */
 static Operand select_frexp(Selector *s, const Inst *inst) {
   enum { FINITE_CLASSES = 0x1f8 };
-  if (gt_has_feature(s->fn->st, FEATURE_CI_INSTS))
+  if (frexp_knows_infinities(s->fn->st))
     return (Operand){0};
   Operand a = gt_source(s, use_of(inst, 0)), halves[2];
   Operand is_finite = ALU(s, BY_WIDTH(a, v_cmp_class), a, number(s, FINITE_CLASSES));

@@ -1,6 +1,7 @@
 /* Selects loads and stores: the widest instructions that the alignment allows, with as much of the
  * address as possible in the scalar base and the offset field. */
 #include "codegen/amdgcn/select.h"
+#include "target/properties.h"
 
 enum { WIDEST_OFFSET_LOG2 = 20, MAX_VECTOR_DWORDS = 4 };
 
@@ -71,7 +72,7 @@ static void form_scratch_address(Selector *s, Operand base, Address *address) {
     address->flags = is_zero ? 0 : MC_OFFEN;
   } else if (is_vector(s, base)) {
     address->vector = base;
-  } else if (!is_zero || !has_absolute_scratch(s->fn)) {
+  } else if (!is_zero || !has_absolute_scratch(s->fn->st)) {
     address->scalar = gt_in_file(s, FILE_SCALAR, base);
   }
 }

@@ -1,6 +1,7 @@
 /* Loads, stores and atomics. Lanes take their turns in rising order. */
 #include "sim/amdgcn/address.h"
 #include "sim/amdgcn/rows.h"
+#include "target/properties.h"
 
 #include <inttypes.h>
 
@@ -32,7 +33,7 @@ static void begin(Access *access, Wave *wave, const Op *op) {
   access->lds_alignment = alignment_of(wave, op->desc, FEATURE_UNALIGNED_DS_ACCESS);
   access->scratch_alignment = alignment_of(wave, op->desc, FEATURE_UNALIGNED_SCRATCH_ACCESS);
   gt_find_addresses(wave, op, &access->addresses);
-  bool is_limited = op->desc->unit == UNIT_LDS && !gt_has_feature(wave->st, FEATURE_GFX9_INSTS);
+  bool is_limited = op->desc->unit == UNIT_LDS && m0_bounds_lds(wave->st);
   access->lds_limit = is_limited && wave->exec ? defined_m0(wave, "the LDS limit") : UINT64_MAX;
 }
 

@@ -2,6 +2,8 @@
  * kept whole, and an address counts as scratch only if it starts from the wave's own base. */
 #include "sim/amdgcn/address.h"
 
+#include "target/properties.h"
+
 enum {
   STRIDE_BITS = 14,
   INDEX_STRIDE_SHIFT = 21,
@@ -14,7 +16,7 @@ BufferDescriptor gt_read_buffer_descriptor(Wave *wave, const McOperand *operand)
   uint64_t low = defined_scalar(wave, &half, "a buffer descriptor");
   half.reg += 2;
   uint64_t high = defined_scalar(wave, &half, "a buffer descriptor");
-  bool has_wide_swizzle = gt_has_feature(wave->st, FEATURE_GFX11_INSTS);
+  bool has_wide_swizzle = has_wide_buffer_swizzle(wave->st);
   return (BufferDescriptor){.base = low & low_mask(48),
                             .stride = low >> 48 & low_mask(STRIDE_BITS),
                             .num_records = (uint32_t)high,

@@ -1,5 +1,6 @@
 /* Barriers, messages, hardware registers and the end of a wave. */
 #include "sim/amdgcn/wave.h"
+#include "target/properties.h"
 
 enum { WORKGROUP_BARRIER = -1 };
 
@@ -41,7 +42,7 @@ void gt_sim_barrier_wait(Wave *wave, const Op *op) {
 }
 
 void gt_sim_send_message(Wave *wave, const Op *op) {
-  if (op->inst.imm != MESSAGE_FREE_VGPRS || !gt_has_feature(wave->st, FEATURE_GFX11_INSTS))
+  if (op->inst.imm != MESSAGE_FREE_VGPRS || !can_free_vgprs_early(wave->st))
     gt_unsupported(&wave->state, "sends a message");
   memset(wave->undefined_lanes, 0xff, sizeof wave->undefined_lanes);
 }
@@ -52,7 +53,7 @@ static uint32_t replace_bits(uint32_t old, unsigned position, unsigned count, ui
 }
 
 static bool is_flat_scratch(const Wave *wave, unsigned id) {
-  return (id & ~1U) == HWREG_FLAT_SCRATCH && gt_has_feature(wave->st, FEATURE_GFX10_INSTS);
+  return (id & ~1U) == HWREG_FLAT_SCRATCH && has_flat_scratch_hwregs(wave->st);
 }
 
 static uint32_t hardware_register(const Wave *wave, unsigned id) {

@@ -1,5 +1,6 @@
 /* Moves between lanes: DPP, permutes, swizzles, and access to single lanes. */
 #include "sim/amdgcn/alu.h"
+#include "target/properties.h"
 
 enum { ROW_LANES = 16, NO_SOURCE_LANE = -1 };
 
@@ -164,7 +165,7 @@ static unsigned swizzle_source(const Wave *wave, unsigned pattern, unsigned lane
   unsigned low = pattern & 31, middle = pattern >> 5 & 31, half = lane & 32;
   if (pattern < QUADS)
     return half | (((lane & low) | middle) ^ pattern >> 10);
-  if (pattern < ROTATION || !gt_has_feature(wave->st, FEATURE_GFX9_INSTS))
+  if (pattern < ROTATION || !has_rotating_swizzles(wave->st))
     return (unsigned)quad_source(pattern, (int)lane);
   if (pattern >= FFT)
     gt_unsupported(&wave->state, "uses the FFT swizzle");
@@ -180,11 +181,9 @@ void gt_sim_swizzle(Wave *wave, const Op *op) {
   gather(wave, op, op->inst.uses[0].reg, &plan);
 }
 
-/* RDNA's crossbar is 32 lanes wide, so before gfx12 each half of a wave64 permutes by itself. */
+/* Where the crossbar is 32 lanes wide, each half of a wave64 permutes by itself. */
 static unsigned addressed_lane(const Wave *wave, const McInst *inst, unsigned lane) {
-  bool is_narrow = gt_has_feature(wave->st, FEATURE_GFX10_INSTS) &&
-                   !gt_has_feature(wave->st, FEATURE_GFX12_INSTS);
-  unsigned width = is_narrow ? 32 : wave->st->wave_size;
+  unsigned width = permutes_within_32_lanes(wave->st) ? 32 : wave->st->wave_size;
   uint32_t address = lanes_of(wave, inst->uses[0].reg)[lane] + (uint32_t)inst->imm;
   return lane - lane % width + address / 4 % width;
 }

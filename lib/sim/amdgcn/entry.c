@@ -4,6 +4,7 @@
 #include "sim/amdgcn/address.h"
 #include "sim/amdgcn/executor.h"
 #include "sim/arguments.h"
+#include "target/properties.h"
 
 enum {
   KERNARG_PADDING = 64, /* Compilers load past the last argument. */
@@ -101,7 +102,7 @@ static void allocate_registers(Kernel *kernel) {
     kernel->agprs = MIN(vectors - kernel->vgprs, NUM_REGS - REG_AGPR0);
   }
   kernel->sgprs = st->addressable_sgprs;
-  if (!gt_has_feature(st, FEATURE_GFX10_INSTS))
+  if (!has_fixed_sgpr_allocation(st))
     kernel->sgprs =
         MIN(kernel->sgprs, (field[KD_SGPR_BLOCKS] + 1) * gputd_get_sgpr_encoding_granule(st));
 }
@@ -235,7 +236,7 @@ static void set_local_ids(Wave *wave) {
 
 static uint32_t initial_mode(const Wave *wave) {
   const uint32_t *field = wave->kernel->descriptor;
-  bool clamps_nans = field[KD_DX10_CLAMP] || gt_has_feature(wave->st, FEATURE_GFX12_INSTS);
+  bool clamps_nans = field[KD_DX10_CLAMP] || always_clamps_nans(wave->st);
   return (field[KD_ROUND_MODE_32] | field[KD_ROUND_MODE_16_64] << 2) << MODE_ROUND |
          (field[KD_DENORM_MODE_32] | field[KD_DENORM_MODE_16_64] << 2) << MODE_DENORM |
          (clamps_nans ? MODE_DX10_CLAMP : 0) | (field[KD_IEEE_MODE] ? MODE_IEEE : 0);

@@ -3,6 +3,7 @@
 
 #include "sim/amdgcn/wave.h"
 #include "sim/arithmetic.h"
+#include "target/properties.h"
 
 enum { USE_ADDRESS, USE_IMAGE, USE_SAMPLER, USE_DATA };
 enum { MAX_ADDRESS_WORDS = 4, MAX_TEXEL_BYTES = 16 };
@@ -42,7 +43,7 @@ static void find_address_regs(Access *access, unsigned count) {
 /* Older instructions say only whether they have a layer, and leave the rest to the descriptor. */
 static bool suits_image(const Access *access) {
   unsigned dim = access->inst->image.dim;
-  if (gt_has_feature(access->wave->st, FEATURE_GFX10_INSTS))
+  if (images_name_their_shape(access->wave->st))
     return dim == access->image.dim;
   return (dim == DIM_1D_ARRAY) == has_layers(&access->image);
 }

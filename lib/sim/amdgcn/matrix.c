@@ -4,6 +4,7 @@
  * does not say how the hardware rounds them. */
 #include "sim/amdgcn/wave.h"
 #include "sim/arithmetic.h"
+#include "target/properties.h"
 
 enum { SOURCE_A, SOURCE_B, SOURCE_C };
 enum { MAX_INPUTS = 1024, MAX_SUMS = 2048, GROUP_LANES = 16 };
@@ -149,9 +150,7 @@ static uint64_t result_bits(const Multiply *m, double sum) {
 
 /* CDNA2 flushes the denormals that go into and come out of its 16-bit multiplies. */
 static bool flushes_narrow(const Multiply *m) {
-  const gputd_subtarget *st = m->wave->st;
-  return element_bits[m->shape.input] == 16 && gt_has_feature(st, FEATURE_GFX90A_INSTS) &&
-         !gt_has_feature(st, FEATURE_GFX940_INSTS);
+  return element_bits[m->shape.input] == 16 && mfma_flushes_narrow_denormals(m->wave->st);
 }
 
 static double flushed(double value, unsigned element) {
@@ -161,7 +160,7 @@ static double flushed(double value, unsigned element) {
 /* With FP64, CDNA3 reads the bits of BLGP as the signs of the sources. */
 static bool negates(const Multiply *m, unsigned source, unsigned slot) {
   if (m->is_mfma)
-    return m->shape.input == ELEMENT_F64 && gt_has_feature(m->wave->st, FEATURE_GFX940_INSTS) &&
+    return m->shape.input == ELEMENT_F64 && mfma_negates_doubles(m->wave->st) &&
            m->inst->matrix.blgp >> source & 1;
   return m->inst->uses[source].mods & (source != SOURCE_C && slot % 2 ? MOD_NEG_HIGH : MOD_NEG);
 }
@@ -252,7 +251,7 @@ static void require_repeated(const Wave *wave, const McOperand *operand) {
 }
 
 void gt_sim_wmma(Wave *wave, const Op *op) {
-  bool is_dense = gt_has_feature(wave->st, FEATURE_GFX12_INSTS);
+  bool is_dense = has_dense_wmma_tiles(wave->st);
   for (unsigned source = SOURCE_A; source <= SOURCE_B && !is_dense; source++)
     require_repeated(wave, &op->inst.uses[source]);
   multiply(&(Multiply){wave, &op->inst, op->desc->matrix, .is_dense = is_dense});

@@ -3,6 +3,7 @@
 #include "sim/amdgcn/wave.h"
 
 #include "mc/print.h"
+#include "target/properties.h"
 
 static uint64_t digest_operand(const McOperand *operand) {
   if (operand->kind != MC_REG)
@@ -68,7 +69,7 @@ void gt_issue(Wave *wave, const Op *op) {
  * queues. Before that, the idle side ends early, and using both gives no order at all. */
 void gt_issue_flat(Wave *wave, const Op *op, uint64_t lanes_in_lds) {
   Scoreboard *board = &wave->scoreboard;
-  bool keeps_order = gt_has_feature(wave->st, FEATURE_GFX10_INSTS);
+  bool keeps_order = flat_keeps_its_order(wave->st);
   bool is_mixed = lanes_in_lds && lanes_in_lds != wave->exec;
   Pending result = {.op = op, .lanes = wave->exec};
   for (unsigned in_lds = 0; in_lds < 2; in_lds++) {
