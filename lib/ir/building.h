@@ -28,7 +28,6 @@
 Kernel *gt_add_kernel(Module *module, const char *name, size_t length);
 uint32_t gt_add_global(Module *module, const char *name, size_t length, const McGlobal *data);
 void gt_add_pointer(Module *module, uint32_t global, McPointer pointer);
-void gt_set_kernel_option(Kernel *fn, gputd_kernel_option option, uint32_t value);
 /* Appends an argument, and returns its offset. */
 uint32_t gt_add_argument(Kernel *fn, KernelArg arg, uint32_t alignment);
 uint32_t gt_add_variable(Kernel *fn, gputd_space space, uint64_t size, uint32_t alignment);

@@ -33,7 +33,7 @@ unsigned gt_intrinsic_opcode(const gputd_subtarget *st, const IntrinsicDesc *int
   return gt_mc_has_opcode(st, intrinsic->mixed_sign) ? intrinsic->mixed_sign : AMD_INVALID;
 }
 
-unsigned gt_intrinsic_results(const gputd_subtarget *st, const IntrinsicDesc *intrinsic) {
+static unsigned count_results(const gputd_subtarget *st, const IntrinsicDesc *intrinsic) {
   unsigned type = gt_inst_descs[intrinsic->opcode].defs[0];
   return type == TYPE_NONE ? 0 : gt_mc_type_dwords(st, type);
 }
@@ -49,7 +49,7 @@ static unsigned register_dwords(const gputd_subtarget *st, const IntrinsicDesc *
   case 'M':
     return 1;
   case 'T':
-    return gt_intrinsic_results(st, intrinsic);
+    return count_results(st, intrinsic);
   case 'D':
     return IMAGE_CHANNELS;
   case 'A':
@@ -112,7 +112,7 @@ const char *gt_intrinsic_fault(const Kernel *fn, const Inst *inst) {
   FOR_EACH_IN (const Operand, operand, inst->operands, inst->num_defs + inst->num_uses)
     if (bits_of(fn, operand->value) != 32)
       return "an operand does not have 32 bits";
-  if (inst->num_defs != gt_intrinsic_results(fn->st, intrinsic))
+  if (inst->num_defs != count_results(fn->st, intrinsic))
     return "its result is for another chip or wave size";
   return operands_fault(fn, inst);
 }

@@ -37,7 +37,6 @@ static inline bool is_descriptor(char letter) {
 
 /* AMD_INVALID if the chip lacks it. */
 unsigned gt_intrinsic_opcode(const gputd_subtarget *st, const IntrinsicDesc *intrinsic);
-unsigned gt_intrinsic_results(const gputd_subtarget *st, const IntrinsicDesc *intrinsic);
 
 /* One letter of a row, and the values that it stands for. */
 typedef struct IntrinsicOperand {

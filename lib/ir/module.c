@@ -139,7 +139,7 @@ static uint32_t workgroup_size(const Kernel *fn, uint32_t size) {
   return size;
 }
 
-void gt_set_kernel_option(Kernel *fn, gputd_kernel_option option, uint32_t value) {
+static void set_option(Kernel *fn, gputd_kernel_option option, uint32_t value) {
   KernelInfo *info = &fn->code.info;
   switch (option) {
   case GPUTD_KERNEL_MAX_WORKGROUP_SIZE:
@@ -180,7 +180,7 @@ void gt_set_kernel_option(Kernel *fn, gputd_kernel_option option, uint32_t value
 void gputd_kernel_set_option(gputd_kernel *kernel, gputd_kernel_option option, uint32_t value) {
   GUARD_KERNEL(kernel, );
   require(kernel, kernel->values.count == 1, "options must be set before any code is built");
-  gt_set_kernel_option(kernel, option, value);
+  set_option(kernel, option, value);
 }
 
 /* Arguments and variables */

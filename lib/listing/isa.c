@@ -100,7 +100,8 @@ bool gt_source_fits(const Isa *isa, const Pattern *pattern, unsigned index, Plac
   return class == 'i' || is_short(isa, type, place.number);
 }
 
-unsigned gt_count_constants(const Isa *isa, const Place sources[MAX_SOURCES]) {
+/* How many of the sources compete for the instruction's room for arguments and immediates. */
+static unsigned count_constants(const Isa *isa, const Place sources[MAX_SOURCES]) {
   unsigned count = 0;
   /* A bundle's literals have room of their own. */
   for (const Place *place = sources; place < sources + MAX_SOURCES; place++)
@@ -116,7 +117,7 @@ bool gt_sources_fit(const Isa *isa, const Pattern *pattern, const Place sources[
       return false;
     own_fields += pattern->classes[i] == 'k';
   }
-  return gt_count_constants(isa, sources) <= isa->family->max_constants + own_fields;
+  return count_constants(isa, sources) <= isa->family->max_constants + own_fields;
 }
 
 bool gt_offset_fits(const Pattern *pattern, int64_t offset) {

@@ -87,8 +87,6 @@ static inline const SchedInfo *sched_info_of(const Isa *isa, const Pattern *patt
 
 /* Whether the pattern can have `place` for that source. */
 bool gt_source_fits(const Isa *isa, const Pattern *pattern, unsigned index, Place place);
-/* How many of the sources compete for the instruction's room for arguments and immediates. */
-unsigned gt_count_constants(const Isa *isa, const Place sources[MAX_SOURCES]);
 bool gt_sources_fit(const Isa *isa, const Pattern *pattern, const Place sources[MAX_SOURCES]);
 bool gt_offset_fits(const Pattern *pattern, int64_t offset);
 
