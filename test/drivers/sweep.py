@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Runs every driver whole. CI runs slices of them.
+"""Runs the corpus, random-kernel, stress and writer drivers whole. CI runs slices of them.
 
 With --device-library, the drivers that use one run with that and with Debian's.
 """
