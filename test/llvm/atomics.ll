@@ -1,5 +1,6 @@
 ; Every atomicrmw, whether the chip has it or it becomes a loop.
 ; RUN: %compare host -mcpu=gfx1100
+; RUN: %compare host -mcpu=sm_61
 
 ; for T in xchg, add, sub, and, nand, or, xor, max, min, umax, umin, uinc_wrap, udec_wrap, usub_cond, usub_sat
 define i32 @modify(ptr addrspace(1) %global, ptr addrspace(3) %local, i2 %place, i8 %a, i32 %b) {

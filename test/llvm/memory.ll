@@ -1,5 +1,6 @@
 ; Block transfers, variables, calls, and pointers of every space.
 ; RUN: %compare host -mcpu=gfx1100
+; RUN: %compare host -mcpu=sm_61
 ; RUN: %compare host -mcpu=gfx803
 
 ; for T in ptr addrspace(1), ptr addrspace(3), ptr addrspace(5), ptr

@@ -60,6 +60,23 @@ static void failures_have_their_statuses(gputd_sim_program *program) {
   CHECK(!launch);
 }
 
+static void note_progress(void *context, uint64_t workgroup, uint64_t workgroups) {
+  CHECK(workgroup < workgroups);
+  *(uint64_t *)context = workgroups;
+}
+
+static void progress_is_reported(gputd_sim_program *program) {
+  const uint32_t size = 20000;
+  uint64_t workgroups = 0;
+  float out[2];
+  gputd_sim_launch *launch = counting_launch(program, out, sizeof out);
+  CHECK_EQUAL(gputd_sim_set(launch, GPUTD_SIM_THREADS, 1, NULL), GPUTD_OK);
+  gputd_sim_watch(launch, note_progress, &workgroups);
+  CHECK_EQUAL(gputd_sim_run(launch, 1, &size, &one, NULL, NULL), GPUTD_OK);
+  CHECK_EQUAL(workgroups, size);
+  gputd_sim_destroy_launch(launch);
+}
+
 int main(int argc, char **argv) {
   static SmallFile file;
   CHECK(argc == 2);
@@ -74,6 +91,7 @@ int main(int argc, char **argv) {
   variables_outlive_launches(program);
   rounding_is_the_kernels(program);
   failures_have_their_statuses(program);
+  progress_is_reported(program);
   gputd_sim_unload(program);
   return 0;
 }

@@ -219,11 +219,13 @@ def main(source, folder, against, *options):
     folder.mkdir(parents=True, exist_ok=True)
     cases, shared = read_cases(Path(source).read_text(), options)
     (folder / "device.ll").write_text(device_module(cases, shared))
-    subprocess.run(["gputd-llc", *options, "--verify", "-filetype=hsaco", folder / "device.ll",
-                    "-o", folder / "device.hsaco"], check=True)
+    program = folder / "program"
+    filetype = "hsaco" if options[0].startswith("-mcpu=gfx") else "asm"
+    subprocess.run(["gputd-llc", *options, "--verify", f"-filetype={filetype}",
+                    folder / "device.ll", "-o", program], check=True)
     prepare = {"host": host_reference, "llc": llc_reference}[against]
     reference = prepare(cases, shared, folder, options)
-    problems = [next(differences(case, reference, folder / "device.hsaco"), None) for case in cases]
+    problems = [next(differences(case, reference, program), None) for case in cases]
     for problem in filter(None, problems):
         print(problem)
     print(f"{problems.count(None)} of {len(cases)} functions agree with {against}")
