@@ -173,7 +173,7 @@ static void try_start(Region *region, Region *start, Pressure most, Arena *scrat
   if (!is_within(start->cost.peak, most))
     return;
   hide_latency(start, most, scratch);
-  if (start->cost.cycles < region->cost.cycles - region->cost.cycles / LEAST_GAIN_IN)
+  if (start->cost.cycles < region->cost.cycles)
     take(region, (Candidate){start->order, start->cost});
 }
 
