@@ -110,17 +110,8 @@ static void strip_operands(Inst *inst) {
     *operand = stripped(*operand);
 }
 
-/* A copy in which no register is both read and written needs no swap, and so spares SCC. */
-static bool may_swap_scalars(const Inst *copy) {
-  for (unsigned i = 0; i < copy->num_defs && defs_of(copy)->reg < REG_VGPR0; i++)
-    for (unsigned u = 0; u < copy->num_uses && !is_equal(defs_of(copy)[i], uses_of(copy)[i]); u++)
-      if (overlaps(defs_of(copy)[i], uses_of(copy)[u]))
-        return true;
-  return false;
-}
-
-/* With the copies of its back edge before its branch, a loop needs no second jump. Once the lanes
- * that leave are off, no vector copy can harm them. */
+/* With the copies of its back edge before its branch, a loop needs no second jump. No copy
+ * changes SCC, and once the lanes that leave are off, no vector copy can harm them. */
 static void hoist_back_edge(Lowerer *l, bool only_repeating_lanes) {
   Block *back = block_at(l->fn, l->block + 1);
   if (back->succs[WAVE].count != 1 || back->succs[WAVE].items[0] > l->block)
@@ -128,7 +119,7 @@ static void hoist_back_edge(Lowerer *l, bool only_repeating_lanes) {
   for (uint32_t i = 0; i < back->insts.count; i++) {
     Inst *copy = back->insts.items[i];
     strip_operands(copy);
-    if (copy->op != OP_COPY || (!only_repeating_lanes && may_swap_scalars(copy)) ||
+    if (copy->op != OP_COPY ||
         !(copy->aux || (only_repeating_lanes && defs_of(copy)->reg >= REG_VGPR0)))
       return;
   }

@@ -27,19 +27,28 @@ void gt_put_move(Lowerer *l, Operand to, Operand from) {
         gt_slice(l->fn, from, i, 1));
 }
 
-/* The condition code is never live here, so the scalar XORs may change it. */
+/* M0 holds nothing between instructions but the bound of LDS, which is set again. */
+static void swap_scalars(Lowerer *l, Operand x, Operand y) {
+  Operand spare = physical(REG_M0, 1);
+  gt_put_move(l, spare, x);
+  gt_put_move(l, x, y);
+  gt_put_move(l, y, spare);
+  gt_put_lds_bound(l);
+}
+
 void gt_put_swap(Lowerer *l, unsigned a, unsigned b) {
   Operand x = physical(a, 1), y = physical(b, 1);
-  if (is_vector_reg(a) && has_opcode(l->fn, AMD_v_swap_b32)) {
+  if (!is_vector_reg(a)) {
+    swap_scalars(l, x, y);
+  } else if (has_opcode(l->fn, AMD_v_swap_b32)) {
     Inst *swap = new_inst(l->fn, machine_op(AMD_v_swap_b32), 2, 2);
     memcpy(swap->operands, (Operand[]){x, y, y, x}, 4 * sizeof(Operand));
     append_inst(l->fn, l->block, swap);
-    return;
+  } else {
+    PUT(l, AMD_v_xor_b32, x, x, y);
+    PUT(l, AMD_v_xor_b32, y, x, y);
+    PUT(l, AMD_v_xor_b32, x, x, y);
   }
-  unsigned opcode = is_vector_reg(a) ? AMD_v_xor_b32 : AMD_s_xor_b32;
-  PUT(l, opcode, x, x, y);
-  PUT(l, opcode, y, x, y);
-  PUT(l, opcode, x, x, y);
 }
 
 static void put_steps(Lowerer *l, unsigned count) {
