@@ -75,14 +75,12 @@ static void lower_sum_64(Lowerer *l, const Inst *inst) {
     PUT(l, first, low, use[0], use[1]);
     PUT(l, second, high, high, immediate(l->fn, 1, 0));
   } else {
-    /* Each half holds an operand of the other. Swapping them first leaves one of the cases above.
-     */
-    Inst *swapped = gt_new_inst_like(l->fn, inst, 1, 4);
-    memcpy(swapped->operands, inst->operands, 5 * sizeof(Operand));
-    FOR_EACH_USE (operand, swapped)
-      operand->reg ^= overlaps(*operand, *defs_of(inst));
-    gt_put_swap(l, low.reg, high.reg);
-    lower_sum_64(l, swapped);
+    /* Each half holds an operand of the other, so the low sum waits in M0. */
+    Operand spare = physical(REG_M0, 1);
+    PUT(l, first, spare, use[0], use[1]);
+    PUT(l, second, high, use[2], use[3]);
+    gt_put_move(l, low, spare);
+    gt_put_lds_bound(l);
   }
 }
 

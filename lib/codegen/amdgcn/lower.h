@@ -19,7 +19,6 @@ Inst *gt_put(Lowerer *l, unsigned opcode, Operand result, const Operand *uses, u
 #define PUT(l, opcode, result, ...) gt_put(l, opcode, result, OPERANDS(__VA_ARGS__))
 
 void gt_put_move(Lowerer *l, Operand to, Operand from);
-void gt_put_swap(Lowerer *l, unsigned a, unsigned b);
 /* For OP_COPY, OP_COLLECT and OP_SPLIT. */
 void gt_lower_copy(Lowerer *l, const Inst *inst);
 /* For OP_SPILL and OP_RELOAD. */
