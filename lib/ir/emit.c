@@ -20,24 +20,27 @@ static bool computes(const Kernel *fn, Value value, const Expr *x) {
   return true;
 }
 
-static Value *number_slot(const Emitter *e, const Expr *x) {
-  for (uint32_t at = hash_expr(x);; at++) {
-    Value *slot = &e->numbers.slots[at & e->numbers.mask];
-    if (!*slot || computes(e->fn, *slot, x))
+static Numbered *number_slot(const Emitter *e, const Expr *x, uint32_t hash) {
+  for (uint32_t at = hash;; at++) {
+    Numbered *slot = &e->numbers.slots[at & e->numbers.mask];
+    if (!slot->value || (slot->hash == hash && computes(e->fn, slot->value, x)))
       return slot;
   }
 }
 
 static void resize_numbers(Emitter *e, uint32_t expected) {
-  HashSlots old = e->numbers;
+  Numbering old = e->numbers;
   uint32_t size = 1U << bit_length(MAX(2 * expected, 127));
-  e->numbers = (HashSlots){NEW_ARRAY(e->scratch, Value, size), size - 1, old.count};
+  Numbered *slots = NEW_ARRAY(e->scratch, Numbered, size);
   for (uint32_t i = 0; old.slots && i <= old.mask; i++) {
-    if (old.slots[i]) {
-      Expr x = expr_of(e->fn, info_of(e->fn, old.slots[i])->def);
-      *number_slot(e, &x) = old.slots[i];
-    }
+    if (!old.slots[i].value)
+      continue;
+    uint32_t at = old.slots[i].hash;
+    while (slots[at % size].value)
+      at++;
+    slots[at % size] = old.slots[i];
   }
+  e->numbers = (Numbering){slots, size - 1, old.count};
 }
 
 /* Constants go right, so that rules need to look on one side only. */
@@ -71,9 +74,10 @@ static Value emit_into(Emitter *e, Expr *x, Inst *inst) {
 
   if (2 * e->numbers.count >= e->numbers.mask)
     resize_numbers(e, 2 * e->numbers.count);
-  Value *slot = number_slot(e, x);
-  if (*slot && in_scope(e, *slot))
-    return *slot;
+  uint32_t hash = hash_expr(x);
+  Numbered *slot = number_slot(e, x, hash);
+  if (slot->value && in_scope(e, slot->value))
+    return slot->value;
 
   uint32_t block =
       !inst && e->preheaders && e->preheaders[e->block] ? outermost_place(e, x) : e->block;
@@ -86,9 +90,9 @@ static Value emit_into(Emitter *e, Expr *x, Inst *inst) {
     uses_of(inst)[i].value = x->use[i];
   info_of(fn, result_of(inst))->active_bits = (uint8_t)gt_active_bits(fn, x);
   append_inst(fn, block, inst);
-  e->numbers.count += !*slot;
-  *slot = result_of(inst);
-  return *slot;
+  e->numbers.count += !slot->value;
+  *slot = (Numbered){result_of(inst), hash};
+  return slot->value;
 }
 
 Value gt_emit(Emitter *e, Expr x) {

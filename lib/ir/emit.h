@@ -11,11 +11,22 @@ typedef struct Expr {
   Value use[3];
 } Expr;
 
+/* The hash spares a probe the cache misses of reading another value's instruction. */
+typedef struct Numbered {
+  Value value;
+  uint32_t hash;
+} Numbered;
+
+typedef struct Numbering {
+  Numbered *slots; /* Open-addressed. */
+  uint32_t mask, count;
+} Numbering;
+
 struct Emitter {
   Kernel *fn;
   Arena *scratch;
   uint32_t block;    /* Where new instructions go. */
-  HashSlots numbers; /* The pure values so far, by expression. */
+  Numbering numbers; /* The pure values so far, by expression. */
   Value *forward;    /* In a rewrite: what replaces each old value, or 0. */
   Value num_old;
   /* Optional. Runs in a rewrite before each block's old instructions are visited. */

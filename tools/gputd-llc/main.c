@@ -2,6 +2,7 @@
 #include "codegen/pipeline.h"
 #include "common/json.h"
 #include "common/options.h"
+#include "heap.h"
 #include "parallel.h"
 #include "source.h"
 #include "support/suggest.h"
@@ -187,6 +188,7 @@ static int compile(Tool *tool, int argc, char **argv) {
   gputd_format format = choose_format(tool, &request);
   const char *name = strcmp(request.input, "-") == 0 ? "<stdin>" : request.input;
   FileContents file = tool_read_file(tool, request.input);
+  prepare_heap(file.size);
   gputd_module *module =
       (is_own_ir(file.data) ? read_own_ir : read_llvm)(tool, &request, name, file);
 
