@@ -98,8 +98,22 @@ static void run_pass(Kernel *fn, const Pass *pass, const Plan *plan) {
 
 static void compile(Kernel *fn, const Plan *plan) {
   const Pass *pass = first_pass(fn, plan);
+  fn->module->claimed_pass = pass == fn->module->backend->passes ? NULL : pass[-1].name;
   for (admit(fn, pass); fn->form != FORM_ENCODED && (!plan->last || pass <= plan->last); pass++)
     run_pass(fn, pass, plan);
+}
+
+/* The verifier does not know all that a pass promises. Input that skips passes can break a promise
+ * on which a later one relies, and that is no fault of gputd's. */
+static void blame_skipped_passes(Module *module) {
+  Trap *trap = &module->trap;
+  if (trap->status != GPUTD_ERROR_INTERNAL || !module->claimed_pass)
+    return;
+  gputd_diagnostic cause = trap->diagnostic;
+  trap->status = gt_diagnose(&trap->diagnostic, GPUTD_ERROR_INVALID,
+                             "the IR is not as the pass '%s' would leave it for %s: %s",
+                             module->claimed_pass, module->st->name,
+                             gputd_diagnostic_message(&cause));
 }
 
 static void run_plan(Module *module, const PassOptions *options) {
@@ -107,6 +121,7 @@ static void run_plan(Module *module, const PassOptions *options) {
   for (uint32_t i = 0; i < module->kernels.count; i++) {
     Kernel *fn = module->kernels.items[i];
     const Trap *earlier = fn->stand_in ? &fn->stand_in->trap : NULL;
+    module->claimed_pass = NULL;
     if (earlier && earlier->status)
       gt_fail(&module->trap, earlier->status, "%s", gputd_diagnostic_message(&earlier->diagnostic));
     if (fn->form != FORM_ENCODED)
@@ -119,6 +134,7 @@ gputd_status gt_run_passes(gputd_module *module, const PassOptions *options,
   if (module && !module->trap.status) {
     if (!TRAPPED(&module->trap))
       run_plan(module, options);
+    blame_skipped_passes(module);
   }
   return gputd_module_status(module, diagnostic);
 }
@@ -151,6 +167,7 @@ static void compile_in_stand_in(Kernel *fn) {
   move_kernel(fn, fn->stand_in);
   if (!TRAPPED(&fn->stand_in->trap))
     compile(fn, &(Plan){0});
+  blame_skipped_passes(fn->stand_in);
   gt_arena_free(&fn->stand_in->scratch);
 }
 
