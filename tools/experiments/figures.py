@@ -34,13 +34,14 @@ def chart(figure: Figure) -> str:
 
     longest = max(plotted(row, max(row.measured, row.published or 0)) for row in figure.rows)
     height = TOP + ROW_HEIGHT * len(figure.rows) + 8
-    key = "% of the published peak" if figure.is_relative else figure.unit
+    unit = "% of the published peak" if figure.is_relative else figure.unit
+    key = "as a ratio" if unit == "ratio" else f"in {unit}"
     if any(row.published for row in figure.rows):
         key += "; the marks are the published figures"
     parts = [f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{height}">',
              f'<style>{STYLE}</style><rect class="page" width="100%" height="100%"/>',
              f'<text x="8" y="18" style="font-weight:bold">{escape(figure.title)}</text>',
-             f'<text x="8" y="36">Simulated, in {escape(key)}</text>']
+             f'<text x="8" y="36">Simulated, {escape(key)}</text>']
     for index, row in enumerate(figure.rows):
         y = TOP + index * ROW_HEIGHT
         bar, mark = (BARS * plotted(row, value) / longest

@@ -19,6 +19,7 @@ add_executable(gputd
   verify.c
   timing_html.c
   timing_json.c
+  timing_roofline.c
   timing_text.c
 )
 target_link_libraries(gputd PRIVATE gputd-tools-common gputd::inspect gputd::sim)

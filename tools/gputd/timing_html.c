@@ -13,11 +13,11 @@ static const char page_style[] =
     ":root{color-scheme:light dark}"
     "body{font:14px/1.45 system-ui,sans-serif;margin:24px auto;padding:0 16px;max-width:1140px}"
     "h1{font-size:20px;overflow-wrap:anywhere}h2{font-size:16px;margin:24px 0 6px}"
-    "pre,.code{font:12px/1.5 ui-monospace,monospace;white-space:pre-wrap}"
+    "pre,.code,.place{font:12px/1.5 ui-monospace,monospace}pre,.code{white-space:pre-wrap}"
     "svg{max-width:100%;height:auto}svg text{fill:currentColor;font-size:11px}"
     "table{border-collapse:collapse;width:100%}tr:hover{background:#8882}"
-    "th,td{padding:0 8px;text-align:right;vertical-align:top;white-space:nowrap}"
-    ".code,.left{text-align:left}i{display:inline-block;height:10px;background:var(--c)}"
+    "th,td{padding:0 8px;text-align:right;vertical-align:baseline;white-space:nowrap}"
+    ".code,.place,.left{text-align:left}i{display:inline-block;height:10px;background:var(--c)}"
     "rect{fill:var(--c)}.key{margin-right:14px;white-space:nowrap}.key i{width:10px}"
     ".s0{--c:#e69f00}.s1{--c:#d55e00}.s2{--c:#cc79a7}.s3{--c:#f0e442}.s4{--c:#56b4e9}"
     ".s5{--c:#0072b2}.s6{--c:#999}.s7{--c:#009e73}";
@@ -30,28 +30,6 @@ static void write_escaped(Text *out, const char *text) {
     else
       gt_text_bytes(out, text, 1);
   }
-}
-
-/* Both axes are logarithmic, and the ridge is in the middle. */
-static void write_roofline(Text *out, const Timing *timing) {
-  enum { LEFT = 10, TOP = 24, DECADE = 60, DECADES = 3, RIDGE = LEFT + DECADES * DECADE };
-  Roofline roofline = gt_timing_roofline(timing);
-  if (!roofline.flops || roofline.peak_flops_per_cycle == 0)
-    return;
-  double ridge = roofline.peak_flops_per_cycle / roofline.peak_bytes_per_cycle;
-  double intensity = (double)roofline.flops / (double)MAX(roofline.bytes, 1);
-  double rate = (double)roofline.flops / (double)timing->cycles;
-  double x = RIDGE + DECADE * fmax(fmin(log10(intensity / ridge), DECADES), -DECADES);
-  double y = TOP + DECADE * fmin(log10(roofline.peak_flops_per_cycle / rate), DECADES);
-  int bottom = TOP + DECADES * DECADE;
-  gt_text_format(out, "<h2>Roofline</h2><svg width='640' viewBox='0 0 640 %d'>", bottom + 24);
-  gt_text_format(out, "<path d='M%d %dL%d %dh%d' fill='none' stroke='#0072b2' stroke-width='2'/>",
-                 LEFT, bottom, RIDGE, TOP, DECADES * DECADE);
-  gt_text_format(out, "<text x='%d' y='%d'>%.5g flops a cycle, from %.3g flops a byte</text>",
-                 RIDGE, TOP - 8, roofline.peak_flops_per_cycle, ridge);
-  gt_text_format(out, "<circle cx='%.0f' cy='%.0f' r='4' fill='#d55e00'/>", x, y);
-  gt_text_format(out, "<text x='%.0f' y='%.0f'>this launch: %.4g at %.3g</text></svg>", x + 8,
-                 y + 14, rate, intensity);
 }
 
 static void write_key(Text *out) {
@@ -120,6 +98,16 @@ static void write_timeline(Text *out, const Timing *timing) {
                  height, COLUMNS, height, cycles);
 }
 
+/* What issues together goes on a line each, as in a listing. */
+static void write_issue(Text *out, const char *text) {
+  static const char joint[] = " :: ";
+  for (const char *end; (end = strstr(text, joint)); text = end + strlen(joint)) {
+    write_escaped(out, gt_arena_string(out->arena, text, (size_t)(end - text)));
+    gt_text_string(out, "<br>");
+  }
+  write_escaped(out, text);
+}
+
 static void write_site(Text *out, const SiteTiming *site, uint64_t longest) {
   const Traffic *traffic = &site->traffic;
   double issues = (double)site->issues;
@@ -135,10 +123,10 @@ static void write_site(Text *out, const SiteTiming *site, uint64_t longest) {
     gt_text_format(out, "%.3g transactions", (double)traffic->transactions / issues);
   else if (traffic->bank_steps)
     gt_text_format(out, "%.3g bank steps", (double)traffic->bank_steps / issues);
-  gt_text_string(out, "<td class='code'>");
+  gt_text_string(out, "<td class='place'>");
   write_escaped(out, site->site.place);
   gt_text_string(out, "<td class='code'>");
-  write_escaped(out, site->site.text);
+  write_issue(out, site->site.text);
   gt_text_string(out, "\n");
 }
 
@@ -147,8 +135,9 @@ static void write_listing(Text *out, const Timing *timing) {
   for (uint32_t i = 0; i < timing->sites.count; i++)
     longest = MAX(longest, gt_total_stalls(timing->sites.items[i]->stalls));
   gt_text_string(out, "<h2>Listing</h2><p>The instructions that ran. A stall counts against the "
-                      "one that waits.</p><table><tr><th>issues<th>stall<th class='left'>all "
-                      "stalls<th>each<th class='left'>place<th class='left'>instruction\n");
+                      "one that waits: the number is the cycles for each issue, and the bar their "
+                      "sum.</p><table><tr><th>issues<th>stall<th class='left'>by cause"
+                      "<th>each access<th class='left'>place<th class='left'>instruction\n");
   for (uint32_t i = 0; i < timing->sites.count; i++)
     write_site(out, timing->sites.items[i], longest);
   gt_text_string(out, "</table>");
@@ -167,7 +156,7 @@ void timing_write_html(Text *out, const Timing *timing, uint32_t batches) {
                  title.data, page_style, title.data);
   write_escaped(out, summary.data);
   gt_text_string(out, "</pre>\n");
-  write_roofline(out, timing);
+  timing_draw_roofline(out, timing);
   write_timeline(out, timing);
   write_listing(out, timing);
   gt_text_string(out, "</html>\n");

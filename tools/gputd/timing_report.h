@@ -15,6 +15,8 @@ void timing_write_summary(Text *out, const Timing *timing, uint32_t batches);
 /* The `count` sites before which waves stall longest. */
 void timing_write_worst_sites(Text *out, const Timing *timing, uint32_t count);
 void timing_write_html(Text *out, const Timing *timing, uint32_t batches);
+/* A section of that page, or nothing for a launch without flops. */
+void timing_draw_roofline(Text *out, const Timing *timing);
 
 json_t *timing_json(const Timing *timing, uint32_t batches);
 json_t *timing_sites_json(const Timing *timing);
@@ -26,6 +28,15 @@ static inline Stall worst_stall(const uint64_t stalls[NUM_STALLS]) {
   for (Stall stall = 0; stall < NUM_STALLS; stall++)
     worst = stalls[stall] > stalls[worst] ? stall : worst;
   return worst;
+}
+
+/* Rates are shown in GFLOPS if there is a clock. */
+static inline double timing_rate(const Timing *timing, double flops_per_cycle) {
+  return timing->st.clock_mhz ? flops_per_cycle * timing->st.clock_mhz / 1e3 : flops_per_cycle;
+}
+
+static inline const char *timing_rate_unit(const Timing *timing) {
+  return timing->st.clock_mhz ? "GFLOPS" : "flops a cycle";
 }
 
 static inline double timing_utilisation(const Timing *timing, unsigned server) {

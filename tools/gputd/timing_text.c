@@ -94,16 +94,15 @@ static void write_roofline(Text *out, const Timing *timing) {
   Roofline roofline = gt_timing_roofline(timing);
   if (!roofline.flops)
     return;
-  bool has_clock = timing->st.clock_mhz;
-  double scale = has_clock ? timing->st.clock_mhz / 1e3 : 1;
   start_row(out, "roofline");
-  gt_text_format(out, "%.5g %s", scale * (double)roofline.flops / (double)timing->cycles,
-                 has_clock ? "GFLOPS" : "flops a cycle");
+  gt_text_format(out, "%.5g %s",
+                 timing_rate(timing, (double)roofline.flops / (double)timing->cycles),
+                 timing_rate_unit(timing));
   if (roofline.bytes)
     gt_text_format(out, " at %.3g flops a byte", (double)roofline.flops / (double)roofline.bytes);
   gt_text_format(out, ", under the %s roof of %.5g\n",
                  roofline.roof < roofline.peak_flops_per_cycle ? "memory" : "compute",
-                 scale * roofline.roof);
+                 timing_rate(timing, roofline.roof));
 }
 
 static void write_batches(Text *out, const Timing *timing, uint32_t batches) {
