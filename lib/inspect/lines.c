@@ -104,6 +104,8 @@ static _Noreturn void refuse_text(gputd_artifact *artifact, const Lines *lines) 
   static const struct {
     const char *clue, *what;
   } guesses[] = {
+      {"; gputd-listing ", "this is a modelled target's listing; 'gputd-llc --stats' gives its "
+                           "registers and waves"},
       {"target triple = ", "this is LLVM IR, which has no registers yet; compile it first"},
       {".target sm_", "this is PTX, which has no registers yet; give the cubin or the output of "
                       "'ptxas -v'"},
