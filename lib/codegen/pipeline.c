@@ -110,10 +110,10 @@ static void blame_skipped_passes(Module *module) {
   if (trap->status != GPUTD_ERROR_INTERNAL || !module->claimed_pass)
     return;
   gputd_diagnostic cause = trap->diagnostic;
-  trap->status = gt_diagnose(&trap->diagnostic, GPUTD_ERROR_INVALID,
-                             "the IR is not as the pass '%s' would leave it for %s: %s",
-                             module->claimed_pass, module->st->name,
-                             gputd_diagnostic_message(&cause));
+  trap->status =
+      gt_diagnose(&trap->diagnostic, GPUTD_ERROR_INVALID,
+                  "the IR is not as the pass '%s' would leave it for %s: %s", module->claimed_pass,
+                  module->st->name, gputd_diagnostic_message(&cause));
 }
 
 static void run_plan(Module *module, const PassOptions *options) {

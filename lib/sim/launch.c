@@ -15,6 +15,8 @@ static gputd_status load(gputd_sim_program *program, const void *bytes, size_t s
   program->arena.trap = &program->trap;
   if (TRAPPED(&program->trap))
     return gt_trap_report(&program->trap, diagnostic);
+  if (!size)
+    gt_fail(&program->trap, GPUTD_ERROR_INVALID, "the file is empty");
   if (gt_is_listing(bytes, size)) {
     gt_load_listing(program, bytes, size, window_center(PROGRAM_WINDOW));
     return GPUTD_OK;

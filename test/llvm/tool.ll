@@ -12,6 +12,7 @@
 ; WARNING: warning: {{.*}}: function 'helper' is not a kernel, so it gets no symbol
 
 ; RUN: gputd-llc %s -filetype=hsaco -o %t.hsaco --stats=- | FileCheck %s --check-prefix=STATS
+; RUN: rm -f %t.json && %status 1 gputd-llc %s --stats=%t.json -o %t.none/file && not test -e %t.json
 ; RUN: gputd run %t.hsaco --global 1 --local 1 --arg 'u32[]:0' --print 0:u32 | grep -w 42
 ; STATS: "name": "k",
 ; STATS-NEXT: "regs": {{[1-3]}},

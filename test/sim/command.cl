@@ -75,6 +75,8 @@ kernel __attribute__((reqd_work_group_size(8, 1, 1))) void fixed(local int *shar
 // RUN:   %status 2 %{scale} --arg zeros:16 --arg f32:1 --save 1:%t.unsaved && \
 // RUN:   %status 2 %{scale} --arg zeros:16 --arg f32:1 --print 0 && \
 // RUN:   %status 2 %{scale} --allow everything; } 2>&1 | grep error: | FileCheck %s
+// RUN: %status 1 %{scale} --arg zeros:16 --arg f32:1 --save 0:%t.unsaved --save 0:%t.none/file
+// RUN: %status 1 gputd run /dev/null %{one} 2>&1 | grep 'the file is empty'
 // RUN: not test -e %t.unsaved
 // CHECK:      command.cl: not a code object
 // CHECK-NEXT: name one of the kernels: far, fixed, scale, values

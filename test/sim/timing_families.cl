@@ -52,3 +52,18 @@ kernel void square(global double *data) {
 // RUN: gputd compare %t.bc --load %t.so big-navi33 wide-eu %{launch} u32:1 \
 // RUN:   | FileCheck %s --check-prefix=LOADED
 // LOADED: timed on 32 WGPs 1 subslice
+
+// Its own clock and units set the roof: 64 CUs of 256 flops a cycle, at 2 GHz.
+// RUN: gputd-llc --load %t.so -mcpu=big-navi33 -filetype=obj %t.bc -o %t.big
+// RUN: gputd run %t.big --load %t.so --target big-navi33 %{launch} u32:1 --html - \
+// RUN:   | FileCheck %s --check-prefix=BIG
+// BIG: scale on big-navi33: {{.*}} us at 2000 MHz
+// BIG: 16 workgroups on 32 WGPs
+// BIG: >GFLOPS<{{.*}}>peak 32768<
+
+// A listing carries its chip's description: 4 EUs, each with two FPUs of 8 lanes.
+// RUN: gputd-llc --load %t.so -mcpu=wide-eu %t.bc -o %t.wide
+// RUN: gputd run %t.wide %{launch} u32:1 --timing --json | FileCheck %s --check-prefix=WIDE
+// WIDE: "device": "wide-eu"
+// WIDE: "peak_flops_per_cycle": 128.0
+// RUN: %status 1 gputd run %t.wide %{launch} u32:1 --batches 2 2>&1 | grep "needs 'clock-mhz'"

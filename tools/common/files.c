@@ -14,6 +14,14 @@
 enum { FIRST_READ_BYTES = 1 << 16, NEW_FILE_MODE = 0666 };
 #define MAX_FILE_GIB 4
 
+struct StagedFile {
+  const char *path, *resolved;
+  char *temporary; /* A pattern for mkstemp, and then the name. */
+  const void *data;
+  size_t size;
+  mode_t mode;
+};
+
 static bool is_standard_stream(const char *path) {
   return strcmp(path, "-") == 0;
 }
@@ -56,7 +64,7 @@ FileContents tool_read_file(Tool *tool, const char *path) {
   return contents;
 }
 
-/* These return 0 or an errno value. */
+/* Those that return an int give 0 or an errno value. */
 
 static int write_and_close(int descriptor, const char *data, size_t size) {
   int error = 0;
@@ -72,59 +80,95 @@ static int write_and_close(int descriptor, const char *data, size_t size) {
   return close(descriptor) != 0 && !error ? errno : error;
 }
 
-static int replace_file(char *temporary, const char *path, mode_t mode, const void *data,
-                        size_t size) {
-  int descriptor = mkstemp(temporary);
-  if (descriptor < 0)
-    return errno;
-  fchmod(descriptor, mode); /* Some file systems have no modes, which is no reason to fail. */
-  int error = write_and_close(descriptor, data, size);
-  if (!error && rename(temporary, path) != 0)
-    error = errno;
-  if (error)
-    unlink(temporary);
-  return error;
-}
-
 static mode_t default_mode(void) {
   mode_t mask = umask(0);
   umask(mask);
   return NEW_FILE_MODE & ~mask;
 }
 
-static int write_file(Tool *tool, const char *path, const void *data, size_t size) {
-  struct stat info;
-  bool exists = stat(path, &info) == 0;
-  if (exists && !S_ISREG(info.st_mode)) { /* A device or a pipe must stay what it is. */
-    int descriptor = open(path, O_WRONLY | O_CLOEXEC);
-    return descriptor < 0 ? errno : write_and_close(descriptor, data, size);
-  }
-  char resolved[PATH_MAX];
-  if (exists && realpath(path, resolved)) /* So must a symbolic link. */
-    path = resolved;
-  const char *slash = strrchr(path, '/');
-  Text temporary = {.arena = &tool->arena};
-  gt_text_format(&temporary, "%.*s.gputd-XXXXXX", slash ? (int)(slash + 1 - path) : 0, path);
-
-  /* An interrupt waits until the temporary file is renamed or removed. */
-  sigset_t all;
-  sigset_t before;
-  sigfillset(&all);
-  signal(SIGXFSZ, SIG_IGN);
-  sigprocmask(SIG_BLOCK, &all, &before);
-  int error = replace_file(temporary.data, path, exists ? info.st_mode & 07777 : default_mode(),
-                           data, size);
-  sigprocmask(SIG_SETMASK, &before, NULL);
+static int write_temporary(const StagedFile *file) {
+  int descriptor = mkstemp(file->temporary);
+  if (descriptor < 0)
+    return errno;
+  fchmod(descriptor, file->mode); /* Some file systems have no modes, which is no reason to fail. */
+  int error = write_and_close(descriptor, file->data, file->size);
+  if (error)
+    unlink(file->temporary);
   return error;
 }
 
-void tool_write_file(Tool *tool, const char *path, const void *data, size_t size) {
+/* No file is replaced until all are written. On an error, `*at` is the one that met it. */
+static int replace_files(const StagedFile *files, uint32_t count, uint32_t *at) {
+  int error = 0;
+  uint32_t written = 0, renamed = 0;
+  while (written < count && !(error = write_temporary(&files[ *at = written])))
+    written++;
+  while (!error && renamed < count) {
+    const StagedFile *file = &files[ *at = renamed];
+    if (rename(file->temporary, file->resolved) == 0)
+      renamed++;
+    else
+      error = errno;
+  }
+  while (renamed < written)
+    unlink(files[renamed++].temporary);
+  return error;
+}
+
+static void require_written(const Tool *tool, const char *path, int error) {
+  if (error)
+    tool_fail(tool, "cannot write '%s': %s", path, strerror(error));
+}
+
+/* A symbolic link stays one, so the temporary file goes beside what it names. */
+static void choose_temporary(Tool *tool, StagedFile *file) {
+  char resolved[PATH_MAX];
+  const char *path = realpath(file->path, resolved) ? resolved : file->path;
+  const char *slash = strrchr(path, '/');
+  Text temporary = {.arena = &tool->arena};
+  gt_text_format(&temporary, "%.*s.gputd-XXXXXX", slash ? (int)(slash + 1 - path) : 0, path);
+  file->resolved = gt_arena_string(&tool->arena, path, strlen(path));
+  file->temporary = temporary.data;
+}
+
+void tool_stage_file(Tool *tool, const char *path, const void *data, size_t size) {
   if (is_standard_stream(path) || strcmp(path, "/dev/stdout") == 0) {
     if (size > 0)
       fwrite(data, 1, size, stdout);
     return;
   }
-  int error = write_file(tool, path, data, size);
-  if (error)
-    tool_fail(tool, "cannot write '%s': %s", path, strerror(error));
+  struct stat info;
+  bool exists = stat(path, &info) == 0;
+  if (exists && !S_ISREG(info.st_mode)) { /* A device or a pipe must stay what it is. */
+    int descriptor = open(path, O_WRONLY | O_CLOEXEC);
+    require_written(tool, path, descriptor < 0 ? errno : write_and_close(descriptor, data, size));
+    return;
+  }
+  StagedFile file = {.path = path,
+                     .data = data,
+                     .size = size,
+                     .mode = exists ? info.st_mode & 07777 : default_mode()};
+  choose_temporary(tool, &file);
+  LIST_PUSH(&tool->arena, tool->staged, file);
+}
+
+/* An interrupt waits until the temporary files are renamed or removed. */
+void tool_commit_files(Tool *tool) {
+  if (!tool->staged.count)
+    return;
+  sigset_t all;
+  sigset_t before;
+  sigfillset(&all);
+  signal(SIGXFSZ, SIG_IGN);
+  sigprocmask(SIG_BLOCK, &all, &before);
+  uint32_t at = 0;
+  int error = replace_files(tool->staged.items, tool->staged.count, &at);
+  sigprocmask(SIG_SETMASK, &before, NULL);
+  require_written(tool, tool->staged.items[at].path, error);
+  tool->staged.count = 0;
+}
+
+void tool_write_file(Tool *tool, const char *path, const void *data, size_t size) {
+  tool_stage_file(tool, path, data, size);
+  tool_commit_files(tool);
 }

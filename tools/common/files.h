@@ -11,7 +11,11 @@ typedef struct FileContents {
 
 FileContents tool_read_file(Tool *tool, const char *path);
 
-/* The file appears whole or not at all, and an earlier one survives any failure. */
+/* Staged files appear at the next commit, each whole, or else none does and the earlier ones
+ * survive. `path` and `data` must last until then. A device or a pipe is written at once. */
+void tool_stage_file(Tool *tool, const char *path, const void *data, size_t size);
+void tool_commit_files(Tool *tool);
+/* Stages and commits. */
 void tool_write_file(Tool *tool, const char *path, const void *data, size_t size);
 
 #endif

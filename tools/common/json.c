@@ -9,7 +9,7 @@ json_t *tool_json_number(double value) {
   return is_whole ? json_integer((json_int_t)value) : json_real(value);
 }
 
-void tool_write_json(Tool *tool, const char *path, json_t *document) {
+void tool_stage_json(Tool *tool, const char *path, json_t *document) {
   size_t size = document ? json_dumpb(document, NULL, 0, FORMAT) : 0;
   if (size == 0)
     tool_fail(tool, "cannot write the result as JSON");
@@ -17,9 +17,9 @@ void tool_write_json(Tool *tool, const char *path, json_t *document) {
   json_dumpb(document, text, size, FORMAT);
   json_decref(document);
   text[size] = '\n';
-  tool_write_file(tool, path, text, size + 1);
+  tool_stage_file(tool, path, text, size + 1);
 }
 
 void tool_print_json(Tool *tool, json_t *document) {
-  tool_write_json(tool, "-", document);
+  tool_stage_json(tool, "-", document);
 }

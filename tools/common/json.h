@@ -11,6 +11,7 @@ json_t *tool_json_number(double value);
 
 /* Write `document` and release it. NULL, which is how Jansson fails, ends the tool. */
 void tool_print_json(Tool *tool, json_t *document);
-void tool_write_json(Tool *tool, const char *path, json_t *document);
+/* As tool_stage_file. */
+void tool_stage_json(Tool *tool, const char *path, json_t *document);
 
 #endif

@@ -15,6 +15,8 @@ enum {
 
 typedef LIST(const char *) StringList;
 
+typedef struct StagedFile StagedFile;
+
 typedef struct Tool {
   const char *name; /* "gputd query": the start of every message. */
   Arena arena;      /* Lives until the program ends. Running out of memory ends it. */
@@ -24,6 +26,7 @@ typedef struct Tool {
   LIST(const gputd_description *) descriptions; /* and what they hold. */
   bool json;
   LIST(gputd_subtarget *) subtargets;
+  LIST(StagedFile) staged;
 } Tool;
 
 typedef int ToolMain(Tool *tool, int argc, char **argv);

@@ -204,7 +204,7 @@ static int compile(Tool *tool, int argc, char **argv) {
   require_of(tool, name, gputd_module_write(module, format, &bytes, &size, &diagnostic),
              &diagnostic);
   if (request.statistics)
-    tool_write_json(tool, request.statistics, statistics_of(module));
+    tool_stage_json(tool, request.statistics, statistics_of(module));
   tool_write_file(tool, request.output, bytes, size);
   gputd_module_destroy(module);
   return EXIT_OK;

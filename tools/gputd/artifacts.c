@@ -51,13 +51,13 @@ gputd_artifact *read_artifact(Tool *tool, StringList paths, const ArtifactOption
   return artifact;
 }
 
-void write_report(Tool *tool, gputd_artifact *artifact, gputd_report report, const char *title,
+void stage_report(Tool *tool, gputd_artifact *artifact, gputd_report report, const char *title,
                   const char *path) {
   const char *text;
   gputd_diagnostic diagnostic;
   tool_require(tool, gputd_artifact_write(artifact, report, title, &text, &diagnostic),
                &diagnostic);
-  tool_write_file(tool, path, text, strlen(text));
+  tool_stage_file(tool, path, text, strlen(text));
 }
 
 void write_picture(Tool *tool, gputd_chart *chart, gputd_picture picture, const char *title,

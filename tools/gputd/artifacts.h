@@ -27,7 +27,8 @@ typedef struct ArtifactOptions {
 
 /* Prints the artifact's notes to standard error. The caller destroys it. */
 gputd_artifact *read_artifact(Tool *tool, StringList paths, const ArtifactOptions *options);
-void write_report(Tool *tool, gputd_artifact *artifact, gputd_report report, const char *title,
+/* As tool_stage_file. The artifact owns the text. */
+void stage_report(Tool *tool, gputd_artifact *artifact, gputd_report report, const char *title,
                   const char *path);
 void write_picture(Tool *tool, gputd_chart *chart, gputd_picture picture, const char *title,
                    const char *path);

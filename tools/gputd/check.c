@@ -131,7 +131,8 @@ int command_check(Tool *tool, int argc, char **argv) {
   tool_require(tool, gputd_check_run(check, artifact, &diagnostic), &diagnostic);
   bool passed = gputd_check_passed(check);
   if (request.save && passed)
-    write_report(tool, artifact, GPUTD_REPORT_BASELINE, NULL, request.save);
+    stage_report(tool, artifact, GPUTD_REPORT_BASELINE, NULL, request.save);
+  tool_commit_files(tool);
   if (tool->json)
     print_json(tool, check, gputd_artifact_num_kernels(artifact));
   else

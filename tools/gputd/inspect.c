@@ -102,16 +102,17 @@ int command_inspect(Tool *tool, int argc, char **argv) {
   if (printed > 1)
     tool_fail_usage(tool, "only one of --json, --plot, '--svg -' and '--html -' can be printed");
   gputd_artifact *artifact = read_artifact(tool, paths, &options);
+  if (html)
+    stage_report(tool, artifact, GPUTD_REPORT_HTML, title_for(tool, paths), html);
   if (svg)
     draw(tool, artifact, GPUTD_PICTURE_SVG, svg);
-  if (html)
-    write_report(tool, artifact, GPUTD_REPORT_HTML, title_for(tool, paths), html);
+  tool_commit_files(tool);
   if (plot)
     draw(tool, artifact, GPUTD_PICTURE_TEXT, "-");
   else if (tool->json)
     print_json(tool, artifact);
   else if (!printed)
-    write_report(tool, artifact, GPUTD_REPORT_TABLE, NULL, "-");
+    stage_report(tool, artifact, GPUTD_REPORT_TABLE, NULL, "-");
   gputd_artifact_destroy(artifact);
   return EXIT_OK;
 }

@@ -145,7 +145,7 @@ static void simulate(const Run *run) {
 static void save(const Run *run, const Output *output) {
   const RunArgument *argument = &run->arguments[output->index];
   if (!argument->is_seeded) {
-    tool_write_file(run->tool, output->path, argument->data, argument->size);
+    tool_stage_file(run->tool, output->path, argument->data, argument->size);
     return;
   }
   Text pages = {.arena = &run->tool->arena};
@@ -155,7 +155,7 @@ static void save(const Run *run, const Output *output) {
     gt_text_bytes(&pages, &offset, sizeof offset);
     gt_text_bytes(&pages, page, GPUTD_SEEDED_PAGE_BYTES);
   }
-  tool_write_file(run->tool, output->path, pages.data, pages.length);
+  tool_stage_file(run->tool, output->path, pages.data, pages.length);
 }
 
 /* JSON has no infinity and no NaN, and Jansson no integer over 63 bits. Those stay strings. */
@@ -168,18 +168,23 @@ static json_t *numbers_as_json(StringList numbers) {
   return array;
 }
 
-static void write_timing_files(const Run *run, const Timing *timing) {
+static void write_files(const Run *run) {
   Tool *tool = run->tool;
+  const Timing *timing = run->launch->timing;
+  for (uint32_t i = 0; i < run->outputs.count; i++)
+    if (run->outputs.items[i].path)
+      save(run, &run->outputs.items[i]);
   if (run->trace_path) {
     Text trace = {.arena = &tool->arena};
     timing_write_trace(&trace, timing);
-    tool_write_file(tool, run->trace_path, trace.data, trace.length);
+    tool_stage_file(tool, run->trace_path, trace.data, trace.length);
   }
   if (run->html_path) {
     Text page = {.arena = &tool->arena};
     timing_write_html(&page, timing, run->batches);
-    tool_write_file(tool, run->html_path, page.data, page.length);
+    tool_stage_file(tool, run->html_path, page.data, page.length);
   }
+  tool_commit_files(tool);
 }
 
 static void print_timing(const Run *run, const Timing *timing) {
@@ -207,10 +212,8 @@ static void report(const Run *run, const char *target) {
   json_t *buffers = tool->json ? json_array() : NULL;
   for (uint32_t n = 0; n < run->outputs.count; n++) {
     const Output *output = &run->outputs.items[n];
-    if (output->path) {
-      save(run, output);
+    if (output->path)
       continue;
-    }
     StringList numbers = run_format_numbers(tool, &run->arguments[output->index], output->type);
     if (tool->json) {
       json_array_append_new(buffers, json_pack("{s:i, s:o}", "argument", output->index, "values",
@@ -221,7 +224,6 @@ static void report(const Run *run, const char *target) {
       printf("%s%s", i ? " " : "", numbers.items[i]);
     putchar('\n');
   }
-  write_timing_files(run, run->launch->timing);
   if (tool->json)
     print_json(run, target, buffers);
   else if (run->times)
@@ -236,7 +238,8 @@ static void choose_device(const Run *run, gputd_sim_program *program) {
     tool_require(tool, launch_move_to(tool, program, run->device, &diagnostic), &diagnostic);
   tool_require(tool, tool_change_subtarget(tool, st, &diagnostic), &diagnostic);
   if (run->batches && !(st->clock_mhz && st->host_link_mbps))
-    tool_fail(tool, "--batches needs a clock and a host link; name a product with --target");
+    tool_fail(tool, "--batches needs '%s'; name a product with --target, or give it with --set",
+              st->clock_mhz ? "host-link-mbps" : "clock-mhz");
 }
 
 int command_run(Tool *tool, int argc, char **argv) {
@@ -252,6 +255,7 @@ int command_run(Tool *tool, int argc, char **argv) {
                &diagnostic);
   configure(&run);
   simulate(&run);
+  write_files(&run);
   report(&run, gputd_subtarget_target_id(gputd_sim_subtarget(program)));
   gputd_sim_destroy_launch(run.launch);
   gputd_sim_unload(program);
