@@ -115,9 +115,11 @@ typedef struct Pipeline {
 
 /* Other names, as in ALIASES("navi31", "plum bonito"). A list of names is one string, in which
  * each name ends in a NUL, so that the tables need few relocations. */
-#define ALIASES(...) .aliases = JOIN_NAMES(__VA_ARGS__, "", "", "", "", "", "", "", "")
-#define JOIN_NAMES(a, b, c, d, e, f, g, h, ...)                                                    \
-  a "\0" b "\0" c "\0" d "\0" e "\0" f "\0" g "\0" h "\0"
+#define ALIASES(...) .aliases = JOIN_NAMES(__VA_ARGS__, "", "", "", "", "", "", "", "", "", "", "")
+/* An eleventh name does not compile. */
+#define JOIN_NAMES(a, b, c, d, e, f, g, h, i, j, excess, ...)                                      \
+  &(a "\0" b "\0" c "\0" d "\0" e "\0" f "\0" g "\0" h "\0" i "\0" j                               \
+      "\0")[sizeof(char[sizeof(excess) == 1 ? 1 : -1]) - 1]
 
 #define KIB(count) (1024U * (count))
 #define MIB(count) (1024U * KIB(count))
