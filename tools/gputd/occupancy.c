@@ -163,11 +163,29 @@ static void report_budget(Tool *tool, const gputd_subtarget *st, const gputd_lau
   json_decref(budget);
 }
 
-static gputd_launch read_launch(Tool *tool, const gputd_subtarget *st, const Request *request) {
+/* Only whole workgroups count, so a large one may need more waves than were asked for. Of the sizes
+ * that leave the most registers, this is the last up to the usual one, or else the first after. */
+static unsigned roomiest_size(const gputd_subtarget *st, gputd_launch launch, double waves) {
+  enum { USUAL_SIZE = 256 };
+  unsigned roomiest = gputd_best_workgroup_size(st, &launch), most = 0, regs;
+  for (unsigned size = st->wave_size; size <= st->max_workgroup_size; size += st->wave_size) {
+    gputd_launch_set(&launch, GPUTD_WORKGROUP_SIZE, size);
+    if (gputd_budget(st, &launch, GPUTD_REGS, waves, &regs) &&
+        (regs > most || (regs == most && size <= USUAL_SIZE))) {
+      most = regs;
+      roomiest = size;
+    }
+  }
+  return roomiest;
+}
+
+static gputd_launch read_launch(Tool *tool, const gputd_subtarget *st, const Request *request,
+                                double waves) {
   gputd_launch launch = gputd_launch_make(0, 0);
   for (gputd_resource resource = GPUTD_REGS; resource <= GPUTD_BARRIERS; resource++)
     gputd_launch_set(&launch, resource, request->amounts[resource]);
   unsigned size = request->workgroup ? tool_workgroup(tool, request->workgroup)
+                  : request->waves   ? roomiest_size(st, launch, waves)
                                      : gputd_best_workgroup_size(st, &launch);
   gputd_launch_set(&launch, GPUTD_WORKGROUP_SIZE, size ? size : st->wave_size);
   return launch;
@@ -226,9 +244,10 @@ int command_occupancy(Tool *tool, int argc, char **argv) {
                  &diagnostic);
   if (request.no_trap_handler)
     tool_require(tool, gputd_subtarget_set(st, "trap-sgprs", "0", &diagnostic), &diagnostic);
-  gputd_launch launch = read_launch(tool, st, &request);
+  double waves = request.waves ? tool_waves(tool, "--waves", request.waves) : 0;
+  gputd_launch launch = read_launch(tool, st, &request, waves);
   if (request.waves)
-    report_budget(tool, st, &launch, tool_waves(tool, "--waves", request.waves));
+    report_budget(tool, st, &launch, waves);
   else
     report_occupancy(tool, st, &launch);
   return EXIT_OK;
