@@ -10,6 +10,7 @@
 #include <gputd/llvm.h>
 #include <llvm-c/Core.h>
 #include <stdio.h>
+#include <unistd.h>
 
 typedef struct Request {
   const char *input, *output, *statistics;
@@ -35,9 +36,8 @@ static Request read_request(Tool *tool, int argc, char **argv) {
                .threads = 1,
                .passes = {.print = print_ir, .context = stderr}};
   const Usage usage = {
-      .operands = "INPUT",
+      .operands = "[INPUT]",
       .summary = "Compiles the kernels of LLVM IR, bitcode or gputd's own IR for a GPU.",
-      .min_operands = 1,
       .max_operands = 1,
       .options =
           (Option[]){
@@ -66,7 +66,8 @@ static Request read_request(Tool *tool, int argc, char **argv) {
                "  gputd-llc -mcpu=gfx1100 -filetype=hsaco kernel.bc -o kernel.hsaco\n"
                "  gputd-llc -mcpu=gfx1100 -mattr=+wavefrontsize64 --stats=- -o /dev/null kernel.ll",
   };
-  r.input = tool_parse(tool, &usage, argc, argv).items[0];
+  StringList inputs = tool_parse(tool, &usage, argc, argv);
+  r.input = inputs.count ? inputs.items[0] : NULL;
   if (r.level > 3)
     tool_fail_usage(tool, "-O takes 0 to 3, not %u", r.level);
   if (r.triple && !is_known_triple(r.triple))
@@ -95,6 +96,16 @@ static gputd_format choose_format(const Tool *tool, const Request *request) {
 }
 
 /* Input */
+
+/* As in llc, no INPUT means standard input. With nothing there, it was forgotten. */
+static FileContents read_input(Tool *tool, const char *path) {
+  FileContents file = {0};
+  if (path || !isatty(STDIN_FILENO))
+    file = tool_read_file(tool, path ? path : "-");
+  if (!path && !file.size)
+    tool_fail_usage(tool, "expected INPUT; see '%s --help'", tool->name);
+  return file;
+}
 
 static bool is_own_ir(const char *text) {
   static const char byte_order_mark[] = "\xef\xbb\xbf";
@@ -186,8 +197,8 @@ static json_t *statistics_of(const gputd_module *module) {
 static int compile(Tool *tool, int argc, char **argv) {
   Request request = read_request(tool, argc, argv);
   gputd_format format = choose_format(tool, &request);
-  const char *name = strcmp(request.input, "-") == 0 ? "<stdin>" : request.input;
-  FileContents file = tool_read_file(tool, request.input);
+  const char *name = request.input && strcmp(request.input, "-") != 0 ? request.input : "<stdin>";
+  FileContents file = read_input(tool, request.input);
   prepare_heap(file.size);
   gputd_module *module =
       (is_own_ir(file.data) ? read_own_ir : read_llvm)(tool, &request, name, file);

@@ -59,6 +59,18 @@ static void restore_handlers(const Handlers *old) {
   sigaltstack(&old->stack, NULL);
 }
 
+/* LLVM's reader would only say that it expected something else in line 1. */
+static void refuse_other_kinds(Tool *tool, const char *name, FileContents file) {
+  static const char *const sources[] = {".cl", ".hip", ".cu", ".c", ".cpp"};
+  const char *ending = strrchr(name, '.');
+  if (strncmp(file.data, "\177ELF", 4) == 0)
+    tool_fail(tool, "%s: this is an object, not LLVM IR; give Clang -emit-llvm", name);
+  for (size_t i = 0; ending && i < COUNT_OF(sources); i++)
+    if (strcmp(ending, sources[i]) == 0)
+      tool_fail(tool, "%s: this is source code, not LLVM IR; run 'clang -c -emit-llvm' on it",
+                name);
+}
+
 /* LLVM writes "FILE:LINE:COLUMN: error: PROBLEM", and then the line itself. */
 static _Noreturn void refuse_syntax(Tool *tool, const char *message) {
   static const char separator[] = ": error: ";
@@ -103,8 +115,10 @@ LLVMModuleRef parse_llvm(Tool *tool, const char *name, FileContents file) {
   char *message;
   bool has_failed = LLVMParseIRInContext2(reading.context, buffer, &module, &message);
   LLVMDisposeMemoryBuffer(buffer);
-  if (has_failed)
+  if (has_failed) {
+    refuse_other_kinds(tool, name, file);
     refuse_syntax(tool, message);
+  }
   if (LLVMVerifyModule(module, LLVMReturnStatusAction, &message))
     refuse_meaning(tool, module, message);
   LLVMDisposeMessage(message);
