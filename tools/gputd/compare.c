@@ -106,14 +106,11 @@ static void add_result(Comparison *comparison, Column *column, json_t *result,
 static gputd_status time_program(Comparison *comparison, gputd_sim_program *program, Column *column,
                                  json_t *result, gputd_diagnostic *diagnostic) {
   Tool *tool = comparison->tool;
-  gputd_sim_launch *launch;
   tool_require(tool, launch_move_to(tool, program, column->cells[ROW_TARGET].data, diagnostic),
                diagnostic);
   tool_require(tool, tool_change_subtarget(tool, gputd_sim_subtarget(program), diagnostic),
                diagnostic);
-  tool_require(tool,
-               gputd_sim_create_launch(program, comparison->options.kernel, &launch, diagnostic),
-               diagnostic);
+  gputd_sim_launch *launch = launch_create(tool, &comparison->options, program);
   launch_generate_missing(tool, &comparison->options, launch);
   launch_configure(tool, &comparison->options, launch);
   launch_set(tool, launch, GPUTD_SIM_TIMING, true);

@@ -1,5 +1,6 @@
 #include "launching.h"
 
+#include "inspect/artifact.h"
 #include "target/subtarget.h"
 
 typedef struct Extent {
@@ -54,6 +55,42 @@ gputd_status launch_move_to(Tool *tool, gputd_sim_program *program, const char *
   gputd_status status = keep_setting(st, code.xnack, "+xnack", "-xnack", diagnostic);
   return status != GPUTD_OK ? status
                             : keep_setting(st, code.sramecc, "+sramecc", "-sramecc", diagnostic);
+}
+
+/* "gemm", "gemm<64>" and "blas::gemm" all name "void blas::gemm<64>(float*)". */
+static bool names_function(const char *typed, const char *signature) {
+  for (const char *at = signature; *typed && (at = strstr(at, typed)); at++)
+    if ((at == signature || strchr(" :", at[-1])) && strchr("(<", at[strlen(typed)]))
+      return true;
+  return false;
+}
+
+/* Anything but a C++ kernel's name in the source is left for the simulator to judge. */
+static const char *symbol_of(Tool *tool, const gputd_sim_program *program, const char *typed) {
+  const char *symbol, *found = typed;
+  Text matches = {.arena = &tool->arena};
+  unsigned count = 0;
+  for (size_t i = 0; typed && (symbol = gputd_sim_kernel(program, i)); i++) {
+    if (strcmp(symbol, typed) == 0)
+      return typed;
+    const char *signature = gt_demangle(&tool->arena, symbol);
+    if (names_function(typed, signature)) {
+      gt_text_format(&matches, "%s'%s'", count++ ? ", " : "", signature);
+      found = symbol;
+    }
+  }
+  if (count > 1)
+    tool_fail(tool, "'%s' fits %u kernels: %s", typed, count, matches.data);
+  return found;
+}
+
+gputd_sim_launch *launch_create(Tool *tool, const LaunchOptions *options,
+                                gputd_sim_program *program) {
+  gputd_sim_launch *launch;
+  gputd_diagnostic diagnostic;
+  const char *symbol = symbol_of(tool, program, options->kernel);
+  tool_require(tool, gputd_sim_create_launch(program, symbol, &launch, &diagnostic), &diagnostic);
+  return launch;
 }
 
 void launch_set(const Tool *tool, gputd_sim_launch *launch, gputd_sim_option option,

@@ -32,6 +32,10 @@ typedef struct LaunchOptions {
 gputd_status launch_move_to(Tool *tool, gputd_sim_program *program, const char *device,
                             gputd_diagnostic *diagnostic);
 
+/* Of the kernel that --kernel names, by its symbol or as C++ spells it. The caller destroys it. */
+gputd_sim_launch *launch_create(Tool *tool, const LaunchOptions *options,
+                                gputd_sim_program *program);
+
 /* Fills in the sizes that the options lack, and the arguments if they have none. */
 void launch_generate_missing(Tool *tool, LaunchOptions *options, const gputd_sim_launch *launch);
 

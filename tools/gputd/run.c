@@ -251,8 +251,7 @@ int command_run(Tool *tool, int argc, char **argv) {
   if (gputd_sim_load(file.data, file.size, &program, &diagnostic) != GPUTD_OK)
     tool_fail(tool, "%s: %s", run.path, gputd_diagnostic_message(&diagnostic));
   choose_device(&run, program);
-  tool_require(tool, gputd_sim_create_launch(program, run.options.kernel, &run.launch, &diagnostic),
-               &diagnostic);
+  run.launch = launch_create(tool, &run.options, program);
   configure(&run);
   simulate(&run);
   write_files(&run);
