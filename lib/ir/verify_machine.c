@@ -115,6 +115,16 @@ static bool has_pseudo_shape(const Kernel *fn, const Inst *inst) {
   }
 }
 
+/* A literal stands for half the distance to the global that `imm` names. */
+static bool has_stray_literal(const Kernel *fn, const Inst *inst) {
+  bool adds = inst->op == machine_op(AMD_s_add_u32) || inst->op == machine_op(AMD_s_addc_u32);
+  FOR_EACH_IN (const Operand, operand, inst->operands, inst->num_defs + inst->num_uses)
+    if ((operand->flags & OPERAND_LITERAL) &&
+        (!adds || operand != uses_of(inst) + 1 || (uint32_t)inst->imm >= fn->module->globals.count))
+      return true;
+  return false;
+}
+
 static const char *opcode_fault(const Kernel *fn, const Inst *inst) {
   const InstDesc *desc = &gt_inst_descs[opcode_of(inst->op)];
   if (!gt_mc_has_opcode(fn->st, opcode_of(inst->op)))
@@ -154,6 +164,8 @@ const char *gt_machine_fault(const Kernel *fn, const Inst *inst) {
     if (fault)
       return fault;
   }
+  if (has_stray_literal(fn, inst))
+    return "a literal is not added to the address of a global";
   if (fn->module->isa)
     return modelled_fault(fn, inst);
   if (is_modelled_op(inst->op))
