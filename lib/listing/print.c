@@ -15,6 +15,7 @@ static void print_name(Text *out, const char *lead, const char *name) {
   }
 }
 
+/* The wave size goes as a field. Its feature would ask for a size that the base chip offers. */
 static void print_features(Text *out, const gputd_subtarget *st) {
   FeatureSet usual = gt_record_features(st->id.record);
   gputd_subtarget plain;
@@ -23,7 +24,8 @@ static void print_features(Text *out, const gputd_subtarget *st) {
     usual = plain.features;
   const char *lead = " features=";
   for (Feature feature = 1; feature < NUM_FEATURES; feature++) {
-    if (gt_has_feature(st, feature) != feature_set_has(&usual, feature)) {
+    if (gt_has_feature(st, feature) != feature_set_has(&usual, feature) &&
+        !gt_is_wave_size_feature(feature)) {
       gt_text_format(out, "%s%c%s", lead, gt_has_feature(st, feature) ? '+' : '-',
                      gt_features[feature].name);
       lead = ",";

@@ -15,6 +15,13 @@ static const struct {
 } wave_sizes[] = {
     {FEATURE_WAVEFRONTSIZE16, 16}, {FEATURE_WAVEFRONTSIZE32, 32}, {FEATURE_WAVEFRONTSIZE64, 64}};
 
+bool gt_is_wave_size_feature(Feature feature) {
+  for (size_t i = 0; i < COUNT_OF(wave_sizes); i++)
+    if (wave_sizes[i].feature == feature)
+      return true;
+  return false;
+}
+
 static void put(gputd_subtarget *st, Field field, uint32_t value, Source source) {
   st->values[field] = value;
   st->sources[field] = (uint8_t)source;

@@ -44,6 +44,9 @@ static inline bool gt_has_feature(const gputd_subtarget *st, Feature feature) {
   return feature_set_has(&st->features, feature);
 }
 
+/* Whether it only mirrors the field `wave-size`. */
+bool gt_is_wave_size_feature(Feature feature);
+
 /* Code for "any" XNACK setting must be as careful as code for "on". */
 static inline bool gt_xnack_may_be_on(const gputd_subtarget *st) {
   return st->id.xnack == SETTING_ON || st->id.xnack == SETTING_ANY;

@@ -67,3 +67,8 @@ kernel void square(global double *data) {
 // WIDE: "device": "wide-eu"
 // WIDE: "peak_flops_per_cycle": 128.0
 // RUN: %status 1 gputd run %t.wide %{launch} u32:1 --batches 2 2>&1 | grep "needs 'clock-mhz'"
+
+// It may have a wave size that its base lacks.
+// RUN: sed 's/"gfx1102"/"sm_80"/; s/"+gfx11-full-vgprs"/""/; s/"units"/"wave-size"/' \
+// RUN:   %root/docs/examples/my_gpus.c | %cc -shared -fPIC -I %root/include -x c - -o %t.64.so
+// RUN: gputd compare %t.bc --load %t.64.so big-navi33 %{launch} u32:1 | grep -E 'wave size +64$'
