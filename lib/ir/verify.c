@@ -69,6 +69,8 @@ static void check_edges(const Verifier *v, const Block *block) {
                                    : !v->block || path != FILE_SCALAR,
           "no earlier block leads to it");
   }
+  check(v, !is_machine || !v->block || block->preds[LANE].count || !block->succs[LANE].count,
+        "lanes leave it, but none enter");
   check(v, !is_machine || num_succs < 2 || block->succs[WAVE].items[0] == v->block + 1,
         "its first successor is not the next block");
   check(v, !is_machine || !num_succs == (v->block + 1 == fn->blocks.count),

@@ -232,12 +232,19 @@ static void lower_wide_sum(Lowerer *l, const Inst *inst) {
             dword_of(l, uses_of(inst)[0], half), dword_of(l, uses_of(inst)[1], half));
 }
 
+static Place id_place(const Lowerer *l, uint32_t id) {
+  if (id >= NUM_IDS || !l->isa->family->id_names[id])
+    gt_kernel_fail(l->fn, GPUTD_ERROR_INVALID, "a move cannot read the id %u on %s", id,
+                   l->fn->st->name);
+  return place_of(PLACE_ID, id, 1);
+}
+
 static void lower_operation(Lowerer *l, const Inst *inst, uint32_t block) {
   Place sources[MAX_SOURCES],
       result = inst->num_defs ? gt_place_of(l->fn, *defs_of(inst)) : (Place){0};
   read_sources(l, inst, sources);
   if (inst->op == OP_DO_MOV && !inst->num_uses)
-    sources[0] = place_of(PLACE_ID, (uint32_t)inst->imm % NUM_IDS, 1);
+    sources[0] = id_place(l, (uint32_t)inst->imm);
   unsigned predicate = SCRATCH_PREDICATE;
   if (takes_condition(l, inst)) {
     predicate = fetch_condition(l, inst, block);
