@@ -102,7 +102,8 @@ typedef enum {
   FORM_CLASSIFIED, /* Every value has a variance. */
   FORM_MACHINE,    /* Machine opcodes and pseudo operations, on two graphs. */
   FORM_ALLOCATED,  /* Every operand has registers. No phis, so no longer SSA. */
-  FORM_LOWERED,    /* Only machine opcodes and registers, on the wave's graph. */
+  FORM_LOWERED,    /* Only machine opcodes, drains and registers, on the wave's graph. */
+  FORM_WAITED,     /* The drains have become waits. */
   FORM_ENCODED     /* The IR is gone. */
 } Form;
 

@@ -53,7 +53,7 @@ static void check_edges(const Verifier *v, const Block *block) {
   const Inst *last = block->insts.count ? LIST_LAST(block->insts) : NULL;
   uint32_t num_succs = block->succs[is_machine ? WAVE : LANE].count;
   check(v, is_machine || !block->succs[WAVE].count, "only machine code has edges of the wave");
-  if (fn->form == FORM_LOWERED)
+  if (fn->form >= FORM_LOWERED)
     return;
   check(v, v->block || !(block->preds[WAVE].count + block->preds[LANE].count),
         "it has a predecessor");
@@ -123,7 +123,7 @@ static void check_position(const Verifier *v, const Block *block, uint32_t index
   if (has_trait(inst->op, ENDS_BLOCK))
     check(v, index + 1 == block->insts.count, "it must end its block");
   if (inst->flags & STARTS_PAIR)
-    check(v, v->fn->form == FORM_LOWERED && index + 1 < block->insts.count,
+    check(v, v->fn->form >= FORM_LOWERED && index + 1 < block->insts.count,
           "it has no second half");
   if (inst->op == OP_ENTRY)
     check(v, !v->block, "it belongs in block 0");

@@ -17,7 +17,7 @@ static const char *operand_fault(const Kernel *fn, const Operand *operand, bool 
                : "a constant is not 1 or 2 dwords";
   if (!operand->value)
     return is_def && fn->form < FORM_LOWERED ? "a result has no value" : NULL;
-  if (fn->form == FORM_LOWERED || is_placed != (fn->form == FORM_ALLOCATED))
+  if (fn->form >= FORM_LOWERED || is_placed != (fn->form == FORM_ALLOCATED))
     return is_placed ? "an operand has both a value and registers" : "an operand has no registers";
   Variance variance = variance_of(fn, operand->value);
   if ((variance != SCALAR && variance != DIVERGENT) || bits_of(fn, operand->value) % 32)
@@ -133,7 +133,7 @@ static const char *opcode_fault(const Kernel *fn, const Inst *inst) {
   if (inst->num_defs > COUNT_OF(desc->defs) || inst->num_uses > most_uses)
     return WRONG_OPERANDS;
   if ((desc->flags & INST_HAS_TARGET) &&
-      (fn->form != FORM_LOWERED || (uint32_t)inst->imm >= fn->blocks.count))
+      (fn->form < FORM_LOWERED || (uint32_t)inst->imm >= fn->blocks.count))
     return "it has no block to branch to";
   if (desc->unit != UNIT_SALU && desc->unit != UNIT_VALU)
     return NULL;
@@ -172,7 +172,7 @@ const char *gt_machine_fault(const Kernel *fn, const Inst *inst) {
     return "the target has no such instruction";
   if (is_machine_op(inst->op))
     return opcode_fault(fn, inst);
-  if (fn->form == FORM_LOWERED ? inst->op != OP_DRAIN
+  if (fn->form >= FORM_LOWERED ? inst->op != OP_DRAIN || fn->form == FORM_WAITED
                                : inst->op < FIRST_PSEUDO_OP && inst->op != OP_PHI)
     return "it belongs to an earlier form";
   return has_pseudo_shape(fn, inst) ? NULL : WRONG_OPERANDS;

@@ -26,10 +26,10 @@ static const Pass passes[] = {
     {"allocate", gt_allocate_registers, FORM_ALLOCATED, false},
     {"lower", gt_lower, FORM_LOWERED, false},
     {"branches", gt_simplify_branches, FORM_LOWERED, false},
-    {"waits", gt_insert_waits, FORM_LOWERED, false},
-    {"pairs", gt_form_pairs, FORM_LOWERED, true},
-    {"hazards", gt_cure_hazards, FORM_LOWERED, false},
-    {"hints", gt_add_hints, FORM_LOWERED, true},
+    {"waits", gt_insert_waits, FORM_WAITED, false},
+    {"pairs", gt_form_pairs, FORM_WAITED, true},
+    {"hazards", gt_cure_hazards, FORM_WAITED, false},
+    {"hints", gt_add_hints, FORM_WAITED, true},
     {"encode", gt_encode_kernel, FORM_ENCODED, false},
 };
 

@@ -181,6 +181,8 @@ static Piece choose_lds_piece(const Selector *s, const Inst *access, unsigned po
   bool stores = access->op == OP_STORE;
   unsigned aligned_dwords =
       1U << MIN(MIN(access->align_log2, count_trailing_zeros(position)), 4) >> 2;
+  if (!aligned_dwords)
+    gt_kernel_fail(s->fn, GPUTD_ERROR_INTERNAL, "an access to LDS is wider than its alignment");
   unsigned dwords = aligned_dwords == 4 ? left : MIN(left, aligned_dwords);
   if (dwords > 2 && !has_opcode(s->fn, gt_access_opcode(PATH_LDS, stores, 4 * dwords)))
     dwords = 2;
