@@ -9,7 +9,6 @@ from statistics import geometric_mean
 
 import corpus
 import differential
-import harness
 import measure
 import modules
 from code_object import read_kernels
@@ -106,13 +105,7 @@ def run(options: argparse.Namespace) -> object:
     figures = {}
     for target in options.targets:
         measure.heading(f"{target}: cycles on one unit, in the timing model")
-        paths = measure.application_modules(options, target)
-        pairs: Pairs = {}
-        for _, result in harness.run_all(lambda name: compare_file(name, paths[name], target),
-                                         list(paths), options.jobs):
-            if isinstance(result, Failure):
-                raise result
-            pairs |= result
+        pairs = measure.every_kernel(compare_file, options, target)
         timed = {name: pair for name, pair in pairs.items() if pair}
         print(f"  No generated launch ends for {len(pairs) - len(timed)} of {len(pairs)} kernels.")
         report(timed, options.worst)

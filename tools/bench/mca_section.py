@@ -10,7 +10,6 @@ from pathlib import Path
 from statistics import median
 
 import corpus
-import harness
 import measure
 from code_object import read_kernels
 from differential import Recipe
@@ -43,13 +42,7 @@ def run(options: argparse.Namespace) -> object:
     # For GCN, llvm-mca counts in steps of four cycles, and guesses at most rates.
     for target in (target for target in options.targets if not target.is_wave64):
         measure.heading(f"{target}: one wave's cycles in straight-line code, over llvm-mca's")
-        paths = measure.application_modules(options, target)
-        pairs: dict[str, tuple[int, int]] = {}
-        for _, result in harness.run_all(lambda name: compare_file(name, paths[name], target),
-                                         list(paths), options.jobs):
-            if isinstance(result, Failure):
-                raise result
-            pairs |= result
+        pairs = measure.every_kernel(compare_file, options, target)
         figures[str(target)] = pairs
         ratios = {name: ours / theirs for name, (ours, theirs) in pairs.items()}
         values = list(ratios.values())

@@ -6,12 +6,14 @@ import argparse
 import statistics
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Iterable, Sequence
+from typing import Callable, Iterable, Sequence, TypeVar
 
 import corpus
 import harness
 import modules
 from toolchain import Command, Failure, Target, our_tool, run
+
+Figures = TypeVar("Figures")
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,19 @@ def application_modules(options: argparse.Namespace, target: Target) -> dict[str
             raise module
         if module.kernels:
             found[source.name] = module.path
+    return found
+
+
+def every_kernel(compare_file: Callable[[str, Path, Target], dict[str, Figures]],
+                 options: argparse.Namespace, target: Target) -> dict[str, Figures]:
+    """What `compare_file` finds in each application file, put together."""
+    paths = application_modules(options, target)
+    found: dict[str, Figures] = {}
+    for _, result in harness.run_all(lambda name: compare_file(name, paths[name], target),
+                                     list(paths), options.jobs):
+        if isinstance(result, Failure):
+            raise result
+        found |= result
     return found
 
 

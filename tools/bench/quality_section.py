@@ -11,12 +11,11 @@ from statistics import geometric_mean
 from typing import Callable
 
 import corpus
-import harness
 import measure
 import modules
 import toolchain
 from harness import Workspace
-from toolchain import Failure, Target, compile_command, llvm_tool, our_tool
+from toolchain import Target, compile_command, llvm_tool, our_tool
 
 NOT_COUNTED = r"s_wait|s_delay_alu|s_clause|s_nop|v_nop|s_code_end"
 
@@ -104,22 +103,11 @@ LOSSES: list[tuple[str, Callable[[Code, Code], float]]] = [
 ]
 
 
-def compare_target(options: argparse.Namespace, target: Target) -> Pairs:
-    paths = measure.application_modules(options, target)
-    pairs: Pairs = {}
-    for _, result in harness.run_all(lambda name: compare_file(name, paths[name], target),
-                                     list(paths), options.jobs):
-        if isinstance(result, Failure):
-            raise result
-        pairs |= result
-    return pairs
-
-
 def run(options: argparse.Namespace) -> object:
     figures = {}
     for target in options.targets:
         measure.heading(f"{target}: the code; waits, delays, clauses and no-ops are not counted")
-        pairs = compare_target(options, target)
+        pairs = measure.every_kernel(compare_file, options, target)
         report(pairs, options.worst)
         figures[str(target)] = {name: {"gputd": asdict(ours), "llc": asdict(theirs)}
                                 for name, (ours, theirs) in pairs.items()}

@@ -10,7 +10,6 @@ from statistics import geometric_mean
 from typing import Callable
 
 import corpus
-import harness
 import measure
 import toolchain
 from code_object import read_kernels
@@ -18,7 +17,7 @@ from cycles_section import RECIPES
 from harness import Workspace
 from quality_section import share
 from timed_runs import choose_launch, timed_run
-from toolchain import SCHEDULER, Failure, Target, compile_command, our_tool
+from toolchain import SCHEDULER, Target, compile_command, our_tool
 
 
 @dataclass
@@ -87,13 +86,7 @@ def run(options: argparse.Namespace) -> object:
     figures = {}
     for target in options.targets:
         measure.heading(f"{target}: llc -misched=gputd, against LLVM's own scheduler")
-        paths = measure.application_modules(options, target)
-        pairs: Pairs = {}
-        for _, result in harness.run_all(lambda name: compare_file(name, paths[name], target),
-                                         list(paths), options.jobs):
-            if isinstance(result, Failure):
-                raise result
-            pairs |= result
+        pairs = measure.every_kernel(compare_file, options, target)
         report(pairs, options.worst)
         figures[str(target)] = {name: {"gputd": asdict(ours), "llvm": asdict(theirs)}
                                 for name, (ours, theirs) in pairs.items()}
