@@ -204,6 +204,18 @@ static const Candidate *promoted_target(const Promoter *p, const Inst *inst) {
   return variable && variable->is_promoted ? variable : NULL;
 }
 
+static void replace_access(Emitter *e, const Candidate *variable, const Inst *inst) {
+  Value start = op2k(e, OP_IADD, rewritten(e, use_of(inst, 0)), (uint64_t)inst->imm);
+  for (unsigned i = 0; i < inst->num_defs; i++) {
+    Value result = defs_of(inst)[i].value,
+          loaded = load_element(e, variable, start, i, inst->bytes);
+    replace_value(e, result, convert(e, OP_ZEXT, bits_of(e->fn, result), loaded));
+  }
+  for (unsigned i = 1; i < inst->num_uses; i++)
+    store_element(e, variable, start, i - 1,
+                  convert(e, OP_TRUNC, 8U * inst->bytes, rewritten(e, use_of(inst, i))));
+}
+
 static void visit(Emitter *e, Inst *inst) {
   const Promoter *p = e->pass;
   const Candidate *variable = promoted_target(p, inst);
@@ -212,11 +224,7 @@ static void visit(Emitter *e, Inst *inst) {
   } else if (!variable) {
     gt_keep(e, inst);
   } else {
-    Value start = op2k(e, OP_IADD, rewritten(e, use_of(inst, 0)), (uint64_t)inst->imm);
-    for (unsigned i = 0; i < inst->num_defs; i++)
-      replace_value(e, defs_of(inst)[i].value, load_element(e, variable, start, i, inst->bytes));
-    for (unsigned i = 1; i < inst->num_uses; i++)
-      store_element(e, variable, start, i - 1, rewritten(e, use_of(inst, i)));
+    replace_access(e, variable, inst);
   }
 }
 
