@@ -20,6 +20,7 @@ target_sources(gputd-codegen PRIVATE
   reducible.c
   structure.c
   structurize.c
+  subdivide.c
   switches.c
   syntax.c
   verify.c

@@ -3,6 +3,7 @@
  * have decided is left out. */
 #include "ir/emit.h"
 #include "ir/passes.h"
+#include "ir/subdivide.h"
 
 #include <stdlib.h>
 
@@ -27,7 +28,7 @@ typedef struct Subtree {
 
 typedef struct Lowerer {
   Emitter e;
-  IndexList origin; /* For each block, the old one that it came from. */
+  Subdivision parts;
   Value value;
   uint32_t otherwise;
 } Lowerer;
@@ -125,9 +126,7 @@ static void add_tests(Lowerer *l, uint32_t block, Subtree tree) {
   for (unsigned i = 0; i < 2; i++) {
     uint32_t target = only_target(l, parts[i]);
     if (!target) {
-      target = gt_add_block(fn);
-      uint32_t origin = l->origin.items[block];
-      LIST_PUSH(l->e.scratch, l->origin, origin);
+      target = gt_add_part(&l->parts, block);
       add_tests(l, target, parts[i]);
     }
     LIST_PUSH(&fn->arena, block_at(fn, block)->succs[LANE], target);
@@ -147,24 +146,6 @@ static void lower_switch(Lowerer *l, uint32_t b) {
     add_tests(l, b, tree);
 }
 
-static void follow_new_edges(const Lowerer *l, uint32_t b, const Block *old) {
-  Kernel *fn = l->e.fn;
-  const Block *block = block_at(fn, b);
-  const IndexList *preds = &block->preds[LANE];
-  uint32_t num_phis = count_phis(block);
-  uint32_t *old_edge = NEW_UNINITIALIZED(l->e.scratch, uint32_t, preds->count);
-  for (uint32_t p = 0; num_phis && p < preds->count; p++)
-    old_edge[p] = gt_pred_index(old, LANE, l->origin.items[preds->items[p]]);
-  for (uint32_t i = 0; i < num_phis; i++) {
-    const Inst *model = block->insts.items[i];
-    Inst *phi = new_inst(fn, OP_PHI, 1, preds->count);
-    *defs_of(phi) = *defs_of(model);
-    for (uint32_t p = 0; p < preds->count; p++)
-      uses_of(phi)[p] = uses_of(model)[old_edge[p]];
-    block->insts.items[i] = info_of(fn, result_of(phi))->def = phi;
-  }
-}
-
 static bool ends_in_switch(const Block *block) {
   return block->insts.count && LIST_LAST(block->insts)->op == OP_SWITCH;
 }
@@ -175,17 +156,9 @@ void gt_lower_switches(Kernel *fn, Arena *scratch) {
     first++;
   if (first == count)
     return;
-  Lowerer l = {.e = {.fn = fn, .scratch = scratch}};
-  Block *old = NEW_UNINITIALIZED(scratch, Block, count);
-  for (uint32_t b = 0; b < count; b++) {
-    old[b] = *block_at(fn, b);
-    block_at(fn, b)->preds[LANE] = (IndexList){0};
-    LIST_PUSH(scratch, l.origin, b);
-  }
+  Lowerer l = {.e = {.fn = fn, .scratch = scratch}, .parts = gt_start_subdividing(fn, scratch)};
   for (uint32_t b = first; b < count; b++)
     if (ends_in_switch(block_at(fn, b)))
       lower_switch(&l, b);
-  gt_find_preds(fn);
-  for (uint32_t b = 0; b < count; b++)
-    follow_new_edges(&l, b, &old[b]);
+  gt_finish_subdividing(&l.parts);
 }
