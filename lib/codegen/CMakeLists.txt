@@ -1,6 +1,7 @@
 target_sources(gputd-codegen PRIVATE
   addresses.c
   allocate.c
+  amdgcn/aliasing.c
   amdgcn/backend.c
   amdgcn/branches.c
   amdgcn/encode.c
@@ -27,6 +28,7 @@ target_sources(gputd-codegen PRIVATE
   amdgcn/select_patterns.c
   amdgcn/waits.c
   bank.c
+  bypass.c
   check_allocation.c
   codegen.c
   copies.c

@@ -67,13 +67,18 @@ static Value divide_short(Emitter *e, Value a, Value b) {
   return op1(e, OP_PREFER_SCALAR, quotient);
 }
 
+/* A divisor that needs more than 32 bits leaves the whole dividend over. */
+static Value divide_dword(Emitter *e, Op op, Value a, Value wide_divisor) {
+  Value fits = op2k(e, OP_IEQ, high_half(e, wide_divisor), 0);
+  Value result = op2(e, op, a, low_half(e, wide_divisor));
+  return pack(e, choose(e, fits, result, op == OP_UDIV ? dword(e, 0) : a), dword(e, 0));
+}
+
 static Value expand_unsigned(Emitter *e, const Expr *x) {
   const Kernel *fn = e->fn;
   Value a = x->use[0], b = x->use[1];
-  if (x->bits == 64 && active_bits(fn, a) <= 32 && active_bits(fn, b) <= 32) {
-    Value low = low_half(e, a);
-    return pack(e, op2(e, x->op, low, low_half(e, b)), dword(e, 0));
-  }
+  if (x->bits == 64 && active_bits(fn, a) <= 32)
+    return divide_dword(e, x->op, low_half(e, a), b);
   enum { SHORT_BITS = 19 };
   if (!is_constant(b) && (x->bits == 64 || active_bits(fn, a) > SHORT_BITS))
     return divide_by_variable(e, a, b, x->op == OP_UREM);

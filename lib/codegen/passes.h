@@ -6,6 +6,7 @@
 #include "ir/ir.h"
 
 /* On generic operations */
+void gt_bypass_long_divisions(Kernel *fn, Arena *scratch);
 void gt_promote_variables(Kernel *fn, Arena *scratch);
 void gt_form_addresses(Kernel *fn, Arena *scratch);
 void gt_reduce_strength(Kernel *fn, Arena *scratch);

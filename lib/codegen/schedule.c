@@ -21,9 +21,9 @@ typedef struct BlockScheduler {
   InstList nodes; /* and how it was when the graph was built. */
   InstList best;
   IndexList order;
-  IndexList loads;                  /* Since the last store. */
-  uint32_t last_store[NUM_REGIONS]; /* Nodes, plus 1. */
-  uint32_t latest_store;
+  IndexList loads; /* Since the last store. */
+  IndexList stores;
+  uint32_t last_store[NUM_REGIONS]; /* Positions in `stores`, plus 1. */
 } BlockScheduler;
 
 static uint32_t graph_value(BlockScheduler *s, Value value) {
@@ -36,33 +36,60 @@ static uint32_t graph_value(BlockScheduler *s, Value value) {
   return s->graph_value[value];
 }
 
+/* How many of the stores so far a load must follow. */
+static uint32_t stores_to_follow(const BlockScheduler *s, const Inst *load, Regions regions) {
+  enum { MOST_PASSED = 16 };
+  const Backend *backend = s->fn->module->backend;
+  uint32_t count = 0;
+  for (Regions left = regions; left; left &= left - 1)
+    count = MAX(count, s->last_store[count_trailing_zeros(left)]);
+  for (unsigned passed = 0; backend->are_apart && count && passed < MOST_PASSED; passed++) {
+    const Inst *store = s->insts[s->stores.items[count - 1]];
+    if ((regions_of(store) & regions) && !backend->are_apart(s->fn, store, load))
+      break;
+    count--;
+  }
+  return count;
+}
+
 /* Stores keep their order, and loads stay before the next store. What matters is that a load can
  * rise past the stores that it cannot overlap. */
 static void add_memory_order(BlockScheduler *s, const Inst *inst, uint32_t node) {
   Regions regions = regions_of(inst);
-  uint32_t after = 0;
+  uint32_t followed = 0;
   if (orders_memory(inst)) {
     for (uint32_t i = 0; i < s->loads.count; i++)
       sched_add_order(&s->graph, s->loads.items[i], 0);
     s->loads.count = 0;
-    after = s->latest_store;
-    s->latest_store = node + 1;
+    followed = s->stores.count;
+    LIST_PUSH(s->scratch, s->stores, node);
     for (; regions; regions &= regions - 1)
-      s->last_store[count_trailing_zeros(regions)] = node + 1;
+      s->last_store[count_trailing_zeros(regions)] = s->stores.count;
   } else if (regions) {
     LIST_PUSH(s->scratch, s->loads, node);
-    for (; regions; regions &= regions - 1)
-      after = MAX(after, s->last_store[count_trailing_zeros(regions)]);
+    followed = stores_to_follow(s, inst, regions);
   }
-  if (after)
-    sched_add_order(&s->graph, after - 1, 0);
+  if (followed)
+    sched_add_order(&s->graph, s->stores.items[followed - 1], 0);
+}
+
+/* What takes over a value's registers needs a copy unless it comes after the other uses. */
+static void add_takeover_order(BlockScheduler *s, const Inst *inst, Value value, uint32_t index) {
+  uint32_t last_user = s->graph.values.items[index].last_user;
+  if (last_user && last_user != s->graph.num_nodes && inst->num_defs &&
+      (inst->op == OP_SPLIT || is_next_value(s->fn, result_of(inst), value)))
+    sched_add_order(&s->graph, last_user - 1, 0);
 }
 
 static void add_node(BlockScheduler *s, const Inst *inst) {
   uint32_t node = sched_add_node(&s->graph, s->fn->module->backend->sched_class(s->fn, inst));
-  FOR_EACH_USE (use, inst)
-    if (is_variable(use->value))
-      sched_add_use(&s->graph, graph_value(s, use->value));
+  FOR_EACH_USE (use, inst) {
+    if (is_variable(use->value)) {
+      uint32_t index = graph_value(s, use->value);
+      add_takeover_order(s, inst, use->value, index);
+      sched_add_use(&s->graph, index);
+    }
+  }
   FOR_EACH_DEF (def, inst)
     if (def->value)
       sched_add_def(&s->graph, graph_value(s, def->value));
@@ -97,7 +124,7 @@ static bool build_graph(BlockScheduler *s, uint32_t b) {
   s->block = b;
   s->insts = insts->items + first;
   s->count = end - first;
-  s->loads.count = s->latest_store = 0;
+  s->loads.count = s->stores.count = 0;
   memset(s->last_store, 0, sizeof s->last_store);
   sched_clear(&s->graph);
   for (uint32_t i = 0; i < s->count; i++)

@@ -71,6 +71,9 @@ struct Backend {
   /* Whether an instruction takes one issue slot, and gives a lane the same result anywhere. May be
    * NULL. */
   bool (*is_cheap)(const Inst *inst);
+  /* Whether two accesses are at known distances from one address, and share no byte. May be NULL.
+   */
+  bool (*are_apart)(const Kernel *fn, const Inst *first, const Inst *second);
 };
 
 extern const Backend gt_amdgcn_backend, gt_modelled_backend;

@@ -313,6 +313,9 @@ static Value apply_identities(Emitter *e, const Expr *x) {
     return fold_subtraction(e, x);
   case OP_IMUL:
     return fold_product(e, x);
+  case OP_UMULH:
+  case OP_UMUL_WIDE:
+    return is_number(e->fn, x->use[1], 0) ? constant(e->fn, x->bits, 0) : 0;
   case OP_UDIV:
   case OP_UREM:
     return fold_unsigned_division(e, x);

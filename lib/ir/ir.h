@@ -368,6 +368,13 @@ static inline InstList take_insts(Kernel *fn, uint32_t block) {
   return old;
 }
 
+/* Whether `operand`, from which `result` is made, is a phi that becomes `result` in a loop's next
+ * turn. */
+static inline bool is_next_value(const Kernel *fn, Value result, Value operand) {
+  const Inst *phi = defined_by(fn, operand, OP_PHI);
+  return phi && phi->num_uses == 2 && use_of(phi, 1) == result;
+}
+
 static inline uint32_t count_phis(const Block *block) {
   uint32_t count = 0;
   while (count < block->insts.count && block->insts.items[count]->op == OP_PHI)

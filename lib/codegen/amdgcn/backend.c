@@ -6,6 +6,7 @@
 /* IR text names these, so a name stays for good. */
 static const Pass passes[] = {
     {"reducible", gt_make_reducible, FORM_GENERIC, false},
+    {"bypass", gt_bypass_long_divisions, FORM_GENERIC, true},
     {"structurize", gt_structurize, FORM_STRUCTURED, false},
     {"promote", gt_promote_variables, FORM_STRUCTURED, true},
     {"addresses", gt_form_addresses, FORM_STRUCTURED, false},
@@ -45,4 +46,5 @@ const Backend gt_amdgcn_backend = {.passes = passes,
                                    .allocatable_regs = gt_amdgcn_allocatable_regs,
                                    .fix_registers = gt_amdgcn_fix_registers,
                                    .sched_class = gt_amdgcn_sched_class,
-                                   .is_cheap = gt_amdgcn_is_cheap};
+                                   .is_cheap = gt_amdgcn_is_cheap,
+                                   .are_apart = gt_amdgcn_are_apart};

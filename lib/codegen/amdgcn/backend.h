@@ -12,5 +12,6 @@ RegRange gt_amdgcn_allocatable_regs(const Kernel *fn, File file, Demand demand);
 void gt_amdgcn_fix_registers(Kernel *fn, uint32_t block, uint16_t *fixed);
 unsigned gt_amdgcn_sched_class(const Kernel *fn, const Inst *inst);
 bool gt_amdgcn_is_cheap(const Inst *inst);
+bool gt_amdgcn_are_apart(const Kernel *fn, const Inst *first, const Inst *second);
 
 #endif

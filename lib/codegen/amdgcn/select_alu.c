@@ -160,10 +160,23 @@ Operand gt_add(Selector *s, Operand a, Operand b) {
   return ALU(s, is_vector(s, a) || is_vector(s, b) ? vector_opcode(s, row) : row->scalar, a, b);
 }
 
+/* A tuple is busy until its upper half is read, so the lower half of its next value would have to
+ * go elsewhere, and be copied back. Apart, each half is replaced in its own register. */
+static void take_apart(Selector *s, Operand counter, Operand *low, Operand *high) {
+  Inst *split = new_inst(s->fn, OP_SPLIT, 2, 1);
+  *uses_of(split) = counter;
+  *low = defs_of(split)[0] = gt_new_register(s, FILE_VECTOR, 1);
+  *high = defs_of(split)[1] = gt_new_register(s, FILE_VECTOR, 1);
+  append_inst(s->fn, s->block, split);
+}
+
 static Operand select_sum_64(Selector *s, const Inst *inst) {
   Operand halves[4];
   for (unsigned i = 0; i < 4; i++)
     halves[i] = gt_half(s, use_of(inst, i % 2), i / 2);
+  for (unsigned i = 0; s->fn->module->optimize && i < 2; i++)
+    if (is_vector(s, halves[i]) && is_next_value(s->in, result_of(inst), use_of(inst, i)))
+      take_apart(s, gt_source(s, use_of(inst, i)), &halves[i], &halves[i + 2]);
   return add_halves(s, inst->op == OP_ISUB, halves);
 }
 

@@ -17,6 +17,7 @@ static void classify(Kernel *fn, Arena *scratch) {
 /* IR text names these, so a name stays for good. */
 static const Pass passes[] = {
     {"reducible", gt_make_reducible, FORM_GENERIC, false},
+    {"bypass", gt_bypass_long_divisions, FORM_GENERIC, true},
     {"structurize", gt_structurize, FORM_STRUCTURED, false},
     {"promote", gt_promote_variables, FORM_STRUCTURED, true},
     {"addresses", gt_form_addresses, FORM_STRUCTURED, false},
