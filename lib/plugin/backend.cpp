@@ -58,6 +58,8 @@ const char *unmet_request(const Module &module, const TargetMachine &machine) {
       mdconst::dyn_extract_or_null<ConstantInt>(module.getModuleFlag("amdhsa_code_object_version"));
   if (version ? !version->equalsInt(code_object_version) : is_given("amdhsa-code-object-version"))
     return "a code object version is requested, and gputd writes only version 6";
+  if (!machine.Options.StackUsageOutput.empty())
+    return "a stack usage file is requested, and gputd writes none";
   if (is_given("misched"))
     return "-misched chooses a scheduler for LLVM's back end";
   if (TargetPassConfig::hasLimitedCodeGenPipeline() || is_given("run-pass") || is_given("passes"))
@@ -109,6 +111,11 @@ void report_success(const Module &module) {
                      << " is not a kernel, so it is inlined and gets no symbol");
   if (has_debug_information(module))
     notify(module, "NoLineTables", "gputd keeps line tables for the record, not in the code");
+  const DiagnosticHandler *remarks = context.getDiagHandlerPtr();
+  if (remarks->isAnalysisRemarkEnabled("kernel-resource-usage") &&
+      !remarks->isAnalysisRemarkEnabled(name))
+    notify(module, "NoResourceUsage",
+           "for the resources of gputd's code, use -Rpass-analysis=gputd");
 }
 
 // Empty on success.

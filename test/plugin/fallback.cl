@@ -16,6 +16,7 @@
 // RUN: not %{compile} -g %strict -o %t.o 2>&1 | FileCheck %s -DWHY="debug information"
 // RUN: not %{compile} -gline-tables-only %strict -o %t.o 2>&1 | FileCheck %s -DWHY="debug information"
 // RUN: not %{compile} -mcode-object-version=5 %strict -o %t.o 2>&1 | FileCheck %s -DWHY="a code object version"
+// RUN: not %{compile} -fstack-usage %strict -o %t.o 2>&1 | FileCheck %s -DWHY="a stack usage file"
 // RUN: not %{compile} -flto %strict -o %t.o 2>&1 | FileCheck %s -DWHY="the device code is written as IR"
 // RUN: not %{compile} -flto=thin %strict -o %t.o 2>&1 | FileCheck %s -DWHY="the device code is written as IR"
 // RUN: not %{compile} -target amdgcn-mesa-mesa3d %strict -o %t.o 2>&1 | FileCheck %s -DWHY="the target's operating system"
@@ -27,6 +28,10 @@
 // CHECK: error: gputd cannot compile this module: [[WHY]]
 //
 // RUN: %{compile} -g -fpass-plugin=%plugin -o %t.o && llvm-readelf -S %t.o | grep -F .debug_info
+//
+// A remark must not change the code, so asking for LLVM's is no reason to fall back.
+// RUN: %{compile} %strict -Rpass-analysis=kernel-resource-usage -o %t.o 2>&1 \
+// RUN:   | grep -F 'use -Rpass-analysis=gputd'
 
 kernel void first(global int *out) {
   *out = 1;
