@@ -56,10 +56,7 @@ static uint64_t allocated_regs(const gputd_subtarget *st, const gputd_launch *la
 }
 
 static uint64_t allocated_sgprs(const gputd_subtarget *st, const gputd_launch *launch) {
-  if (!st->sgprs_per_simd)
-    return st->max_sgprs;
-  unsigned sgprs = MAX(asked(launch, GPUTD_SGPRS), MAX(st->fixed_sgprs, 1));
-  return align_up(sgprs, st->sgpr_granule) + st->trap_sgprs;
+  return st->sgprs_per_simd ? gt_allocated_sgprs(st, asked(launch, GPUTD_SGPRS)) : st->max_sgprs;
 }
 
 static uint64_t allocated_lds(const gputd_subtarget *st, const gputd_launch *launch) {

@@ -6,8 +6,9 @@
 #include "codegen/passes.h"
 #include "sched/graph.h"
 
-/* Registers left unspent, so that tuples find room without moving other values. */
-enum { SLACK = 2 };
+/* Registers left unspent, so that tuples find room without moving other values. Scalar tuples are
+ * the longer ones. */
+static const Pressure slack = {{[FILE_SCALAR] = 8, [FILE_VECTOR] = 2}};
 
 typedef struct BlockScheduler {
   Kernel *fn;
@@ -191,8 +192,8 @@ static void hide_latency(BlockScheduler *s, uint32_t b, Demand budget) {
   if (!build_graph(s, b))
     return;
   /* The scheduler's view of the pressure is not exact, so a second try keeps further away. */
-  for (int32_t margin = SLACK; margin <= 4 * SLACK; margin *= 4) {
-    Pressure pressure = {{budget.in[0] - margin, budget.in[1] - margin}};
+  for (int32_t more = 0; more <= 6; more += 6) {
+    Pressure pressure = {{budget.in[0] - slack.in[0] - more, budget.in[1] - slack.in[1] - more}};
     gt_order_for_latency(&s->graph, pressure, s->scratch, s->order.items);
     if (try_order(s, most))
       return;

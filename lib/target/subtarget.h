@@ -75,4 +75,9 @@ const char *gt_processor_for_elf_mach(unsigned mach);
 unsigned gt_llvm_occupancy(const gputd_subtarget *st, unsigned vgprs, unsigned sgprs,
                            unsigned lds_bytes, unsigned min_workgroup, unsigned max_workgroup);
 
+/* What a wave takes of its SIMD's SGPRs, where they are shared. LLVM counts less. */
+static inline uint64_t gt_allocated_sgprs(const gputd_subtarget *st, unsigned sgprs) {
+  return align_up(MAX(sgprs, MAX(st->fixed_sgprs, 1)), st->sgpr_granule) + st->trap_sgprs;
+}
+
 #endif

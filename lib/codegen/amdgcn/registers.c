@@ -5,6 +5,8 @@
 
 #include "td/amdgcn/selection.def"
 
+#include <limits.h>
+
 /* Above the values' own SGPRs: an address for spills, and a pair for branches that reach far. */
 enum { SPILL_ADDRESS_SGPRS = 1, LONG_BRANCH_SGPRS = 3 };
 
@@ -34,37 +36,48 @@ static unsigned vector_end(const Kernel *fn, unsigned waves) {
   return count - MIN(count, lane_vgprs(fn));
 }
 
-static unsigned scalar_end(const Kernel *fn, unsigned waves) {
+static unsigned scalar_begin(const Kernel *fn) {
+  return has_scratch_instructions(fn) ? 0 : SCRATCH_DESCRIPTOR_DWORDS;
+}
+
+static unsigned sgprs_for(const Kernel *fn, int32_t demand) {
+  return (unsigned)align_up((unsigned)demand + scalar_begin(fn), 4) +
+         extra_sgprs(fn, fn->code.info.scratch_bytes);
+}
+
+static unsigned hardware_waves(const gputd_subtarget *st, unsigned sgprs) {
+  return st->sgprs_per_simd ? (unsigned)(st->sgprs_per_simd / gt_allocated_sgprs(st, sgprs))
+                            : UINT_MAX;
+}
+
+/* It keeps `waves` by LLVM's rules, and by the hardware's as many of them as `demand` leaves. */
+static unsigned scalar_end(const Kernel *fn, unsigned waves, int32_t demand) {
   const gputd_subtarget *st = fn->st;
   unsigned total =
       st->fixed_sgprs ? st->fixed_sgprs : gputd_get_max_num_sgprs(st, fewest_waves(fn), false);
   unsigned count = MIN(total - extra_sgprs(fn, true), gputd_get_addressable_num_sgprs(st));
   count = capped(fn, FILE_SCALAR, count - LONG_BRANCH_SGPRS) - SPILL_ADDRESS_SGPRS;
   unsigned extra = extra_sgprs(fn, fn->code.info.scratch_bytes);
+  unsigned real_waves = MIN(waves, hardware_waves(st, sgprs_for(fn, demand)));
   while (waves > fewest_waves(fn) && count > gputd_get_sgpr_encoding_granule(st) &&
-         gputd_get_occupancy_with_num_sgprs(st, count + extra) < waves)
+         (gputd_get_occupancy_with_num_sgprs(st, count + extra) < waves ||
+          hardware_waves(st, count + extra) < real_waves))
     count--;
   return count;
 }
 
-static unsigned scalar_begin(const Kernel *fn) {
-  return has_scratch_instructions(fn) ? 0 : SCRATCH_DESCRIPTOR_DWORDS;
-}
-
 /* Values can always be packed into whole aligned groups of registers. */
-static Demand capacity(const Kernel *fn, unsigned waves) {
-  unsigned scalars =
-      (unsigned)align_down(scalar_end(fn, waves), tuple_alignment(fn, FILE_SCALAR, 4));
+static Demand capacity(const Kernel *fn, unsigned waves, Demand demand) {
+  unsigned scalars = (unsigned)align_down(scalar_end(fn, waves, demand.in[FILE_SCALAR]),
+                                          tuple_alignment(fn, FILE_SCALAR, 4));
   return (Demand){{(int32_t)scalars - (int32_t)scalar_begin(fn),
                    (int32_t)align_down(vector_end(fn, waves), fn->st->vgpr_tuple_align)}};
 }
 
 static unsigned waves_with(const Kernel *fn, Demand demand) {
-  const KernelInfo *info = &fn->code.info;
-  unsigned scalars = (unsigned)align_up((unsigned)demand.in[FILE_SCALAR] + scalar_begin(fn), 4);
   unsigned vectors = (unsigned)align_up((unsigned)demand.in[FILE_VECTOR], fn->st->vgpr_tuple_align);
   unsigned waves =
-      gt_kernel_waves(fn, vectors + lane_vgprs(fn), scalars + extra_sgprs(fn, info->scratch_bytes));
+      gt_kernel_waves(fn, vectors + lane_vgprs(fn), sgprs_for(fn, demand.in[FILE_SCALAR]));
   return MAX(fn->max_waves ? MIN(waves, fn->max_waves) : waves, fewest_waves(fn));
 }
 
@@ -76,20 +89,21 @@ unsigned gt_kernel_waves(const Kernel *fn, unsigned vgprs, unsigned sgprs) {
 }
 
 Demand gt_amdgcn_demand_limit(const Kernel *fn) {
-  return capacity(fn, fewest_waves(fn));
+  return capacity(fn, fewest_waves(fn), (Demand){0});
 }
 
 Demand gt_amdgcn_demand_budget(const Kernel *fn, Demand demand) {
-  return capacity(fn, waves_with(fn, demand));
+  return capacity(fn, waves_with(fn, demand), demand);
 }
 
 RegRange gt_amdgcn_allocatable_regs(const Kernel *fn, File file, Demand demand) {
   unsigned waves = waves_with(fn, demand);
-  while (waves > fewest_waves(fn) && capacity(fn, waves).in[file] < demand.in[file])
+  while (waves > fewest_waves(fn) && capacity(fn, waves, demand).in[file] < demand.in[file])
     waves--;
   if (file == FILE_VECTOR)
     return (RegRange){.end = vector_end(fn, waves)};
-  return (RegRange){fn->code.info.scratch_bytes ? scalar_begin(fn) : 0, scalar_end(fn, waves), 0};
+  return (RegRange){fn->code.info.scratch_bytes ? scalar_begin(fn) : 0,
+                    scalar_end(fn, waves, demand.in[FILE_SCALAR]), 0};
 }
 
 /* Fixed registers */
