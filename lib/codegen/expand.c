@@ -110,8 +110,21 @@ static Value narrow(Emitter *e, const Inst *inst, unsigned wanted) {
   return pack(e, op2(e, op, low, is_small_shift ? b : low_half(e, b)), dword(e, 0));
 }
 
+typedef struct Expander {
+  const uint8_t *demanded;
+  uint32_t last_header; /* Of the last loop; 0 if there is none. */
+} Expander;
+
+/* An integer that is made from a float before a loop is often its bound. As a scalar, it keeps the
+ * counters out of the vector registers. */
+static bool may_bound_loop(const Emitter *e, const Inst *inst) {
+  const Expander *expander = e->pass;
+  return (inst->op == OP_FPTOSI || inst->op == OP_FPTOUI) && e->block < expander->last_header &&
+         !e->preheaders[e->block] && bits_of(e->fn, result_of(inst)) == 32;
+}
+
 static void visit(Emitter *e, Inst *inst) {
-  const uint8_t *demanded = e->pass;
+  const uint8_t *demanded = ((const Expander *)e->pass)->demanded;
   if (is_pure(inst->op) || inst->op == OP_PHI) {
     Value result = result_of(inst);
     unsigned wanted = demanded[result];
@@ -126,14 +139,19 @@ static void visit(Emitter *e, Inst *inst) {
       return;
     }
   }
+  Value bound = may_bound_loop(e, inst) ? result_of(inst) : 0;
   gt_keep(e, inst);
+  if (bound)
+    replace_value(e, bound, op1(e, OP_PREFER_SCALAR, rewritten(e, bound)));
 }
 
 void gt_expand_with(Kernel *fn, Arena *scratch, Value lower(Emitter *e, const Expr *x)) {
-  Emitter e = {
-      .fn = fn, .scratch = scratch, .lower = lower, .pass = gt_find_demanded_bits(fn, scratch)};
+  Expander expander = {.demanded = gt_find_demanded_bits(fn, scratch)};
+  Emitter e = {.fn = fn, .scratch = scratch, .lower = lower, .pass = &expander};
   if (fn->module->optimize)
     e.preheaders = gt_find_preheaders(fn, scratch);
+  for (uint32_t b = 0; e.preheaders && b < fn->blocks.count; b++)
+    expander.last_header = MAX(expander.last_header, e.preheaders[b]);
   gt_rewrite(&e, visit);
 }
 
