@@ -18,7 +18,7 @@ from toolchain import Command, Failure, Target, clang_command, compile_command, 
 
 SOURCE = Path(__file__).with_name("simulated.cl")
 POCL = Path("/etc/OpenCL/vendors/pocl.icd")
-WORK_ITEMS, ROUNDS_OF_WORK = 2048, 256
+WORK_ITEMS, ROUNDS_OF_WORK = 8192, 256  # Enough that starting a process or a thread is a trifle.
 THREADS = (1, 2)
 
 
