@@ -8,7 +8,7 @@ from typing import Iterator
 
 from compile_section import Files
 
-WIDTH, HEIGHT = 640, 360
+WIDTH, HEIGHT = 660, 360
 LEFT, RIGHT, TOP, BOTTOM = 64, 620, 36, 312
 SERIES = {"llc": ("LLVM 22, -O2", "#c2570c"), "gputd": ("gputd", "#1d6fb8")}
 
