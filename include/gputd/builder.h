@@ -1,4 +1,5 @@
-/* Builds kernels, from variables, ifs and loops or in SSA form. <gputd/codegen.h> compiles them.
+/* Builds kernels and functions, from variables, ifs and loops or in SSA form. <gputd/codegen.h>
+ * compiles them.
  *
  * A value is a scalar of 1 to 64 bits with no further type: the operation says whether the bits
  * are an integer, a float or an address. Vectors and structures are several values. A value may be
@@ -23,14 +24,15 @@ extern "C" {
 #endif
 
 typedef struct gputd_module gputd_module;
-typedef struct gputd_kernel gputd_kernel;
+typedef struct gputd_kernel gputd_kernel; /* Also the body of a function. */
 
-/* Handles. 0 is "none". Values, variables and blocks belong to one kernel, globals to the module.
- */
+/* Handles. 0 is "none". Values, variables and blocks belong to one kernel; globals and types belong
+ * to the module. */
 typedef uint32_t gputd_value;
 typedef uint32_t gputd_variable;
 typedef uint32_t gputd_block;
-typedef uint32_t gputd_global;
+typedef uint32_t gputd_global; /* A variable or a function. */
+typedef uint32_t gputd_function_type;
 
 /* Operations without side effects. Operands and result share one width unless noted. */
 typedef enum gputd_op {
@@ -177,7 +179,11 @@ typedef enum gputd_builtin {
   GPUTD_BUILTIN_DISPATCH_PACKET,  /* and of the HSA dispatch packet. */
   GPUTD_BUILTIN_DYNAMIC_LOCAL,    /* The address of the local memory that the launch adds. */
   GPUTD_BUILTIN_LOCAL_APERTURE,   /* The upper 32 bits of every flat address of local memory, */
-  GPUTD_BUILTIN_PRIVATE_APERTURE  /* and of private memory. */
+  GPUTD_BUILTIN_PRIVATE_APERTURE, /* and of private memory. */
+  /* Only AMDGCN has the rest. */
+  GPUTD_BUILTIN_QUEUE,       /* The constant address of the HSA queue. */
+  GPUTD_BUILTIN_DISPATCH_ID, /* 64 bits: the packet's number in that queue. */
+  GPUTD_BUILTIN_KERNEL_ID    /* The option GPUTD_KERNEL_ID of the kernel that is running. */
 } gputd_builtin;
 
 typedef enum gputd_atomic {
@@ -243,8 +249,17 @@ typedef enum gputd_kernel_option {
   GPUTD_KERNEL_SIZE_HINT_Z,
   GPUTD_KERNEL_MAX_WORKGROUPS_X, /* For the metadata: the most that a launch has; 0 for any. */
   GPUTD_KERNEL_MAX_WORKGROUPS_Y,
-  GPUTD_KERNEL_MAX_WORKGROUPS_Z
+  GPUTD_KERNEL_MAX_WORKGROUPS_Z,
+  GPUTD_KERNEL_ID,      /* Any number below 2^31, by which functions can tell kernels apart. */
+  GPUTD_KERNEL_INLINING /* Of a function: a gputd_inlining. */
 } gputd_kernel_option;
+
+/* A function that is recursive, allocates, or may be replaced by a linker stays a call. */
+typedef enum gputd_inlining {
+  GPUTD_INLINE_IF_CHEAP,
+  GPUTD_INLINE_NEVER, /* But on a target that has no calls. */
+  GPUTD_INLINE_ALWAYS
+} gputd_inlining;
 
 /* Hidden arguments that the runtime fills in only on request. */
 enum {
@@ -271,16 +286,20 @@ GPUTD_API const gputd_subtarget *gputd_module_subtarget(const gputd_module *modu
 GPUTD_API gputd_status gputd_module_status(const gputd_module *module,
                                            gputd_diagnostic *diagnostic);
 
-/* All but the first are flags of linkage, and imply GPUTD_GLOBAL_EXPORTED. A listing has no
- * linkage, so the modelled targets ignore them, and refuse declarations and aliases. */
+/* All but the first and the last are flags of linkage, and imply GPUTD_GLOBAL_EXPORTED. A listing
+ * has no linkage, so the modelled targets ignore them, and refuse declarations and aliases. */
 enum {
   GPUTD_GLOBAL_WRITABLE = 1 << 0,
   GPUTD_GLOBAL_EXPORTED = 1 << 1,    /* Other objects and the runtime see it: ELF's "protected". */
   GPUTD_GLOBAL_HIDDEN = 1 << 2,      /* Only the objects that it is linked with see it. */
   GPUTD_GLOBAL_PREEMPTIBLE = 1 << 3, /* The loader may replace it: ELF's "default". */
-  GPUTD_GLOBAL_WEAK = 1 << 4,    /* It yields to another definition. If declared, it may be at 0. */
-  GPUTD_GLOBAL_COMMON = 1 << 5,  /* Writable zeros, merged with others of the same name. */
-  GPUTD_GLOBAL_DECLARED = 1 << 6 /* Another object defines it, so it has no bytes and size 0. */
+  GPUTD_GLOBAL_WEAK = 1 << 4,   /* It yields to another definition. If declared, it may be at 0. */
+  GPUTD_GLOBAL_COMMON = 1 << 5, /* Writable zeros, merged with others of the same name. */
+  GPUTD_GLOBAL_DECLARED = 1 << 6, /* Another object defines it, so it has no bytes and size 0. */
+  /* A weak function of which every user has an equal copy, as of C++'s inline ones. */
+  GPUTD_GLOBAL_DISCARDABLE = 1 << 7,
+  /* In local memory, with no bytes and no linkage. Each kernel that can reach it has its own. */
+  GPUTD_GLOBAL_LOCAL = 1 << 8
 };
 
 /* A variable in global memory. NULL `bytes` gives zeros. */
@@ -318,7 +337,8 @@ GPUTD_API uint32_t gputd_add_pointer_argument(gputd_kernel *kernel, const char *
  * "value_kind" ("image", "sampler", "pipe", "queue") with its text, or "is_const", "is_restrict" or
  * "is_volatile" with NULL. */
 GPUTD_API void gputd_describe_argument(gputd_kernel *kernel, const char *key, const char *text);
-/* Reserves local or private memory for the whole kernel, and returns its address. */
+/* Reserves local or private memory for the whole kernel, or private memory for each call of a
+ * function, and returns its address. */
 GPUTD_API gputd_value gputd_add_memory(gputd_kernel *kernel, gputd_space space, uint64_t size,
                                        uint32_t alignment);
 
@@ -341,7 +361,8 @@ GPUTD_API gputd_value gputd_build_convert(gputd_kernel *kernel, gputd_op op, uns
 GPUTD_API gputd_value gputd_build_builtin(gputd_kernel *kernel, gputd_builtin builtin);
 /* Reads 8, 16, 32 or 64 bits at an offset that adding an argument returned, or within that one. */
 GPUTD_API gputd_value gputd_build_argument(gputd_kernel *kernel, uint32_t offset, unsigned bits);
-/* 64 bits, for GPUTD_SPACE_GLOBAL; for GPUTD_SPACE_CONSTANT too, unless the global is writable. */
+/* 64 bits, for GPUTD_SPACE_GLOBAL; for GPUTD_SPACE_CONSTANT too, unless the global is writable. A
+ * function's is for gputd_build_indirect_call, and one in local memory has 32 bits. */
 GPUTD_API gputd_value gputd_build_global_address(gputd_kernel *kernel, gputd_global global);
 
 /* Variables. They take no memory, and work across any control flow. */
@@ -417,8 +438,59 @@ GPUTD_API void gputd_build_continue(gputd_kernel *kernel);
  * increment of a `for`, or the test of a `do`. */
 GPUTD_API void gputd_build_step(gputd_kernel *kernel);
 GPUTD_API void gputd_build_end_loop(gputd_kernel *kernel);
-/* Ends the work-item. A kernel's code must end in one. */
+/* Ends the work-item, or leaves a function with undefined results. All code must end in a return.
+ */
 GPUTD_API void gputd_build_return(gputd_kernel *kernel);
+GPUTD_API void gputd_build_return_values(gputd_kernel *function, unsigned count,
+                                         const gputd_value *results);
+
+/* Functions. On AMDGCN they follow LLVM's calling convention, in which a value of up to 32 bits
+ * takes one register and a wider one takes two. The other targets inline every call, and so refuse
+ * recursion, indirect calls, declared functions and gputd_build_allocate. */
+
+GPUTD_API bool gputd_module_has_calls(const gputd_module *module);
+
+/* The results may take at most 32 registers. */
+GPUTD_API gputd_function_type gputd_add_function_type(gputd_module *module, unsigned num_parameters,
+                                                      const unsigned *parameter_bits,
+                                                      unsigned num_results,
+                                                      const unsigned *result_bits);
+/* These three change a type that nothing uses yet. Parameters count from 0. */
+/* LLVM's `inreg`: the argument is the same for all lanes of a wave. */
+GPUTD_API void gputd_pass_in_scalars(gputd_module *module, gputd_function_type type,
+                                     unsigned parameter);
+/* LLVM's `byval`: the argument is a private address, and the function gets that of a copy. */
+GPUTD_API void gputd_pass_copy(gputd_module *module, gputd_function_type type, unsigned parameter,
+                               uint32_t size, uint32_t alignment);
+/* LLVM's `amdgpu-no-*`: a promise that neither the function nor its callees read a builtin. */
+GPUTD_API void gputd_omit_builtin(gputd_module *module, gputd_function_type type,
+                                  gputd_builtin builtin);
+
+/* `flags` are those of linkage. A function that nothing can reach gets no code. */
+GPUTD_API gputd_global gputd_add_function(gputd_module *module, const char *name,
+                                          gputd_function_type type, unsigned flags);
+/* Starts its body, which every function needs unless it is GPUTD_GLOBAL_DECLARED. The body is built
+ * like a kernel, but has parameters for arguments. It runs in the float modes of its caller, and
+ * keeps within the register limits of every kernel that can reach it. */
+GPUTD_API gputd_kernel *gputd_define_function(gputd_module *module, gputd_global function);
+GPUTD_API gputd_value gputd_build_parameter(gputd_kernel *function, unsigned parameter);
+/* Writes the results; zeros after an error. */
+GPUTD_API void gputd_build_call(gputd_kernel *kernel, gputd_global function, unsigned num_arguments,
+                                const gputd_value *arguments, unsigned num_results,
+                                gputd_value *results);
+/* The address may differ between work-items. */
+GPUTD_API void gputd_build_indirect_call(gputd_kernel *kernel, gputd_function_type type,
+                                         gputd_value address, unsigned num_arguments,
+                                         const gputd_value *arguments, unsigned num_results,
+                                         gputd_value *results);
+
+/* Takes `size` bytes of private memory from the stack, until the return. The size has 32 bits, and
+ * may differ between work-items. */
+GPUTD_API gputd_value gputd_build_allocate(gputd_kernel *kernel, gputd_value size,
+                                           uint32_t alignment);
+/* Restoring frees what the work-item has allocated since it saved. */
+GPUTD_API gputd_value gputd_build_save_stack(gputd_kernel *kernel);
+GPUTD_API void gputd_build_restore_stack(gputd_kernel *kernel, gputd_value saved);
 
 /* Control flow: any graph, also mixed with ifs and loops. Each block ends in one jump, branch,
  * switch or return, and none may lead to the entry block. */

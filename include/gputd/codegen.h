@@ -18,8 +18,9 @@ typedef enum gputd_compile_option {
   GPUTD_COMPILE_CHECK_INPUT,
   GPUTD_COMPILE_CODE_OBJECT_VERSION, /* 6 unless set; or 5, which has no generic processors. */
   GPUTD_COMPILE_SCHEDULE_THOROUGHLY, /* 1 tries many more orders of each block, and takes longer. */
-  /* The gputd_format that will be written, where that needs another back end. Only for a module
-   * that is still empty. */
+  /* The gputd_format that will be written, for a module that is still empty. PTX needs this. After
+   * GPUTD_FORMAT_LOADABLE, hidden functions that nothing calls are not compiled, and so no
+   * relocatable object can be written. */
   GPUTD_COMPILE_FORMAT
 } gputd_compile_option;
 
@@ -55,6 +56,7 @@ GPUTD_API void gputd_set_compile_option(gputd_module *module, gputd_compile_opti
 GPUTD_API gputd_status gputd_compile(gputd_module *module, gputd_diagnostic *diagnostic);
 /* Does one kernel's share of that ahead of it. Several threads may call this at once, each for
  * other kernels of one module, while nothing else uses the module; its allocator must allow that.
+ * It leaves a kernel that uses functions to gputd_compile.
  * The code is the same as on one thread. gputd_compile must still follow, and reports the failure
  * of the first kernel that had one. */
 GPUTD_API gputd_status gputd_compile_kernel(gputd_kernel *kernel, gputd_diagnostic *diagnostic);

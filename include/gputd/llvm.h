@@ -32,16 +32,14 @@ GPUTD_API gputd_status gputd_llvm_adopt_modes(LLVMModuleRef source, gputd_subtar
 GPUTD_API gputd_status gputd_llvm_check_features(LLVMModuleRef source,
                                                  gputd_diagnostic *diagnostic);
 
-/* Builds every kernel of `source`, which must be valid IR, in `module`. Calls are inlined.
+/* Builds the kernels of `source`, which must be valid IR, and its functions in `module`.
  * An unsupported construct is an error that names it and its function. So is code that counts or
  * crosses lanes, if it was made for another wave size than the module's. */
 GPUTD_API gputd_status gputd_llvm_import(LLVMModuleRef source, gputd_module *module,
                                          gputd_diagnostic *diagnostic);
 
-/* Lists the functions, and their aliases, that another object may call or replace, but that get no
- * symbol: the first if `previous` is NULL, and NULL after the last. Importing refuses those that
- * only another module could want. The rest matter if the code is to be linked with other objects.
- */
+/* Lists the functions, and their aliases, that another object may call or replace: the first if
+ * `previous` is NULL, and NULL after the last. They get no symbol unless gputd_module_has_calls. */
 GPUTD_API LLVMValueRef gputd_llvm_next_omitted(LLVMModuleRef source, LLVMValueRef previous);
 
 #ifdef __cplusplus

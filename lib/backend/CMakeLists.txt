@@ -2,12 +2,18 @@ target_sources(gputd-codegen PRIVATE
   amdgcn/agprs.c
   amdgcn/aliasing.c
   amdgcn/branches.c
+  amdgcn/calls/builtins.c
+  amdgcn/calls/convention.c
+  amdgcn/calls/places.c
+  amdgcn/calls/resources.c
   amdgcn/encode.c
   amdgcn/flow.c
   amdgcn/hazards.c
   amdgcn/hints.c
+  amdgcn/lower/calls.c
   amdgcn/lower/copies.c
   amdgcn/lower/errata.c
+  amdgcn/lower/frame.c
   amdgcn/lower/lower.c
   amdgcn/lower/prologue.c
   amdgcn/machine.c
@@ -18,6 +24,7 @@ target_sources(gputd-codegen PRIVATE
   amdgcn/registers.c
   amdgcn/select/alu.c
   amdgcn/select/atomics.c
+  amdgcn/select/calls.c
   amdgcn/select/fences.c
   amdgcn/select/float.c
   amdgcn/select/flow.c

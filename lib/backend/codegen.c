@@ -2,7 +2,6 @@
 #include "backend/targets.h"
 #include "ir/build/building.h"
 #include "ir/text/text.h"
-#include "ir/verify/verify.h"
 
 #include <gputd/codegen.h>
 
@@ -48,6 +47,9 @@ bool gputd_has_atomic(const gputd_kernel *kernel, gputd_atomic atomic, gputd_spa
 static gputd_status refuse_format(const Module *module, gputd_format format,
                                   gputd_diagnostic *diagnostic) {
   const char *chip = module->st->name;
+  if (writes_format(module->target, format))
+    return gt_diagnose(diagnostic, GPUTD_ERROR_INVALID,
+                       "GPUTD_COMPILE_FORMAT chose a loadable object, so there is none to link");
   if (gt_find_target(module->st, format))
     return gt_diagnose(diagnostic, GPUTD_ERROR_INVALID,
                        "for %s this format must be chosen with GPUTD_COMPILE_FORMAT, while the "
@@ -66,6 +68,7 @@ static gputd_status refuse_format(const Module *module, gputd_format format,
 static void choose_format(Module *module, gputd_format format) {
   Trap *trap = &module->trap;
   const Target *target = gt_find_target(module->st, format);
+  module->is_whole_program |= format == GPUTD_FORMAT_LOADABLE && !module->symbols.count;
   if (writes_format(module->target, format))
     return;
   if (target && !module->symbols.count)
@@ -108,16 +111,6 @@ void gputd_set_compile_option(gputd_module *module, gputd_compile_option option,
                                     "%d is not a compile option", (int)option);
 }
 
-/* Functions go through no pass of their own, so they are checked at once. */
-static void read_text(Module *module, const char *text, size_t size) {
-  gt_parse_module(module, text, size);
-  for (uint32_t i = 0; i < module->functions.count; i++) {
-    module->functions.items[i]->form = FORM_GENERIC;
-    gt_verify(module->functions.items[i], &module->scratch, GPUTD_ERROR_INVALID);
-    gt_arena_reset(&module->scratch);
-  }
-}
-
 gputd_status gputd_module_read(gputd_module *module, const char *text, size_t size,
                                gputd_diagnostic *diagnostic) {
   if (!module || module->trap.status)
@@ -125,16 +118,16 @@ gputd_status gputd_module_read(gputd_module *module, const char *text, size_t si
   if (!text || module->symbols.count)
     return gt_diagnose(diagnostic, GPUTD_ERROR_INVALID, "reading needs text and an empty module");
   if (!TRAPPED(&module->trap))
-    read_text(module, text, size);
+    gt_parse_module(module, text, size);
   return gputd_module_status(module, diagnostic);
 }
 
 static void write_module(Module *module, gputd_format format, const void **bytes, size_t *size) {
   Text out = {.arena = &module->arena};
   if (format == GPUTD_FORMAT_IR) {
-    for (uint32_t i = 0; i < module->kernels.count; i++)
-      if (module->kernels.items[i]->form == FORM_BUILDING)
-        gt_finish_building(module->kernels.items[i]);
+    FOR_EACH_BODY (fn, module)
+      if (fn->form == FORM_BUILDING)
+        gt_finish_building(fn);
     gt_print_module(&out, module);
   } else {
     module->target->write(&out, module, format);
@@ -145,7 +138,8 @@ static void write_module(Module *module, gputd_format format, const void **bytes
 }
 
 bool gputd_module_has_format(const gputd_module *module, gputd_format format) {
-  return module && writes_format(module->target, format);
+  return module && writes_format(module->target, format) &&
+         !(module->is_whole_program && format == GPUTD_FORMAT_OBJECT);
 }
 
 gputd_status gputd_module_write(gputd_module *module, gputd_format format, const void **bytes,
@@ -156,10 +150,10 @@ gputd_status gputd_module_write(gputd_module *module, gputd_format format, const
     return gt_diagnose(diagnostic, GPUTD_ERROR_INVALID, "writing needs a format and a result");
   if (!gputd_module_has_format(module, format))
     return refuse_format(module, format, diagnostic);
-  for (uint32_t i = 0; i < module->kernels.count; i++) {
-    const Function *fn = module->kernels.items[i];
+  FOR_EACH_BODY (fn, module) {
     if ((fn->form == FORM_ENCODED) == (format == GPUTD_FORMAT_IR))
-      return gt_diagnose(diagnostic, GPUTD_ERROR_INVALID, "kernel '%.200s' %s", fn->code.info.name,
+      return gt_diagnose(diagnostic, GPUTD_ERROR_INVALID, "%s '%.200s' %s",
+                         fn->is_kernel ? "kernel" : "function", fn->code.info.name,
                          format == GPUTD_FORMAT_IR ? "is compiled, and has no IR left"
                                                    : "is not compiled");
   }

@@ -1,10 +1,12 @@
 /* Runs the passes that a back end lists. A kernel goes through all of them before the next starts,
- * while its IR is still in the cache. */
+ * while its IR is still in the cache. Only the first, "inline", sees the whole module. */
 #include "backend/pipeline.h"
 
 #include "ir/build/building.h"
+#include "ir/calls.h"
 #include "ir/text/text.h"
 #include "ir/verify/verify.h"
+#include "opt/passes.h"
 #include "regalloc/passes.h"
 #include "support/suggest.h"
 
@@ -92,7 +94,7 @@ static void print(const Function *fn, const PassOptions *options) {
 
 static void run_pass(Function *fn, const Pass *pass, const Plan *plan) {
   Module *module = fn->module;
-  if (module->optimize || !pass->is_optional || pass == plan->only)
+  if (pass->run && (module->optimize || !pass->is_optional || pass == plan->only))
     pass->run(fn, &module->scratch);
   fn->form = pass->result;
   fn->location = 0;
@@ -106,11 +108,42 @@ static void run_pass(Function *fn, const Pass *pass, const Plan *plan) {
     verify(fn, GPUTD_ERROR_INTERNAL);
 }
 
-static void compile(Function *fn, const Plan *plan) {
-  const Pass *pass = first_pass(fn, plan);
-  fn->module->claimed_pass = pass == fn->module->target->passes ? NULL : pass[-1].name;
-  for (admit(fn, pass); fn->form != FORM_ENCODED && (!plan->last || pass <= plan->last); pass++)
+static void start(Function *fn, const Pass *first) {
+  fn->module->claimed_pass = first == fn->module->target->passes ? NULL : first[-1].name;
+  admit(fn, first);
+}
+
+static void run_from(Function *fn, const Pass *pass, const Plan *plan) {
+  for (; fn->form != FORM_ENCODED && (!plan->last || pass <= plan->last); pass++)
     run_pass(fn, pass, plan);
+}
+
+static void compile(Function *fn, const Plan *plan) {
+  const Pass *first = first_pass(fn, plan);
+  start(fn, first);
+  run_from(fn, first, plan);
+}
+
+/* Whether the kernels and functions have yet to go through "inline", which they do together. */
+static bool awaits_inlining(const Module *module, const Plan *plan) {
+  const Function *waiting = NULL, *further = NULL;
+  FOR_EACH_BODY (fn, module)
+    if (fn->form != FORM_ENCODED)
+      *(first_pass(fn, plan) == module->target->passes ? &waiting : &further) = fn;
+  if (waiting && further)
+    gt_fail_in(waiting, GPUTD_ERROR_INVALID, "it has not had the pass 'inline', and '%.200s' has",
+               further->code.info.name);
+  return waiting;
+}
+
+static void compile_together(Module *module, const Plan *plan) {
+  const Pass *first = module->target->passes;
+  FOR_EACH_BODY (fn, module)
+    if (fn->form != FORM_ENCODED)
+      start(fn, first);
+  gt_inline_module(module);
+  FOR_EACH_BODY (fn, module)
+    run_from(fn, first, plan);
 }
 
 /* The verifier does not know all that a pass promises. Input that skips passes can break a promise
@@ -126,17 +159,31 @@ static void blame_skipped_passes(Module *module) {
                   module->st->name, gputd_diagnostic_message(&cause));
 }
 
+static void report_earlier_failure(Module *module, const Function *fn) {
+  const Trap *earlier = fn->private_module ? &fn->private_module->trap : NULL;
+  module->claimed_pass = NULL;
+  if (earlier && earlier->status)
+    gt_fail(&module->trap, earlier->status, "%s", gputd_diagnostic_message(&earlier->diagnostic));
+}
+
 static void run_plan(Module *module, const PassOptions *options) {
   Plan plan = make_plan(module, options);
-  for (uint32_t i = 0; i < module->kernels.count; i++) {
-    Function *fn = module->kernels.items[i];
-    const Trap *earlier = fn->private_module ? &fn->private_module->trap : NULL;
-    module->claimed_pass = NULL;
-    if (earlier && earlier->status)
-      gt_fail(&module->trap, earlier->status, "%s", gputd_diagnostic_message(&earlier->diagnostic));
-    if (fn->form != FORM_ENCODED)
-      compile(fn, &plan);
+  for (uint32_t i = 0; module->has_shared_globals && i < module->kernels.count; i++)
+    report_earlier_failure(module, module->kernels.items[i]);
+  if (module->has_shared_globals && awaits_inlining(module, &plan)) {
+    compile_together(module, &plan);
+  } else {
+    FOR_EACH_BODY (fn, module) {
+      report_earlier_failure(module, fn);
+      if (fn->form != FORM_ENCODED)
+        compile(fn, &plan);
+    }
   }
+  if (plan.last || module->is_finished)
+    return;
+  module->is_finished = true;
+  if (module->target->calls && module->has_shared_globals)
+    module->target->calls->add_up_resources(module, &module->scratch);
 }
 
 gputd_status gt_run_passes(gputd_module *module, const PassOptions *options,
@@ -165,7 +212,7 @@ static gputd_status create_private_module(Function *fn, gputd_diagnostic *diagno
   private_module->arena =
       (Arena){.trap = &private_module->trap, .allocator = &private_module->allocator};
   private_module->scratch = empty_arena_like(&private_module->arena);
-  private_module->kernels.count = 0;
+  private_module->kernels.count = private_module->functions.count = 0;
   return GPUTD_OK;
 }
 
@@ -182,11 +229,30 @@ static void compile_privately(Function *fn) {
   gt_arena_free(&fn->private_module->scratch);
 }
 
+/* Whether it needs nothing that the pass "inline" finds out about the rest of the module. */
+static bool stands_alone(const Function *fn) {
+  if (!fn->module->has_shared_globals)
+    return true;
+  FOR_EACH_BLOCK (block, fn) {
+    FOR_EACH_INST (inst, block->insts) {
+      uint64_t global = inst->op == OP_GLOBAL && inst->num_uses && is_constant(use_of(inst, 0))
+                            ? constant_value(fn, use_of(inst, 0))
+                            : UINT64_MAX;
+      if (inst->op == OP_CALL ||
+          (global < fn->module->globals.count &&
+           (addressed_by(fn, inst)->is_local || addressed_by(fn, inst)->type)))
+        return false;
+    }
+  }
+  return fn->is_kernel;
+}
+
 gputd_status gputd_compile_kernel(gputd_kernel *kernel, gputd_diagnostic *diagnostic) {
   if (!kernel)
     return gt_diagnose(diagnostic, GPUTD_ERROR_INVALID, "there is no kernel");
   Module *module = kernel->module;
-  if (!module->trap.status && !kernel->private_module && kernel->form != FORM_ENCODED) {
+  if (!module->trap.status && !kernel->private_module && kernel->form != FORM_ENCODED &&
+      stands_alone(kernel)) {
     gputd_status status = create_private_module(kernel, diagnostic);
     if (status != GPUTD_OK)
       return status;

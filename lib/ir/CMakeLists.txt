@@ -1,11 +1,15 @@
 target_sources(gputd-codegen PRIVATE
+  accesses.c
   build/flow.c
+  build/functions.c
   build/intrinsics.c
   build/kernel.c
   build/module.c
+  build/stack.c
   build/structure.c
   build/values.c
   build/variables.c
+  calls.c
   emit.c
   fold.c
   graph.c
@@ -22,6 +26,7 @@ target_sources(gputd-codegen PRIVATE
   text/print.c
   text/syntax.c
   text/upgrade.c
+  verify/calls.c
   verify/generic.c
   verify/machine.c
   verify/verify.c)

@@ -32,6 +32,11 @@ struct Emitter {
 Value gt_emit(Emitter *e, Expr x);
 /* Appends an instruction that is not pure, and gives it a new value for a result. */
 Value gt_emit_result(Emitter *e, Inst *inst, unsigned bits);
+/* Appends a load of one value, or a store. The address is a multiple of `alignment`. */
+Value gt_emit_load(Emitter *e, gputd_space space, Value address, uint32_t alignment, unsigned bits);
+void gt_emit_store(Emitter *e, gputd_space space, Value address, uint32_t alignment, Value value);
+/* Copies within private memory. */
+void gt_emit_copy(Emitter *e, Value to, Value from, uint32_t size, uint32_t alignment);
 /* A simpler value that equals the expression, or 0. */
 Value gt_fold(Emitter *e, const Expr *x);
 /* Whether `value` is a 64-bit value whose upper half repeats the sign of the lower. */

@@ -50,6 +50,7 @@ enum { MAX_TUPLE_DWORDS = 32, MAX_OPERANDS = UINT16_MAX };
 
 /* In Inst.flags, beside the public ones. */
 enum {
+  IS_TAIL_CALL = 1 << 13,    /* Its function returns its results, and does nothing else after it. */
   IS_CONSTRAINED = 1 << 14,  /* It has a fixed operand or a clobber. */
   ISSUES_WITH_NEXT = 1 << 15 /* As one pair or one bundle. */
 };
@@ -72,7 +73,11 @@ struct Inst {
     gputd_atomic atomic;
     gputd_fence fence;
     gputd_intrinsic intrinsic;
-    uint32_t inputs;         /* OP_ENTRY: a bit for each result, in the target's numbering. */
+    gputd_function_type type; /* OP_CALL */
+    struct {
+      uint32_t scalars, vectors;
+    } passed;        /* OP_ABI_CALL: a bit for each register, in the order of the operands. */
+    uint32_t inputs; /* OP_ENTRY: a bit for each result, in the target's numbering. */
     bool may_precede_branch; /* OP_COPY on a back edge: it may move above the latch's branch. */
     struct {
       uint32_t first;    /* In dwords. */
@@ -108,6 +113,7 @@ typedef struct Block {
 typedef struct Variable {
   uint32_t size, alignment;
   gputd_space space;
+  uint32_t place; /* Its address plus 1, if functions expect it there; else 0. */
 } Variable;
 
 typedef struct Incoming {
@@ -122,7 +128,7 @@ typedef struct Bindings Bindings;
 typedef struct Construct Construct;
 typedef struct Liveness Liveness;
 
-/* A kernel, or a function that kernels call. The public interface has only the first. */
+/* A kernel, or the body of a function. */
 struct gputd_kernel {
   Module *module;
   const gputd_subtarget *st;
@@ -149,6 +155,17 @@ struct gputd_kernel {
   uint32_t lane_slots;          /* Dwords of scalars spilled to the lanes of vector registers. */
   McKernel code;                /* Its `info` fills in as the passes go. */
 
+  uint32_t kernel_id;
+  uint32_t global; /* Of a function. */
+  uint8_t inlining;
+  bool grows_stack;
+  /* Known once the pass "inline" is over. */
+  IndexList callees; /* The globals that it calls by name. In the module's arena. */
+  bool has_indirect_calls;
+  BuiltinSet builtins;     /* What it reads, or its callees do. */
+  uint32_t outgoing_bytes; /* The most that the arguments of one call take on the stack. */
+  bool moves_stack;        /* In machine code: it has a frame pointer, and code above its frame. */
+
   Module *private_module; /* After gputd_compile_kernel: what holds its code, or its error. */
 
   /* Only while building. */
@@ -157,22 +174,44 @@ struct gputd_kernel {
   Bindings *bindings;   /* NULL without variables. */
   Construct *construct; /* The innermost open if or loop. */
   uint16_t alias_class;
+  Value stack_top; /* The address of the variable that says where each lane's allocations end. */
 };
+
+typedef enum { PASSED_IN_VECTORS, PASSED_IN_SCALARS, PASSED_AS_COPY } Passing;
+
+typedef struct Parameter {
+  uint8_t bits, passing;
+  uint32_t size, alignment; /* Of a copy. */
+} Parameter;
+
+typedef struct FunctionType {
+  LIST(Parameter) parameters;
+  LIST(uint8_t) result_bits;
+  BuiltinSet omitted;
+  bool is_in_use;
+} FunctionType;
+
+enum { MAX_RESULT_DWORDS = 32, STACK_ALIGNMENT = 16 };
 
 typedef struct Global {
   McGlobal data;
   LIST(McPointer) pointers;
   uint32_t symbol;
   uint64_t offset; /* Where it is if all globals lie in a row, for a target without a linker. */
+  bool is_local;   /* In local memory. */
+  /* Of a function. */
+  gputd_function_type type;
+  Function *body; /* NULL if it is declared. */
+  bool is_discardable;
+  bool is_address_taken; /* Known once the pass "inline" is over. */
 } Global;
 
-typedef enum { SYMBOL_UNDEFINED, SYMBOL_GLOBAL, SYMBOL_FUNCTION, SYMBOL_RESERVED } SymbolKind;
+typedef enum { SYMBOL_UNDEFINED, SYMBOL_GLOBAL, SYMBOL_RESERVED } SymbolKind;
 
 typedef struct Symbol {
   const char *name;
   SymbolKind kind;
-  uint32_t global;    /* Its index, if it is one. */
-  Function *function; /* NULL unless it is one. */
+  uint32_t global; /* Its index, if it is one. */
 } Symbol;
 
 typedef struct Location {
@@ -193,6 +232,10 @@ struct gputd_module {
 
   LIST(Function *) kernels, functions;
   LIST(Global) globals;
+  LIST(FunctionType) types;
+  bool has_shared_globals; /* Functions, or variables in local memory. */
+  bool is_whole_program;   /* No other object will be linked with it. */
+  bool is_finished;
   LIST(Symbol) symbols;
   HashTable symbol_table; /* Indexes plus 1. */
   LIST(Location) locations;
@@ -287,6 +330,29 @@ uint32_t gt_intern_symbol(Module *module, const char *name);
 /* The result is valid until the next symbol is added. */
 Symbol *gt_define_symbol(Module *module, const char *name, SymbolKind kind);
 Value gt_global_reference(const Function *fn, uint32_t global, unsigned relocation);
+
+static inline Global *global_at(const Module *module, uint32_t index) {
+  assert(index < module->globals.count);
+  return &module->globals.items[index];
+}
+
+static inline FunctionType *type_at(const Module *module, gputd_function_type type) {
+  assert(type && type <= module->types.count);
+  return &module->types.items[type - 1];
+}
+
+static inline const FunctionType *type_of_function(const Function *fn) {
+  assert(!fn->is_kernel);
+  return type_at(fn->module, global_at(fn->module, fn->global)->type);
+}
+
+/* The kernels, and then the functions. NULL after the last. */
+static inline Function *body_at(const Module *module, uint32_t index) {
+  if (index < module->kernels.count)
+    return module->kernels.items[index];
+  index -= module->kernels.count;
+  return index < module->functions.count ? module->functions.items[index] : NULL;
+}
 
 /* Returns the number for Inst.location. */
 uint32_t gt_add_location(Module *module, const char *file, uint32_t line, uint32_t column);
@@ -499,6 +565,11 @@ uint8_t *gt_count_uses(const Function *fn, Arena *scratch);
                     **name##_end = name##_at ? name##_at + (block)->insts.count : NULL;            \
        name##_at != name##_end && (name = *name##_at)->op == OP_PHI; name##_at++)
 // NOLINTEND(bugprone-macro-parentheses)
+#define FOR_EACH_BODY(name, module)                                                                \
+  for (uint32_t name##_index = 0, name##_more = 1; name##_more; name##_more = 0)                   \
+    for (Function * name; (name = body_at(module, name##_index)); name##_index++)
+#define FOR_EACH_GLOBAL(name, module)                                                              \
+  FOR_EACH_IN (Global, name, (module)->globals.items, (module)->globals.count)
 #define FOR_EACH_BLOCK(name, fn) FOR_EACH_IN (Block, name, (fn)->blocks.items, (fn)->blocks.count)
 #define FOR_EACH_OPERAND(name, inst)                                                               \
   FOR_EACH_IN (Operand, name, defs_of(inst), (inst)->num_defs + (inst)->num_uses)

@@ -41,7 +41,10 @@ BuiltinInfo gt_builtin_info(uint64_t builtin) {
       [GPUTD_BUILTIN_DISPATCH_PACKET] = {.bits = 64},
       [GPUTD_BUILTIN_DYNAMIC_LOCAL] = {.bits = 32},
       [GPUTD_BUILTIN_LOCAL_APERTURE] = {.bits = 32},
-      [GPUTD_BUILTIN_PRIVATE_APERTURE] = {.bits = 32}};
+      [GPUTD_BUILTIN_PRIVATE_APERTURE] = {.bits = 32},
+      [GPUTD_BUILTIN_QUEUE] = {.bits = 64, .needs_calls = true},
+      [GPUTD_BUILTIN_DISPATCH_ID] = {.bits = 64, .needs_calls = true},
+      [GPUTD_BUILTIN_KERNEL_ID] = {.bits = 32, .needs_calls = true}};
   return builtin < COUNT_OF(infos) ? infos[builtin] : (BuiltinInfo){0};
 }
 

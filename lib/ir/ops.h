@@ -65,7 +65,8 @@ enum {
   IS_BITWISE = 1 << 19,
   HAS_ADDRESS = 1 << 20,
   IS_PUBLIC = 1 << 21,
-  IS_PSEUDO = 1 << 22
+  IS_PSEUDO = 1 << 22,
+  CONCERNS_CALLS = 1 << 23
 };
 
 typedef struct OpInfo {
@@ -160,10 +161,22 @@ static inline unsigned address_bits(gputd_space space) {
 typedef struct BuiltinInfo {
   uint8_t bits; /* 0 if there is no such builtin. */
   bool is_local_id, is_group_id;
-  uint8_t axis; /* Of an id. */
+  uint8_t axis;     /* Of an id. */
+  bool needs_calls; /* Only a target that has calls has it. */
 } BuiltinInfo;
 
 BuiltinInfo gt_builtin_info(uint64_t builtin);
+
+/* A bit for each gputd_builtin. */
+typedef uint32_t BuiltinSet;
+#define BUILTIN_BIT(name) (1U << GPUTD_BUILTIN_##name)
+/* What a function may read that its callers do not know. */
+enum {
+  PASSED_BUILTINS = BUILTIN_BIT(LOCAL_ID_X) | BUILTIN_BIT(LOCAL_ID_Y) | BUILTIN_BIT(LOCAL_ID_Z) |
+                    BUILTIN_BIT(GROUP_ID_X) | BUILTIN_BIT(GROUP_ID_Y) | BUILTIN_BIT(GROUP_ID_Z) |
+                    BUILTIN_BIT(HIDDEN_ARGUMENTS) | BUILTIN_BIT(DISPATCH_PACKET) |
+                    BUILTIN_BIT(QUEUE) | BUILTIN_BIT(DISPATCH_ID) | BUILTIN_BIT(KERNEL_ID)
+};
 
 static inline bool is_local_id(uint64_t builtin) {
   return gt_builtin_info(builtin).is_local_id;

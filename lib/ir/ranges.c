@@ -2,6 +2,8 @@
  * their no-wrap flags: those hold only where the result matters. */
 #include "ir/emit.h"
 
+enum { FRAME_ADDRESS_BITS = 24 }; /* No chip gives a lane 16 MiB. */
+
 static unsigned builtin_bits(const Function *fn, gputd_builtin builtin) {
   if (!is_local_id(builtin))
     return 64;
@@ -63,6 +65,8 @@ static unsigned bound(const Function *fn, const Expr *x) {
     return a - MIN(a, 32);
   case OP_PACK:
     return b ? 32 + b : a;
+  case OP_FRAME:
+    return FRAME_ADDRESS_BITS;
   case OP_BUILTIN:
     return builtin_bits(fn, (gputd_builtin)constant_value(fn, x->use[0]));
   default:

@@ -18,6 +18,13 @@ uint32_t gt_add_part(Subdivision *s, uint32_t sibling) {
   return gt_add_block(s->fn);
 }
 
+uint32_t gt_split_after(Subdivision *s, uint32_t block) {
+  uint32_t after = gt_add_part(s, block);
+  block_at(s->fn, after)->succs[LANE] = block_at(s->fn, block)->succs[LANE];
+  block_at(s->fn, block)->succs[LANE] = (IndexList){0};
+  return after;
+}
+
 static void follow_new_edges(const Subdivision *s, uint32_t b) {
   Function *fn = s->fn;
   const Block *block = block_at(fn, b);

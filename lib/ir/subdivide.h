@@ -16,6 +16,8 @@ typedef struct Subdivision {
 Subdivision gt_start_subdividing(Function *fn, Arena *scratch);
 /* A new block, whose edges to old blocks stand for those of `sibling`. */
 uint32_t gt_add_part(Subdivision *s, uint32_t sibling);
+/* A new part that takes over the successors of `block`. */
+uint32_t gt_split_after(Subdivision *s, uint32_t block);
 /* Finds the predecessors, and gives the phis of the old blocks an operand for each. */
 void gt_finish_subdividing(const Subdivision *s);
 

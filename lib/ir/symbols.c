@@ -10,7 +10,7 @@ static uint32_t hash_name(const char *name) {
 
 uint32_t gt_intern_symbol(Module *module, const char *name) {
   if (!name || !*name)
-    gt_fail(&module->trap, GPUTD_ERROR_INVALID, "a kernel or a global needs a name");
+    gt_fail(&module->trap, GPUTD_ERROR_INVALID, "a kernel, a function or a global needs a name");
   uint32_t hash = hash_name(name);
   HashSlot *slot = hash_first(&module->symbol_table, &module->arena, hash);
   while (slot->item && strcmp(module->symbols.items[slot->item - 1].name, name) != 0)

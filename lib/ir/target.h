@@ -33,6 +33,7 @@ typedef enum {
 
 typedef struct Pass {
   const char *name;
+  /* NULL for "inline", the first, which the pipeline runs on the whole module at once. */
   void (*run)(Function *fn, Arena *scratch);
   Form result;
   bool is_optional;
@@ -102,6 +103,7 @@ typedef struct RegRange {
   unsigned begin, end;
   /* If set, registers come in this many banks by their low bits, and results take turns. */
   unsigned banks;
+  unsigned hole, hole_size; /* Registers within the range that have another job. */
 } RegRange;
 
 /* How IR text spells `count` registers from `first` on. The first name that fits is printed. */
@@ -151,6 +153,15 @@ typedef struct TargetOps {
 
 enum { INTRINSIC_RESULT = -1 };
 
+/* For a family that has calls. Its pass "calls" follows "inline". */
+typedef struct TargetCalls {
+  /* The builtins that selection reads for an intrinsic. */
+  BuiltinSet (*builtins_of)(const Function *fn, const Inst *intrinsic);
+  /* Once all code is encoded: gives each kernel the resources of the functions that it can reach.
+   */
+  void (*add_up_resources)(Module *module, Arena *scratch);
+} TargetCalls;
+
 typedef struct Target {
   bool (*serves)(const gputd_subtarget *st);
   unsigned formats;   /* A bit for each gputd_format that it writes, GPUTD_FORMAT_IR aside. */
@@ -164,6 +175,7 @@ typedef struct Target {
   /* Both NULL if its code never reaches FORM_MACHINE. */
   const TargetOps *ops;
   const TargetRegisters *registers;
+  const TargetCalls *calls; /* NULL if every call must be inlined. */
 
   /* Generic code */
   bool (*has_atomic)(const Function *fn, gputd_atomic atomic, gputd_space space, unsigned bits);

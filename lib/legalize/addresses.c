@@ -31,7 +31,7 @@ typedef struct Anchor {
 } Anchor;
 
 typedef struct AddressFolder {
-  const uint32_t *variable_address;
+  const Variable *variables;
   Anchor anchors[NUM_ANCHORS];
 } AddressFolder;
 
@@ -145,7 +145,7 @@ static void form_address(Emitter *e, Inst *inst) {
 static Value resolve_input(Emitter *e, const Expr *x) {
   const AddressFolder *folder = e->pass;
   bool is_input = op_info(x->op)->signature == SIGNATURE_INPUT;
-  return is_input ? gt_resolve_input(e, x, folder->variable_address) : 0;
+  return is_input ? gt_resolve_input(e, x, folder->variables) : 0;
 }
 
 static void visit(Emitter *e, Inst *inst) {
@@ -156,7 +156,7 @@ static void visit(Emitter *e, Inst *inst) {
 }
 
 void gt_form_addresses(Function *fn, Arena *scratch) {
-  AddressFolder folder = {.variable_address = gt_lay_out_variables(fn, scratch)};
+  AddressFolder folder = {.variables = gt_lay_out_variables(fn, scratch)};
   Emitter e = {.fn = fn, .scratch = scratch, .lower = resolve_input, .pass = &folder};
   if (fn->module->optimize)
     e.preheaders = gt_find_preheaders(fn, scratch);

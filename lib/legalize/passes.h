@@ -14,10 +14,10 @@ void gt_expand(Function *fn, Arena *scratch);
 /* Turns every switch into a tree of branches, which gt_structurize does first. */
 void gt_lower_switches(Function *fn, Arena *scratch);
 
-/* For gt_form_addresses. Gives each local and private variable its address, and returns those. */
-uint32_t *gt_lay_out_variables(Function *fn, Arena *scratch);
+/* For gt_form_addresses. Takes the function's variables, and returns them with their places. */
+const Variable *gt_lay_out_variables(Function *fn, Arena *scratch);
 /* What a variable, or a builtin that depends on the layout, comes to; 0 for anything else. */
-Value gt_resolve_input(Emitter *e, const Expr *x, const uint32_t *variable_addresses);
+Value gt_resolve_input(Emitter *e, const Expr *x, const Variable *variables);
 
 static inline Action action_for(const Function *fn, unsigned op, Widths widths) {
   return (Action)fn->module->legality.actions[op][widths];

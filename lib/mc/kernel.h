@@ -74,6 +74,7 @@ typedef struct KernelInfo {
   uint32_t vgprs, agprs, sgprs;
   bool uses_vcc, uses_flat_scratch;
   uint32_t lds_bytes, scratch_bytes; /* For each workgroup, and for each lane. */
+  bool has_dynamic_stack; /* It may need more scratch, as much as the runtime is told to give. */
   uint32_t sgpr_spills, vgpr_spills;
   uint32_t max_workgroup_size;
   uint32_t required_workgroup_size[3]; /* Zeros if any size will do. */

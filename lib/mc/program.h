@@ -40,6 +40,7 @@ typedef struct KernelCode {
   uint32_t bytes;
 } KernelCode;
 
+/* Also the code of a function, which has no launch and no linkage of its own. */
 typedef struct McKernel {
   KernelInfo info;
   McInst *insts; /* A branch's imm is the index of its target. */
@@ -50,6 +51,7 @@ typedef struct McKernel {
   /* Where a family chooses the wave size for each kernel, and reads arguments as operands. */
   uint32_t wave_size, argument_bytes;
   Linkage linkage;
+  bool is_function;
 } McKernel;
 
 /* Eight bytes of a global's initial value that hold the address of `global`, plus `addend`. */
@@ -71,6 +73,9 @@ typedef struct McGlobal {
   bool is_declaration; /* Another object defines it. */
   bool is_alias;       /* It is another name for a place within an earlier global. */
   uint32_t aliasee, aliasee_offset;
+  bool is_function;
+  const McKernel *code; /* Of a function that is defined. */
+  bool is_omitted;      /* Nothing refers to it, and it is not written. */
 } McGlobal;
 
 /* Whether code must load its address from the global offset table: it may be at no fixed distance,

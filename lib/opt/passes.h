@@ -4,7 +4,8 @@
 
 #include "ir/ir.h"
 
-void gt_inline_calls(Function *fn, Arena *scratch);
+/* The pass "inline", on every kernel and function. */
+void gt_inline_module(Module *module);
 void gt_bypass_long_divisions(Function *fn, Arena *scratch);
 void gt_promote_variables(Function *fn, Arena *scratch);
 void gt_flatten(Function *fn, Arena *scratch);

@@ -42,7 +42,7 @@ static MemoryRegions regions_changed(const Function *fn, const Inst *inst) {
 static bool synchronizes(const Inst *inst, gputd_fence side) {
   if (inst->op == OP_FENCE)
     return inst->scope != GPUTD_SCOPE_WAVE && (inst->fence & side);
-  return inst->op == OP_BARRIER ||
+  return inst->op == OP_BARRIER || inst->op == OP_ABI_CALL ||
          (inst->op == OP_INTRINSIC && intrinsic_has(inst->intrinsic, WAITS));
 }
 
@@ -115,6 +115,12 @@ static Uniformity of_instruction(const UniformityAnalysis *a, const Inst *inst) 
     return MAX(uniformity, least_of_load(a, inst));
   case OP_BUILTIN:
     return is_local_id(constant_value(fn, use_of(inst, 0))) ? DIVERGENT : SCALAR;
+  case OP_SCALAR_INPUT:
+  case OP_FRAME:
+  case OP_STACK:
+    return SCALAR;
+  case OP_VECTOR_INPUT:
+    return DIVERGENT;
   case OP_INTRINSIC:
     return intrinsic_has(inst->intrinsic, SCALAR_RESULT) ? SCALAR : DIVERGENT;
   case OP_PREFER_SCALAR:
@@ -168,8 +174,10 @@ void gt_find_uniformity(Function *fn, Arena *scratch) {
       info_of(fn, value)->uniformity = DIVERGENT;
     return;
   }
-  UniformityAnalysis a = {
-      .fn = fn, .scratch = scratch, .may_be_stale = NEW_ARRAY(scratch, bool, fn->values.count)};
+  UniformityAnalysis a = {.fn = fn,
+                          .scratch = scratch,
+                          .written = fn->is_kernel ? 0 : ALL_REGIONS,
+                          .may_be_stale = NEW_ARRAY(scratch, bool, fn->values.count)};
   for (uint32_t b = 0, loop_end = 0; b < fn->blocks.count; b++) {
     if (b >= loop_end && is_loop_header(fn, b)) {
       loop_end = latch_of(fn, b) + 1;

@@ -121,10 +121,6 @@ std::string generate(const Module &module, const TargetMachine &machine, CodeGen
                      raw_pwrite_stream &out) {
   if (const char *request = unmet_request(module, machine))
     return request;
-  if (LLVMValueRef omitted = gputd_llvm_next_omitted(wrap(&module), nullptr))
-    return ("function '" + unwrap(omitted)->getName() +
-            "' is not a kernel, and another object may call it; make it static if none does")
-        .str();
   Compilation compilation;
   StringRef object, assembly;
   bool is_text = type == CodeGenFileType::AssemblyFile;

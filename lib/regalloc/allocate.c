@@ -27,6 +27,14 @@ static RegFile *file_of(Allocator *a, Value value) {
   return &a->files[class_of(a->fn, value)];
 }
 
+/* The file of a value that is about to be placed. */
+static RegFile *file_for(Allocator *a, Value value) {
+  RegFile *file = file_of(a, value);
+  if (a->constraints.crosses)
+    file->pinned = a->constraints.crosses[value] ? &a->constraints.pinned[file->rc] : NULL;
+  return file;
+}
+
 static void record_place(const Allocator *a, Operand *operand) {
   if (is_variable(operand->value)) {
     operand->reg =
@@ -159,7 +167,7 @@ static void place_results(Allocator *a, const Inst *inst) {
     Value value = defs_of(inst)[i].value;
     if (!value || (compacted[class_of(a->fn, value)] && !a->colors[value]))
       continue;
-    RegFile *file = file_of(a, value);
+    RegFile *file = file_for(a, value);
     unsigned dwords = dwords_of(a->fn, value), reg = preferred_place(a, inst, i);
     if (reg == NO_REG)
       reg = any_place(file, dwords);
@@ -323,7 +331,7 @@ static uint16_t *snapshot(const Allocator *a, uint32_t block, RegClassId rc) {
 
 static bool place_phi_without_copy(Allocator *a, const Inst *phi) {
   Value value = result_of(phi);
-  RegFile *file = file_of(a, value);
+  RegFile *file = file_for(a, value);
   unsigned dwords = dwords_of(a->fn, value), reg = place_in_web(a, value);
   for (unsigned i = 0; i < phi->num_uses && !can_take(file, reg, dwords); i++)
     reg = uses_of(phi)[i].flags & OPERAND_PLACED ? uses_of(phi)[i].reg - first_reg(a->fn, file->rc)
@@ -404,12 +412,14 @@ void gt_allocate_registers(Function *fn, Arena *scratch) {
   a->hints = gt_find_hints(fn, scratch);
   a->constraints = gt_find_constraints(fn, scratch);
   Demand reach = a->constraints.reach;
-  if (!exceeds(reach, limit))
+  /* The spiller has made sure that values fit between clobbers only in the widest range. */
+  if (a->constraints.has_clobbers)
+    demand = limit;
+  else if (!exceeds(reach, limit))
     demand = max_demand(demand, reach);
   a->boundaries = arena_zeroed(scratch, fn->blocks.count, sizeof *a->boundaries);
   for (RegClassId rc = 0; rc < a->fn->num_classes; rc++) {
     gt_init_file(&a->files[rc], fn, rc, registers_of_target(fn)->allocatable_regs(fn, rc, demand));
-    a->files[rc].pinned = a->constraints.hints ? &a->constraints.pinned[rc] : NULL;
     a->files[rc].scratch = scratch;
     a->files[rc].reg = a->reg;
   }

@@ -59,8 +59,6 @@ static inline Operand *in_place_use(const Function *fn, const Inst *inst, unsign
              : NULL;
 }
 
-/* How many registers of each class an instruction's fixed operands and clobbers take. */
-Demand gt_pinned_demand(const Function *fn, const Inst *inst);
 void gt_drop_clobbers(Inst *inst);
 
 /* For lowering: leaves an allocated instruction with plain registers, and no constraints. */

@@ -22,17 +22,63 @@ static Pins pins_of(const Function *fn, const Inst *inst, RegClassId rc) {
   return pins;
 }
 
-Demand gt_pinned_demand(const Function *fn, const Inst *inst) {
-  Demand limit = demand_limit(fn), pinned = {0};
-  for (RegClassId rc = 0; rc < fn->num_classes; rc++) {
-    Pins pins = pins_of(fn, inst, rc);
-    for (int32_t reg = 0; reg < limit.in[rc]; reg++)
-      pinned.in[rc] += has_any_reg(&pins.all, (unsigned)reg, 1);
-  }
-  return pinned;
+/* Demand */
+
+static RegRange widest_range(const Function *fn, RegClassId rc) {
+  RegRange *range = &fn->liveness->widest[rc];
+  if (!range->end)
+    *range = registers_of_target(fn)->allocatable_regs(fn, rc, demand_limit(fn));
+  return *range;
 }
 
+static unsigned end_of_fixed(const Function *fn, const Inst *inst, RegClassId rc) {
+  unsigned end = 0;
+  FOR_EACH_OPERAND (operand, inst)
+    if ((operand->flags & OPERAND_FIXED) && class_of(fn, operand->value) == rc)
+      end = MAX(end, operand->reg + operand->dwords - first_reg(fn, rc));
+  return end;
+}
+
+Demand gt_constrained_demand(const Function *fn, const Inst *inst, Demand others) {
+  Demand demand = {0};
+  for (RegClassId rc = 0; rc < fn->num_classes; rc++) {
+    RegRange range = widest_range(fn, rc);
+    RegSet outside = gt_regs_outside(range), pinned = pins_of(fn, inst, rc).all;
+    unsigned fixed_end = end_of_fixed(fn, inst, rc);
+    int32_t left = others.in[rc];
+    for (unsigned reg = range.begin; reg < range.end && (left > 0 || reg < fixed_end); reg++) {
+      if (has_any_reg(&outside, reg, 1))
+        continue;
+      demand.in[rc]++;
+      left -= !has_any_reg(&pinned, reg, 1);
+    }
+    demand.in[rc] += MAX(left, 0);
+  }
+  return demand;
+}
+
+/* As find_new_regs does it. */
+bool gt_fit_around(const Function *fn, const Inst *inst, RegClassId rc,
+                   const uint16_t counts[MAX_TUPLE_DWORDS + 1]) {
+  RegFile file;
+  gt_init_file(&file, fn, rc, widest_range(fn, rc));
+  RegSet taken = pins_of(fn, inst, rc).all;
+  taken = either(taken, &file.outside);
+  for (unsigned dwords = MAX_TUPLE_DWORDS; dwords; dwords--) {
+    for (unsigned i = 0; i < counts[dwords]; i++) {
+      unsigned reg = gt_gap_among(&file, &taken, dwords);
+      if (reg == NO_REG)
+        return false;
+      change_regs(&taken, reg, dwords, true);
+    }
+  }
+  return true;
+}
+
+/* A function's constraints */
+
 static void note_constraints(const Function *fn, const Inst *inst, Constraints *found) {
+  found->has_clobbers |= inst->num_defs && !defs_of(inst)[inst->num_defs - 1].value;
   for (RegClassId rc = 0; rc < fn->num_classes; rc++) {
     Pins pins = pins_of(fn, inst, rc);
     found->pinned[rc] = either(found->pinned[rc], &pins.all);
@@ -48,15 +94,51 @@ static void note_constraints(const Function *fn, const Inst *inst, Constraints *
   }
 }
 
+/* Walking up, `passed` counts the constrained instructions, and `passed_at_end` has for each live
+ * value how many there were below the end of its life. */
+static void find_crossing_values(LiveSet *live, uint32_t b, uint32_t *passed_at_end,
+                                 bool *crosses) {
+  const Function *fn = live->fn;
+  const InstList *insts = &block_at(fn, b)->insts;
+  uint32_t passed = 0;
+  gt_start_at_end(live, b);
+  for (uint32_t i = insts->count; i-- > 0;) {
+    const Inst *inst = insts->items[i];
+    FOR_EACH_DEF (def, inst) {
+      crosses[def->value] |= is_live(live, def->value) && passed > passed_at_end[def->value];
+      passed_at_end[def->value] = 0;
+    }
+    passed += (inst->flags & IS_CONSTRAINED) != 0;
+    FOR_EACH_USE (use, inst) {
+      if (inst->op != OP_PHI && is_variable(use->value) && !is_live(live, use->value)) {
+        live->stamps[use->value] = live->stamp;
+        passed_at_end[use->value] = passed;
+      }
+    }
+  }
+  for (RegClassId rc = 0; rc < fn->num_classes; rc++) {
+    const IndexList *live_in = &fn->liveness->blocks[b].live_in[rc];
+    FOR_EACH_IN (const Value, value, live_in->items, live_in->count) {
+      crosses[*value] |= passed > passed_at_end[*value];
+      passed_at_end[*value] = 0;
+    }
+  }
+}
+
 Constraints gt_find_constraints(const Function *fn, Arena *scratch) {
   Constraints found = {0};
   if (!fn->liveness->has_constraints)
     return found;
   found.hints = NEW_ARRAY(scratch, uint16_t, fn->values.count);
-  FOR_EACH_BLOCK (block, fn)
-    FOR_EACH_INST (inst, block->insts)
+  found.crosses = NEW_ARRAY(scratch, bool, fn->values.count);
+  uint32_t *passed_at_end = NEW_ARRAY(scratch, uint32_t, fn->values.count);
+  LiveSet live = new_live_set(fn, scratch);
+  for (uint32_t b = 0; b < fn->blocks.count; b++) {
+    FOR_EACH_INST (inst, block_at(fn, b)->insts)
       if (inst->flags & IS_CONSTRAINED)
         note_constraints(fn, inst, &found);
+    find_crossing_values(&live, b, passed_at_end, found.crosses);
+  }
   return found;
 }
 
@@ -82,8 +164,7 @@ typedef struct Reshuffle {
   unsigned count, num_moved; /* The results come after the values that move. */
 } Reshuffle;
 
-/* Whether the instruction is the value's last user, and reads it only from fixed registers. */
-static bool ends_in_copies(const Inst *inst, Value value) {
+bool gt_ends_in_copies(const Inst *inst, Value value) {
   bool dies = false;
   FOR_EACH_USE (use, inst) {
     if (use->value == value && !(use->flags & OPERAND_FIXED))
@@ -110,8 +191,8 @@ static void find_displaced(Reshuffle *r, bool moves_all) {
   r->taken = either(file->outside, &r->pins.all);
   r->count = 0;
   for (unsigned reg = file->range.begin; reg < file->range.end; reg++) {
-    Value value = has_any_reg(&file->busy, reg, 1) ? file->owner[reg] : 0;
-    if (!value || file->reg[value] != reg || ends_in_copies(r->inst, value) ||
+    Value value = owner_of(file, reg);
+    if (!value || file->reg[value] != reg || gt_ends_in_copies(r->inst, value) ||
         stays_in_place(r, value))
       continue;
     if (moves_all || has_any_reg(&r->pins.all, reg, dwords_of(fn, value)))
@@ -162,7 +243,7 @@ static void check_fixed_operands(const RegFile *file, const Inst *inst) {
 static void release_last_uses(RegFile *file, const Inst *inst, bool only_copied) {
   FOR_EACH_USE (use, inst)
     if ((use->flags & OPERAND_LAST) && class_of(file->fn, use->value) == file->rc &&
-        ends_in_copies(inst, use->value) == only_copied)
+        gt_ends_in_copies(inst, use->value) == only_copied)
       gt_release(file, use->value);
 }
 

@@ -2,6 +2,8 @@
  * of the answer (Brandner et al., "Computing liveness sets for SSA-form programs", 2011). */
 #include "regalloc/liveness.h"
 
+#include "regalloc/constraints.h"
+
 enum { USUAL_LIVE_IN = 16 };
 
 /* A block that needs a value from another, in a list for that value. */
@@ -137,6 +139,19 @@ static void set_last(Operand *operand, bool is_last) {
   operand->flags = (operand->flags & ~(unsigned)OPERAND_LAST) | (is_last ? OPERAND_LAST : 0);
 }
 
+/* What is live before it, less what only goes to its fixed uses, plus its other results. */
+static Demand constrained_demand(const LiveSet *live, const Inst *inst) {
+  const Function *fn = live->fn;
+  Demand others = live->demand;
+  FOR_EACH_USE (use, inst)
+    if ((use->flags & OPERAND_LAST) && gt_ends_in_copies(inst, use->value))
+      others.in[class_of(fn, use->value)] -= footprint(fn, use->value);
+  FOR_EACH_DEF (def, inst)
+    if (def->value && !(def->flags & OPERAND_FIXED))
+      others.in[class_of(fn, def->value)] += footprint(fn, def->value);
+  return gt_constrained_demand(fn, inst, others);
+}
+
 Demand gt_step_up(LiveSet *live, Inst *inst) {
   const Function *fn = live->fn;
   Demand results = {0};
@@ -157,7 +172,7 @@ Demand gt_step_up(LiveSet *live, Inst *inst) {
   Demand during = live->demand;
   if (inst->flags & IS_CONSTRAINED) {
     fn->liveness->has_constraints = true;
-    during = add_demand(add_demand(during, results), gt_pinned_demand(fn, inst));
+    during = max_demand(during, constrained_demand(live, inst));
   } else if (inst_has(fn, inst, CLOBBERS_EARLY)) {
     during = add_demand(during, results);
   }

@@ -16,6 +16,7 @@ struct Liveness {
   uint32_t *far_until;
   bool has_far[MAX_REG_CLASSES];
   bool has_constraints;
+  RegRange widest[MAX_REG_CLASSES]; /* A cache: the registers at the limit of the demand. */
 };
 
 /* The kernel's liveness, found anew if it is out of date. Every OPERAND_LAST flag is then right,

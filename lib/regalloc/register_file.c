@@ -1,14 +1,21 @@
 #include "regalloc/register_file.h"
 
+RegSet gt_regs_outside(RegRange range) {
+  assert(range.end <= MAX_CLASS_REGS && range.begin < 64 && range.banks <= MAX_BANKS);
+  RegSet outside;
+  for (unsigned i = 0; i < COUNT_OF(outside.words); i++) {
+    uint64_t below_end = low_mask(range.end - MIN(range.end, 64 * i));
+    outside.words[i] = ~below_end | (i ? 0 : low_mask(range.begin));
+  }
+  change_regs(&outside, range.hole, range.hole_size, true);
+  return outside;
+}
+
 void gt_init_file(RegFile *file, const Function *fn, RegClassId rc, RegRange range) {
   file->fn = fn;
   file->rc = rc;
   file->range = range;
-  assert(range.end <= MAX_CLASS_REGS && range.begin < 64 && range.banks <= MAX_BANKS);
-  for (unsigned i = 0; i < COUNT_OF(file->outside.words); i++) {
-    uint64_t below_end = low_mask(range.end - MIN(range.end, 64 * i));
-    file->outside.words[i] = ~below_end | (i ? 0 : low_mask(range.begin));
-  }
+  file->outside = gt_regs_outside(range);
 }
 
 static bool is_inside(const RegFile *file, unsigned reg) {
@@ -144,9 +151,10 @@ unsigned gt_evict(RegFile *file, unsigned dwords) {
   unsigned best = NO_REG, least = NO_REG, step = tuple_alignment(file->fn, file->rc, dwords);
   for (unsigned start = file->range.begin; start + dwords <= file->range.end && least > 1;
        start += step) {
-    unsigned moved = has_any_reg(&file->results, start, dwords)
-                         ? NO_REG
-                         : clear_window(file, start, dwords, false);
+    unsigned moved =
+        has_any_reg(&file->results, start, dwords) || has_any_reg(&file->outside, start, dwords)
+            ? NO_REG
+            : clear_window(file, start, dwords, false);
     if (moved < least) {
       least = moved;
       best = start;
@@ -154,12 +162,18 @@ unsigned gt_evict(RegFile *file, unsigned dwords) {
   }
   if (best != NO_REG)
     clear_window(file, best, dwords, true);
-  assert_from_passes(file->fn, best == NO_REG || can_take(file, best, dwords));
+  assert_from_passes(file->fn, best == NO_REG || !has_any_reg(&file->busy, best, dwords));
   return best;
 }
 
 /* Compaction. Survivors go to the bottom, the most aligned first, which leaves no holes. Operands
- * that die and results then each start from the top, and so may overlap. */
+ * that die and results then each start from the top, and so may overlap. A target whose range has a
+ * hole keeps its limit low enough for what that wastes. */
+
+static bool meets_hole(const RegFile *file, unsigned reg, Value value) {
+  return reg < file->range.hole + file->range.hole_size &&
+         file->range.hole < reg + (unsigned)footprint(file->fn, value);
+}
 
 static unsigned alignment_of(const RegFile *file, Value value) {
   return tuple_alignment(file->fn, file->rc, dwords_of(file->fn, value));
@@ -169,13 +183,15 @@ static unsigned pack_survivors(RegFile *file) {
   Value survivors[MAX_CLASS_REGS];
   unsigned count = 0, next = file->range.begin;
   for (unsigned reg = file->range.begin; reg < file->range.end; reg++)
-    if (has_any_reg(&file->busy, reg, 1) && !has_any_reg(&file->results, reg, 1) &&
+    if (owner_of(file, reg) && !has_any_reg(&file->results, reg, 1) &&
         file->reg[file->owner[reg]] == reg)
       survivors[count++] = file->owner[reg];
   file->busy = file->outside;
   for (unsigned alignment = 4; alignment; alignment /= 2) {
     for (unsigned i = 0; i < count; i++) {
       if (alignment_of(file, survivors[i]) == alignment) {
+        if (meets_hole(file, next, survivors[i]))
+          next = (unsigned)align_up(file->range.hole + file->range.hole_size, alignment);
         gt_note_move(file, survivors[i]);
         gt_occupy(file, survivors[i], next);
         next += (unsigned)footprint(file->fn, survivors[i]);
@@ -202,6 +218,8 @@ static void pack_from_top(TopPacker p, const Operand *operands, unsigned count, 
           (p.colors[value] &&
            !is_inside(file, p.colors[value] - 1U - first_reg(file->fn, file->rc))))
         continue;
+      if (meets_hole(file, p.top - (unsigned)footprint(file->fn, value), value))
+        p.top = file->range.hole;
       if (p.top < p.floor + (unsigned)footprint(file->fn, value))
         gt_fail_in(file->fn, GPUTD_ERROR_INTERNAL, "the values do not fit their registers");
       p.top -= (unsigned)footprint(file->fn, value);

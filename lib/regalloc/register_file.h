@@ -45,7 +45,8 @@ typedef struct RegFile {
   Value owner[MAX_CLASS_REGS];
   RegSet outside, busy; /* What is outside the range is always busy. */
   RegSet hinted;        /* Kept for values to come, while there is room elsewhere. */
-  const RegSet *pinned; /* Those that constraints name, also avoided. May be NULL. */
+  /* For the current result, if it lives through constraints: the registers that those name. */
+  const RegSet *pinned;
   /* For the current instruction: what its last uses have released, and what its results hold. */
   RegSet dying, results;
   LIST(Move) moves;
@@ -55,6 +56,7 @@ typedef struct RegFile {
   uint32_t planned[MAX_BANKS];          /* The results that webs are yet to put in it. */
 } RegFile;
 
+RegSet gt_regs_outside(RegRange range);
 void gt_init_file(RegFile *file, const Function *fn, RegClassId rc, RegRange range);
 /* A register outside the range is only recorded. */
 void gt_occupy(RegFile *file, Value value, unsigned reg);
@@ -62,9 +64,17 @@ void gt_occupy(RegFile *file, Value value, unsigned reg);
 void gt_refill(RegFile *file, const IndexList *values, const uint16_t *regs);
 void gt_release(RegFile *file, Value value);
 
+/* 0 for a register that is free, or outside the range. */
+static inline Value owner_of(const RegFile *file, unsigned reg) {
+  return has_any_reg(&file->busy, reg, 1) && !has_any_reg(&file->outside, reg, 1) ? file->owner[reg]
+                                                                                  : 0;
+}
+
+/* For a hint, so a pinned register will not do. */
 static inline bool can_take(const RegFile *file, unsigned reg, unsigned dwords) {
   return reg < MAX_CLASS_REGS && !(reg & (tuple_alignment(file->fn, file->rc, dwords) - 1)) &&
-         !has_any_reg(&file->busy, reg, dwords);
+         !has_any_reg(&file->busy, reg, dwords) &&
+         !(file->pinned && has_any_reg(file->pinned, reg, dwords));
 }
 
 /* Records that a value leaves its present registers before the current instruction. */

@@ -8,6 +8,7 @@
  * programs" (2009). It lacks their global next-use distances: between blocks a value is spilled
  * everywhere or nowhere, by its weight. It walks twice: first only to find the values to spill, and
  * then, knowing them all, to write the code. */
+#include "regalloc/constraints.h"
 #include "regalloc/liveness.h"
 #include "regalloc/passes.h"
 #include "regalloc/spill_slots.h"
@@ -123,6 +124,21 @@ static _Noreturn void refuse_limit(const Spiller *s) {
   gt_fail_in(s->fn, GPUTD_ERROR_LIMIT, "the launch leaves too few %ss for one instruction", name);
 }
 
+static bool may_evict(const Spiller *s, Value value) {
+  return s->values[value].spilled || !s->writing;
+}
+
+static void evict(Spiller *s, Value victim) {
+  const RegClass *described = &s->fn->classes[s->rc];
+  if (described->spills == SPILLS_NEVER)
+    gt_fail_in(s->fn, GPUTD_ERROR_LIMIT, "it needs more than the %d %ss that %s has", s->limit,
+               described->name, s->fn->st->name);
+  if (!victim)
+    refuse_limit(s);
+  s->values[victim].spilled = true;
+  drop(s, victim);
+}
+
 /* Values whose next use is at or before `keep_until` stay. */
 static void make_room(Spiller *s, int32_t dwords, uint32_t keep_until) {
   while (s->demand + dwords > s->limit) {
@@ -130,15 +146,77 @@ static void make_room(Spiller *s, int32_t dwords, uint32_t keep_until) {
     uint64_t furthest = keep_until;
     for (uint32_t i = 0; i < s->resident.count; i++) {
       const SpillValue *state = &s->values[s->resident.items[i]];
-      if (distance(state) > furthest && (state->spilled || !s->writing)) {
+      if (distance(state) > furthest && may_evict(s, s->resident.items[i])) {
         furthest = distance(state);
         victim = s->resident.items[i];
       }
     }
-    if (!victim)
-      refuse_limit(s);
-    s->values[victim].spilled = true;
-    drop(s, victim);
+    evict(s, victim);
+  }
+}
+
+/* Constraints */
+
+/* The values that need registers beside the pinned ones, while an instruction runs. */
+typedef struct Crowd {
+  uint16_t counts[MAX_TUPLE_DWORDS + 1]; /* By size. */
+  Demand demand;
+} Crowd;
+
+static void add_to_crowd(const Spiller *s, Crowd *crowd, Value value) {
+  crowd->counts[dwords_of(s->fn, value)]++;
+  crowd->demand.in[s->rc] += footprint(s->fn, value);
+}
+
+/* The instruction's uses have their new names by now. */
+static bool is_read_in_place(const Inst *inst, Value name) {
+  FOR_EACH_USE (use, inst)
+    if (use->value == name && !(use->flags & OPERAND_FIXED))
+      return true;
+  return false;
+}
+
+static Crowd unfixed_operands(const Spiller *s, const Inst *inst) {
+  Crowd crowd = {0};
+  FOR_EACH_OPERAND (operand, inst) {
+    if (!is_variable(operand->value) || class_of(s->fn, operand->value) != s->rc ||
+        (operand->flags & OPERAND_FIXED))
+      continue;
+    const Operand *first = inst->operands;
+    while (first->value != operand->value || (first->flags & OPERAND_FIXED))
+      first++;
+    if (first == operand)
+      add_to_crowd(s, &crowd, operand->value);
+  }
+  return crowd;
+}
+
+/* A tuple that fits nowhere goes first, then what is needed last. */
+static uint64_t urgency(const Spiller *s, const Inst *inst, Value value) {
+  uint16_t alone[MAX_TUPLE_DWORDS + 1] = {0};
+  alone[dwords_of(s->fn, value)] = 1;
+  bool is_too_long = dwords_of(s->fn, value) > 1 && !gt_fit_around(s->fn, inst, s->rc, alone);
+  return is_too_long ? UINT64_MAX : distance(&s->values[value]);
+}
+
+/* Evicts until the values that outlive an instruction fit between the registers that it pins. */
+static void clear_pinned(Spiller *s, const Inst *inst) {
+  for (;;) {
+    Crowd crowd = unfixed_operands(s, inst);
+    Value victim = 0;
+    uint64_t most = 0;
+    FOR_EACH_IN (const Value, value, s->resident.items, s->resident.count) {
+      if (is_read_in_place(inst, s->values[*value].name))
+        continue;
+      add_to_crowd(s, &crowd, *value);
+      uint64_t rank = may_evict(s, *value) ? urgency(s, inst, *value) : 0;
+      victim = rank > most ? *value : victim;
+      most = MAX(most, rank);
+    }
+    if (gt_constrained_demand(s->fn, inst, crowd.demand).in[s->rc] <= s->limit &&
+        gt_fit_around(s->fn, inst, s->rc, crowd.counts))
+      return;
+    evict(s, victim);
   }
 }
 
@@ -158,9 +236,7 @@ static void bring_operands(Spiller *s, const Inst *inst, uint32_t now) {
       admit(s, use->value, s->writing ? emit_reload(s, use->value).value : use->value);
     }
   }
-  if (inst->flags & IS_CONSTRAINED)
-    make_room(s, result_demand(s, inst) + gt_pinned_demand(s->fn, inst).in[s->rc], now);
-  else if (inst_has(s->fn, inst, CLOBBERS_EARLY))
+  if (inst_has(s->fn, inst, CLOBBERS_EARLY) && !(inst->flags & IS_CONSTRAINED))
     make_room(s, result_demand(s, inst), now);
 }
 
@@ -179,6 +255,8 @@ static void pass_operands(Spiller *s, const Inst *inst) {
 static void visit_instruction(Spiller *s, Inst *inst, uint32_t now) {
   bring_operands(s, inst, now);
   pass_operands(s, inst);
+  if (inst->flags & IS_CONSTRAINED)
+    clear_pinned(s, inst);
   make_room(s, result_demand(s, inst), 0);
   if (s->writing)
     append_inst(s->fn, s->block, inst);
@@ -340,9 +418,6 @@ static void finish_block(Spiller *s, uint32_t b) {
 }
 
 static void spill_class(Function *fn, Arena *scratch, RegClassId rc, int32_t limit) {
-  if (fn->classes[rc].spills == SPILLS_NEVER)
-    gt_fail_in(fn, GPUTD_ERROR_LIMIT, "it needs more than the %d %ss that %s has", limit,
-               fn->classes[rc].name, fn->st->name);
   Spiller s = {.fn = fn,
                .scratch = scratch,
                .rc = rc,
@@ -372,7 +447,7 @@ void gt_spill(Function *fn, Arena *scratch) {
   for (RegClassId rc = 0; rc < fn->num_classes; rc++) {
     bool has_far = gt_liveness(fn, scratch, rc)->has_far[rc];
     int32_t limit = demand_limit(fn).in[rc];
-    if (has_far || gt_peak_demand(fn).in[rc] > limit)
+    if (has_far || fn->liveness->has_constraints || gt_peak_demand(fn).in[rc] > limit)
       spill_class(fn, scratch, rc, limit);
   }
 }

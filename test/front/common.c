@@ -59,7 +59,7 @@ static void host_kernel(gputd_op op, Record *record, unsigned id) {
 }
 
 static void build_kernel(Frontend *fe, gputd_op op) {
-  gt_fe_begin_kernel(fe, "k");
+  gt_fe_begin_kernel(fe, gputd_add_kernel(fe->module, "k"));
   FrontType i16 = gt_fe_scalar_type(TYPE_INTEGER, 16);
   FrontType i32 = gt_fe_scalar_type(TYPE_INTEGER, 32);
   FrontType i128 = gt_fe_scalar_type(TYPE_INTEGER, 128);

@@ -4,7 +4,7 @@
 // RUN: gputd-llc %t.bc --stop-after=lower | FileCheck %s
 // RUN: clang -target amdgcn-amd-amdhsa -mcpu=gfx1100 -nogpulib -O2 -g -c -emit-llvm %s -o %t.bc \
 // RUN:   -DUNDEFINED
-// RUN: %status 1 gputd-llc %t.bc 2>&1 | FileCheck %s --check-prefix=ERROR
+// RUN: %status 1 gputd-llc -mcpu=sm_61 %t.bc 2>&1 | FileCheck %s --check-prefix=ERROR
 void elsewhere(void);
 
 kernel void k(global float *data) {

@@ -10,7 +10,6 @@
 
 ; RUN: FileCheck %s --check-prefix=WARNING --implicit-check-not=warning < %t.warnings
 ; WARNING: warning: {{.*}}: unknown features are ignored: '+from-another-release'
-; WARNING: warning: {{.*}}: function 'helper' is not a kernel, so it gets no symbol
 
 ; RUN: gputd-llc %s -filetype=hsaco -o %t.hsaco --stats=- | FileCheck %s --check-prefix=STATS
 ; RUN: rm -f %t.json && %status 1 gputd-llc %s --stats=%t.json -o %t.none/file && not test -e %t.json

@@ -146,8 +146,7 @@ gputd_module *tool_create_module(Tool *tool, const CompileRequest *request,
                                  const gputd_subtarget *st) {
   gputd_diagnostic diagnostic;
   tool_require(tool, gputd_module_create(st, NULL, &tool->module, &diagnostic), &diagnostic);
-  if (!gputd_module_has_format(tool->module, request->format))
-    gputd_set_compile_option(tool->module, GPUTD_COMPILE_FORMAT, request->format);
+  gputd_set_compile_option(tool->module, GPUTD_COMPILE_FORMAT, request->format);
   return tool->module;
 }
 

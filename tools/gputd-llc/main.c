@@ -23,30 +23,13 @@ static gputd_subtarget *choose_subtarget(Tool *tool, const char *target, LLVMMod
   return st;
 }
 
-static bool has_caller(LLVMValueRef function) {
-  LLVMUseRef use = LLVMGetFirstUse(function);
-  while (use && !LLVMIsACallInst(LLVMGetUser(use)))
-    use = LLVMGetNextUse(use);
-  return use;
-}
-
-/* Calls are inlined. A call from another object then fails to link, which is plain enough. But
- * another object's definition that should replace a weak one would be passed over in silence. */
-static void report_omissions(const Tool *tool, const char *name, LLVMModuleRef source,
-                             bool is_linked) {
+/* A target with no calls has no linker either, so only a runtime could miss these. */
+static void report_omissions(const Tool *tool, const char *name, LLVMModuleRef source) {
   for (LLVMValueRef f = NULL; (f = gputd_llvm_next_omitted(source, f));) {
     size_t length;
-    const char *function = LLVMGetValueName2(f, &length);
-    LLVMLinkage linkage = LLVMGetLinkage(f);
-    bool is_weak = linkage == LLVMWeakAnyLinkage || linkage == LLVMLinkOnceAnyLinkage;
-    if (!is_linked && is_weak && has_caller(f))
-      tool_fail(tool,
-                "%s: function '%s': it is weak, but its calls are inlined, so no other object "
-                "could replace it; write -filetype=hsaco, or make it static",
-                name, function);
-    if (!is_linked || LLVMGetVisibility(f) != LLVMHiddenVisibility)
+    if (LLVMGetVisibility(f) != LLVMHiddenVisibility)
       fprintf(stderr, "%s: warning: %s: function '%s' is not a kernel, so it gets no symbol\n",
-              tool->name, name, function);
+              tool->name, name, LLVMGetValueName2(f, &length));
   }
 }
 
@@ -62,9 +45,8 @@ static gputd_module *read_llvm(Tool *tool, const CompileRequest *request, FileCo
   if (gputd_llvm_check_features(source, &diagnostic) != GPUTD_OK)
     fprintf(stderr, "%s: warning: %s: %s\n", tool->name, name,
             gputd_diagnostic_message(&diagnostic));
-  bool is_linked = request->format == GPUTD_FORMAT_LOADABLE ||
-                   !gputd_module_has_format(module, GPUTD_FORMAT_OBJECT);
-  report_omissions(tool, name, source, is_linked);
+  if (!gputd_module_has_calls(module))
+    report_omissions(tool, name, source);
   return module;
 }
 

@@ -16,7 +16,8 @@ void gt_link_branches(Function *fn) {
   for (uint32_t b = 0; b < fn->blocks.count; b++) {
     const Inst *last = last_of(fn, b);
     block_at(fn, b)->succs[WAVE].count = block_at(fn, b)->succs[LANE].count = 0;
-    bool stops = last && (is_opcode(last, AMD_s_branch) || is_opcode(last, AMD_s_endpgm));
+    bool stops = last && (is_opcode(last, AMD_s_branch) || is_opcode(last, AMD_s_endpgm) ||
+                          is_opcode(last, AMD_s_setpc_b64));
     if (!stops && b + 1 < fn->blocks.count)
       gt_add_successor(fn, WAVE, b, b + 1);
     if (last && is_branch(last))

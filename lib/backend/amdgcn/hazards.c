@@ -26,9 +26,12 @@ static void put_single(HazardRecognizer *c, uint32_t block, Inst *inst) {
   if (erratum)
     gt_fail_in(fn, GPUTD_ERROR_UNSUPPORTED, "%s, which %s gets wrong", erratum, fn->st->name);
   Hazard hazard;
-  while (gt_hazard_check(fn->st, &c->now, &mc, &hazard))
+  while (gt_hazard_check(fn->st, &c->now, &mc, &hazard) ||
+         (leaves_function(inst) && gt_hazard_check_beyond(fn->st, &c->now, &mc, &hazard)))
     put_cure(c, block, &hazard.cure);
   gt_hazard_advance(fn->st, &c->now, &mc);
+  if (is_opcode(inst, AMD_s_swappc_b64))
+    c->now = gt_hazards_of_unknown_code(fn->st);
   LIST_PUSH(&fn->arena, block_at(fn, block)->insts, inst);
 }
 
@@ -90,5 +93,7 @@ void gt_cure_hazards(Function *fn, Arena *scratch) {
   HazardRecognizer c = {.fn = fn,
                         .scratch = scratch,
                         .at_start = NEW_ARRAY(scratch, HazardState *, fn->blocks.count)};
+  HazardState on_entry = fn->is_kernel ? (HazardState){0} : gt_hazards_of_unknown_code(fn->st);
+  c.at_start[0] = &on_entry;
   gt_flow_forward(fn, scratch, (FlowPass){visit, merge}, &c);
 }

@@ -2,7 +2,7 @@
 #ifndef GPUTD_BACKEND_AMDGCN_MACHINE_H
 #define GPUTD_BACKEND_AMDGCN_MACHINE_H
 
-#include "backend/amdgcn/ops.h"
+#include "backend/amdgcn/frame.h"
 #include "backend/amdgcn/passes.h"
 #include "isa/amdgcn/abi.h"
 #include "isa/amdgcn/waits.h"
@@ -12,6 +12,8 @@ enum { CLASS_SGPR, CLASS_VGPR, CLASS_AGPR };
 
 /* OP_ENTRY has a bit for each of its results, in order: the KernelInputs, then these. */
 enum { INPUT_LOCAL_ID_X = 16, NUM_ENTRY_BITS = INPUT_LOCAL_ID_X + 3 };
+
+enum { LOCAL_ID_BITS = 10 }; /* Where all three share one register. */
 
 /* Where scratch is reached through a buffer, its descriptor stays in the first SGPRs. */
 enum { SCRATCH_DESCRIPTOR_DWORDS = 4 };
@@ -32,6 +34,10 @@ static inline unsigned mask_dwords(const Function *fn) {
 
 static inline bool has_scratch_instructions(const Function *fn) {
   return has_opcode(fn, AMD_scratch_load_b32);
+}
+
+static inline bool keeps_scratch_descriptor(const Function *fn) {
+  return !has_scratch_instructions(fn) || (has_stack(fn) && stack_is_a_buffer(fn->st));
 }
 
 /* The VGPRs through which values pass on their way between AGPRs. They lie above the allocated
@@ -72,6 +78,17 @@ static inline bool is_branch(const Inst *inst) {
   return is_machine_op(inst->op) && (inst_desc(inst)->flags & INST_HAS_TARGET);
 }
 
+/* In lowered code: a call, a tail call or a return. */
+static inline bool leaves_function(const Inst *inst) {
+  return is_opcode(inst, AMD_s_swappc_b64) || is_opcode(inst, AMD_s_setpc_b64);
+}
+
+/* What a function waits for on entry and before it returns. Only stores stay in flight, where they
+ * have a counter of their own. */
+static inline unsigned counters_at_calls(const Function *fn) {
+  return ALL_COUNTERS & ~(gt_mc_counter_max(fn->st, COUNTER_STORE) ? 1U << COUNTER_STORE : 0);
+}
+
 /* Lowers a PSEUDO_DPP_MOVE, whose old value is in its result's register. */
 static inline void become_dpp_move(Inst *inst) {
   assert(inst->op == PSEUDO_DPP_MOVE);
@@ -99,6 +116,11 @@ unsigned gt_access_opcode(MemoryPath path, bool stores, unsigned bytes);
 
 /* The waves for each SIMD, by LLVM's rules. `sgprs` includes VCC and the other extras. */
 unsigned gt_kernel_waves(const Function *fn, unsigned vgprs, unsigned sgprs);
+/* The most VGPRs, with the AGPRs that share their file, that a workgroup of this size leaves each
+ * wave. */
+unsigned gt_vgprs_for_workgroup(const Function *fn, unsigned work_items);
+/* Whether any code can read a builtin from the hardware, so that no caller need pass it. */
+bool gt_is_builtin_everywhere(const Function *fn, gputd_builtin builtin);
 /* Enables the inputs that scratch needs, and says where all inputs arrive. */
 EntryLayout gt_lay_out_inputs(Function *fn);
 

@@ -36,7 +36,7 @@ static void add_registers(uint64_t set[NUM_FILES], const Operand *operand) {
 /* Whether it changes where, in which lanes, or in which mode the VALU works. */
 static bool changes_context(const Inst *inst) {
   const InstDesc *desc = inst_desc(inst);
-  return (desc->flags & (INST_WRITES_EXEC | INST_HAS_TARGET)) ||
+  return (desc->flags & INST_WRITES_EXEC) || desc->unit == UNIT_BRANCH ||
          (inst->num_defs && (defs_of(inst)->reg & ~1U) == REG_EXEC) || desc->kind == KIND_SETREG ||
          is_opcode(inst, AMD_s_denorm_mode) || is_opcode(inst, AMD_s_round_mode);
 }

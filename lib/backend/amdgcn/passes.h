@@ -4,6 +4,7 @@
 
 #include "ir/ir.h"
 
+void gt_lower_calls(Function *fn, Arena *scratch);
 void gt_select(Function *fn, Arena *scratch);
 void gt_keep_sums_in_agprs(Function *fn, Arena *scratch);
 void gt_lower(Function *fn, Arena *scratch);
@@ -17,6 +18,8 @@ void gt_encode_kernel(Function *fn, Arena *scratch);
 extern const TargetOps gt_amdgcn_ops;
 extern const TargetRegisters gt_amdgcn_registers;
 
+void gt_add_up_resources(Module *module, Arena *scratch);
+BuiltinSet gt_amdgcn_builtins_of(const Function *fn, const Inst *intrinsic);
 void gt_describe_classes(Module *module);
 void gt_amdgcn_precolor(Function *fn, uint32_t block, uint16_t *colors);
 bool gt_has_scalar_form(const Function *fn, const Inst *inst);

@@ -4,11 +4,11 @@
 #include "target/properties.h"
 
 static uint32_t scratch_inputs(const Function *fn) {
-  if (!fn->code.info.scratch_bytes || gt_has_feature(fn->st, FEATURE_ARCHITECTED_FLAT_SCRATCH))
+  if (!uses_scratch(fn) || gt_has_feature(fn->st, FEATURE_ARCHITECTED_FLAT_SCRATCH))
     return 0;
   return 1U << INPUT_SCRATCH_WAVE_OFFSET |
          (has_opcode(fn, AMD_flat_load_b32) ? 1U << INPUT_FLAT_SCRATCH_INIT : 0) |
-         (has_scratch_instructions(fn) ? 0 : 1U << INPUT_SCRATCH_DESCRIPTOR);
+         (keeps_scratch_descriptor(fn) ? 1U << INPUT_SCRATCH_DESCRIPTOR : 0);
 }
 
 EntryLayout gt_lay_out_inputs(Function *fn) {

@@ -14,8 +14,31 @@ static bool has_agpr_values(const Function *fn) {
   return fn->num_classes > CLASS_AGPR;
 }
 
+/* The calling convention names registers up to the first stripe that callees keep, and values need
+ * that stripe. No limit goes lower. A function's SGPRs end before the last stripe that is free to
+ * overwrite, which leaves it a pair for branches that reach far. */
+enum {
+  FEWEST_VGPRS_WITH_STACK = FIRST_KEPT_VGPR + STRIPE_REGS,
+  FEWEST_SGPRS_WITH_STACK = FIRST_KEPT_SGPR + 4 * STRIPE_REGS,
+  FUNCTION_SGPRS = FIRST_KEPT_SGPR + 7 * STRIPE_REGS,
+  MOST_SAVED_SGPRS = 4 * STRIPE_REGS,
+  /* The stack's two, and what packing tuples around them can waste. */
+  STACK_SGPRS = 2,
+  STACK_SGPR_COST = 16
+};
+
+/* A function saves its caller's SGPRs in lanes too, and only lowering knows how many. */
+static unsigned holder_vgprs(const Function *fn) {
+  return (unsigned)divide_up(fn->lane_slots + (fn->is_kernel ? 0 : MOST_SAVED_SGPRS),
+                             fn->st->wave_size);
+}
+
+static unsigned staging_vgprs(const Function *fn) {
+  return has_agpr_values(fn) ? STAGING_VGPRS : 0;
+}
+
 static unsigned reserved_vgprs(const Function *fn) {
-  return lane_vgprs(fn) + (has_agpr_values(fn) ? STAGING_VGPRS : 0);
+  return holder_vgprs(fn) + staging_vgprs(fn);
 }
 
 /* A whole workgroup must fit at once. */
@@ -39,12 +62,23 @@ static unsigned most_vgprs(const Function *fn) {
 
 static unsigned vector_regs(const Function *fn, unsigned waves) {
   unsigned count = MIN(gputd_get_max_num_vgprs(fn->st, waves), most_vgprs(fn));
-  return capped(fn, LANE, MIN(count, MAX_CLASS_REGS));
+  count = capped(fn, LANE, MIN(count, MAX_CLASS_REGS));
+  return has_stack(fn) ? MAX(count, FEWEST_VGPRS_WITH_STACK) : count;
 }
 
+/* The lanes that hold SGPRs must survive calls. */
 static unsigned vector_end(const Function *fn, unsigned waves) {
-  unsigned count = vector_regs(fn, waves);
-  return count - MIN(count, reserved_vgprs(fn));
+  unsigned end = vector_regs(fn, waves);
+  if (!fn->moves_stack)
+    return end - MIN(end, reserved_vgprs(fn));
+  end -= staging_vgprs(fn);
+  for (unsigned left = holder_vgprs(fn); left && end;)
+    left -= is_kept_by_callee(fn->st, REG_VGPR0 + --end);
+  return end;
+}
+
+unsigned gt_vgprs_for_workgroup(const Function *fn, unsigned work_items) {
+  return gputd_get_max_num_vgprs(fn->st, gputd_get_waves_per_eu_for_work_group(fn->st, work_items));
 }
 
 /* In a unified file, AGPRs have what VGPRs cannot address. */
@@ -57,12 +91,12 @@ static unsigned accumulator_end(const Function *fn, unsigned waves) {
 }
 
 static unsigned scalar_begin(const Function *fn) {
-  return has_scratch_instructions(fn) ? 0 : SCRATCH_DESCRIPTOR_DWORDS;
+  return keeps_scratch_descriptor(fn) ? SCRATCH_DESCRIPTOR_DWORDS : 0;
 }
 
 static unsigned sgprs_for(const Function *fn, int32_t demand) {
   return (unsigned)align_up((unsigned)demand + scalar_begin(fn), 4) +
-         extra_sgprs(fn, fn->code.info.scratch_bytes);
+         extra_sgprs(fn, uses_scratch(fn));
 }
 
 static unsigned hardware_waves(const gputd_subtarget *st, unsigned sgprs) {
@@ -89,13 +123,15 @@ static unsigned scalar_end(const Function *fn, unsigned waves, int32_t demand) {
   const gputd_subtarget *st = fn->st;
   unsigned count = MIN(most_sgprs(fn) - extra_sgprs(fn, true), gputd_get_addressable_num_sgprs(st));
   count = capped(fn, WAVE, count - LONG_BRANCH_SGPRS) - SPILL_ADDRESS_SGPRS;
-  unsigned extra = extra_sgprs(fn, fn->code.info.scratch_bytes);
+  unsigned extra = extra_sgprs(fn, uses_scratch(fn));
   unsigned real_waves = MIN(waves, hardware_waves(st, sgprs_for(fn, demand)));
   while (waves > fewest_waves(fn) && count > gputd_get_sgpr_encoding_granule(st) &&
          (gputd_get_occupancy_with_num_sgprs(st, count + extra) < waves ||
           hardware_waves(st, count + extra) < real_waves))
     count--;
-  return count;
+  if (!has_stack(fn))
+    return count;
+  return MAX(fn->is_kernel ? count : MIN(count, FUNCTION_SGPRS), FEWEST_SGPRS_WITH_STACK);
 }
 
 /* The most demand that fits at this many waves. It is rounded down to the largest alignment, so
@@ -105,7 +141,8 @@ static Demand capacity(const Function *fn, unsigned waves, Demand demand) {
                                           tuple_alignment(fn, CLASS_SGPR, 4));
   unsigned accumulators = has_agpr_values(fn) ? accumulator_end(fn, waves) : 0;
   return (Demand){
-      {[CLASS_SGPR] = (int32_t)scalars - (int32_t)scalar_begin(fn),
+      {[CLASS_SGPR] =
+           (int32_t)scalars - (int32_t)scalar_begin(fn) - (has_stack(fn) ? STACK_SGPR_COST : 0),
        [CLASS_VGPR] = (int32_t)align_down(vector_end(fn, waves), fn->st->vgpr_tuple_align),
        [CLASS_AGPR] = (int32_t)align_down(accumulators, fn->st->vgpr_tuple_align)}};
 }
@@ -142,8 +179,10 @@ static RegRange allocatable_regs(const Function *fn, RegClassId rc, Demand deman
     waves--;
   if (rc != CLASS_SGPR)
     return (RegRange){.end = rc == CLASS_VGPR ? vector_end(fn, waves) : accumulator_end(fn, waves)};
-  return (RegRange){fn->code.info.scratch_bytes ? scalar_begin(fn) : 0,
-                    scalar_end(fn, waves, demand.in[CLASS_SGPR]), 0};
+  return (RegRange){.begin = uses_scratch(fn) ? scalar_begin(fn) : 0,
+                    .end = scalar_end(fn, waves, demand.in[CLASS_SGPR]),
+                    .hole = REG_STACK_POINTER,
+                    .hole_size = has_stack(fn) ? STACK_SGPRS : 0};
 }
 
 /* Instructions */

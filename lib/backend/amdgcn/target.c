@@ -9,7 +9,8 @@
 
 /* Stored IR text says which of these it has had. */
 static const Pass passes[] = {
-    {"inline", gt_inline_calls, FORM_GENERIC, false},
+    {"inline", NULL, FORM_GENERIC, false},
+    {"calls", gt_lower_calls, FORM_GENERIC, false},
     {"reducible", gt_make_reducible, FORM_GENERIC, false},
     {"bypass", gt_bypass_long_divisions, FORM_GENERIC, true},
     {"structurize", gt_structurize, FORM_STRUCTURED, false},
@@ -69,8 +70,11 @@ static McProgram program_of(Module *module) {
   McGlobal *globals = NEW_UNINITIALIZED(&module->scratch, McGlobal, module->globals.count);
   for (uint32_t i = 0; i < module->kernels.count; i++)
     kernels[i] = module->kernels.items[i]->code;
-  for (uint32_t i = 0; i < module->globals.count; i++)
-    globals[i] = module->globals.items[i].data;
+  for (uint32_t i = 0; i < module->globals.count; i++) {
+    const Global *global = global_at(module, i);
+    globals[i] = global->data;
+    globals[i].code = global->body ? &global->body->code : NULL;
+  }
   return (McProgram){.st = module->st,
                      .kernels = kernels,
                      .num_kernels = module->kernels.count,
@@ -107,6 +111,9 @@ static uint32_t statistic(const Function *fn, gputd_statistic which) {
   }
 }
 
+static const TargetCalls calls = {.builtins_of = gt_amdgcn_builtins_of,
+                                  .add_up_resources = gt_add_up_resources};
+
 const Target gt_amdgcn_target = {.serves = serves,
                                  .formats = 1 << GPUTD_FORMAT_ASSEMBLY | 1 << GPUTD_FORMAT_OBJECT |
                                             1 << GPUTD_FORMAT_LOADABLE,
@@ -116,6 +123,7 @@ const Target gt_amdgcn_target = {.serves = serves,
                                  .statistic = statistic,
                                  .ops = &gt_amdgcn_ops,
                                  .registers = &gt_amdgcn_registers,
+                                 .calls = &calls,
                                  .has_atomic = gt_amdgcn_has_atomic,
                                  .has_intrinsic = gt_amdgcn_has_intrinsic,
                                  .intrinsic_dwords = gt_amdgcn_intrinsic_dwords,

@@ -31,6 +31,10 @@ static bool has_scalar_shape(const Function *fn, const Inst *inst) {
     return has_counts(inst, 1, 4) && defs_of(inst)->dwords == 2;
   case PSEUDO_ADDRESS_OF:
     return has_counts(inst, 1, 1) && defs_of(inst)->dwords == 2 && is_symbol(use_of(inst, 0));
+  case PSEUDO_READ_STACK:
+    return has_counts(inst, 1, 0) && defs_of(inst)->dwords == 1 && fn->moves_stack;
+  case PSEUDO_GROW_STACK:
+    return has_counts(inst, 0, 1) && uses_of(inst)->dwords == 1 && fn->moves_stack;
   case PSEUDO_DRAIN:
     return has_counts(inst, 0, 0);
   case PSEUDO_SAVE_LANES:
@@ -40,7 +44,21 @@ static bool has_scalar_shape(const Function *fn, const Inst *inst) {
   }
 }
 
+static bool has_call_shape(const Function *fn, const Inst *inst) {
+  FOR_EACH_OPERAND (operand, inst)
+    if (operand->value ? !(operand->flags & OPERAND_FIXED) : operand >= uses_of(inst))
+      return false;
+  if (inst->op == PSEUDO_RECEIVE)
+    return !fn->is_kernel && !inst->num_uses;
+  bool has_address =
+      inst->num_uses && uses_of(inst)->dwords == 2 && !gt_is_per_lane(fn, uses_of(inst));
+  return has_address &&
+         (inst->op == PSEUDO_CALL ? fn->moves_stack : !fn->is_kernel && !inst->num_defs);
+}
+
 static bool has_pseudo_shape(const Function *fn, const Inst *inst) {
+  if (inst->op >= PSEUDO_RECEIVE && inst->op <= PSEUDO_RETURN)
+    return has_call_shape(fn, inst);
   FOR_EACH_USE (use, inst)
     if (!use->dwords)
       return false;

@@ -132,11 +132,21 @@ static bool wait_before(WaitInserter *w, const Inst *inst, const MemoryEvent *ev
   return memcmp(&w->needed, &nothing, sizeof nothing) != 0;
 }
 
+static void forget_pending(WaitInserter *w) {
+  for (; w->now.pending.count; w->now.pending.count--)
+    count_pending(w, &LIST_LAST(w->now.pending), -1);
+}
+
+/* A callee waits for this code's accesses, and for its own. */
+static void return_from_call(WaitInserter *w) {
+  forget_pending(w);
+  w->now.busy = (uint8_t)(ALL_COUNTERS & ~counters_at_calls(w->fn));
+}
+
 static void visit(void *pass, uint32_t block, const InstList *insts) {
   WaitInserter *w = pass;
   const WaitState *start = &w->at_start[block];
-  for (; w->now.pending.count; w->now.pending.count--)
-    count_pending(w, &LIST_LAST(w->now.pending), -1);
+  forget_pending(w);
   for (uint32_t i = 0; i < start->pending.count; i++)
     add_pending(w, start->pending.items[i]);
   assert(w->num_pending[SCALAR_READ_MEMORY] <= start->pending.count &&
@@ -149,6 +159,8 @@ static void visit(void *pass, uint32_t block, const InstList *insts) {
       put_wait(w);
     if (inst->op != PSEUDO_DRAIN)
       LIST_PUSH(&w->fn->arena, block_at(w->fn, block)->insts, inst);
+    if (is_opcode(inst, AMD_s_swappc_b64))
+      return_from_call(w);
     w->now.busy |= event.counters;
     for (unsigned left = event.counters; left; left &= left - 1)
       add_event(w, inst, event, (Counter)count_trailing_zeros(left));
@@ -183,5 +195,6 @@ void gt_insert_waits(Function *fn, Arena *scratch) {
   assert(fn->form == FORM_LOWERED);
   WaitInserter w = {
       .fn = fn, .scratch = scratch, .at_start = NEW_ARRAY(scratch, WaitState, fn->blocks.count)};
+  w.at_start[0].busy = fn->is_kernel ? 0 : ALL_COUNTERS;
   gt_flow_forward(fn, scratch, (FlowPass){visit, merge}, &w);
 }

@@ -10,7 +10,7 @@
 
 /* Stored IR text says which of these it has had. */
 static const Pass passes[] = {
-    {"inline", gt_inline_calls, FORM_GENERIC, false},
+    {"inline", NULL, FORM_GENERIC, false},
     {"reducible", gt_make_reducible, FORM_GENERIC, false},
     {"bypass", gt_bypass_long_divisions, FORM_GENERIC, true},
     {"flat-atomics", gt_ptx_split_flat_atomics, FORM_GENERIC, false},

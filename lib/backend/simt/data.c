@@ -35,7 +35,8 @@ void gt_write_listing(Text *out, Module *module, gputd_format format) {
   (void)format;
   Listing listing = {.isa = module->target_data};
   for (uint32_t i = 0; i < module->globals.count; i++)
-    LIST_PUSH(&module->scratch, listing.data, list_global(module, i));
+    if (!global_at(module, i)->data.is_omitted)
+      LIST_PUSH(&module->scratch, listing.data, list_global(module, i));
   for (uint32_t i = 0; i < module->kernels.count; i++)
     LIST_PUSH(&module->scratch, listing.kernels, module->kernels.items[i]->code);
   gt_print_listing(out, &listing);

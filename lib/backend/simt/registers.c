@@ -115,7 +115,7 @@ static Demand budget_for(const Function *fn, Demand demand) {
 
 static RegRange allocatable_regs(const Function *fn, RegClassId rc, Demand demand) {
   return (RegRange){0, (unsigned)budget_for(fn, demand).in[rc],
-                    rc == CLASS_GPR && has_bundles(isa_of(fn)) ? CHANNELS : 0};
+                    rc == CLASS_GPR && has_bundles(isa_of(fn)) ? CHANNELS : 0, 0, 0};
 }
 
 static void precolor(Function *fn, uint32_t block, uint16_t *colors) {

@@ -2,11 +2,11 @@
 
 enum { MAX_WORK = 1 << 21 };
 
-void gt_fe_begin_kernel(Frontend *fe, const char *name) {
+void gt_fe_begin_kernel(Frontend *fe, gputd_kernel *kernel) {
   gt_arena_reset(&fe->arena);
   memset(&fe->wides, 0, sizeof fe->wides);
   fe->work = 0;
-  fe->kernel = gputd_add_kernel(fe->module, name);
+  fe->kernel = kernel;
 }
 
 void gt_fe_check_module(Frontend *fe) {

@@ -39,8 +39,8 @@ static inline void check_pointer_width(Frontend *fe, unsigned bits, unsigned kep
            bits);
 }
 
-/* Adds a kernel to the module, and frees the values of the previous one. */
-void gt_fe_begin_kernel(Frontend *fe, const char *name);
+/* Goes on with a new kernel or function, and frees the values of the previous one. */
+void gt_fe_begin_kernel(Frontend *fe, gputd_kernel *kernel);
 /* Fails if the builder has. */
 void gt_fe_check_module(Frontend *fe);
 /* Counts towards a limit on the kernel's size, which inlining could make exponential. */

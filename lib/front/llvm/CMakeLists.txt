@@ -3,6 +3,7 @@ target_sources(gputd-llvm PRIVATE
   function/atomics.c
   function/calls.c
   function/constants.c
+  function/convention.c
   function/flow.c
   function/instructions.c
   function/memory.c
@@ -13,8 +14,10 @@ target_sources(gputd-llvm PRIVATE
   intrinsics/foreign.c
   intrinsics/general.c
   intrinsics/machine.c
+  intrinsics/stack.c
   map.c
   module/attributes.c
+  module/functions.c
   module/globals.c
   module/kernels.c
   module/linkage.c

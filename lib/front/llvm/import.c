@@ -55,7 +55,12 @@ static KindIds find_kinds(LLVMContextRef context) {
                    .noalias = attribute_kind("noalias"),
                    .readnone = attribute_kind("readnone"),
                    .readonly = attribute_kind("readonly"),
-                   .writeonly = attribute_kind("writeonly")};
+                   .writeonly = attribute_kind("writeonly"),
+                   .inreg = attribute_kind("inreg"),
+                   .signext = attribute_kind("signext"),
+                   .zeroext = attribute_kind("zeroext"),
+                   .noinline = attribute_kind("noinline"),
+                   .alwaysinline = attribute_kind("alwaysinline")};
 }
 
 static LLVMMetadataRef module_flag(const Importer *im, const char *key) {
@@ -118,10 +123,16 @@ static void import_functions(Importer *im) {
   for (LLVMValueRef f = LLVMGetFirstFunction(im->source); f; f = LLVMGetNextFunction(f)) {
     if (!is_defined_here(f))
       continue;
-    if (is_kernel(f) || LLVMGetFirstUse(f))
+    if (is_kernel(f) || LLVMGetFirstUse(f) || gt_ll_is_entry_point(im, f))
       refuse_instrumentation(im, f);
     if (is_kernel(f))
       gt_ll_import_kernel(im, f);
+    else if (gt_ll_is_entry_point(im, f))
+      gt_ll_want_function(im, f);
+    im->located = NULL;
+  }
+  for (uint32_t i = 0; i < im->wanted.count; i++) {
+    gt_ll_import_function(im, im->wanted.items[i]);
     im->located = NULL;
   }
 }
@@ -133,6 +144,8 @@ static gputd_status import_module(Importer *im, gputd_diagnostic *diagnostic) {
   im->known = gt_ll_new_map(&im->module_arena, EXPECTED_TYPES_AND_CALLEES);
   gputd_matches(gputd_module_subtarget(im->fe.module), "level=modelled", &im->is_modelled, NULL);
   im->fe.has_far_addresses = gputd_module_has_format(im->fe.module, GPUTD_FORMAT_PTX);
+  im->has_calls = gputd_module_has_calls(im->fe.module);
+  im->is_whole_program = !gputd_module_has_format(im->fe.module, GPUTD_FORMAT_OBJECT);
   im->dialect = dialect_of(im);
   im->has_debug_info = LLVMGetNamedMetadataNumOperands(im->source, "llvm.dbg.cu") != 0;
   gputd_set_compile_option(im->fe.module, GPUTD_COMPILE_CHECK_INPUT, 0);
@@ -141,7 +154,8 @@ static gputd_status import_module(Importer *im, gputd_diagnostic *diagnostic) {
   gt_ll_find_incomplete_comdats(im);
   gt_ll_import_globals(im);
   import_functions(im);
-  gt_ll_check_omissions(im, im->fe.kernel != NULL);
+  if (!im->has_calls)
+    gt_ll_check_omissions(im, im->fe.kernel != NULL);
   return GPUTD_OK;
 }
 

@@ -18,6 +18,7 @@ enum { SHARED_ALIAS_CLASS = 1 };
 typedef struct KindIds {
   unsigned fpmath, invariant_load, nontemporal, no_fine_grained_memory, no_remote_memory;
   unsigned align, byref, byval, noalias, readnone, readonly, writeonly;
+  unsigned inreg, signext, zeroext, noinline, alwaysinline;
 } KindIds;
 
 enum { NUM_SYNC_SCOPES = 14 };
@@ -29,7 +30,9 @@ typedef struct Importer {
   LLVMModuleRef source;
   LLVMContextRef context;
   Dialect dialect;
-  bool is_modelled; /* The target has listings, and no linker. */
+  bool is_modelled;      /* The target has listings, and no linker. */
+  bool has_calls;        /* Or else all are inlined. */
+  bool is_whole_program; /* No other object will be linked with this one. */
   bool has_debug_info;
   LLVMValueRef located; /* With debug information: the instruction that is being imported. */
   Arena module_arena;
@@ -40,7 +43,13 @@ typedef struct Importer {
   LLVMValueRef subject;                  /* The function or variable that errors name. */
   unsigned depth;                        /* Of inlined calls, nested types and nested constants. */
 
-  /* For one kernel. */
+  unsigned kernels_wave_size; /* What they were made for, and so the functions that do not say. */
+  LIST(LLVMValueRef) wanted;  /* The functions that need a body, in the order they were met. */
+
+  /* For one kernel or function. */
+  LLVMValueRef root; /* That one, whatever is being inlined into it. */
+  uint64_t inlining_budget;
+  Scalar variadic_arguments; /* Their flat address. */
   Map values; /* A FrontValue for each LLVM value, and what flow.c keeps of blocks and functions. */
   unsigned source_wave_size;   /* The wave size that it was made for; 0 for any. */
   uint32_t placed_local_bytes; /* What LLVM has laid out from address 0 of local memory. */
@@ -83,6 +92,13 @@ static inline bool is_alias_of_code(LLVMValueRef alias) {
   while (LLVMIsAGlobalAlias(alias) || LLVMIsAConstantExpr(alias))
     alias = LLVMGetOperand(alias, 0);
   return LLVMIsAFunction(alias) || LLVMIsAGlobalIFunc(alias);
+}
+
+static inline LLVMAttributeRef attribute_at(LLVMValueRef function_or_call, unsigned index,
+                                            unsigned kind) {
+  return LLVMIsAFunction(function_or_call)
+             ? LLVMGetEnumAttributeAtIndex(function_or_call, index, kind)
+             : LLVMGetCallSiteEnumAttribute(function_or_call, index, kind);
 }
 
 /* NULL for the usual one. */
@@ -166,12 +182,18 @@ const uint64_t *gt_ll_constant_words(Importer *im, LLVMValueRef constant);
 /* globals.c */
 
 void gt_ll_import_globals(Importer *im);
-/* Of a variable or an alias. */
+/* Of a variable, a function or an alias. */
 const FrontValue *gt_ll_global_address(Importer *im, LLVMValueRef global);
 
 /* linkage.c */
 
 const char *gt_ll_symbol_name(Importer *im, LLVMValueRef global);
+/* The same, but made up if it has none. Ask once. */
+const char *gt_ll_new_symbol(Importer *im, LLVMValueRef global);
+/* Whether a function needs code even if nothing in the module uses it. */
+bool gt_ll_is_entry_point(const Importer *im, LLVMValueRef function);
+/* Whether a linker may put another definition, that does something else, in its place. */
+bool gt_ll_is_interposable(const Importer *im, LLVMValueRef global);
 /* The builder's GPUTD_GLOBAL_* flags of linkage. */
 unsigned gt_ll_linkage_flags(Importer *im, LLVMValueRef global);
 void gt_ll_find_incomplete_comdats(Importer *im);
@@ -192,20 +214,53 @@ void gt_ll_check_wave_size(Importer *im, LLVMValueRef function);
 
 /* attributes.c */
 
-/* Imports the attributes of `subject`, the current kernel, which must have no code yet. */
+/* Imports the attributes of `subject`, the current kernel or function, which has no code yet. */
 void gt_ll_import_attributes(Importer *im);
 /* Does nothing if the attributes say that the kernel reads no hidden arguments. */
 void gt_ll_reserve_hidden_arguments(Importer *im);
 
 /* kernels.c */
 
+/* Makes `kernel` the one that is being built, from `function`. */
+void gt_ll_begin_root(Importer *im, LLVMValueRef function, gputd_kernel *kernel);
 void gt_ll_import_kernel(Importer *im, LLVMValueRef function);
+
+/* functions.c */
+
+/* What is known of a function that is not an intrinsic. */
+typedef struct FunctionInfo {
+  uint32_t size, num_uses;
+  bool allocates;      /* It has an alloca that may need the stack. */
+  gputd_global global; /* 0 until it needs a symbol. */
+  const struct CallLayout *layout;
+} FunctionInfo;
+
+FunctionInfo *gt_ll_function_info(Importer *im, LLVMValueRef function);
+/* Gives it a symbol, and later a body. */
+const FunctionInfo *gt_ll_want_function(Importer *im, LLVMValueRef function);
+void gt_ll_import_function(Importer *im, LLVMValueRef function);
+
+/* convention.c */
+
+typedef struct CallLayout CallLayout;
+/* Of a function, or of a call by its own type and attributes. */
+const CallLayout *gt_ll_lay_out_call(Importer *im, LLVMValueRef function_or_call);
+gputd_function_type gt_ll_type_of_layout(const CallLayout *layout);
+/* Calls `function`, or if that is 0 the call's own operand. */
+const FrontValue *gt_ll_build_call(Importer *im, LLVMValueRef call, const CallLayout *layout,
+                                   gputd_global function);
+/* Puts the root's parameters in `values`. */
+void gt_ll_receive_parameters(Importer *im, const CallLayout *layout);
+void gt_ll_build_return(Importer *im, const CallLayout *layout, const FrontValue *result);
 
 /* flow.c */
 
 /* Builds a function's code from the current block on. Its parameters must be in `values`. Returns
  * its result, and leaves the block that it returns to open. */
 const FrontValue *gt_ll_import_body(Importer *im, LLVMValueRef function);
+bool gt_ll_is_being_built(Importer *im, LLVMValueRef function);
+/* False if no loop of its function is around the instruction. */
+bool gt_ll_may_repeat(const Importer *im, LLVMValueRef inst);
 /* Whether an instruction is in a block of the current call that has been built. */
 bool gt_ll_is_imported(const Importer *im, LLVMValueRef inst);
 
@@ -230,6 +285,7 @@ Provenance gt_ll_phi_provenance(Importer *im, LLVMValueRef phi);
 /* memory.c */
 const FrontValue *gt_ll_import_load(Importer *im, LLVMValueRef load);
 const FrontValue *gt_ll_import_store(Importer *im, LLVMValueRef store);
+/* stack.c */
 const FrontValue *gt_ll_import_alloca(Importer *im, LLVMValueRef alloca);
 
 /* atomics.c */

@@ -40,11 +40,18 @@ bool gt_ll_turns_off(LLVMValueRef function, Feature feature) {
   return gt_sign_in(features_of(function), feature) == '-';
 }
 
-static LLVMValueRef next_kernel(LLVMModuleRef source, LLVMValueRef previous) {
-  LLVMValueRef f = previous ? LLVMGetNextFunction(previous) : LLVMGetFirstFunction(source);
-  while (f && (!is_kernel(f) || !is_defined_here(f)))
+static LLVMValueRef first_defined(LLVMValueRef f, bool must_be_kernel) {
+  while (f && ((must_be_kernel && !is_kernel(f)) || !is_defined_here(f)))
     f = LLVMGetNextFunction(f);
   return f;
+}
+
+/* In a module that has no kernel, the functions stand in for them. */
+static LLVMValueRef next_kernel(LLVMModuleRef source, LLVMValueRef previous) {
+  if (previous)
+    return first_defined(LLVMGetNextFunction(previous), is_kernel(previous));
+  LLVMValueRef kernel = first_defined(LLVMGetFirstFunction(source), true);
+  return kernel ? kernel : first_defined(LLVMGetFirstFunction(source), false);
 }
 
 static bool is_known(const FeatureFlag *flag) {

@@ -25,9 +25,21 @@
   ((condition) ? (void)0 : gt_fail_in(kernel, GPUTD_ERROR_INVALID, __VA_ARGS__))
 
 void gt_set_code_object_version(Module *module, uint32_t version);
-/* The new function has no blocks. */
-Function *gt_add_function(Module *module, const char *name, bool is_kernel);
-uint32_t gt_add_global(Module *module, const char *name, const McGlobal *data);
+/* The new kernel or body has no blocks. */
+Function *gt_add_kernel(Module *module, const char *name);
+Function *gt_add_body(Module *module, uint32_t global);
+void gt_start_building(Function *fn);
+uint32_t gt_add_global(Module *module, const char *name, Global global);
+/* `flags` are GPUTD_GLOBAL_*. */
+gputd_global gt_add_flagged_global(Module *module, const char *name, Global global, unsigned flags);
+/* Takes over the lists, which must be in the module's arena. */
+gputd_function_type gt_add_function_type(Module *module, FunctionType type);
+/* Adds to the entry block, ahead of any branch there, so that the results are valid everywhere. */
+void gt_append_to_entry(Function *fn, Inst *inst);
+/* Ends a block of a function with a return of undefined values. */
+void gt_return_anything(Function *fn, uint32_t block);
+/* Marks the current block as ended by a return. */
+void gt_end_with_return(Function *fn);
 /* From GPUTD_GLOBAL_* flags. */
 void gt_set_linkage(Module *module, Linkage *linkage, unsigned flags);
 void gt_check_placement(Module *module, const char *name, Linkage linkage);

@@ -91,11 +91,17 @@ void gputd_build_switch(gputd_kernel *kernel, gputd_value value, gputd_block oth
     add_successor(kernel, targets[i]);
 }
 
+void gt_end_with_return(Function *fn) {
+  end_block(fn);
+  if (fn->construct)
+    fn->builder->block = gt_add_block(fn);
+}
+
 void gputd_build_return(gputd_kernel *kernel) {
   GUARD_KERNEL(kernel, );
-  end_block(kernel);
-  if (kernel->construct)
-    kernel->builder->block = gt_add_block(kernel);
+  if (!kernel->is_kernel)
+    gt_return_anything(kernel, open_builder(kernel)->block);
+  gt_end_with_return(kernel);
 }
 
 static void size_phis(Function *fn, uint32_t b) {
@@ -122,6 +128,8 @@ void gt_finish_building(Function *fn) {
   for (uint32_t b = 0; b < fn->blocks.count; b++) {
     const Block *block = block_at(fn, b);
     require(fn, block->closed || (b && !block->preds[LANE].count), "block %u has no end", b + 1);
+    if (!block->closed && !fn->is_kernel)
+      gt_return_anything(fn, b);
     size_phis(fn, b);
   }
   for (uint32_t i = 0; i < fn->incoming.count; i++)

@@ -8,38 +8,63 @@ static void reserve_descriptor_symbol(Module *module, const char *kernel) {
   gt_define_symbol(module, name.data, SYMBOL_RESERVED);
 }
 
-Function *gt_add_function(Module *module, const char *name, bool is_kernel) {
+static Function *new_function(Module *module, const char *name) {
   const Target *target = module->target;
-  Symbol *symbol = gt_define_symbol(module, name, SYMBOL_FUNCTION);
-  Function *fn = symbol->function = NEW(&module->arena, Function);
+  Function *fn = NEW(&module->arena, Function);
   fn->module = module;
   fn->st = module->st;
   fn->arena = empty_arena_like(&module->arena);
-  fn->is_kernel = is_kernel;
-  fn->code.info = (KernelInfo){.name = symbol->name,
+  fn->code.info = (KernelInfo){.name = name,
                                .kernarg_align = 4,
                                .local_id_dims = 1,
                                .max_workgroup_size = LARGEST_WORKGROUP};
-  fn->code.linkage.binding = is_kernel ? BINDING_EXTERNAL : BINDING_INTERNAL;
+  fn->code.linkage.binding = BINDING_EXTERNAL;
   memcpy(fn->classes, module->classes, sizeof fn->classes);
   fn->num_classes = target->registers ? target->registers->lane_class + 1 : 0;
-  if (is_kernel)
-    LIST_PUSH(&module->arena, module->kernels, fn);
-  else
-    LIST_PUSH(&module->arena, module->functions, fn);
-  if (is_kernel && target->descriptor_suffix)
-    reserve_descriptor_symbol(module, fn->code.info.name);
-  unsigned num_ops = NUM_IR_OPS + (target->ops ? target->ops->count(module) : 0);
-  fn->op_traits = NEW_ARRAY(&fn->arena, uint16_t, num_ops);
-  LIST_PUSH(&fn->arena, fn->values, (ValueInfo){0});
   return fn;
+}
+
+/* Only once the module lists the function, so that it frees this memory in any case. */
+static void start_tables(Function *fn) {
+  const TargetOps *ops = fn->module->target->ops;
+  fn->op_traits = NEW_ARRAY(&fn->arena, uint16_t, NUM_IR_OPS + (ops ? ops->count(fn->module) : 0));
+  LIST_PUSH(&fn->arena, fn->values, (ValueInfo){0});
+}
+
+Function *gt_add_kernel(Module *module, const char *name) {
+  Function *fn = new_function(module, gt_define_symbol(module, name, SYMBOL_RESERVED)->name);
+  fn->is_kernel = true;
+  LIST_PUSH(&module->arena, module->kernels, fn);
+  if (module->target->descriptor_suffix)
+    reserve_descriptor_symbol(module, fn->code.info.name);
+  start_tables(fn);
+  return fn;
+}
+
+Function *gt_add_body(Module *module, uint32_t global) {
+  Global *function = global < module->globals.count ? global_at(module, global) : NULL;
+  if (!function || !function->data.is_function)
+    gt_fail(&module->trap, GPUTD_ERROR_INVALID, "global %u is not a function", global + 1);
+  if (function->body || function->data.is_declaration)
+    gt_fail(&module->trap, GPUTD_ERROR_INVALID, "function '%.200s' is %s", function->data.name,
+            function->body ? "defined twice" : "declared, so it can have no body");
+  Function *fn = function->body = new_function(module, function->data.name);
+  fn->global = global;
+  fn->code.is_function = true;
+  LIST_PUSH(&module->arena, module->functions, fn);
+  start_tables(fn);
+  return fn;
+}
+
+void gt_start_building(Function *fn) {
+  fn->builder = NEW(&fn->arena, Emitter);
+  *fn->builder = (Emitter){.fn = fn, .scratch = &fn->arena, .block = gt_add_block(fn)};
 }
 
 gputd_kernel *gputd_add_kernel(gputd_module *module, const char *name) {
   GUARD_MODULE(module, NULL);
-  Function *fn = gt_add_function(module, name, true);
-  fn->builder = NEW(&fn->arena, Emitter);
-  *fn->builder = (Emitter){.fn = fn, .scratch = &fn->arena, .block = gt_add_block(fn)};
+  Function *fn = gt_add_kernel(module, name);
+  gt_start_building(fn);
   return fn;
 }
 
@@ -50,7 +75,7 @@ _Static_assert((int)FLUSH_ALL == GPUTD_FLUSH_ALL && (int)FLUSH_INPUTS == GPUTD_F
 /* An option that is one member of a Function. */
 typedef struct Option {
   Property member;
-  enum { ANY_NUMBER = 1, WORKGROUP_SIZE, FLUSH_MODE, TRUTH, NEGATED_TRUTH } kind;
+  enum { ANY_NUMBER = 1, WORKGROUP_SIZE, FLUSH_MODE, INLINING, TRUTH, NEGATED_TRUTH } kind;
 } Option;
 
 #define OPTION(name, member, kind)                                                                 \
@@ -72,6 +97,8 @@ static const Option options[] = {
     OPTION(MIN_WAVES, min_waves, ANY_NUMBER),
     OPTION(MAX_WAVES, max_waves, ANY_NUMBER),
     OPTION(SERVICES, services, ANY_NUMBER),
+    OPTION(ID, kernel_id, ANY_NUMBER),
+    OPTION(INLINING, inlining, INLINING),
     OPTION(MAX_VGPRS, max_regs[LANE], ANY_NUMBER),
     OPTION(MAX_SGPRS, max_regs[WAVE], ANY_NUMBER)};
 
@@ -81,6 +108,8 @@ static void set_member(Function *fn, const Option *option, uint32_t value) {
             "a workgroup size of %u is not from 1 to %d", value, LARGEST_WORKGROUP);
   else if (option->kind == FLUSH_MODE)
     require(fn, value <= GPUTD_FLUSH_RESULTS, "%u is not a way to flush denormals", value);
+  else if (option->kind == INLINING)
+    require(fn, value <= GPUTD_INLINE_ALWAYS, "%u is not a gputd_inlining", value);
   else if (option->kind != ANY_NUMBER)
     value = option->kind == TRUTH ? value != 0 : value == 0;
   gt_write_property(fn, &option->member, value);
@@ -91,6 +120,7 @@ static void set_option(Function *fn, gputd_kernel_option option, uint32_t value)
     fn->code.info.opencl_version[0] = (uint8_t)(value / 100);
     fn->code.info.opencl_version[1] = (uint8_t)(value / 10 % 10);
   } else if (option == GPUTD_KERNEL_LINKAGE) {
+    require(fn, fn->is_kernel, "a function gets its linkage from gputd_add_function");
     require(fn, !(value & (GPUTD_GLOBAL_WRITABLE | GPUTD_GLOBAL_COMMON | GPUTD_GLOBAL_DECLARED)),
             "a kernel cannot be writable, common or declared");
     gt_set_linkage(fn->module, &fn->code.linkage, value);
@@ -110,6 +140,7 @@ void gputd_kernel_set_option(gputd_kernel *kernel, gputd_kernel_option option, u
 
 void gputd_place_kernel(gputd_kernel *kernel, const char *section, const char *comdat) {
   GUARD_KERNEL(kernel, );
+  require(kernel, kernel->is_kernel, "a function is placed by gputd_place_global");
   kernel->code.linkage.section = keep_string(kernel->module, section);
   kernel->code.linkage.comdat = keep_string(kernel->module, comdat);
   gt_check_placement(kernel->module, kernel->code.info.name, kernel->code.linkage);
@@ -130,6 +161,7 @@ void gputd_describe_kernel(gputd_kernel *kernel, const char *key, const char *te
 
 uint32_t gt_add_argument(Function *fn, KernelArg arg, uint32_t alignment) {
   KernelInfo *info = &fn->code.info;
+  require(fn, fn->is_kernel, "only a kernel has arguments; a function has parameters");
   require(fn, is_alignment(alignment), "an argument's alignment of %u is no power of two",
           alignment);
   arg.offset = (uint32_t)align_up(info->explicit_arg_bytes, alignment);
@@ -203,6 +235,6 @@ uint32_t gt_add_variable(Function *fn, gputd_space space, uint64_t size, uint32_
   if (size > INT32_MAX)
     gt_fail_in(fn, GPUTD_ERROR_LIMIT, "a variable of %llu bytes is too large",
                (unsigned long long)size);
-  LIST_PUSH(&fn->arena, fn->variables, (Variable){(uint32_t)size, alignment, space});
+  LIST_PUSH(&fn->arena, fn->variables, (Variable){(uint32_t)size, alignment, space, 0});
   return fn->variables.count - 1;
 }

@@ -44,7 +44,9 @@ static bool has_both(unsigned flags, unsigned pair) {
 void gt_set_linkage(Module *module, Linkage *linkage, unsigned flags) {
   const unsigned known = GPUTD_GLOBAL_WRITABLE | GPUTD_GLOBAL_EXPORTED | GPUTD_GLOBAL_HIDDEN |
                          GPUTD_GLOBAL_PREEMPTIBLE | GPUTD_GLOBAL_WEAK | GPUTD_GLOBAL_COMMON |
-                         GPUTD_GLOBAL_DECLARED;
+                         GPUTD_GLOBAL_DECLARED | GPUTD_GLOBAL_DISCARDABLE;
+  if (flags & GPUTD_GLOBAL_DISCARDABLE)
+    flags |= GPUTD_GLOBAL_WEAK;
   if ((flags & ~known) || has_both(flags, GPUTD_GLOBAL_HIDDEN | GPUTD_GLOBAL_PREEMPTIBLE) ||
       has_both(flags, GPUTD_GLOBAL_WEAK | GPUTD_GLOBAL_COMMON))
     gt_fail(&module->trap, GPUTD_ERROR_INVALID,
@@ -82,7 +84,8 @@ static const char *fault_of(const Module *module, const McGlobal *global) {
     return "is common, so it must be writable";
   if (global->is_declaration && (global->size || global->linkage.binding == BINDING_INTERNAL))
     return "is declared, so it must be exported and have size 0";
-  if (!module->target->has_linker && (global->is_declaration || global->is_alias))
+  if (!module->target->has_linker && !global->is_function &&
+      (global->is_declaration || global->is_alias))
     return "is declared or an alias, and this target has no linker";
   if (!global->is_alias)
     return NULL;
@@ -93,22 +96,43 @@ static const char *fault_of(const Module *module, const McGlobal *global) {
   return NULL;
 }
 
-static void check_global(Module *module, const McGlobal *global) {
-  const char *fault = fault_of(module, global);
-  if (fault)
-    gt_fail(&module->trap, GPUTD_ERROR_INVALID, "global '%.200s' %s", global->name, fault);
-  gt_check_placement(module, global->name, global->linkage);
+static const char *kind_fault(const Module *module, const Global *global) {
+  const McGlobal *data = &global->data;
+  if (global->is_local && (data->bytes || data->linkage.binding != BINDING_INTERNAL ||
+                           data->linkage.section || data->is_alias || data->is_function))
+    return "is in local memory, so it can have no bytes, linkage or section";
+  if (data->is_function && (data->writable || data->size || data->is_alias))
+    return "is a function, so it has no size, and cannot be writable or an alias";
+  if (global->is_discardable && !data->is_function)
+    return "is discardable, which only a function can be";
+  if (data->is_alias && data->aliasee < module->globals.count &&
+      (global_at(module, data->aliasee)->is_local))
+    return "is an alias of local memory";
+  return NULL;
 }
 
-uint32_t gt_add_global(Module *module, const char *name, const McGlobal *data) {
+static void check_global(Module *module, const Global *global) {
+  const char *fault = kind_fault(module, global);
+  fault = fault ? fault : fault_of(module, &global->data);
+  if (fault)
+    gt_fail(&module->trap, GPUTD_ERROR_INVALID, "global '%.200s' %s", global->data.name, fault);
+  gt_check_placement(module, global->data.name, global->data.linkage);
+}
+
+uint32_t gt_add_global(Module *module, const char *name, Global global) {
   Symbol *symbol = gt_define_symbol(module, name, SYMBOL_GLOBAL);
+  McGlobal *data = &global.data;
   symbol->global = module->globals.count;
-  Global global = {.data = *data, .symbol = (uint32_t)(symbol - module->symbols.items)};
-  global.data.name = symbol->name;
-  check_global(module, &global.data);
+  global.symbol = (uint32_t)(symbol - module->symbols.items);
+  data->name = symbol->name;
+  data->is_omitted |= global.is_local;
+  check_global(module, &global);
+  module->has_shared_globals |= data->is_function || global.is_local;
   if (module->globals.count) {
     const Global *last = &LIST_LAST(module->globals);
-    global.offset = align_up(last->offset + last->data.size, MAX(data->align, 4));
+    global.offset = last->offset + (last->is_local ? 0 : last->data.size);
+    if (!global.is_local && !data->is_function)
+      global.offset = align_up(global.offset, MAX(data->align, 4));
   }
   if (data->bytes)
     global.data.bytes = gt_arena_string(&module->arena, data->bytes, data->size);
@@ -116,19 +140,21 @@ uint32_t gt_add_global(Module *module, const char *name, const McGlobal *data) {
   return module->globals.count - 1;
 }
 
-static gputd_global add_flagged_global(Module *module, const char *name, McGlobal data,
-                                       unsigned flags) {
-  data.writable = flags & GPUTD_GLOBAL_WRITABLE;
-  data.is_declaration = flags & GPUTD_GLOBAL_DECLARED;
-  gt_set_linkage(module, &data.linkage, flags);
-  return gt_add_global(module, name, &data) + 1;
+gputd_global gt_add_flagged_global(Module *module, const char *name, Global global,
+                                   unsigned flags) {
+  global.data.writable = flags & GPUTD_GLOBAL_WRITABLE;
+  global.data.is_declaration = flags & GPUTD_GLOBAL_DECLARED;
+  global.is_discardable = flags & GPUTD_GLOBAL_DISCARDABLE;
+  global.is_local = flags & GPUTD_GLOBAL_LOCAL;
+  gt_set_linkage(module, &global.data.linkage, flags & ~(unsigned)GPUTD_GLOBAL_LOCAL);
+  return gt_add_global(module, name, global) + 1;
 }
 
 gputd_global gputd_add_global(gputd_module *module, const char *name, const void *bytes,
                               size_t size, uint32_t alignment, unsigned flags) {
   GUARD_MODULE(module, 0);
-  return add_flagged_global(module, name,
-                            (McGlobal){.bytes = bytes, .size = size, .align = alignment}, flags);
+  McGlobal data = {.bytes = bytes, .size = size, .align = alignment};
+  return gt_add_flagged_global(module, name, (Global){.data = data}, flags);
 }
 
 gputd_global gputd_add_alias(gputd_module *module, const char *name, gputd_global aliasee,
@@ -136,7 +162,7 @@ gputd_global gputd_add_alias(gputd_module *module, const char *name, gputd_globa
   GUARD_MODULE(module, 0);
   McGlobal data = {
       .size = size, .align = 1, .is_alias = true, .aliasee = aliasee - 1, .aliasee_offset = offset};
-  return add_flagged_global(module, name, data, flags);
+  return gt_add_flagged_global(module, name, (Global){.data = data}, flags);
 }
 
 void gputd_place_global(gputd_module *module, gputd_global global, const char *section,
@@ -147,14 +173,17 @@ void gputd_place_global(gputd_module *module, gputd_global global, const char *s
   McGlobal *data = &module->globals.items[global - 1].data;
   data->linkage.section = keep_string(module, section);
   data->linkage.comdat = keep_string(module, comdat);
-  check_global(module, data);
+  check_global(module, global_at(module, global - 1));
 }
 
 void gt_add_pointer(Module *module, uint32_t global, McPointer pointer) {
   if (global >= module->globals.count || pointer.global >= module->globals.count)
     gt_fail(&module->trap, GPUTD_ERROR_INVALID, "a pointer names an unknown global");
   Global *holder = &module->globals.items[global];
-  if (!has_contents(&holder->data))
+  if (global_at(module, pointer.global)->is_local)
+    gt_fail(&module->trap, GPUTD_ERROR_INVALID, "'%s' cannot start with an address in local memory",
+            holder->data.name);
+  if (!has_contents(&holder->data) || holder->is_local)
     gt_fail(&module->trap, GPUTD_ERROR_INVALID, "'%s' has no contents to hold a pointer",
             holder->data.name);
   uint64_t start = holder->pointers.count ? LIST_LAST(holder->pointers).offset + 8 : 0;

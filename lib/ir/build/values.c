@@ -86,29 +86,41 @@ static Value build_input(Function *fn, Op op, unsigned bits, uint32_t which) {
 gputd_value gputd_build_builtin(gputd_kernel *kernel, gputd_builtin builtin) {
   GUARD_KERNEL(kernel, 0);
   require(kernel, gt_builtin_info(builtin).bits, "%d is not a builtin", (int)builtin);
+  require(kernel, kernel->is_kernel || builtin != GPUTD_BUILTIN_ARGUMENTS,
+          "only a kernel has arguments; a function has parameters");
+  if (gt_builtin_info(builtin).needs_calls && !kernel->module->target->calls)
+    gt_fail_in(kernel, GPUTD_ERROR_UNSUPPORTED, "%s has no queue, dispatch ID or kernel ID",
+               kernel->st->name);
   return build_input(kernel, OP_BUILTIN, gt_builtin_info(builtin).bits, builtin);
 }
 
 gputd_value gputd_build_global_address(gputd_kernel *kernel, gputd_global global) {
   GUARD_KERNEL(kernel, 0);
   require(kernel, global - 1 < kernel->module->globals.count, "%u is not a global", global);
-  return build_input(kernel, OP_GLOBAL, 64, global - 1);
+  unsigned bits = global_at(kernel->module, global - 1)->is_local ? 32 : 64;
+  return build_input(kernel, OP_GLOBAL, bits, global - 1);
+}
+
+void gt_append_to_entry(Function *fn, Inst *inst) {
+  append_inst(fn, 0, inst);
+  InstList *insts = &block_at(fn, 0)->insts;
+  Inst *before = insts->count > 1 ? insts->items[insts->count - 2] : NULL;
+  if (before && (has_trait(before->op, ENDS_BLOCK) || before->op == OP_RETURN)) {
+    LIST_LAST(*insts) = before;
+    insts->items[insts->count - 2] = inst;
+  }
 }
 
 gputd_value gputd_add_memory(gputd_kernel *kernel, gputd_space space, uint64_t size,
                              uint32_t alignment) {
   GUARD_KERNEL(kernel, 0);
+  require(kernel, kernel->is_kernel || space != GPUTD_SPACE_LOCAL,
+          "a function's local memory must be a global, with GPUTD_GLOBAL_LOCAL");
   Value index = constant(kernel, 32, gt_add_variable(kernel, space, size, alignment));
-  /* It goes to the entry block, ahead of any branch there, so that it is valid everywhere. */
   Inst *inst = new_inst(kernel, OP_VARIABLE, 1, 1);
   defs_of(inst)->value = new_value(kernel, 32, UNCLASSIFIED);
   uses_of(inst)->value = index;
-  append_inst(kernel, 0, inst);
-  InstList *insts = &block_at(kernel, 0)->insts;
-  if (insts->count > 1 && has_trait(insts->items[insts->count - 2]->op, ENDS_BLOCK)) {
-    LIST_LAST(*insts) = insts->items[insts->count - 2];
-    insts->items[insts->count - 2] = inst;
-  }
+  gt_append_to_entry(kernel, inst);
   return result_of(inst);
 }
 

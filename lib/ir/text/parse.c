@@ -1,6 +1,7 @@
 /* Reads what print.c writes. It checks only that everything named exists; the verifier does the
  * rest, once the pipeline knows which form the text is in. */
 #include "ir/build/building.h"
+#include "ir/calls.h"
 #include "ir/intrinsics.h"
 #include "ir/text/lexer.h"
 #include "ir/text/syntax.h"
@@ -249,6 +250,40 @@ static unsigned read_operands(IrParser *p, bool are_defs) {
   return p->operands.count - before;
 }
 
+/* Types of functions */
+
+static uint8_t read_width(Lexer *l) {
+  if (!token_is(read_letters(l), "i"))
+    gt_syntax_error(l, "expected a type such as i32");
+  return (uint8_t)gt_read_at_most(l, 64);
+}
+
+static Parameter read_parameter(Lexer *l) {
+  if (!gt_accept_word(l, "copy")) {
+    Passing passing = gt_accept_word(l, "scalar") ? PASSED_IN_SCALARS : PASSED_IN_VECTORS;
+    return (Parameter){.bits = read_width(l), .passing = (uint8_t)passing};
+  }
+  Parameter copy = {.bits = 32, .passing = PASSED_AS_COPY, .size = gt_read_at_most(l, INT32_MAX)};
+  copy.alignment = gt_accept_word(l, "align") ? gt_read_at_most(l, INT32_MAX) : 1;
+  return copy;
+}
+
+static gputd_function_type read_function_type(IrParser *p) {
+  Lexer *l = &p->lexer;
+  Arena *arena = &p->module->arena;
+  FunctionType type = {.is_in_use = true};
+  gt_expect(l, '(');
+  while (!gt_accept(l, ')')) {
+    if (type.parameters.count)
+      gt_expect(l, ',');
+    LIST_PUSH(arena, type.parameters, read_parameter(l));
+  }
+  for (bool more = gt_accept_word(l, "gives"); more; more = gt_accept(l, ','))
+    LIST_PUSH(arena, type.result_bits, read_width(l));
+  read_properties(p, &type, gt_type_properties);
+  return gt_add_function_type(p->module, type);
+}
+
 /* Lines of a function */
 
 static bool accept_location(IrParser *p, Inst *inst) {
@@ -279,6 +314,8 @@ static void read_instruction(IrParser *p) {
   inst->num_uses = (uint16_t)num_uses;
   for (uint32_t i = 0; i < p->operands.count; i++)
     inst->operands[i] = p->operands.items[i];
+  if (op == OP_CALL && gt_peek(&p->lexer) == '(')
+    inst->type = read_function_type(p);
   while (accept_property(p, inst, gt_payload_properties(p->module, inst)) ||
          accept_property(p, inst, gt_inst_properties) || accept_location(p, inst) ||
          (p->version == 1 && accept_property(p, &p->old, gt_old_payload_properties)))
@@ -321,7 +358,26 @@ static void read_reservation(IrParser *p) {
   read_properties(p, &variable, gt_variable_properties);
   if (!p->fn->is_kernel && variable.space == GPUTD_SPACE_LOCAL)
     gt_syntax_error(&p->lexer, "only a kernel can reserve local memory");
+  if (variable.place && variable.space != GPUTD_SPACE_LOCAL)
+    gt_syntax_error(&p->lexer, "only local memory can have a place");
   gt_add_variable(p->fn, variable.space, variable.size, variable.alignment);
+  LIST_LAST(p->fn->variables).place = variable.place;
+}
+
+/* The function that has this name, if it is declared by now; else NULL. */
+static const Global *find_function(Module *module, uint32_t symbol) {
+  const Symbol *found = &module->symbols.items[symbol];
+  const Global *global = found->kind == SYMBOL_GLOBAL ? global_at(module, found->global) : NULL;
+  return global && global->data.is_function ? global : NULL;
+}
+
+static void read_callee(IrParser *p) {
+  Operand name;
+  read_symbol(p, &name, 0);
+  const Global *callee = find_function(p->module, symbol_index(name.value));
+  if (!callee)
+    gt_syntax_error(&p->lexer, "a callee must be a function that is declared above");
+  LIST_PUSH(&p->module->arena, p->fn->callees, index_of_global(p->module, callee));
 }
 
 /* Functions */
@@ -365,18 +421,33 @@ static void resolve_function(Function *fn) {
   gt_find_preds(fn);
 }
 
+/* A function that is not yet declared is internal. */
+static Function *add_body(IrParser *p, const char *name) {
+  Module *module = p->module;
+  gputd_function_type type = read_function_type(p);
+  const Global *declared = find_function(module, gt_intern_symbol(module, name));
+  if (!declared) {
+    Global function = {.data = {.align = 1, .is_function = true}, .type = type};
+    return gt_add_body(module, gt_add_global(module, name, function));
+  }
+  if (!gt_are_same_type(type_at(module, type), type_at(module, declared->type)))
+    gt_syntax_error(&p->lexer, "this function is declared with another type");
+  return gt_add_body(module, index_of_global(module, declared));
+}
+
 static void read_function(IrParser *p, bool is_kernel) {
   Lexer *l = &p->lexer;
   const char *name = gt_read_string(l, &p->module->scratch);
-  p->fn = gt_add_function(p->module, name, is_kernel);
+  p->fn = is_kernel ? gt_add_kernel(p->module, name) : add_body(p, name);
   p->fn->form = FORM_TEXT;
-  if (is_kernel)
-    read_properties(p, p->fn, gt_kernel_properties);
+  read_properties(p, p->fn, gt_kernel_properties);
   for (next_line(p, "'end'"); !gt_accept_word(l, "end"); next_line(p, "'end'")) {
     if (gt_accept_word(l, "block"))
       read_block(p);
     else if (gt_accept_word(l, "argument"))
       read_argument(p);
+    else if (gt_accept_word(l, "callee"))
+      read_callee(p);
     else if (gt_accept_word(l, "reserve"))
       read_reservation(p);
     else
@@ -387,16 +458,18 @@ static void read_function(IrParser *p, bool is_kernel) {
 
 /* Modules */
 
-static void read_global(IrParser *p) {
+static void read_global(IrParser *p, bool is_function) {
   Arena *scratch = &p->module->scratch;
   const char *name = gt_read_string(&p->lexer, scratch);
-  McGlobal data = {0};
-  read_properties(p, &data, gt_global_properties);
+  Global global = {.data = {.is_function = is_function, .align = is_function}};
+  if (is_function)
+    global.type = read_function_type(p);
+  read_properties(p, &global, gt_global_properties);
   if (gt_accept_word(&p->lexer, "bytes")) {
     gt_expect(&p->lexer, '=');
-    data.bytes = gt_read_bytes(&p->lexer, scratch, data.size);
+    global.data.bytes = gt_read_bytes(&p->lexer, scratch, global.data.size);
   }
-  gt_add_global(p->module, name, &data);
+  gt_add_global(p->module, name, global);
 }
 
 static void read_pointer(IrParser *p) {
@@ -447,6 +520,32 @@ static void check_wave_size(const Function *fn, unsigned lanes) {
                    lanes, fn->st->wave_size, fn->st->name);
 }
 
+/* A call may come before its function, so it gets that one's type last. */
+static void resolve_calls(Function *fn) {
+  FOR_EACH_BLOCK (block, fn) {
+    FOR_EACH_INST (inst, block->insts) {
+      fn->grows_stack |= inst->op == OP_GROW_STACK;
+      if (inst->op != OP_CALL || !inst->num_uses || !is_symbol(use_of(inst, 0)))
+        continue;
+      const Global *callee = find_function(fn->module, symbol_index(use_of(inst, 0)));
+      require(fn, callee, "'%.200s' is not a function",
+              symbol_of(fn->module, use_of(inst, 0))->name);
+      inst->type = callee->type;
+    }
+  }
+}
+
+static void resolve_module(Module *module, unsigned lanes) {
+  FOR_EACH_IN (const Symbol, symbol, module->symbols.items, module->symbols.count)
+    if (symbol->kind == SYMBOL_UNDEFINED)
+      gt_fail(&module->trap, GPUTD_ERROR_INVALID, "'@%.200s' is never defined", symbol->name);
+  FOR_EACH_BODY (fn, module) {
+    resolve_calls(fn);
+    if (lanes && lanes != module->st->wave_size)
+      check_wave_size(fn, lanes);
+  }
+}
+
 void gt_parse_module(Module *module, const char *text, size_t size) {
   Text lines = gt_plain_lines(&module->scratch, text, size);
   IrParser p = {.lexer = {lines.data, lines.data + lines.length, 1, &module->trap},
@@ -460,20 +559,16 @@ void gt_parse_module(Module *module, const char *text, size_t size) {
     else if (gt_accept_word(l, "function"))
       read_function(&p, false);
     else if (gt_accept_word(l, "data"))
-      read_global(&p);
+      read_global(&p, false);
+    else if (gt_accept_word(l, "declare"))
+      read_global(&p, true);
     else if (gt_accept_word(l, "pointer"))
       read_pointer(&p);
     else if (gt_accept_word(l, "code_object"))
       gt_set_code_object_version(module, gt_read_at_most(l, UINT32_MAX));
     else
-      gt_syntax_error(l, "expected 'kernel', 'function', 'data' or 'pointer'");
+      gt_syntax_error(l, "expected 'kernel', 'function', 'declare', 'data' or 'pointer'");
   }
-  for (uint32_t i = 0; i < module->symbols.count; i++) {
-    const Symbol *symbol = &module->symbols.items[i];
-    if (symbol->kind == SYMBOL_UNDEFINED)
-      gt_fail(&module->trap, GPUTD_ERROR_INVALID, "'@%.200s' is never defined", symbol->name);
-    if (symbol->function && lanes && lanes != module->st->wave_size)
-      check_wave_size(symbol->function, lanes);
-  }
+  resolve_module(module, lanes);
   gt_arena_reset(&module->scratch);
 }

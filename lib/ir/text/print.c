@@ -133,6 +133,27 @@ static void print_location(Text *out, const Location *location) {
   gt_text_format(out, ":%u:%u", location->line, location->column);
 }
 
+static void print_parameter(Text *out, Parameter parameter) {
+  if (parameter.passing == PASSED_AS_COPY)
+    gt_text_format(out, "copy %u align %u", parameter.size, parameter.alignment);
+  else
+    gt_text_format(out, "%si%u", parameter.passing == PASSED_IN_SCALARS ? "scalar " : "",
+                   parameter.bits);
+}
+
+static void print_type(Text *out, const Module *module, gputd_function_type index) {
+  const FunctionType *type = type_at(module, index);
+  gt_text_string(out, " (");
+  for (uint32_t i = 0; i < type->parameters.count; i++) {
+    gt_text_string(out, i ? ", " : "");
+    print_parameter(out, type->parameters.items[i]);
+  }
+  gt_text_string(out, ")");
+  for (uint32_t i = 0; i < type->result_bits.count; i++)
+    gt_text_format(out, "%s i%u", i ? "," : " gives", type->result_bits.items[i]);
+  print_properties(out, module, type, gt_type_properties);
+}
+
 static void print_instruction(Text *out, const Function *fn, const Inst *inst) {
   gt_text_string(out, "  ");
   FOR_EACH_DEF (def, inst) {
@@ -144,6 +165,8 @@ static void print_instruction(Text *out, const Function *fn, const Inst *inst) {
     gt_text_string(out, use == uses_of(inst) ? " " : ", ");
     print_operand(out, fn, *use, false);
   }
+  if (inst->op == OP_CALL && !is_symbol(use_of(inst, 0)))
+    print_type(out, fn->module, inst->type);
   print_properties(out, fn->module, inst, gt_payload_properties(fn->module, inst));
   print_properties(out, fn->module, inst, gt_inst_properties);
   if (inst->location)
@@ -166,9 +189,15 @@ static void print_record(Text *out, const Function *fn, const char *lead, const 
 void gt_print_function(Text *out, const Function *fn) {
   gt_text_string(out, fn->is_kernel ? "\nkernel " : "\nfunction ");
   print_string(out, fn->code.info.name);
-  if (fn->is_kernel)
-    print_properties(out, fn->module, fn, gt_kernel_properties);
+  if (!fn->is_kernel)
+    print_type(out, fn->module, global_at(fn->module, fn->global)->type);
+  print_properties(out, fn->module, fn, gt_kernel_properties);
   gt_text_string(out, "\n");
+  for (uint32_t i = 0; fn->last_pass && i < fn->callees.count; i++) {
+    gt_text_string(out, "callee ");
+    print_symbol(out, fn->module, gt_global_reference(fn, fn->callees.items[i], 0));
+    gt_text_string(out, "\n");
+  }
   FOR_EACH_IN (const KernelArg, arg, fn->args.items, fn->args.count)
     print_record(out, fn, "argument", arg, gt_argument_properties);
   FOR_EACH_IN (const Variable, variable, fn->variables.items, fn->variables.count)
@@ -187,10 +216,13 @@ void gt_print_function(Text *out, const Function *fn) {
 
 /* Modules */
 
-static void print_global(Text *out, const Module *module, const McGlobal *global) {
-  gt_text_string(out, "data ");
+static void print_global(Text *out, const Module *module, const Global *record) {
+  const McGlobal *global = &record->data;
+  gt_text_string(out, global->is_function ? "declare " : "data ");
   print_string(out, global->name);
-  print_properties(out, module, global, gt_global_properties);
+  if (global->is_function)
+    print_type(out, module, record->type);
+  print_properties(out, module, record, gt_global_properties);
   if (global->bytes && global->size) {
     gt_text_string(out, " bytes=");
     for (uint64_t i = 0; i < global->size; i++)
@@ -210,7 +242,7 @@ void gt_print_module(Text *out, const Module *module) {
   if (module->code_object_version != NEWEST_CODE_OBJECT)
     gt_text_format(out, "code_object %u\n", module->code_object_version);
   for (uint32_t i = 0; i < module->globals.count; i++)
-    print_global(out, module, &module->globals.items[i].data);
+    print_global(out, module, global_at(module, i));
   for (uint32_t i = 0; i < module->globals.count; i++) {
     const McGlobal *global = &module->globals.items[i].data;
     FOR_EACH_IN (const McPointer, pointer, global->pointers, global->num_pointers)

@@ -62,7 +62,17 @@ const Property gt_kernel_properties[] = {
     NUMBER(Function, "lane_slots", lane_slots, 8192),
     NUMBER(Function, "sgpr_spills", code.info.sgpr_spills, UINT32_MAX),
     NUMBER(Function, "vgpr_spills", code.info.vgpr_spills, UINT32_MAX),
+    NUMBER(Function, "id", kernel_id, UINT32_MAX),
+    CHOICE(Function, "never_inline", inlining, GPUTD_INLINE_NEVER),
+    CHOICE(Function, "always_inline", inlining, GPUTD_INLINE_ALWAYS),
+    FLAG(Function, "grows_stack", grows_stack, 1),
+    FLAG(Function, "moves_stack", moves_stack, 1),
+    FLAG(Function, "indirect_calls", has_indirect_calls, 1),
+    NUMBER(Function, "builtins", builtins, UINT16_MAX),
+    NUMBER(Function, "outgoing_bytes", outgoing_bytes, LARGEST_SIZE),
     {0}};
+
+const Property gt_type_properties[] = {NUMBER(FunctionType, "omits", omitted, UINT16_MAX), {0}};
 
 const Property gt_argument_properties[] = {
     {"kind", MEMBER(KernelArg, kind), PROPERTY_WORD, ARG_HIDDEN_BLOCK_COUNT_X, gt_arg_kind_names},
@@ -82,19 +92,24 @@ const Property gt_argument_properties[] = {
 const Property gt_variable_properties[] = {WORD(Variable, "space", space, gt_space_names),
                                            NUMBER(Variable, "size", size, UINT32_MAX),
                                            NUMBER(Variable, "align", alignment, UINT32_MAX),
+                                           NUMBER(Variable, "place", place, LARGEST_SIZE),
                                            {0}};
 
 const Property gt_global_properties[] = {
-    NUMBER(McGlobal, "size", size, INT32_MAX),
-    NUMBER(McGlobal, "align", align, UINT32_MAX),
-    FLAG(McGlobal, "writable", writable, 1),
-    CHOICE(McGlobal, "exported", linkage.binding, BINDING_EXTERNAL),
-    CHOICE(McGlobal, "common", linkage.binding, BINDING_COMMON),
-    LINKAGE(McGlobal, linkage),
-    FLAG(McGlobal, "declared", is_declaration, 1),
-    FLAG(McGlobal, "alias", is_alias, 1),
-    NUMBER(McGlobal, "aliasee", aliasee, UINT32_MAX),
-    NUMBER(McGlobal, "offset", aliasee_offset, INT32_MAX),
+    NUMBER(Global, "size", data.size, INT32_MAX),
+    NUMBER(Global, "align", data.align, UINT32_MAX),
+    FLAG(Global, "writable", data.writable, 1),
+    CHOICE(Global, "exported", data.linkage.binding, BINDING_EXTERNAL),
+    CHOICE(Global, "common", data.linkage.binding, BINDING_COMMON),
+    LINKAGE(Global, data.linkage),
+    FLAG(Global, "declared", data.is_declaration, 1),
+    FLAG(Global, "alias", data.is_alias, 1),
+    NUMBER(Global, "aliasee", data.aliasee, UINT32_MAX),
+    NUMBER(Global, "offset", data.aliasee_offset, INT32_MAX),
+    FLAG(Global, "local", is_local, 1),
+    FLAG(Global, "discardable", is_discardable, 1),
+    FLAG(Global, "address_taken", is_address_taken, 1),
+    FLAG(Global, "omitted", data.is_omitted, 1),
     {0}};
 
 const Property gt_inst_properties[] = {{"offset", MEMBER(Inst, offset), PROPERTY_SIGNED, 0, NULL},
@@ -114,6 +129,7 @@ const Property gt_inst_properties[] = {{"offset", MEMBER(Inst, offset), PROPERTY
                                        FLAG(Inst, "invariant", flags, GPUTD_INVARIANT),
                                        FLAG(Inst, "nontemporal", flags, GPUTD_NONTEMPORAL),
                                        FLAG(Inst, "starts_pair", flags, ISSUES_WITH_NEXT),
+                                       FLAG(Inst, "tail", flags, IS_TAIL_CALL),
                                        {0}};
 
 const Property *gt_payload_properties(const Module *module, const Inst *inst) {
@@ -125,8 +141,13 @@ const Property *gt_payload_properties(const Module *module, const Inst *inst) {
   static const Property slot[] = {NUMBER(Inst, "slot", slot.first, LARGEST_SIZE),
                                   NUMBER(Inst, "contents", slot.contents, UINT32_MAX),
                                   {0}};
+  static const Property passed[] = {NUMBER(Inst, "scalars", passed.scalars, UINT32_MAX),
+                                    NUMBER(Inst, "vectors", passed.vectors, UINT32_MAX),
+                                    {0}};
   static const Property none[] = {{0}};
   switch (inst->op) {
+  case OP_ABI_CALL:
+    return passed;
   case OP_ATOMIC:
     return atomic;
   case OP_FENCE:

@@ -5,8 +5,8 @@
 
 #include "ir/ir.h"
 
-extern const Property gt_kernel_properties[], gt_argument_properties[], gt_variable_properties[],
-    gt_global_properties[], gt_inst_properties[];
+extern const Property gt_type_properties[], gt_kernel_properties[], gt_argument_properties[],
+    gt_variable_properties[], gt_global_properties[], gt_inst_properties[];
 /* Of the payload that an operation has. */
 const Property *gt_payload_properties(const Module *module, const Inst *inst);
 

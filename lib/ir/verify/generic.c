@@ -4,23 +4,41 @@
 
 static const char WRONG_OPERANDS[] = "it has the wrong number or width of operands";
 
-static bool is_call_of_function(const Function *fn, const Inst *inst) {
-  const Function *callee = inst->num_uses && is_symbol(use_of(inst, 0))
-                               ? symbol_of(fn->module, use_of(inst, 0))->function
-                               : NULL;
-  return callee && !callee->is_kernel;
+static unsigned builtin_bits(const Function *fn, uint64_t builtin) {
+  BuiltinInfo info = gt_builtin_info(builtin);
+  bool is_missing = (info.needs_calls && !fn->module->target->calls) ||
+                    (builtin == GPUTD_BUILTIN_ARGUMENTS && !fn->is_kernel);
+  return is_missing ? 0 : info.bits;
+}
+
+static unsigned global_bits(const Function *fn, uint64_t which) {
+  if (which >= fn->module->globals.count)
+    return 0;
+  const Global *global = global_at(fn->module, (uint32_t)which);
+  if (global->is_local)
+    return fn->last_pass || fn->form > FORM_GENERIC ? 0 : 32;
+  return global->data.is_omitted ? 0 : 64;
+}
+
+/* 0 if there is no such input. */
+static unsigned input_bits(const Function *fn, unsigned op, uint64_t which) {
+  switch (op) {
+  case OP_BUILTIN:
+    return builtin_bits(fn, which);
+  case OP_GLOBAL:
+    return global_bits(fn, which);
+  case OP_VARIABLE:
+    return which < fn->variables.count ? 32 : 0;
+  default:
+    return gt_function_input_bits(fn, op, which);
+  }
 }
 
 static const char *input_fault(const Function *fn, const Inst *inst) {
   uint64_t which = is_constant(use_of(inst, 0)) ? constant_value(fn, use_of(inst, 0)) : UINT64_MAX;
-  unsigned bits = gt_builtin_info(which).bits;
-  if (inst->op == OP_GLOBAL)
-    bits = which < fn->module->globals.count ? 64 : 0;
-  else if (inst->op == OP_VARIABLE)
-    bits = which < fn->variables.count ? 32 : 0;
-  else if (inst->op == OP_PARAMETER)
-    bits = !fn->is_kernel && which < MAX_OPERANDS ? bits_of(fn, result_of(inst)) : 0;
-  return bits == bits_of(fn, result_of(inst)) ? NULL : "there is no such input of this width";
+  return input_bits(fn, inst->op, which) == bits_of(fn, result_of(inst))
+             ? NULL
+             : "there is no such input of this width";
 }
 
 static const char *width_fault(const Function *fn, const Inst *inst) {
@@ -91,8 +109,6 @@ static bool has_special_shape(const Function *fn, const Inst *inst) {
   case OP_SWITCH:
     return !inst->num_defs && inst->num_uses > 1 && has_one_width(fn, inst) &&
            fn->form == FORM_GENERIC;
-  case OP_RETURN:
-    return !inst->num_defs && !fn->is_kernel;
   default:
     return has_counts(inst, 0, 0);
   }
@@ -113,10 +129,8 @@ const char *gt_generic_fault(const Function *fn, const Inst *inst) {
     return pure_fault(fn, inst);
   if (has_trait(inst->op, HAS_ADDRESS))
     return access_fault(fn, inst);
-  if (inst->op == OP_CALL)
-    return !is_call_of_function(fn, inst)              ? "it calls no function"
-           : fn->last_pass || fn->form != FORM_GENERIC ? "it belongs before the pass 'inline'"
-                                                       : NULL;
+  if (has_trait(inst->op, CONCERNS_CALLS))
+    return gt_call_fault(fn, inst);
   if (inst->op == OP_INTRINSIC)
     return gt_intrinsic_fault(fn, inst);
   if (inst->op == OP_FENCE && !(inst->fence && inst->scope))

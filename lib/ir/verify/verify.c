@@ -73,7 +73,7 @@ static void check_edges(const Verifier *v, const Block *block) {
     return;
   check(v, v->block || (!block->preds[WAVE].count && !block->preds[LANE].count),
         "it has a predecessor");
-  if (!fn->is_kernel)
+  if (!fn->is_kernel && !is_machine)
     check(v, !num_succs == (last && last->op == OP_RETURN), "it needs a successor or a return");
   if (last && inst_has(fn, last, ENDS_BLOCK))
     check(v, num_succs == (last->op == OP_SWITCH ? last->num_uses : 2),

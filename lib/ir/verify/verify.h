@@ -27,6 +27,10 @@ bool gt_is_per_lane(const Function *fn, const Operand *operand);
 
 /* Each returns what is wrong with one instruction by itself, or NULL. */
 const char *gt_generic_fault(const Function *fn, const Inst *inst);
+/* For the operations that have CONCERNS_CALLS. */
+const char *gt_call_fault(const Function *fn, const Inst *inst);
+/* The width of a parameter, an input register or the frame's address; 0 if it has no such thing. */
+unsigned gt_function_input_bits(const Function *fn, unsigned op, uint64_t which);
 const char *gt_machine_fault(const Function *fn, const Inst *inst);
 
 #endif

@@ -15,6 +15,7 @@
 #include "isa/amdgcn/encoding/encode.h"
 #include "isa/amdgcn/hazards/hazards.h"
 #include "target/subtarget.h"
+#include "td/amdgcn/convention.h"
 
 #include <assert.h>
 
@@ -148,6 +149,16 @@ static const McFixup *move_fixups(const Relaxation *r) {
   return fixups;
 }
 
+/* A function may overwrite only the stripes that its caller does not expect to be kept. */
+static uint16_t free_pair(const McKernel *code) {
+  unsigned reg = (unsigned)align_up(code->info.sgprs, 2);
+  if (!code->is_function)
+    return (uint16_t)reg;
+  reg = MAX(reg, FIRST_KEPT_SGPR);
+  bool is_kept = (reg - FIRST_KEPT_SGPR) / STRIPE_REGS % 2 == 0;
+  return (uint16_t)(is_kept ? align_up(reg + 1, STRIPE_REGS) : reg);
+}
+
 bool gt_mc_relax_branches(Arena *arena, const gputd_subtarget *st, McKernel *kernel) {
   _Static_assert(MIN_INSTS_FOR_LONG_BRANCH <= INT16_MAX / MAX_INST_DWORDS, "or one is missed");
   if (kernel->num_insts < MIN_INSTS_FOR_LONG_BRANCH && !gt_has_feature(st, FEATURE_OFFSET_3F_BUG))
@@ -156,7 +167,7 @@ bool gt_mc_relax_branches(Arena *arena, const gputd_subtarget *st, McKernel *ker
   Relaxation r = {.arena = arena,
                   .st = st,
                   .original = &original,
-                  .pair = (uint16_t)align_up(original.info.sgprs, 2),
+                  .pair = free_pair(&original),
                   .forms = NEW_ARRAY(arena, uint8_t, original.num_insts),
                   .moved = NEW_UNINITIALIZED(arena, uint32_t, (size_t)original.num_insts + 1)};
   for (uint32_t i = 0; i <= original.num_insts; i++)

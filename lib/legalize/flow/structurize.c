@@ -13,6 +13,7 @@
  * Many exits are pooled (exits.h). And a block that would lie too deep in ifs is postponed until
  * half of them have closed, which turns a long chain of early exits into a row of short ones.
  * Within those bounds, a structured graph comes out as it went in. */
+#include "ir/calls.h"
 #include "ir/structure.h"
 #include "legalize/flow/exits.h"
 #include "legalize/passes.h"
@@ -141,6 +142,16 @@ static bool has_one_exit(const Exits *exits) {
 
 /* The exits of one block */
 
+/* The exit to block 0 is the end, and its operands are a function's results. */
+static void add_end(Structurizer *s, const InstList *insts) {
+  const Inst *way_out = s->fn->is_kernel ? NULL : LIST_LAST(*insts);
+  uint32_t count = way_out ? way_out->num_uses : 0;
+  Value *results = NEW_UNINITIALIZED(s->scratch, Value, count);
+  for (uint32_t i = 0; i < count; i++)
+    results[i] = lookup(s, use_of(way_out, i));
+  LIST_PUSH(s->scratch, s->exits, (Exit){0, 1, boolean(true), count, results});
+}
+
 static void add_exit(Structurizer *s, uint32_t from, uint32_t target, Value predicate) {
   if (s->targets[target].exit_index) {
     Exit *twin = &s->exits.items[s->targets[target].exit_index - 1];
@@ -166,8 +177,10 @@ static void add_exits(Structurizer *s, uint32_t from) {
   const IndexList *succs = &block->succs[LANE];
   assert(!s->exits.pool.edges);
   s->exits.count = 0;
-  if (succs->count < 2) {
-    add_exit(s, from, succs->count ? succs->items[0] : 0, boolean(true));
+  if (!succs->count) {
+    add_end(s, &block->insts);
+  } else if (succs->count == 1) {
+    add_exit(s, from, succs->items[0], boolean(true));
   } else {
     Value condition = lookup(s, use_of(LIST_LAST(block->insts), 0));
     add_exit(s, from, succs->items[0], condition);
@@ -186,7 +199,7 @@ static void place_block(Structurizer *s, uint32_t old, const Value *phi_values) 
     s->phis_left += (uint64_t)PHIS_PER_OPERAND * inst->num_uses;
     if (inst->op == OP_PHI) {
       s->renamed[result_of(inst)] = phi_values[i];
-    } else if (!has_trait(inst->op, ENDS_BLOCK)) {
+    } else if (!has_trait(inst->op, ENDS_BLOCK) && inst->op != OP_RETURN) {
       FOR_EACH_USE (use, inst)
         use->value = lookup(s, use->value);
       FOR_EACH_DEF (def, inst)
@@ -481,8 +494,19 @@ static void walk(Structurizer *s) {
   assert(!s->exits.pool.edges && "every block is placed");
 }
 
+/* With no exit left, the function never gets here. */
+static void append_return(const Structurizer *s) {
+  Inst *inst = new_inst(s->fn, OP_RETURN, 0, gt_result_dwords(type_of_function(s->fn)));
+  assert(!s->exits.count || s->exits.items[0].num_operands == inst->num_uses);
+  for (unsigned i = 0; i < inst->num_uses; i++)
+    uses_of(inst)[i].value = s->exits.count ? s->exits.items[0].operands[i] : undefined(32);
+  append_inst(s->fn, s->e.block, inst);
+}
+
 void gt_structurize(Function *fn, Arena *scratch) {
   assert(fn->form == FORM_GENERIC);
+  if (!fn->is_kernel && has_typed_calls(fn))
+    gt_fail_in(fn, GPUTD_ERROR_INVALID, "a function needs the pass 'calls' first");
   gt_lower_switches(fn, scratch);
   Loops loops = gt_find_loops(fn, scratch);
   if (loops.irreducible)
@@ -499,6 +523,8 @@ void gt_structurize(Function *fn, Arena *scratch) {
   count_forward_edges(&s);
   memset(&fn->blocks, 0, sizeof fn->blocks);
   walk(&s);
+  if (!fn->is_kernel)
+    append_return(&s);
   gt_prepend_phis(fn, s.phis.items);
   assert(!s.loop && !s.depth && "every construct has closed");
   gt_find_scopes(fn);

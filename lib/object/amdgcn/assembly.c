@@ -100,8 +100,9 @@ static uint32_t *number_labels(Arena *arena, const McKernel *kernel) {
   return labels;
 }
 
-static void print_instructions(Text *out, const McProgram *program, uint32_t index) {
-  const McKernel *kernel = &program->kernels[index];
+/* `index` tells its labels from those of other code. */
+static void print_instructions(Text *out, const McProgram *program, const McKernel *kernel,
+                               uint32_t index) {
   const uint32_t *labels = number_labels(out->arena, kernel);
   Text operand = {.arena = out->arena};
   uint32_t next_fixup = 0;
@@ -142,19 +143,38 @@ static void print_summary(Text *out, const gputd_subtarget *st, const KernelInfo
                  info->scratch_bytes, info->lds_bytes, info->waves_per_simd);
 }
 
+static void print_code(Text *out, const ObjectLayout *layout, const McSymbol *placed,
+                       Linkage linkage, uint32_t index) {
+  const char *symbol = spell_symbol(out->arena, placed->name);
+  gt_text_string(out, "\n");
+  print_section(out, placed->section);
+  print_linkage(out, symbol, linkage);
+  print_label(out, symbol, "function", placed->align);
+  print_instructions(out, layout->program, placed->code, index);
+  gt_text_format(out, ".Lfunc_end%u:\n\t.size\t%s, .Lfunc_end%u-%s\n", index, symbol, index,
+                 symbol);
+}
+
+static void print_function(Text *out, const ObjectLayout *layout, uint32_t index) {
+  const McProgram *program = layout->program;
+  const McGlobal *global = &program->globals[index];
+  const KernelInfo *info = &global->code->info;
+  print_code(out, layout, &layout->symbols[global_symbol(layout, index)], global->linkage,
+             program->num_kernels + index);
+  gt_text_format(out,
+                 "; Function info:\n; codeLenInByte = %u\n; TotalNumSgprs: %u\n; NumVgprs: %u\n"
+                 "; ScratchSize: %u\n",
+                 global->code->code.bytes, gt_mc_total_sgprs(program->st, info), info->vgprs,
+                 info->scratch_bytes);
+}
+
 static void print_kernel(Text *out, const ObjectLayout *layout, uint32_t index) {
   const McProgram *program = layout->program;
   const McKernel *kernel = &program->kernels[index];
   require_plain(out, "kernel", kernel->info.name);
   const char *symbol = spell_symbol(out->arena, kernel->info.name);
   uint32_t code_bytes = kernel->code.bytes;
-  gt_text_string(out, "\n");
-  print_section(out, layout->symbols[code_symbol(index)].section);
-  print_linkage(out, symbol, kernel->linkage);
-  print_label(out, symbol, "function", KERNEL_CODE_ALIGN);
-  print_instructions(out, program, index);
-  gt_text_format(out, ".Lfunc_end%u:\n\t.size\t%s, .Lfunc_end%u-%s\n", index, symbol, index,
-                 symbol);
+  print_code(out, layout, &layout->symbols[code_symbol(index)], kernel->linkage, index);
   print_section(out, layout->symbols[descriptor_symbol(index)].section);
   gt_text_format(out, "\t.p2align\t6\n\t.amdhsa_kernel %s\n", symbol);
   gt_mc_print_descriptor(out, program->st, &kernel->info, code_bytes);
@@ -194,7 +214,7 @@ static void print_contents(Text *out, const McProgram *program, const McGlobal *
 static void print_global(Text *out, const ObjectLayout *layout, uint32_t index) {
   const McProgram *program = layout->program;
   const McGlobal *global = &program->globals[index];
-  const McSymbol *placed = &layout->symbols[global_symbol(program, index)];
+  const McSymbol *placed = &layout->symbols[global_symbol(layout, index)];
   const char *symbol = spell_symbol(out->arena, global->name);
   gt_text_string(out, "\n");
   if (placed->linkage.section)
@@ -208,14 +228,15 @@ static void print_global(Text *out, const ObjectLayout *layout, uint32_t index) 
     return;
   }
   if (global->is_alias) {
-    gt_text_format(out, "\t.type\t%s,@object\n\t.set\t%s, %s+%u\n", symbol, symbol,
+    gt_text_format(out, "\t.type\t%s,@%s\n\t.set\t%s, %s+%u\n", symbol,
+                   placed->kind == SECTION_CODE ? "function" : "object", symbol,
                    spell_symbol(out->arena, program->globals[global->aliasee].name),
                    global->aliasee_offset);
   } else {
     print_label(out, symbol, "object", placed->align);
     print_contents(out, program, global);
   }
-  gt_text_format(out, "\t.size\t%s, %" PRIu64 "\n", symbol, global->size);
+  gt_text_format(out, "\t.size\t%s, %" PRIu64 "\n", symbol, placed->size);
 }
 
 static void print_padding(Text *out, const ObjectLayout *layout) {
@@ -237,9 +258,13 @@ void gt_mc_write_assembly(Text *out, const McProgram *program) {
   gt_text_format(out, "\t.amdhsa_code_object_version %u\n", program->code_object_version);
   for (uint32_t i = 0; i < program->num_kernels; i++)
     print_kernel(out, &layout, i);
+  for (uint32_t i = 0; i < program->num_globals; i++)
+    if (program->globals[i].code)
+      print_function(out, &layout, i);
   print_padding(out, &layout);
   for (uint32_t i = 0; i < program->num_globals; i++)
-    print_global(out, &layout, i);
+    if (!program->globals[i].code && !program->globals[i].is_omitted)
+      print_global(out, &layout, i);
   gt_text_string(out, "\n\t.amdgpu_metadata\n---");
   gt_mc_write_metadata(out, program, METADATA_YAML);
   gt_text_string(out, "\n...\n\t.end_amdgpu_metadata\n");

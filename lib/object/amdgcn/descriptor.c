@@ -128,7 +128,8 @@ KernelDescriptor gt_mc_describe_kernel(const gputd_subtarget *st, const KernelIn
       [KD_WGP_MODE] = !gt_has_feature(st, FEATURE_CUMODE),
       [KD_MEMORY_ORDERED] = 1,
       [KD_FORWARD_PROGRESS] = 1,
-      [KD_ARCHITECTED_SCRATCH] = info->scratch_bytes > 0,
+      [KD_ARCHITECTED_SCRATCH] = info->scratch_bytes || info->has_dynamic_stack,
+      [KD_DYNAMIC_STACK] = info->has_dynamic_stack,
       [KD_WAVE32] = st->wave_size == 32,
   }};
   describe_registers(st, info, descriptor.field);

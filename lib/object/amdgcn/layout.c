@@ -102,7 +102,8 @@ static void describe_kernel(const Planner *p, uint32_t index) {
                      .linkage = kernel->linkage,
                      .kind = SECTION_CODE,
                      .size = kernel->code.bytes,
-                     .align = KERNEL_CODE_ALIGN};
+                     .align = KERNEL_CODE_ALIGN,
+                     .code = kernel};
   *descriptor = (McSymbol){.name = gt_concatenate(p->arena, code->name, DESCRIPTOR_SUFFIX),
                            .linkage = kernel->linkage,
                            .kind = SECTION_READ_ONLY,
@@ -118,6 +119,8 @@ static void describe_kernel(const Planner *p, uint32_t index) {
 
 /* A constant that holds addresses is written to by the loader. */
 static SectionKind kind_of_global(const McGlobal *global) {
+  if (global->is_function)
+    return SECTION_CODE;
   if (global->num_pointers)
     return SECTION_DATA;
   if (!global->writable)
@@ -125,14 +128,16 @@ static SectionKind kind_of_global(const McGlobal *global) {
   return global->bytes ? SECTION_DATA : SECTION_ZEROS;
 }
 
-static void describe_global(const Planner *p, uint32_t index) {
+static void describe_global(Planner *p, uint32_t index) {
   const McGlobal *global = &p->layout.program->globals[index];
-  McSymbol *symbol = &p->layout.symbols[global_symbol(p->layout.program, index)];
+  p->layout.symbol_of_global[index] = p->layout.num_symbols;
+  McSymbol *symbol = &p->layout.symbols[p->layout.num_symbols++];
   *symbol = (McSymbol){.name = global->name,
                        .linkage = global->linkage,
                        .kind = kind_of_global(global),
-                       .size = global->size,
-                       .align = MAX(global->align, 1)};
+                       .size = global->code ? global->code->code.bytes : global->size,
+                       .align = MAX(global->align, global->is_function ? 4 : 1),
+                       .code = global->code};
   symbol->linkage.visibility = visibility_of(global->linkage);
   if (p->is_linked && symbol->linkage.binding == BINDING_COMMON)
     symbol->linkage.binding = BINDING_EXTERNAL;
@@ -201,11 +206,12 @@ static void place_aliases(const ObjectLayout *layout) {
   const McProgram *program = layout->program;
   for (uint32_t i = 0; i < program->num_globals; i++) {
     const McGlobal *global = &program->globals[i];
-    if (!global->is_alias)
+    if (!global->is_alias || global->is_omitted)
       continue;
-    McSymbol *alias = &layout->symbols[global_symbol(program, i)];
-    const McSymbol *aliasee = &layout->symbols[global_symbol(program, global->aliasee)];
+    McSymbol *alias = &layout->symbols[global_symbol(layout, i)];
+    const McSymbol *aliasee = &layout->symbols[global_symbol(layout, global->aliasee)];
     alias->kind = aliasee->kind;
+    alias->size = aliasee->code ? aliasee->size : alias->size;
     alias->section = aliasee->section;
     alias->offset = aliasee->offset + global->aliasee_offset;
   }
@@ -222,43 +228,52 @@ static void refer(Planner *p, uint32_t from, uint64_t offset, RelocationType typ
             (McReference){holder->section, holder->offset + offset, type, to, addend});
 }
 
-static void list_kernel_references(Planner *p, uint32_t index) {
-  const McProgram *program = p->layout.program;
-  const McKernel *kernel = &program->kernels[index];
+static void list_code_references(Planner *p, uint32_t symbol) {
+  const ObjectLayout *layout = &p->layout;
+  const McProgram *program = layout->program;
+  const McKernel *kernel = layout->symbols[symbol].code;
   for (uint32_t i = 0; i < kernel->num_fixups; i++) {
     const McFixup *fixup = &kernel->fixups[i];
     uint64_t literal = 4 * ((uint64_t)kernel->code.starts[fixup->inst + 1] - 1);
     RelocationType type = fixup->high ? RELOC_REL32_HI : RELOC_REL32_LO;
     if (uses_got(&program->globals[fixup->global]))
       type = fixup->high ? RELOC_GOTPCREL32_HI : RELOC_GOTPCREL32_LO;
-    refer(p, code_symbol(index), literal, type, global_symbol(program, fixup->global),
-          fixup->addend);
+    refer(p, symbol, literal, type, global_symbol(layout, fixup->global), fixup->addend);
   }
+}
+
+static void list_kernel_references(Planner *p, uint32_t index) {
+  list_code_references(p, code_symbol(index));
   refer(p, descriptor_symbol(index), DESCRIPTOR_ENTRY_OFFSET, RELOC_REL64, code_symbol(index),
         DESCRIPTOR_ENTRY_OFFSET);
 }
 
 static void list_global_references(Planner *p, uint32_t index) {
-  const McProgram *program = p->layout.program;
-  const McGlobal *global = &program->globals[index];
+  const ObjectLayout *layout = &p->layout;
+  const McGlobal *global = &layout->program->globals[index];
+  if (global->code)
+    list_code_references(p, global_symbol(layout, index));
   for (uint32_t i = 0; i < global->num_pointers; i++) {
     const McPointer *pointer = &global->pointers[i];
-    refer(p, global_symbol(program, index), pointer->offset, RELOC_ABS64,
-          global_symbol(program, pointer->global), pointer->addend);
+    refer(p, global_symbol(layout, index), pointer->offset, RELOC_ABS64,
+          global_symbol(layout, pointer->global), pointer->addend);
   }
 }
 
 ObjectLayout gt_mc_lay_out_object(Arena *arena, const McProgram *program, bool is_linked) {
-  uint32_t num_symbols = global_symbol(program, program->num_globals);
-  Planner p = {arena,
-               is_linked,
-               {.program = program,
-                .symbols = NEW_UNINITIALIZED(arena, McSymbol, num_symbols),
-                .num_symbols = num_symbols}};
+  uint32_t num_symbols = code_symbol(program->num_kernels);
+  Planner p = {
+      arena,
+      is_linked,
+      {.program = program,
+       .symbols = NEW_UNINITIALIZED(arena, McSymbol, (size_t)num_symbols + program->num_globals),
+       .symbol_of_global = NEW_UNINITIALIZED(arena, uint32_t, program->num_globals),
+       .num_symbols = num_symbols}};
   for (uint32_t i = 0; i < program->num_kernels; i++)
     describe_kernel(&p, i);
   for (uint32_t i = 0; i < program->num_globals; i++)
-    describe_global(&p, i);
+    if (!program->globals[i].is_omitted)
+      describe_global(&p, i);
   fill_sections(&p);
   pad_code(&p.layout);
   place_aliases(&p.layout);

@@ -6,6 +6,8 @@
 #include "object/amdgcn/elf.h"
 #include "object/amdgcn/object.h"
 
+#include <assert.h>
+
 /* In the order of a loadable object's segments. */
 typedef enum {
   SECTION_READ_ONLY,
@@ -34,6 +36,7 @@ typedef struct McSymbol {
   McSection *section; /* NULL if it is declared, or common and not yet linked. */
   uint64_t offset, size;
   uint32_t align;
+  const McKernel *code; /* Of a kernel or a function that is defined. */
 } McSymbol;
 
 /* The bytes at `offset` in `section` are to refer to a symbol. */
@@ -47,7 +50,8 @@ typedef struct McReference {
 
 typedef struct ObjectLayout {
   const McProgram *program;
-  McSymbol *symbols;   /* Each kernel's code and descriptor, then the globals. */
+  McSymbol *symbols; /* Each kernel's code and descriptor, then the globals. */
+  uint32_t *symbol_of_global;
   McSection *sections; /* Those with no comdat, then comdat by comdat. */
   uint32_t num_symbols, num_sections;
   LIST(McReference) references;
@@ -61,8 +65,9 @@ static inline uint32_t descriptor_symbol(uint32_t kernel) {
   return 2 * kernel + 1;
 }
 
-static inline uint32_t global_symbol(const McProgram *program, uint32_t global) {
-  return 2 * program->num_kernels + global;
+static inline uint32_t global_symbol(const ObjectLayout *layout, uint32_t global) {
+  assert(!layout->program->globals[global].is_omitted);
+  return layout->symbol_of_global[global];
 }
 
 /* With `is_linked`, the layout is what a linker makes of the program alone: it has no comdats and

@@ -29,9 +29,9 @@ static void refuse_undefined(const ElfWriter *w) {
     const McSymbol *symbol = &w->layout.symbols[i];
     if (!symbol->section && symbol->linkage.binding != BINDING_WEAK)
       gt_fail(w->arena->trap, GPUTD_ERROR_INVALID,
-              "the variable '%.200s' is not defined in this module; write an object, and link it "
+              "the %s '%.200s' is not defined in this module; write an object, and link it "
               "with the definition",
-              symbol->name);
+              symbol->kind == SECTION_CODE ? "function" : "variable", symbol->name);
   }
 }
 

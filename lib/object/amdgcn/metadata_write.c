@@ -87,7 +87,7 @@ static void write_kernel(Document *document, const gputd_subtarget *st, const Ke
                      gt_concatenate(document->out->arena, info->name, DESCRIPTOR_SUFFIX));
   if (info->uniform_workgroups)
     gt_document_number(document, ".uniform_work_group_size", 1);
-  gt_document_bool(document, ".uses_dynamic_stack", false);
+  gt_document_bool(document, ".uses_dynamic_stack", info->has_dynamic_stack);
   write_optional_string(document, ".vec_type_hint", info->vec_type_hint);
   gt_document_number(document, ".vgpr_count", gt_mc_total_vgprs(st, info));
   gt_document_number(document, ".vgpr_spill_count", info->vgpr_spills);

@@ -117,20 +117,36 @@ static void fill_words(char *bytes, uint64_t size, uint32_t word) {
     memcpy(bytes + offset, &word, sizeof word);
 }
 
-/* A kernel is followed by filler up to the next one, or by the section's padding. */
-static void write_kernel(const ElfWriter *w, uint32_t index, uint32_t filler, CodePadding padding) {
+/* Filler lies between the pieces of code in a section, and padding after the last. `ends` has, for
+ * each section of the file, where its code so far ends. */
+static void write_code(const ElfWriter *w, const McSymbol *symbol, uint32_t filler,
+                       uint64_t *ends) {
+  assert(symbol->code->code.words && "it is encoded");
+  uint32_t section = symbol->section->index;
+  fill_words(elf_place(w, section, ends[section]), symbol->offset - ends[section], filler);
+  memcpy(elf_place(w, section, symbol->offset), symbol->code->code.words, symbol->size);
+  ends[section] = symbol->offset + symbol->size;
+}
+
+static void write_all_code(const ElfWriter *w) {
+  const ObjectLayout *layout = &w->layout;
+  uint32_t filler = gt_mc_filler_word(layout->program->st);
+  uint64_t *ends = NEW_ARRAY(w->arena, uint64_t, w->sections.count);
+  for (uint32_t i = 0; i < layout->num_symbols; i++)
+    if (layout->symbols[i].code)
+      write_code(w, &layout->symbols[i], filler, ends);
+  uint32_t padding = gt_mc_code_padding(layout->program->st).word;
+  for (uint32_t i = 0; i < layout->num_sections; i++) {
+    const McSection *section = &layout->sections[i];
+    uint64_t end = ends[section->index];
+    if (section->kind == SECTION_CODE)
+      fill_words(elf_place(w, section->index, end), section->size - end, padding);
+  }
+}
+
+static void write_descriptor(const ElfWriter *w, uint32_t index) {
   const McProgram *program = w->layout.program;
   const McKernel *kernel = &program->kernels[index];
-  const McSymbol *symbol = &w->layout.symbols[code_symbol(index)];
-  assert(kernel->code.words && "the kernel is encoded");
-  char *code = bytes_of(w, code_symbol(index));
-  memcpy(code, kernel->code.words, symbol->size);
-  uint64_t end = symbol->offset + symbol->size;
-  if (align_up(end, padding.align_bytes) + padding.bytes == symbol->section->size)
-    fill_words(code + symbol->size, symbol->section->size - end, padding.word);
-  else
-    fill_words(code + symbol->size, align_up(end, KERNEL_CODE_ALIGN) - end, filler);
-
   KernelDescriptor descriptor =
       gt_mc_describe_kernel(program->st, &kernel->info, kernel->code.bytes);
   gt_mc_encode_descriptor(&descriptor, (uint8_t *)bytes_of(w, descriptor_symbol(index)));
@@ -139,13 +155,12 @@ static void write_kernel(const ElfWriter *w, uint32_t index, uint32_t filler, Co
 /* What a reference will patch starts out as zeros. */
 static void write_program(const ElfWriter *w) {
   const McProgram *program = w->layout.program;
-  uint32_t filler = gt_mc_filler_word(program->st);
-  CodePadding padding = gt_mc_code_padding(program->st);
+  write_all_code(w);
   for (uint32_t i = 0; i < program->num_kernels; i++)
-    write_kernel(w, i, filler, padding);
+    write_descriptor(w, i);
   for (uint32_t i = 0; i < program->num_globals; i++)
     if (program->globals[i].bytes)
-      memcpy(bytes_of(w, global_symbol(program, i)), program->globals[i].bytes,
+      memcpy(bytes_of(w, global_symbol(&w->layout, i)), program->globals[i].bytes,
              program->globals[i].size);
   for (uint32_t i = 0; i < w->layout.references.count; i++) {
     const McReference *reference = &w->layout.references.items[i];

@@ -8,7 +8,7 @@ static bool is_agpr(Operand operand) {
 
 static Operand staging_vgpr(const Lowerer *l, unsigned index) {
   assert(index < STAGING_VGPRS);
-  return physical(l->spare[CLASS_VGPR] + lane_vgprs(l->fn) + index, 1);
+  return physical(l->first_staging + index, 1);
 }
 
 /* One dword, of which at least one end is an AGPR. */
@@ -110,54 +110,73 @@ void gt_lower_copy(Lowerer *l, const Inst *inst) {
 
 /* Spills */
 
-static void lower_scalar_spill(Lowerer *l, const Inst *inst) {
+void gt_put_lane_access(Lowerer *l, bool stores, unsigned sgpr, uint32_t slot) {
   unsigned lanes = l->fn->st->wave_size;
-  for (unsigned i = 0; i < inst->operands->dwords; i++) {
-    unsigned slot = inst->slot.first + i;
-    assert_from_passes(l->fn, slot < l->fn->lane_slots);
-    Operand scalar = physical(inst->operands->reg + i, 1), lane = immediate(l->fn, 1, slot % lanes);
-    Operand holder = physical(l->spare[CLASS_VGPR] + slot / lanes, 1);
-    if (inst->op == OP_SPILL)
-      PUT(l, AMD_v_writelane_b32, holder, scalar, lane, holder);
-    else
-      PUT(l, AMD_v_readlane_b32, scalar, holder, lane);
-  }
+  if (slot >= l->fn->lane_slots)
+    gt_fail_in(l->fn, GPUTD_ERROR_INTERNAL, "it has no lane for slot %u", slot);
+  Operand scalar = physical(sgpr, 1), lane = immediate(l->fn, 1, slot % lanes);
+  Operand holder = physical(l->holders.items[slot / lanes], 1);
+  if (stores)
+    PUT(l, AMD_v_writelane_b32, holder, scalar, lane, holder);
+  else
+    PUT(l, AMD_v_readlane_b32, scalar, holder, lane);
 }
 
-/* The scalar operand for a slot's address; leaves the rest of it in `offset`. */
-static Operand spill_base(Lowerer *l, unsigned opcode, int32_t *offset) {
-  enum { BASE_STEP = 2048 }; /* Every chip's offset field reaches this far. */
+/* A buffer's scalar offset is added after the lanes are interleaved. */
+static Operand scalar_offset(const Lowerer *l, int32_t bytes) {
+  Function *fn = l->fn;
+  return immediate(fn, 1, (uint64_t)bytes * (has_scratch_instructions(fn) ? 1 : fn->st->wave_size));
+}
+
+/* A kernel's frame starts at 0. The scalar operand for an address that is `distance` further. */
+static Operand kernel_base(Lowerer *l, int32_t distance) {
   const Function *fn = l->fn;
-  bool is_buffer = !has_scratch_instructions(fn);
-  int32_t base = gt_mc_offset_fits(fn->st, opcode, *offset) ? 0 : *offset / BASE_STEP * BASE_STEP;
-  *offset -= base;
-  if (!base && (is_buffer || has_absolute_scratch(fn->st)))
+  if (!distance && (!has_scratch_instructions(fn) || has_absolute_scratch(fn->st)))
     return (Operand){0};
-  /* A buffer's scalar offset is added after the lanes are interleaved. */
   Operand holder = physical(l->spare[CLASS_SGPR], 1);
-  if (l->spill_base != base)
-    gt_put_move(l, holder,
-                immediate(l->fn, 1, (uint64_t)base * (is_buffer ? fn->st->wave_size : 1)));
-  l->spill_base = base;
+  if (l->spill_base != distance)
+    gt_put_move(l, holder, scalar_offset(l, distance));
+  l->spill_base = distance;
   return holder;
 }
 
-static void put_slot_access(Lowerer *l, bool stores, Operand whole, uint32_t slot) {
+/* A function has no SGPR to spare, so for a far slot its base goes there and back. */
+static void move_base(Lowerer *l, Operand base, int32_t distance) {
+  if (!is_absent(base) && distance)
+    PUT(l, AMD_s_add_i32, base, base, scalar_offset(l, distance));
+}
+
+void gt_put_slot_access(Lowerer *l, bool stores, Operand vector, Operand base, uint32_t slot) {
+  enum { BASE_STEP = 2048 }; /* Every chip's offset field reaches this far. */
   MemoryPath path = gt_memory_path(l->fn, GPUTD_SPACE_PRIVATE);
-  for (unsigned done = 0, dwords; done < whole.dwords; done += dwords) {
-    dwords = MIN(whole.dwords - done, path == PATH_BUFFER ? 1 : 4);
+  for (unsigned done = 0, dwords; done < vector.dwords; done += dwords) {
+    dwords = MIN(vector.dwords - done, path == PATH_BUFFER ? 1 : 4);
     unsigned opcode = gt_access_opcode(path, stores, 4 * dwords), count = 1;
     int32_t offset = 4 * (int32_t)(slot + done);
-    Operand data = physical(whole.reg + done, dwords), uses[MAX_USES] = {0};
+    int32_t distance =
+        gt_mc_offset_fits(l->fn->st, opcode, offset) ? 0 : offset / BASE_STEP * BASE_STEP;
+    Operand data = physical(vector.reg + done, dwords), uses[MAX_USES] = {0};
     if (path == PATH_BUFFER)
       uses[count++] = physical(REG_SGPR0, SCRATCH_DESCRIPTOR_DWORDS);
-    uses[count++] = spill_base(l, opcode, &offset);
+    uses[count++] = is_absent(base) ? kernel_base(l, distance) : base;
     if (stores)
       uses[count++] = data;
+    move_base(l, base, distance);
     Inst *access = put(l, opcode, stores ? (Operand){0} : data, uses, count);
-    access->offset = offset;
+    access->offset = offset - distance;
     access->space = GPUTD_SPACE_PRIVATE;
+    move_base(l, base, -distance);
   }
+}
+
+static void put_spill_access(Lowerer *l, bool stores, Operand vector, uint32_t slot) {
+  gt_put_slot_access(l, stores, vector, l->fn->is_kernel ? (Operand){0} : frame_register(l->fn),
+                     slot);
+}
+
+static void lower_scalar_spill(Lowerer *l, const Inst *inst) {
+  for (unsigned i = 0; i < inst->operands->dwords; i++)
+    gt_put_lane_access(l, inst->op == OP_SPILL, inst->operands->reg + i, inst->slot.first + i);
 }
 
 static void lower_accumulator_spill(Lowerer *l, const Inst *inst) {
@@ -166,7 +185,7 @@ static void lower_accumulator_spill(Lowerer *l, const Inst *inst) {
     Operand agpr = physical(inst->operands->reg + i, 1), staged = staging_vgpr(l, 0);
     if (stores)
       gt_put_move(l, staged, agpr);
-    put_slot_access(l, stores, staged, inst->slot.first + i);
+    put_spill_access(l, stores, staged, inst->slot.first + i);
     if (!stores)
       gt_put_move(l, agpr, staged);
   }
@@ -178,7 +197,7 @@ void gt_lower_spill(Lowerer *l, const Inst *inst) {
   if (is_agpr(*inst->operands))
     lower_accumulator_spill(l, inst);
   else if (is_vector_reg(inst->operands->reg))
-    put_slot_access(l, inst->op == OP_SPILL, *inst->operands, inst->slot.first);
+    put_spill_access(l, inst->op == OP_SPILL, *inst->operands, inst->slot.first);
   else
     lower_scalar_spill(l, inst);
 }

@@ -23,6 +23,8 @@ static bool scc_already_holds(const Lowerer *l, unsigned opcode, Operand a, Oper
   const InstList *insts = &block_at(l->fn, l->block)->insts;
   for (uint32_t i = insts->count; i-- > 0 && i + LOOK_BACK >= insts->count;) {
     const Inst *inst = insts->items[i];
+    if (leaves_function(inst))
+      return false;
     if (is_machine_op(inst->op) && (inst_desc(inst)->flags & INST_WRITES_SCC))
       return computes_condition(l->fn, inst, opcode, a, b);
     FOR_EACH_DEF (def, inst)
@@ -249,6 +251,14 @@ static void lower_instruction(Lowerer *l, Inst *inst) {
   strip_operands(inst);
   switch (inst->op) {
   case OP_ENTRY:
+  case PSEUDO_RECEIVE:
+    return;
+  case PSEUDO_CALL:
+  case PSEUDO_TAIL_CALL:
+  case PSEUDO_RETURN:
+  case PSEUDO_READ_STACK:
+  case PSEUDO_GROW_STACK:
+    gt_lower_call(l, inst);
     return;
   case OP_COPY:
   case OP_COLLECT:
@@ -286,21 +296,6 @@ static void lower_instruction(Lowerer *l, Inst *inst) {
   }
 }
 
-static void find_spare_registers(Lowerer *l) {
-  const Function *fn = l->fn;
-  l->spare[CLASS_SGPR] = has_scratch_instructions(fn) ? REG_SGPR0 : SCRATCH_DESCRIPTOR_DWORDS;
-  l->spare[CLASS_VGPR] = REG_VGPR0;
-  FOR_EACH_BLOCK (block, fn) {
-    FOR_EACH_INST (inst, block->insts) {
-      FOR_EACH_DEF (def, inst) {
-        unsigned *spare = &l->spare[is_vector_reg(def->reg) ? CLASS_VGPR : CLASS_SGPR];
-        if (def->value && (def->reg < REG_VCC || (def->reg >= REG_VGPR0 && def->reg < REG_AGPR0)))
-          *spare = MAX(*spare, (unsigned)def->reg + def->dwords);
-      }
-    }
-  }
-}
-
 /* The size of scratch is final only once the spills have their slots. */
 static void check_scratch_size(const Function *fn) {
   uint32_t bytes = fn->code.info.scratch_bytes, limit = gt_max_scratch_bytes(fn->st);
@@ -326,27 +321,25 @@ static void drain_every_access(Function *fn, uint32_t block) {
 
 void gt_lower(Function *fn, Arena *scratch) {
   assert(fn->form == FORM_ALLOCATED);
-  check_scratch_size(fn);
   Lowerer l = {.fn = fn, .copy = NEW_UNINITIALIZED(scratch, ParallelCopy, 1)};
   memset(l.copy, 0, offsetof(ParallelCopy, targets));
   l.copy->num_targets = 0;
-  if (fn->lane_slots || fn->code.info.scratch_bytes || fn->num_classes > CLASS_AGPR ||
-      misreads_shift_in_last_vgpr(fn->st))
-    find_spare_registers(&l);
+  gt_plan_frame(&l, scratch);
+  check_scratch_size(fn);
   for (; l.block < fn->blocks.count; l.block++) {
     const IndexList *succs = &block_at(fn, l.block)->succs[WAVE];
     InstList insts = take_insts(fn, l.block);
     l.spill_base = -1;
     fn->location = 0;
     if (l.block == 0)
-      gt_put_prologue(&l);
+      (fn->is_kernel ? gt_put_kernel_prologue : gt_put_function_prologue)(&l);
     FOR_EACH_INST (inst, insts)
       lower_instruction(&l, inst);
     if (gt_has_feature(fn->st, FEATURE_PRECISE_MEMORY))
       drain_every_access(fn, l.block);
-    if (!succs->count)
+    if (!succs->count && fn->is_kernel)
       put(&l, AMD_s_endpgm, (Operand){0}, NULL, 0);
-    else if (succs->items[0] != l.block + 1)
+    else if (succs->count && succs->items[0] != l.block + 1)
       put_branch(&l, AMD_s_branch, 0);
   }
   gt_link_branches(fn);

@@ -5,12 +5,22 @@
 #include "backend/amdgcn/machine.h"
 #include "regalloc/copies.h"
 
+/* What a function keeps for its caller, and where. */
+typedef struct SavedRegisters {
+  IndexList scalars, vectors; /* In lanes, and in the frame. */
+  uint32_t first_lane_slot, first_slot;
+} SavedRegisters;
+
 typedef struct Lowerer {
   Function *fn;
   uint32_t block;
   ParallelCopy *copy;
   /* The first registers above those of the values. Only set where lowering needs them. */
   unsigned spare[CLASS_VGPR + 1];
+  IndexList holders; /* The VGPRs whose lanes hold SGPRs. */
+  unsigned first_staging;
+  SavedRegisters saved;
+  bool reaches_lds;
   int64_t spill_base; /* What the spare SGPR holds; negative if that is not known. */
 } Lowerer;
 
@@ -30,7 +40,16 @@ void gt_lower_spill(Lowerer *l, const Inst *inst);
 /* For s_trap, and for the 64-bit shifts of a chip that can misread their amount. */
 void gt_lower_trap(Lowerer *l, Inst *inst);
 void gt_lower_shift_64(Lowerer *l, Inst *inst);
-void gt_put_prologue(Lowerer *l);
+/* Moves a vector to or from a slot of the frame at `base`, which is absent in a kernel. */
+void gt_put_slot_access(Lowerer *l, bool stores, Operand vector, Operand base, uint32_t slot);
+void gt_put_lane_access(Lowerer *l, bool stores, unsigned sgpr, uint32_t slot);
+
+/* Chooses the registers that lowering needs beside those of the values, and ends the frame. */
+void gt_plan_frame(Lowerer *l, Arena *scratch);
+void gt_put_kernel_prologue(Lowerer *l);
+void gt_put_function_prologue(Lowerer *l);
+/* For the pseudo operations that call, return or touch the stack pointer. */
+void gt_lower_call(Lowerer *l, const Inst *inst);
 void gt_put_lds_bound(Lowerer *l);
 
 #endif

@@ -28,20 +28,12 @@ static void set_up_flat_scratch(Lowerer *l, unsigned init, Operand wave_offset) 
   }
 }
 
-static bool may_reach_lds(const Function *fn) {
-  for (uint32_t i = 0; i < fn->args.count; i++)
-    if (fn->args.items[i].kind == ARG_DYNAMIC_SHARED_POINTER)
-      return true;
-  return fn->code.info.lds_bytes || (fn->services & SERVICE_DYNAMIC_LOCAL);
-}
-
 void gt_put_lds_bound(Lowerer *l) {
-  Function *fn = l->fn;
-  if (m0_bounds_lds(fn->st) && may_reach_lds(fn))
-    PUT(l, AMD_s_mov_b32, physical(REG_M0, 1), immediate(fn, 1, UINT32_MAX));
+  if (m0_bounds_lds(l->fn->st) && l->reaches_lds)
+    PUT(l, AMD_s_mov_b32, physical(REG_M0, 1), immediate(l->fn, 1, UINT32_MAX));
 }
 
-void gt_put_prologue(Lowerer *l) {
+void gt_put_kernel_prologue(Lowerer *l) {
   Function *fn = l->fn;
   EntryLayout layout = gt_lay_out_inputs(fn);
   Operand wave_offset = physical(layout.reg[INPUT_SCRATCH_WAVE_OFFSET], 1);
@@ -51,5 +43,10 @@ void gt_put_prologue(Lowerer *l) {
   }
   if (layout.dwords[INPUT_SCRATCH_DESCRIPTOR])
     add_wave_offset(l, REG_SGPR0, REG_SGPR0, wave_offset);
+  if (fn->moves_stack)
+    gt_put_move(
+        l, physical(REG_STACK_POINTER, 1),
+        immediate(fn, 1,
+                  align_up(fn->code.info.scratch_bytes, STACK_ALIGNMENT) << stack_shift(fn)));
   gt_put_lds_bound(l);
 }

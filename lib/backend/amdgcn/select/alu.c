@@ -258,6 +258,11 @@ Operand gt_select_pure(Selector *s, const Inst *inst) {
     return gt_select_builtin(s, (gputd_builtin)constant_value(s->in, a));
   case OP_GLOBAL:
     return select_global_address(s, inst);
+  case OP_SCALAR_INPUT:
+  case OP_VECTOR_INPUT:
+    return gt_select_input(s, inst);
+  case OP_FRAME:
+    return gt_select_frame(s);
   case OP_LOW:
   case OP_HIGH:
     return gt_half(s, a, half_taken_by(inst->op));

@@ -2,8 +2,6 @@
 #include "backend/amdgcn/select/select.h"
 #include "target/properties.h"
 
-enum { LOCAL_ID_BITS = 10 }; /* Where all three share one register. */
-
 /* A bit for each axis. */
 enum { ALL_AXES = 7 };
 
@@ -12,7 +10,22 @@ static bool is_aperture(gputd_builtin builtin) {
 }
 
 static bool is_pointer(unsigned input) {
-  return input == INPUT_KERNARG_PTR || input == INPUT_DISPATCH_PTR || input == INPUT_QUEUE_PTR;
+  return input == INPUT_KERNARG_PTR || input == INPUT_DISPATCH_PTR || input == INPUT_QUEUE_PTR ||
+         input == INPUT_DISPATCH_ID;
+}
+
+/* The input that is a builtin of 64 bits, or NUM_INPUTS. */
+static KernelInput pointer_input(gputd_builtin builtin) {
+  switch (builtin) {
+  case GPUTD_BUILTIN_ARGUMENTS:
+    return INPUT_KERNARG_PTR;
+  case GPUTD_BUILTIN_DISPATCH_PACKET:
+    return INPUT_DISPATCH_PTR;
+  case GPUTD_BUILTIN_QUEUE:
+    return INPUT_QUEUE_PTR;
+  default:
+    return builtin == GPUTD_BUILTIN_DISPATCH_ID ? INPUT_DISPATCH_ID : NUM_INPUTS;
+  }
 }
 
 static bool has_aperture_registers(const Function *fn) {
@@ -28,9 +41,7 @@ static uint32_t input_for(Function *fn, gputd_builtin builtin) {
     fn->code.info.uses_hidden_args = true;
     return 1U << INPUT_KERNARG_PTR;
   }
-  if (builtin == GPUTD_BUILTIN_DISPATCH_PACKET)
-    return 1U << INPUT_DISPATCH_PTR;
-  return builtin == GPUTD_BUILTIN_ARGUMENTS ? 1U << INPUT_KERNARG_PTR : 0;
+  return pointer_input(builtin) == NUM_INPUTS ? 0 : 1U << pointer_input(builtin);
 }
 
 static uint32_t builtin_inputs(const Selector *s) {
@@ -52,10 +63,16 @@ static uint32_t trap_inputs(const Function *in) {
   return 0;
 }
 
-void gt_select_entry(Selector *s) {
+BuiltinSet gt_amdgcn_builtins_of(const Function *fn, const Inst *intrinsic) {
+  return gt_needs_queue(fn, intrinsic) ? BUILTIN_BIT(QUEUE) : 0;
+}
+
+static void select_kernel_entry(Selector *s) {
   Function *fn = s->fn;
   KernelInfo *info = &fn->code.info;
-  uint32_t inputs = builtin_inputs(s) | trap_inputs(s->in), local_ids = inputs >> INPUT_LOCAL_ID_X;
+  uint32_t inputs =
+      builtin_inputs(s) | trap_inputs(s->in) | (info->inputs & ALL_AXES << INPUT_GROUP_ID_X);
+  uint32_t local_ids = inputs >> INPUT_LOCAL_ID_X;
   info->local_id_dims = (uint8_t)MAX(bit_length(local_ids), 1);
   info->inputs = inputs & (uint32_t)low_mask(NUM_INPUTS);
 
@@ -75,6 +92,13 @@ void gt_select_entry(Selector *s) {
         s->fn, input < INPUT_LOCAL_ID_X ? CLASS_SGPR : CLASS_VGPR, is_pointer(input) ? 2 : 1);
   }
   append_inst(fn, 0, entry);
+}
+
+void gt_select_entry(Selector *s) {
+  if (s->fn->is_kernel)
+    select_kernel_entry(s);
+  else
+    gt_select_function_entry(s, trap_inputs(s->in));
 }
 
 static Operand select_local_id(Selector *s, unsigned axis) {
@@ -114,13 +138,15 @@ static Operand select_aperture(Selector *s, bool is_local) {
 
 Operand gt_select_builtin(Selector *s, gputd_builtin builtin) {
   BuiltinInfo info = gt_builtin_info(builtin);
+  if (!s->fn->is_kernel && !gt_is_builtin_everywhere(s->fn, builtin))
+    gt_fail_in(s->fn, GPUTD_ERROR_INVALID, "builtin %d needs the pass 'calls'", builtin);
   if (info.is_local_id)
     return select_local_id(s, info.axis);
   if (info.is_group_id)
     return select_group_id(s, info.axis);
   if (is_aperture(builtin))
     return select_aperture(s, builtin == GPUTD_BUILTIN_LOCAL_APERTURE);
-  if (builtin != GPUTD_BUILTIN_ARGUMENTS && builtin != GPUTD_BUILTIN_DISPATCH_PACKET)
+  if (pointer_input(builtin) == NUM_INPUTS)
     gt_fail_in(s->fn, GPUTD_ERROR_INVALID, "builtin %d needs the pass 'addresses'", builtin);
-  return s->inputs[builtin == GPUTD_BUILTIN_ARGUMENTS ? INPUT_KERNARG_PTR : INPUT_DISPATCH_PTR];
+  return s->inputs[pointer_input(builtin)];
 }

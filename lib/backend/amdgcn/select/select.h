@@ -14,7 +14,7 @@ typedef struct CachedValue {
   uint32_t scope_end; /* For what later blocks may share: the first generic one that may not. */
 } CachedValue;
 
-enum { NUM_CACHED = 64 };
+enum { NUM_CACHED = 64, NUM_RECEIVED = 32 };
 
 /* The keys. Each kind has a range of its own. */
 #define KEY_OF_COPY(rc) ((int64_t)(rc))
@@ -40,6 +40,7 @@ typedef struct Selector {
   Operand *saved_lanes; /* Of a divergent fork, or the preheader of a divergent loop. */
 
   Operand inputs[NUM_ENTRY_BITS];
+  Operand received[CLASS_VGPR + 1][NUM_RECEIVED]; /* A function's inputs, by their registers. */
   CachedValue cache[NUM_CACHED];
 } Selector;
 
@@ -154,6 +155,18 @@ bool gt_needs_queue(const Function *fn, const Inst *inst);
 
 void gt_select_entry(Selector *s);
 Operand gt_select_builtin(Selector *s, gputd_builtin builtin);
+
+/* Functions and the stack: calls.c */
+
+/* Decides which tail calls are jumps, and whether the stack pointer moves. */
+void gt_plan_stack(const Selector *s);
+void gt_select_function_entry(Selector *s, bool needs_queue);
+Operand gt_select_input(Selector *s, const Inst *inst);
+Operand gt_select_frame(Selector *s);
+/* For OP_STACK and OP_GROW_STACK. */
+void gt_select_stack(Selector *s, const Inst *inst);
+void gt_select_call(Selector *s, const Inst *generic);
+void gt_select_return(Selector *s, const Inst *generic);
 
 /* Control flow: flow.c */
 

@@ -126,7 +126,7 @@ void gt_ptx_print_globals(const Printer *p) {
   Progress *progress = NEW_ARRAY(&module->scratch, Progress, module->globals.count);
   IndexList open = {0};
   for (uint32_t i = 0; i < module->globals.count; i++) {
-    if (progress[i].state != UNSEEN)
+    if (progress[i].state != UNSEEN || global_at(module, i)->data.is_omitted)
       continue;
     gt_text_string(p->out, "\n");
     progress[i].state = OPEN;

@@ -1,5 +1,8 @@
-/* Calls: a function is inlined, and an intrinsic is found in the tables. */
+/* Calls. An intrinsic is found in the tables. A function is inlined here only where that keeps what
+ * is known of its pointers, or the target has no calls; the pass "inline" judges the rest. */
 #include "front/llvm/intrinsics/intrinsics.h"
+#include "opt/calls/cost.h"
+#include "target/subtarget.h"
 
 void gt_ll_refuse_call(Importer *im, const IntrinsicCall *call, const char *problem) {
   REFUSE(&im->fe, "the intrinsic '%s' %s", name_of(LLVMGetCalledValue(call->inst)), problem);
@@ -7,14 +10,18 @@ void gt_ll_refuse_call(Importer *im, const IntrinsicCall *call, const char *prob
 
 /* Intrinsics */
 
+static bool is_intrinsic(LLVMValueRef function) {
+  return strncmp(name_of(function), "llvm.", strlen("llvm.")) == 0;
+}
+
 static const Intrinsic *find_intrinsic(Importer *im, LLVMValueRef function) {
   static const Intrinsic *const tables[] = {gt_ll_arithmetic_intrinsics, gt_ll_amdgcn_intrinsics,
-                                            gt_ll_general_intrinsics, gt_ll_machine_intrinsics,
-                                            gt_ll_foreign_intrinsics};
+                                            gt_ll_general_intrinsics,    gt_ll_stack_intrinsics,
+                                            gt_ll_machine_intrinsics,    gt_ll_foreign_intrinsics};
   const Intrinsic *row = im->dialect == DIALECT_NVPTX ? gt_ll_find_libdevice(im, function) : NULL;
   if (row)
     return row;
-  if (strncmp(name_of(function), "llvm.", strlen("llvm.")) != 0)
+  if (!is_intrinsic(function))
     REFUSE(&im->fe, "it calls the undefined function '%s'", name_of(function));
   unsigned id = LLVMGetIntrinsicID(function);
   const char *name = id ? gt_ll_intrinsic_name(id) + strlen("llvm.") : "";
@@ -105,6 +112,71 @@ static const FrontValue *inline_call(Importer *im, LLVMValueRef call, LLVMValueR
   return gt_ll_import_body(im, function);
 }
 
+typedef enum { KEEPS_NOTHING, KEEPS_ALIASING, KEEPS_SPACE } Knowledge;
+
+/* What inlining would keep of the call's pointers. */
+static Knowledge knowledge_in(Importer *im, LLVMValueRef call) {
+  Knowledge most = KEEPS_NOTHING;
+  for (unsigned i = 0, count = LLVMGetNumArgOperands(call); i < count; i++) {
+    if (!has_provenance(type_of(im, LLVMGetOperand(call, i))))
+      continue;
+    const FrontValue *pointer = raw_operand(im, call, i);
+    if (pointer->provenance.space != pointer->type->space)
+      return KEEPS_SPACE;
+    if (pointer->provenance.alias_class > SHARED_ALIAS_CLASS || pointer->provenance.is_invariant)
+      most = KEEPS_ALIASING;
+  }
+  return most;
+}
+
+static bool can_inline(Importer *im, LLVMValueRef function) {
+  enum { DEEPEST_INLINING = 64 };
+  return !LLVMIsDeclaration(function) && !gt_ll_is_interposable(im, function) &&
+         !LLVMIsFunctionVarArg(LLVMGlobalGetValueType(function)) && im->depth < DEEPEST_INLINING &&
+         !gt_ll_function_info(im, function)->allocates && !gt_ll_is_being_built(im, function);
+}
+
+static bool is_cheap(Importer *im, LLVMValueRef function) {
+  const FunctionInfo *info = gt_ll_function_info(im, function);
+  uint64_t cost = info->num_uses > 1 ? info->size : 0;
+  if (!is_worth_inlining((InlineCandidate){info->size, info->num_uses}) ||
+      cost > im->inlining_budget)
+    return false;
+  im->inlining_budget -= cost;
+  return true;
+}
+
+static bool should_inline(Importer *im, LLVMValueRef call, LLVMValueRef function) {
+  if (!im->has_calls || is_kernel(function))
+    return true;
+  if (!can_inline(im, function))
+    return false;
+  Knowledge knowledge = knowledge_in(im, call);
+  bool has_flat = gt_has_feature(gputd_module_subtarget(im->fe.module), FEATURE_FLAT_ADDRESS_SPACE);
+  if (!is_defined_here(function) || (knowledge == KEEPS_SPACE && !has_flat))
+    return true;
+  if (knowledge == KEEPS_NOTHING ||
+      attribute_at(function, LLVMAttributeFunctionIndex, im->kinds.noinline))
+    return false;
+  return attribute_at(function, LLVMAttributeFunctionIndex, im->kinds.alwaysinline) ||
+         is_cheap(im, function);
+}
+
+static const FrontValue *call_function(Importer *im, LLVMValueRef call, LLVMValueRef function) {
+  if (should_inline(im, call, function) && !LLVMIsDeclaration(function))
+    return inline_call(im, call, function);
+  const FunctionInfo *info = gt_ll_want_function(im, function);
+  return gt_ll_build_call(im, call, info->layout, info->global);
+}
+
+static const FrontValue *call_address(Importer *im, LLVMValueRef call, LLVMValueRef callee) {
+  if (!im->has_calls && LLVMIsAFunction(callee))
+    REFUSE(&im->fe, "it calls '%s' as a function of another type", name_of(callee));
+  if (!im->has_calls)
+    REFUSE(&im->fe, "an indirect call is not supported on this target");
+  return gt_ll_build_call(im, call, gt_ll_lay_out_call(im, call), 0);
+}
+
 /* ROCm's device library passes values through assembly that has no instruction, only to keep LLVM
  * from moving a cross-lane operation. The builder never moves those. */
 static bool is_optimization_barrier(LLVMValueRef assembly) {
@@ -118,19 +190,18 @@ static bool is_optimization_barrier(LLVMValueRef assembly) {
 
 const FrontValue *gt_ll_import_call(Importer *im, LLVMValueRef call) {
   LLVMValueRef callee = LLVMGetCalledValue(call);
-  while (LLVMIsAGlobalAlias(callee))
+  while (LLVMIsAGlobalAlias(callee) && !gt_ll_is_interposable(im, callee))
     callee = LLVMAliasGetAliasee(callee);
   if (LLVMIsAInlineAsm(callee) && is_optimization_barrier(callee) &&
       LLVMTypeOf(call) == LLVMTypeOf(LLVMGetOperand(call, 0)))
     return raw_operand(im, call, 0);
-  if (!LLVMIsAFunction(callee))
-    REFUSE(&im->fe, "%s is not supported",
-           LLVMIsAInlineAsm(callee) ? "inline assembly" : "an indirect call");
-  if (LLVMGlobalGetValueType(callee) != LLVMGetCalledFunctionType(call))
-    REFUSE(&im->fe, "it calls '%s' as a function of another type", name_of(callee));
+  if (LLVMIsAInlineAsm(callee))
+    REFUSE(&im->fe, "inline assembly is not supported");
+  if (!LLVMIsAFunction(callee) || LLVMGlobalGetValueType(callee) != LLVMGetCalledFunctionType(call))
+    return call_address(im, call, callee);
   const Intrinsic *intrinsic = map_get(&im->known, callee);
-  if (!intrinsic && !LLVMIsDeclaration(callee))
-    return inline_call(im, call, callee);
+  if (!intrinsic && (!LLVMIsDeclaration(callee) || (im->has_calls && !is_intrinsic(callee))))
+    return call_function(im, call, callee);
   if (!intrinsic) {
     intrinsic = find_intrinsic(im, callee);
     map_put(&im->known, callee, intrinsic);

@@ -55,11 +55,10 @@ static const FrontValue *computed_constant(Importer *im, LLVMValueRef constant,
     return gt_ll_import_operation(im, constant, LLVMGetConstOpcode(constant));
   case LLVMGlobalVariableValueKind:
   case LLVMGlobalAliasValueKind:
-    return gt_ll_global_address(im, constant);
   case LLVMFunctionValueKind:
-    REFUSE(&im->fe,
-           "taking the address of function '%s', as for an indirect call, is not supported",
-           name_of(constant));
+    return gt_ll_global_address(im, constant);
+  case LLVMGlobalIFuncValueKind:
+    REFUSE(&im->fe, "the ifunc '%s' is not supported", name_of(constant));
   case LLVMBlockAddressValueKind:
     REFUSE(&im->fe, "blockaddress is not supported");
   default:

@@ -7,6 +7,8 @@ typedef struct SourceBlock {
   LLVMBasicBlockRef source;
   gputd_block first, last; /* Calls and expansions add blocks between. `last` is 0 until built. */
   unsigned unvisited;      /* Successors that the search for the order has yet to see. */
+  uint32_t position;       /* In post-order. */
+  bool may_repeat;
 } SourceBlock;
 
 /* The reachable blocks of a function, in post-order. All its calls in a kernel share this. */
@@ -19,10 +21,16 @@ static SourceBlock *block_of(const Importer *im, LLVMBasicBlockRef source) {
   return map_get(&im->values, source);
 }
 
+/* Nothing throws on a GPU, so an invoke is a call and a jump. */
+static unsigned count_successors(LLVMBasicBlockRef block) {
+  LLVMValueRef end = LLVMGetBasicBlockTerminator(block);
+  return LLVMIsAInvokeInst(end) ? 1 : LLVMGetNumSuccessors(end);
+}
+
 static SourceBlock *discover(Importer *im, LLVMBasicBlockRef source) {
   SourceBlock *block = NEW(&im->fe.arena, SourceBlock);
   block->source = source;
-  block->unvisited = LLVMGetNumSuccessors(LLVMGetBasicBlockTerminator(source));
+  block->unvisited = count_successors(source);
   map_put(&im->values, source, block);
   return block;
 }
@@ -33,6 +41,7 @@ static void find_order(Importer *im, FunctionBody *body, LLVMValueRef function) 
   while (path.count) {
     SourceBlock *block = LIST_LAST(path);
     if (!block->unvisited) {
+      block->position = body->blocks.count;
       LIST_PUSH(&im->fe.arena, body->blocks, block);
       path.count--;
       continue;
@@ -44,15 +53,38 @@ static void find_order(Importer *im, FunctionBody *body, LLVMValueRef function) 
   }
 }
 
+/* Any cycle through a block has an edge that leads up the post-order, across that block or from it.
+ */
+static void find_repeating_blocks(const Importer *im, const FunctionBody *body) {
+  uint32_t end = 0;
+  for (uint32_t i = 0; i < body->blocks.count; i++) {
+    SourceBlock *block = body->blocks.items[i];
+    LLVMValueRef jump = LLVMGetBasicBlockTerminator(block->source);
+    for (unsigned s = count_successors(block->source); s-- > 0;)
+      end = MAX(end, block_of(im, LLVMGetSuccessor(jump, s))->position + 1);
+    block->may_repeat = i < end;
+  }
+}
+
 static FunctionBody *body_of(Importer *im, LLVMValueRef function) {
   const char *key = (const char *)function + 1; /* Its own address is its key as an operand. */
   FunctionBody *body = map_get(&im->values, key);
   if (!body) {
     body = NEW(&im->fe.arena, FunctionBody);
     find_order(im, body, function);
+    if (gt_ll_function_info(im, function)->allocates)
+      find_repeating_blocks(im, body);
     map_put(&im->values, key, body);
   }
   return body;
+}
+
+bool gt_ll_is_being_built(Importer *im, LLVMValueRef function) {
+  return body_of(im, function)->is_being_built;
+}
+
+bool gt_ll_may_repeat(const Importer *im, LLVMValueRef inst) {
+  return block_of(im, LLVMGetInstructionParent(inst))->may_repeat;
 }
 
 bool gt_ll_is_imported(const Importer *im, LLVMValueRef inst) {
@@ -121,7 +153,13 @@ static void build_block(Importer *im, SourceBlock *block, const SourceBlock *ent
     REFUSE(&im->fe, "indirectbr is not supported");
   if (opcode == LLVMCallBr)
     REFUSE(&im->fe, "inline assembly, or any other callbr, is not supported");
-  if (opcode != LLVMRet && opcode != LLVMBr && opcode != LLVMSwitch && opcode != LLVMUnreachable)
+  if (opcode == LLVMInvoke) {
+    set_location(im, end);
+    const FrontValue *result = gt_ll_import_call(im, end);
+    if (result)
+      map_put(&im->values, end, result);
+  } else if (opcode != LLVMRet && opcode != LLVMBr && opcode != LLVMSwitch &&
+             opcode != LLVMUnreachable)
     REFUSE(&im->fe, "exception handling is not supported");
   block->last = gputd_current_block(im->fe.kernel);
   gt_fe_add_work(&im->fe, count);
@@ -183,6 +221,9 @@ static void end_block(Importer *im, const SourceBlock *block, ReturnSites *retur
   case LLVMBr:
     build_branch(im, inst);
     return;
+  case LLVMInvoke:
+    gputd_build_jump(im->fe.kernel, successor(im, inst, 0));
+    return;
   case LLVMSwitch:
     build_switch(im, inst);
     return;
@@ -223,7 +264,7 @@ static const FrontValue *join_returns(Frontend *fe, const ReturnSites *returns,
 const FrontValue *gt_ll_import_body(Importer *im, LLVMValueRef function) {
   FunctionBody *body = body_of(im, function);
   if (body->is_being_built)
-    REFUSE(&im->fe, "its call of '%s' is recursive, and recursion is not supported",
+    REFUSE(&im->fe, "its call of '%s' is recursive, and this target has no calls",
            name_of(function));
   LLVMValueRef caller = im->subject;
   im->subject = function;

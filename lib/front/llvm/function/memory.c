@@ -1,4 +1,4 @@
-/* load, store and alloca. */
+/* load and store. */
 #include "front/llvm/importer.h"
 
 /* Of a load or a store. */
@@ -23,23 +23,4 @@ const FrontValue *gt_ll_import_store(Importer *im, LLVMValueRef store) {
   MemoryRef ref = accessed_ref(im, store, 1);
   gt_fe_store(&im->fe, ref, value);
   return NULL;
-}
-
-const FrontValue *gt_ll_import_alloca(Importer *im, LLVMValueRef alloca) {
-  /* With no recursion, all calls of a function can share its variables. */
-  const FrontValue *earlier = map_get(&im->values, alloca);
-  if (earlier)
-    return earlier;
-  LLVMValueRef count = LLVMGetOperand(alloca, 0);
-  if (!LLVMIsAConstantInt(count) || LLVMGetPreviousBasicBlock(LLVMGetInstructionParent(alloca)))
-    REFUSE(&im->fe,
-           "a dynamic alloca, of variable size or outside the entry block, is not supported");
-  const FrontType *pointer = type_of(im, alloca);
-  bool is_generic = im->dialect == DIALECT_NVPTX && pointer->space == GPUTD_SPACE_FLAT;
-  if (pointer->space != GPUTD_SPACE_PRIVATE && !is_generic)
-    REFUSE(&im->fe, "an alloca must be in address space 5");
-  uint64_t size = import_type(im, LLVMGetAllocatedType(alloca))->size;
-  if (__builtin_mul_overflow(size, gt_ll_integer_words(count)[0], &size))
-    size = UINT64_MAX;
-  return gt_fe_private_variable(&im->fe, pointer, size, LLVMGetAlignment(alloca));
 }

@@ -7,6 +7,8 @@ const FrontValue *gt_ll_read_builtin(Importer *im, const IntrinsicCall *call) {
 }
 
 static const FrontValue *read_queue(Importer *im, const IntrinsicCall *call) {
+  if (im->has_calls)
+    return scalar_result(im, call, builtin(&im->fe, GPUTD_BUILTIN_QUEUE));
   unsigned offset = gt_mc_hidden_arg_offset(ARG_HIDDEN_QUEUE_PTR);
   MemoryRef ref = gt_fe_launch_ref(&im->fe, GPUTD_BUILTIN_HIDDEN_ARGUMENTS, offset);
   return gt_fe_load(&im->fe, ref, type_of(im, call->inst));
@@ -96,7 +98,6 @@ const Intrinsic gt_ll_amdgcn_intrinsics[] = {
     BUILTIN("workgroup.id.y", GROUP_ID_Y),
     BUILTIN("workgroup.id.z", GROUP_ID_Z),
     BUILTIN("implicitarg.ptr", HIDDEN_ARGUMENTS),
-    BUILTIN("kernarg.segment.ptr", ARGUMENTS),
     BUILTIN("dispatch.ptr", DISPATCH_PACKET),
     CUSTOM("amdgcn.s.barrier", gt_ll_barrier, 0),
     CUSTOM("amdgcn.wave.barrier", wave_barrier, 0),

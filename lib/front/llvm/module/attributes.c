@@ -231,6 +231,27 @@ void gt_ll_reserve_hidden_arguments(Importer *im) {
     gputd_build_builtin(im->fe.kernel, GPUTD_BUILTIN_HIDDEN_ARGUMENTS);
 }
 
+/* Functions */
+
+static gputd_inlining inlining_of(const Importer *im, LLVMValueRef function) {
+  if (attribute_at(function, LLVMAttributeFunctionIndex, im->kinds.noinline))
+    return GPUTD_INLINE_NEVER;
+  return attribute_at(function, LLVMAttributeFunctionIndex, im->kinds.alwaysinline)
+             ? GPUTD_INLINE_ALWAYS
+             : GPUTD_INLINE_IF_CHEAP;
+}
+
+/* Only a kernel has a launch. A function says what it was compiled to fit. */
+static void import_function_attributes(Importer *im) {
+  uint32_t range[2];
+  read_numbers(im, "amdgpu-flat-work-group-size", 2, 2, range);
+  set_option(im, GPUTD_KERNEL_MAX_WORKGROUP_SIZE, range[1]);
+  set_option(im, GPUTD_KERNEL_INLINING, inlining_of(im, im->subject));
+  set_register_limits(im);
+  set_float_modes(im);
+  im->placed_local_bytes = UINT32_MAX; /* Its kernels answer for that. */
+}
+
 void gt_ll_import_attributes(Importer *im) {
   LLVMValueRef kernel = im->subject;
   if (LLVMHasPrefixData(kernel) || LLVMHasPrologueData(kernel))
@@ -241,6 +262,12 @@ void gt_ll_import_attributes(Importer *im) {
   if (gt_ll_turns_off(kernel, FEATURE_UNALIGNED_ACCESS_MODE) &&
       !gputd_module_subtarget(im->fe.module)->has_unaligned_mode_off)
     REFUSE(&im->fe, "it has -unaligned-access-mode, which needs the same in -mattr");
+  if (!is_kernel(kernel)) {
+    import_function_attributes(im);
+    return;
+  }
+  set_option(im, GPUTD_KERNEL_ID,
+             node_number(global_node(im, kernel, "llvm.amdgcn.lds.kernel.id"), 0));
   gputd_kernel_set_option(im->fe.kernel, GPUTD_KERNEL_LINKAGE, gt_ll_linkage_flags(im, kernel));
   gputd_place_kernel(im->fe.kernel, section_of(kernel), gt_ll_comdat_of(im, kernel));
   set_workgroup_size(im);

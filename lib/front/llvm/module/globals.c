@@ -1,6 +1,5 @@
 /* Variables in global, constant and local memory. */
 #include "front/llvm/importer.h"
-#include "support/text.h"
 
 #include <llvm-c/Comdat.h>
 
@@ -48,8 +47,7 @@ static uint64_t constant_offset(Importer *im, LLVMValueRef gep) {
 
 /* An alias has a symbol of its own, since a linker may replace either it or its aliasee. */
 static bool is_alias_with_symbol(Importer *im, LLVMValueRef value) {
-  return LLVMIsAGlobalAlias(value) && !im->is_modelled && !is_alias_of_code(value) &&
-         is_in_memory(im, value);
+  return LLVMIsAGlobalAlias(value) && !im->is_modelled && is_in_memory(im, value);
 }
 
 /* Folds a constant to an optional global plus a number. `to_variable` looks through all aliases. */
@@ -74,11 +72,9 @@ static SymbolRef evaluate(Importer *im, LLVMValueRef value, bool to_variable) {
       break;
     value = source;
   }
-  if (LLVMIsAFunction(value))
-    REFUSE(&im->fe, "it holds the address of function '%s', and indirect calls are not supported",
-           name_of(value));
-  if ((LLVMIsAGlobalVariable(value) || LLVMIsAGlobalAlias(value)) && bits == 64 &&
-      is_in_memory(im, value))
+  if (LLVMIsAGlobalIFunc(value))
+    REFUSE(&im->fe, "the ifunc '%s' is not supported", name_of(value));
+  if (LLVMIsAGlobalValue(value) && bits == 64 && is_in_memory(im, value))
     sum.target = value;
   else if (LLVMIsAConstantInt(value) && bits <= 64)
     sum.addend += LLVMConstIntGetZExtValue(value);
@@ -136,15 +132,6 @@ static void write_constant(const Initializer *init, LLVMValueRef value, uint64_t
 
 /* Symbols */
 
-static const char *symbol_of(Importer *im, LLVMValueRef global) {
-  const char *name = gt_ll_symbol_name(im, global);
-  if (*name)
-    return name;
-  Text unnamed = {.arena = &im->module_arena};
-  gt_text_format(&unnamed, "__unnamed_%u", ++im->num_unnamed);
-  return unnamed.data;
-}
-
 static gputd_global remember(Importer *im, LLVMValueRef value, gputd_global global) {
   gputd_global *kept = NEW(&im->module_arena, gputd_global);
   *kept = global;
@@ -178,8 +165,8 @@ static void add_global(Importer *im, LLVMValueRef variable, SymbolRefs *referenc
   }
   unsigned flags = gt_ll_linkage_flags(im, variable) |
                    (LLVMIsGlobalConstant(variable) ? 0 : GPUTD_GLOBAL_WRITABLE);
-  gputd_global global = gputd_add_global(im->fe.module, symbol_of(im, variable), init.bytes, size,
-                                         alignment_of(im, variable), flags);
+  gputd_global global = gputd_add_global(im->fe.module, gt_ll_new_symbol(im, variable), init.bytes,
+                                         size, alignment_of(im, variable), flags);
   if (!(flags & GPUTD_GLOBAL_COMMON))
     gputd_place_global(
         im->fe.module, global,
@@ -191,6 +178,8 @@ static void add_global(Importer *im, LLVMValueRef variable, SymbolRefs *referenc
 
 /* Another module's variable gets a symbol when it is first needed. */
 static gputd_global global_of(Importer *im, LLVMValueRef global) {
+  if (LLVMIsAFunction(global))
+    return gt_ll_want_function(im, global)->global;
   const gputd_global *known = map_get(&im->known, global);
   if (known)
     return *known;
@@ -200,18 +189,19 @@ static gputd_global global_of(Importer *im, LLVMValueRef global) {
     REFUSE(&im->fe, "'%s' is thread_local, which is not supported", name_of(global));
   unsigned flags = gt_ll_linkage_flags(im, global) | GPUTD_GLOBAL_DECLARED;
   return remember(im, global,
-                  gputd_add_global(im->fe.module, symbol_of(im, global), NULL, 0, 1, flags));
+                  gputd_add_global(im->fe.module, gt_ll_new_symbol(im, global), NULL, 0, 1, flags));
 }
 
 static void add_alias(Importer *im, LLVMValueRef alias) {
   SymbolRef aliasee = evaluate(im, alias, true);
   if (!aliasee.target)
-    REFUSE(&im->fe, "it names no variable");
+    REFUSE(&im->fe, "it names no variable or function");
   LLVMTypeRef llvm_type = LLVMGlobalGetValueType(alias);
-  uint64_t size = LLVMTypeIsSized(llvm_type) ? import_type(im, llvm_type)->size : 0;
+  uint64_t size =
+      LLVMTypeIsSized(llvm_type) && !is_alias_of_code(alias) ? import_type(im, llvm_type)->size : 0;
   remember(im, alias,
-           gputd_add_alias(im->fe.module, symbol_of(im, alias), global_of(im, aliasee.target),
-                           (uint32_t)MIN(aliasee.addend, UINT32_MAX),
+           gputd_add_alias(im->fe.module, gt_ll_new_symbol(im, alias),
+                           global_of(im, aliasee.target), (uint32_t)MIN(aliasee.addend, UINT32_MAX),
                            (uint32_t)MIN(size, UINT32_MAX), gt_ll_linkage_flags(im, alias)));
 }
 
@@ -271,6 +261,34 @@ static const FrontValue *placed_local_address(Importer *im, LLVMValueRef variabl
   return scalar_value(&im->fe, type_of(im, variable), imm(&im->fe, 32, address));
 }
 
+static bool is_used_by_function(Importer *im, LLVMValueRef constant) {
+  bool is_used = false;
+  gt_ll_enter_nested(im);
+  for (LLVMUseRef use = LLVMGetFirstUse(constant); use && !is_used; use = LLVMGetNextUse(use)) {
+    LLVMValueRef user = LLVMGetUser(use);
+    if (LLVMIsAInstruction(user)) {
+      LLVMValueRef function = LLVMGetBasicBlockParent(LLVMGetInstructionParent(user));
+      is_used = !is_kernel(function) && gt_ll_function_info(im, function)->num_uses;
+    } else if (!LLVMIsAGlobalVariable(user)) {
+      is_used = is_used_by_function(im, user);
+    }
+  }
+  im->depth--;
+  return is_used;
+}
+
+/* The global of a variable in local memory that functions share with kernels; else 0. */
+static gputd_global shared_local(Importer *im, LLVMValueRef variable, uint64_t size) {
+  const gputd_global *known = map_get(&im->known, variable);
+  if (known)
+    return *known;
+  if (!im->has_calls || !is_used_by_function(im, variable))
+    return remember(im, variable, 0);
+  return remember(im, variable,
+                  gputd_add_global(im->fe.module, gt_ll_new_symbol(im, variable), NULL, size,
+                                   alignment_of(im, variable), GPUTD_GLOBAL_LOCAL));
+}
+
 static const FrontValue *local_address(Importer *im, LLVMValueRef variable,
                                        const FrontType *pointer) {
   Frontend *fe = &im->fe;
@@ -288,6 +306,9 @@ static const FrontValue *local_address(Importer *im, LLVMValueRef variable,
   LLVMValueRef range = global_node(im, variable, "absolute_symbol");
   if (range)
     return placed_local_address(im, variable, range, size);
+  gputd_global shared = shared_local(im, variable, size);
+  if (shared)
+    return scalar_value(fe, pointer, checked(fe, gputd_build_global_address(fe->kernel, shared)));
   gputd_value address = gputd_add_memory(fe->kernel, GPUTD_SPACE_LOCAL, size, alignment);
   FrontValue *value = scalar_value(fe, pointer, checked(fe, address));
   map_put(&im->values, variable, value);

@@ -1,5 +1,6 @@
 /* A kernel and its arguments. Their metadata follows llc's, key for key. */
 #include "front/llvm/importer.h"
+#include "opt/calls/cost.h"
 
 /* Clang's metadata on a kernel, each with an operand for each argument. */
 enum { ARG_NAME, ARG_TYPE, ARG_BASE_TYPE, ARG_ACCESS, ARG_QUALIFIERS, NUM_NODES };
@@ -180,24 +181,25 @@ static void import_arguments(Importer *im, LLVMValueRef function) {
   }
 }
 
-static uint32_t count_instructions(LLVMValueRef function) {
-  uint32_t count = 0;
-  for (LLVMBasicBlockRef b = LLVMGetFirstBasicBlock(function); b; b = LLVMGetNextBasicBlock(b))
-    for (LLVMValueRef i = LLVMGetFirstInstruction(b); i; i = LLVMGetNextInstruction(i))
-      count++;
-  return count;
+void gt_ll_begin_root(Importer *im, LLVMValueRef function, gputd_kernel *kernel) {
+  enum { EXPECTED_CONSTANTS = 24 };
+  uint32_t size = gt_ll_function_info(im, function)->size;
+  im->subject = im->root = function;
+  gt_fe_begin_kernel(&im->fe, kernel);
+  im->values = gt_ll_new_map(&im->fe.arena, size + EXPECTED_CONSTANTS);
+  im->inlining_budget = inlining_budget(size);
+  im->variadic_arguments = 0;
+  const gputd_subtarget *st = gputd_module_subtarget(im->fe.module);
+  unsigned lanes = im->dialect == DIALECT_AMDGCN ? gt_ll_wave_size_of(function, st) : 0;
+  if (is_kernel(function))
+    im->kernels_wave_size = MAX(im->kernels_wave_size, lanes);
+  im->source_wave_size = lanes || is_kernel(function) ? lanes : im->kernels_wave_size;
+  gt_ll_import_attributes(im);
 }
 
 void gt_ll_import_kernel(Importer *im, LLVMValueRef function) {
-  enum { EXPECTED_CONSTANTS = 24 };
   im->subject = function;
-  gt_fe_begin_kernel(&im->fe, gt_ll_symbol_name(im, function));
-  im->values = gt_ll_new_map(&im->fe.arena, count_instructions(function) + EXPECTED_CONSTANTS);
-  im->source_wave_size = im->dialect == DIALECT_AMDGCN
-                             ? gt_ll_wave_size_of(function, gputd_module_subtarget(im->fe.module))
-                             : 0;
-
-  gt_ll_import_attributes(im);
+  gt_ll_begin_root(im, function, gputd_add_kernel(im->fe.module, gt_ll_new_symbol(im, function)));
   import_arguments(im, function);
   gt_ll_reserve_hidden_arguments(im);
   gt_ll_check_wave_size(im, function);

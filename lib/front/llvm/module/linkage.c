@@ -1,5 +1,6 @@
-/* What a linker is told about kernels and variables, and which functions it is not told about. */
+/* What a linker is told about kernels, functions and variables. */
 #include "front/llvm/importer.h"
+#include "support/text.h"
 
 #include <llvm-c/Comdat.h>
 
@@ -11,6 +12,21 @@ const char *gt_ll_symbol_name(Importer *im, LLVMValueRef global) {
   if (strlen(name) != length)
     REFUSE(&im->fe, "a symbol's name cannot hold a NUL");
   return *name == '\1' ? name + 1 : name;
+}
+
+const char *gt_ll_new_symbol(Importer *im, LLVMValueRef global) {
+  const char *name = gt_ll_symbol_name(im, global);
+  if (*name)
+    return name;
+  Text unnamed = {.arena = &im->module_arena};
+  gt_text_format(&unnamed, "__unnamed_%u", ++im->num_unnamed);
+  return unnamed.data;
+}
+
+bool gt_ll_is_interposable(const Importer *im, LLVMValueRef global) {
+  LLVMLinkage linkage = LLVMGetLinkage(global);
+  return !im->is_whole_program &&
+         (linkage == LLVMWeakAnyLinkage || linkage == LLVMLinkOnceAnyLinkage);
 }
 
 static unsigned binding_flags(Importer *im, LLVMLinkage linkage) {
@@ -36,12 +52,26 @@ unsigned gt_ll_linkage_flags(Importer *im, LLVMValueRef global) {
   return binding_flags(im, LLVMGetLinkage(global)) | visibilities[LLVMGetVisibility(global)];
 }
 
-/* A function that is not a kernel gets no code of its own. Its comdat would be incomplete, and
- * could displace a complete one, so the other members do without it. */
+/* `first_members` has the first that was seen of each comdat. */
+static void note_member(Importer *im, Map *first_members, LLVMValueRef member) {
+  LLVMComdatRef comdat = LLVMGetComdat(member);
+  LLVMValueRef first = comdat ? map_get(first_members, comdat) : NULL;
+  if (comdat && !first)
+    map_put(first_members, comdat, member);
+  else if (comdat && LLVMIsAFunction(member) && !is_kernel(member) && !is_internal(member))
+    map_put(&im->known, comdat, member);
+}
+
+/* A function that nothing needs gets no code. Its comdat would then be incomplete, and could
+ * displace a complete one, so one that has other members is done without. */
 void gt_ll_find_incomplete_comdats(Importer *im) {
-  for (LLVMValueRef f = LLVMGetFirstFunction(im->source); f; f = LLVMGetNextFunction(f))
-    if (LLVMGetComdat(f) && !is_kernel(f) && !is_internal(f))
-      map_put(&im->known, LLVMGetComdat(f), f);
+  Map first_members = gt_ll_new_map(&im->module_arena, 0);
+  for (LLVMValueRef v = LLVMGetFirstGlobal(im->source); v; v = LLVMGetNextGlobal(v))
+    note_member(im, &first_members, v);
+  for (unsigned kernels = 2; kernels-- > 0;)
+    for (LLVMValueRef f = LLVMGetFirstFunction(im->source); f; f = LLVMGetNextFunction(f))
+      if (is_kernel(f) == kernels)
+        note_member(im, &first_members, f);
 }
 
 const char *gt_ll_comdat_of(Importer *im, LLVMValueRef global) {
@@ -53,7 +83,7 @@ const char *gt_ll_comdat_of(Importer *im, LLVMValueRef global) {
   return map_get(&im->known, comdat) ? NULL : gt_ll_comdat_name(comdat);
 }
 
-/* Functions that get no symbol */
+/* Functions that other objects can call */
 
 /* The functions, then the aliases, then the ifuncs. */
 static LLVMValueRef next_candidate(LLVMModuleRef source, LLVMValueRef previous) {
@@ -86,12 +116,22 @@ static bool needs_symbol(LLVMValueRef function) {
   return LLVMGetLinkage(function) != LLVMLinkOnceAnyLinkage || LLVMGetFirstUse(function);
 }
 
+/* Clang makes a function of each OpenCL kernel, in case another kernel calls it. */
+static bool is_copy_of_kernel(LLVMValueRef function) {
+  static const char prefix[] = "__clang_ocl_kern_imp_";
+  return strncmp(name_of(function), prefix, sizeof prefix - 1) == 0;
+}
+
+bool gt_ll_is_entry_point(const Importer *im, LLVMValueRef function) {
+  return im->has_calls && !is_kernel(function) && needs_symbol(function) &&
+         !is_copy_of_kernel(function) &&
+         !(im->is_whole_program && LLVMGetVisibility(function) == LLVMHiddenVisibility);
+}
+
 static bool is_omitted(LLVMValueRef global) {
-  static const char copy_prefix[] = "__clang_ocl_kern_imp_";
   bool is_code = LLVMIsAGlobalAlias(global) ? is_alias_of_code(global)
                                             : !LLVMIsAFunction(global) || !is_kernel(global);
-  return is_code && needs_symbol(global) &&
-         strncmp(name_of(global), copy_prefix, sizeof copy_prefix - 1) != 0;
+  return is_code && needs_symbol(global) && !is_copy_of_kernel(global);
 }
 
 LLVMValueRef gputd_llvm_next_omitted(LLVMModuleRef source, LLVMValueRef previous) {
@@ -109,6 +149,6 @@ void gt_ll_check_omissions(Importer *im, bool has_kernels) {
     bool is_helper = LLVMGetVisibility(f) == LLVMHiddenVisibility || LLVMGetFirstUse(f) ||
                      im->dialect != DIALECT_AMDGCN;
     if ((!has_kernels || !is_helper) && LLVMGetLinkage(f) != LLVMWeakAnyLinkage)
-      REFUSE(&im->fe, "it is exported but is not a kernel, and only kernels are compiled");
+      REFUSE(&im->fe, "it is exported but is not a kernel, and this target has only kernels");
   }
 }

@@ -241,6 +241,49 @@ bool gt_hazard_check(const gputd_subtarget *st, const HazardState *state, const 
   return true;
 }
 
+/* Other code writes VCC before it branches on it, and a run of accesses has ended with the jump. */
+static bool reaches_beyond(const gputd_subtarget *st, const Rule *rule) {
+  return applies_to(&rule->chips, st) && rule->cure != CURE_REWRITE_VCC &&
+         rule->cure != CURE_WAIT_FOR_LDS && rule->cure != CURE_ONE_NOP;
+}
+
+static void check_beyond(HazardCheck *check, unsigned cause, const Rule *rule) {
+  static const Rule split_by_waiting = {.name = "a pair may follow the jump", .cure = CURE_NOPS};
+  const HazardState *state = check->state;
+  if (cause < FIRST_AGING_CAUSE) {
+    bool only_vcc =
+        !state->lasting[cause][0] && !(state->lasting[cause][1] & ~(UINT64_C(3) << (REG_VCC - 64)));
+    report(check, rule, only_vcc ? REG_VCC : REG_SGPR0, ANY_OTHER_CURE);
+  }
+  for (const RecentAccess *access = state->recent; access < state->recent + state->num_recent;
+       access++) {
+    unsigned needed = rule->cure == CURE_NOPS    ? wait_states_needed(check, rule, access)
+                      : rule->cure == CURE_SPLIT ? gt_hazard_causes[cause].lifetime
+                                                 : ANY_OTHER_CURE;
+    if (access->cause == cause && needed > access->age)
+      report(check, rule->cure == CURE_SPLIT ? &split_by_waiting : rule, access->reg,
+             needed - access->age);
+  }
+}
+
+bool gt_hazard_check_beyond(const gputd_subtarget *st, const HazardState *state, const McInst *jump,
+                            Hazard *hazard) {
+  HazardState after = *state;
+  gt_hazard_advance(st, &after, jump);
+  const McInst any_vector = {.uses = {mc_register(REG_VGPR0, 1)}};
+  HazardCheck check = {.st = st, .state = &after, .inst = &any_vector};
+  for (uint64_t left = after.live; left; left &= left - 1) {
+    unsigned cause = count_trailing_zeros(left);
+    for (const Rule *rule = gt_hazard_causes[cause].rules; rule && rule->name; rule++)
+      if (reaches_beyond(st, rule))
+        check_beyond(&check, cause, rule);
+  }
+  if (!check.missing)
+    return false;
+  *hazard = (Hazard){.name = check.broken->name, .cure = cure_for(&check)};
+  return gt_mc_choose_format(st, &hazard->cure);
+}
+
 bool gt_hazard_check_pair(const gputd_subtarget *st, const HazardState *state, const McInst *x,
                           const McInst *y, Hazard *hazard) {
   const char *erratum = state->as_llvm_22 ? NULL : gt_pair_erratum(st, x, y);

@@ -43,6 +43,11 @@ bool gt_hazard_check_pair(const gputd_subtarget *st, const HazardState *state, c
                           const McInst *y, Hazard *hazard);
 void gt_hazard_advance_pair(const gputd_subtarget *st, HazardState *state, const McInst *x,
                             const McInst *y);
+/* As gt_hazard_check, for whatever code may follow a jump out of a function. */
+bool gt_hazard_check_beyond(const gputd_subtarget *st, const HazardState *state, const McInst *jump,
+                            Hazard *hazard);
+/* What a caller or a callee may leave in force as it jumps here, even if LLVM made it. */
+HazardState gt_hazards_of_unknown_code(const gputd_subtarget *st);
 /* Joins `from` into `into`; true if `into` changed. Reaches a fixed point. */
 bool gt_hazard_merge(HazardState *into, const HazardState *from);
 

@@ -265,6 +265,30 @@ void gt_hazard_advance_pair(const gputd_subtarget *st, HazardState *state, const
   open_causes(st, state, y, &view);
 }
 
+/* LLVM cures nothing for the sake of a jump but RDNA4's rewritten pairs. Causes that count wait
+ * states have run out by the time that an epilogue or a prologue has. */
+HazardState gt_hazards_of_unknown_code(const gputd_subtarget *st) {
+  enum { PASSED_VGPRS = 32 };
+  HazardState state = {0};
+  for (unsigned id = CAUSE_NONE + 1; id < NUM_CAUSES; id++) {
+    const Cause *cause = &causes[id];
+    if (!applies_to(&cause->chips, st) || cause->after)
+      continue;
+    if (id < FIRST_AGING_CAUSE) {
+      state.lasting[id][0] = UINT64_MAX;
+      state.lasting[id][1] =
+          cause->whole_pairs || cause->ends_when_written ? ORDINARY_HIGH_BITS : UINT64_MAX;
+      state.live |= UINT64_C(1) << id;
+    } else if (cause->clock && cause->rules) {
+      add_recent(&state,
+                 (RecentAccess){.reg = REG_VGPR0, .dwords = PASSED_VGPRS, .cause = (uint8_t)id});
+    }
+  }
+  McInst jump = {.opcode = AMD_s_setpc_b64, .num_uses = 1, .uses = {mc_register(REG_SGPR0, 2)}};
+  gt_hazard_advance(st, &state, &jump);
+  return state;
+}
+
 bool gt_hazard_merge(HazardState *into, const HazardState *from) {
   uint64_t added = 0;
   for (uint64_t left = from->live & LASTING_CAUSES; left; left &= left - 1) {
