@@ -74,6 +74,7 @@ target_sources(codegen-operations PRIVATE
   codegen/Inputs/expressions.c codegen/Inputs/host_operations.c)
 gputd_test_program(codegen/structured.c gputd::codegen gputd::sim)
 gputd_test_program(codegen/threads.c gputd::codegen pthread)
+gputd_test_program(drivers/launch_both.c gputd::sim)
 gputd_test_program(front/common.c gputd::codegen gputd::sim)
 gputd_test_program(ptx/builder.c gputd::codegen)
 gputd_test_program(sched/api.c gputd::machine)

@@ -35,9 +35,7 @@ static void report_omissions(const Tool *tool, const char *name, LLVMModuleRef s
 
 static gputd_module *read_llvm(Tool *tool, const CompileRequest *request, FileContents file) {
   const char *name = request->input_name;
-  LLVMModuleRef source = parse_llvm(tool, name, file);
-  if (request->triple && !*LLVMGetTarget(source))
-    LLVMSetTarget(source, request->triple);
+  LLVMModuleRef source = parse_llvm(tool, name, file, request->triple);
   gputd_module *module =
       tool_create_module(tool, request, choose_subtarget(tool, request->target, source));
   gputd_diagnostic diagnostic;

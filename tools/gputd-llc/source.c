@@ -1,11 +1,11 @@
 #include "source.h"
 
+#include "parser.h"
 #include "support/text.h"
 
 #include <llvm-c/Analysis.h>
 #include <llvm-c/Core.h>
 #include <llvm-c/ErrorHandling.h>
-#include <llvm-c/IRReader.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -99,7 +99,7 @@ static _Noreturn void refuse_meaning(Tool *tool, LLVMModuleRef module, const cha
             first_line_length(value), value);
 }
 
-LLVMModuleRef parse_llvm(Tool *tool, const char *name, FileContents file) {
+LLVMModuleRef parse_llvm(Tool *tool, const char *name, FileContents file, const char *triple) {
   reading.tool = tool;
   reading.name = name;
   reading.context = LLVMContextCreate();
@@ -111,11 +111,10 @@ LLVMModuleRef parse_llvm(Tool *tool, const char *name, FileContents file) {
 
   LLVMMemoryBufferRef buffer =
       LLVMCreateMemoryBufferWithMemoryRange(file.data, file.size, name, true);
-  LLVMModuleRef module;
   char *message;
-  bool has_failed = LLVMParseIRInContext2(reading.context, buffer, &module, &message);
+  LLVMModuleRef module = parse_for_triple(reading.context, buffer, triple, &message);
   LLVMDisposeMemoryBuffer(buffer);
-  if (has_failed) {
+  if (!module) {
     refuse_other_kinds(tool, name, file);
     refuse_syntax(tool, message);
   }

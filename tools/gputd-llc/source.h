@@ -6,7 +6,8 @@
 
 #include <llvm-c/Types.h>
 
-/* A verified module, which lives until the program ends. Anything else ends it with one line. */
-LLVMModuleRef parse_llvm(Tool *tool, const char *name, FileContents file);
+/* A verified module, which lives until the program ends. Anything else ends it with one line.
+ * `triple` may be NULL. */
+LLVMModuleRef parse_llvm(Tool *tool, const char *name, FileContents file, const char *triple);
 
 #endif
