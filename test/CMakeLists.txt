@@ -68,6 +68,7 @@ if(GPUTD_HAVE_LLVM)
   gputd_link_llvm(codegen-allocated bitreader)
 endif()
 gputd_test_program(codegen/builder.c gputd::codegen)
+gputd_test_program(codegen/every_intrinsic.c gputd::codegen)
 gputd_test_program(codegen/out_of_memory.c gputd::codegen)
 gputd_test_program(codegen/operations.c gputd::codegen gputd::sim m)
 target_sources(codegen-operations PRIVATE

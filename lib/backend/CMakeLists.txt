@@ -2,12 +2,14 @@ target_sources(gputd-codegen PRIVATE
   amdgcn/agprs.c
   amdgcn/aliasing.c
   amdgcn/branches.c
+  amdgcn/directives.c
   amdgcn/encode.c
   amdgcn/flow.c
   amdgcn/hazards.c
   amdgcn/hints.c
   amdgcn/lower/copies.c
   amdgcn/lower/errata.c
+  amdgcn/lower/intrinsics.c
   amdgcn/lower/lower.c
   amdgcn/lower/prologue.c
   amdgcn/machine.c
@@ -18,10 +20,13 @@ target_sources(gputd-codegen PRIVATE
   amdgcn/registers.c
   amdgcn/select/alu.c
   amdgcn/select/atomics.c
+  amdgcn/select/buffers.c
+  amdgcn/select/drafts.c
   amdgcn/select/fences.c
   amdgcn/select/float.c
   amdgcn/select/flow.c
   amdgcn/select/half.c
+  amdgcn/select/images.c
   amdgcn/select/inputs.c
   amdgcn/select/intrinsics.c
   amdgcn/select/memory.c
@@ -29,9 +34,11 @@ target_sources(gputd-codegen PRIVATE
   amdgcn/select/packed.c
   amdgcn/select/patterns.c
   amdgcn/select/select.c
+  amdgcn/select/whole_wave.c
   amdgcn/target.c
   amdgcn/verify.c
   amdgcn/waits.c
+  amdgcn/whole_wave.c
   codegen.c
   pipeline.c
   ptx/legality.c

@@ -1,8 +1,10 @@
 target_sources(gputd-codegen PRIVATE
+  build/composites.c
   build/flow.c
   build/intrinsics.c
   build/kernel.c
   build/module.c
+  build/recipes.c
   build/structure.c
   build/values.c
   build/variables.c

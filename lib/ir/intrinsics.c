@@ -1,11 +1,6 @@
 #include "ir/intrinsics.h"
 
-enum {
-  IMAGE_CHANNELS = 4,
-  IMAGE_DESCRIPTOR_DWORDS = 8,
-  SHORT_DESCRIPTOR_DWORDS = 4,
-  POLICY_BITS = 3
-};
+enum { MOST_DATA_DWORDS = 4, IMAGE_DESCRIPTOR_DWORDS = 8, SHORT_DESCRIPTOR_DWORDS = 4 };
 
 const IntrinsicDesc gt_intrinsics[NUM_INTRINSICS] = {
     {.operands = ""},
@@ -19,34 +14,55 @@ const char *const gt_intrinsic_names[NUM_INTRINSICS] = {
 #include "td/intrinsics.def"
 };
 
-static unsigned count_results(const Function *fn, gputd_intrinsic intrinsic) {
+static unsigned count_results(const Function *fn, const Inst *inst) {
+  gputd_intrinsic intrinsic = inst->intrinsic;
+  if (intrinsic_has(intrinsic, LOADS_UP_TO_4 | LOADS_UP_TO_16))
+    return MAX(MIN(inst->num_defs, intrinsic_has(intrinsic, LOADS_UP_TO_4) ? 4 : 16), 1);
   if (is_image_intrinsic(intrinsic))
-    return strchr(gt_intrinsics[intrinsic].operands, 'D') ? 0 : IMAGE_CHANNELS;
+    return has_letter(intrinsic, 'D') || has_letter(intrinsic, 'd') ? 0 : MOST_DATA_DWORDS;
   return fn->module->target->intrinsic_dwords(fn->st, intrinsic, INTRINSIC_RESULT);
 }
 
+/* A buffer's data is whatever its other operands leave. */
+static unsigned count_data(const Inst *inst) {
+  unsigned others = strlen(gt_intrinsics[inst->intrinsic].operands + 2) + SHORT_DESCRIPTOR_DWORDS;
+  return inst->num_uses > others ? MIN(inst->num_uses - others, MOST_DATA_DWORDS) : 1;
+}
+
 static unsigned count_coordinates(gputd_intrinsic intrinsic) {
-  unsigned count =
-      intrinsic_has(intrinsic, ASKS_SIZE) ? 0 : coordinates_of_dim(image_dim(intrinsic));
+  unsigned dim = image_dim(intrinsic), count = gt_intrinsics[intrinsic].traits >> LEADING_SHIFT & 3;
+  if (intrinsic_has(intrinsic, TAKES_GRADIENTS))
+    count += 2 * (coordinates_of_dim(dim) - dim_has_layers(dim));
+  if (!intrinsic_has(intrinsic, ASKS_SIZE))
+    count += coordinates_of_dim(dim);
   return intrinsic_has(intrinsic, TAKES_LEVEL) ? count + 1 : count;
 }
 
 /* 0 for a constant. td/amdgcn/intrinsics.def explains the letters. */
-static unsigned register_dwords(const Function *fn, gputd_intrinsic intrinsic,
-                                IntrinsicOperand *operand) {
+static unsigned register_dwords(const Function *fn, const Inst *inst, IntrinsicOperand *operand) {
+  gputd_intrinsic intrinsic = inst->intrinsic;
   switch (operand->letter) {
   case 'v':
   case 'V':
   case 'S':
-    return is_image_intrinsic(intrinsic)
-               ? 1
-               : fn->module->target->intrinsic_dwords(fn->st, intrinsic, (int)operand->sources++);
+  case 's':
+    return fn->module->target->intrinsic_dwords(fn->st, intrinsic, (int)operand->sources++);
+  case 'm':
+  case 'I':
+  case 'L':
   case 'M':
+  case 'O':
+  case 'o':
     return 1;
+  case 'G':
+    return 2;
+  case 'E':
   case 'T':
-    return count_results(fn, intrinsic);
+    return count_results(fn, inst);
   case 'D':
-    return IMAGE_CHANNELS;
+    return MOST_DATA_DWORDS;
+  case 'd':
+    return count_data(inst);
   case 'A':
     return count_coordinates(intrinsic);
   case 'R':
@@ -65,30 +81,37 @@ static unsigned constant_bits(char letter) {
     return 16;
   case 'x':
     return 24;
+  case 'y':
   case 'p':
-    return POLICY_BITS;
+    return 32;
   default:
     return letter <= '9' ? (unsigned)(letter - '0') : 1;
   }
 }
 
-bool gt_next_intrinsic_operand(const Function *fn, gputd_intrinsic intrinsic,
-                               IntrinsicOperand *operand) {
+bool gt_next_intrinsic_operand(const Function *fn, const Inst *inst, IntrinsicOperand *operand) {
   operand->first += operand->count;
-  operand->letter = gt_intrinsics[intrinsic].operands[operand->position++];
+  operand->letter = gt_intrinsics[inst->intrinsic].operands[operand->position++];
   if (!operand->letter)
     return false;
-  unsigned dwords = register_dwords(fn, intrinsic, operand);
+  unsigned dwords = register_dwords(fn, inst, operand);
   operand->is_constant = !dwords;
   operand->count = MAX(dwords, 1);
   operand->constant_bits = dwords ? 0 : constant_bits(operand->letter);
   return true;
 }
 
+IntrinsicOperand gt_intrinsic_operand(const Function *fn, const Inst *inst, char letter) {
+  for (IntrinsicOperand operand = {0}; gt_next_intrinsic_operand(fn, inst, &operand);)
+    if (operand.letter == letter)
+      return operand;
+  return (IntrinsicOperand){0};
+}
+
 static const char *operands_fault(const Function *fn, const Inst *inst) {
   static const char wrong_count[] = "its operands are for another chip or wave size";
   IntrinsicOperand operand = {0};
-  while (gt_next_intrinsic_operand(fn, inst->intrinsic, &operand)) {
+  while (gt_next_intrinsic_operand(fn, inst, &operand)) {
     if (operand.first + operand.count > inst->num_uses)
       return wrong_count;
     Value value = use_of(inst, operand.first);
@@ -105,7 +128,7 @@ const char *gt_intrinsic_fault(const Function *fn, const Inst *inst) {
   FOR_EACH_OPERAND (operand, inst)
     if (bits_of(fn, operand->value) != 32)
       return "an operand does not have 32 bits";
-  if (inst->num_defs != count_results(fn, inst->intrinsic))
+  if (inst->num_defs != count_results(fn, inst))
     return "its result is for another chip or wave size";
   return operands_fault(fn, inst);
 }

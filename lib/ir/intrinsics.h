@@ -8,14 +8,27 @@
 
 enum {
   SCALAR_RESULT = 1 << 0,
-  IN_ORDER = 1 << 1, /* It keeps its place among other effects. */
-  WAITS = 1 << 2,    /* It waits for memory, so programs synchronize with it. */
-  ACCESSES_IMAGE = 1 << 3,
-  TAKES_LEVEL = 1 << 4, /* A mipmap level follows the coordinates. */
-  ASKS_SIZE = 1 << 5,   /* It returns an image's size, and takes no coordinates. */
-  DIM_SHIFT = 8
+  SCALAR_IF_UNIFORM = 1 << 1, /* Its result is scalar unless an operand is divergent. */
+  IN_ORDER = 1 << 2,          /* It keeps its place among other effects. */
+  WAITS = 1 << 3,             /* It waits for memory, so programs synchronize with it. */
+  ACCESSES_GLOBAL = 1 << 4,
+  ACCESSES_LOCAL = 1 << 5,
+  LOADS_UP_TO_4 = 1 << 6, /* The caller says how many results it has. */
+  LOADS_UP_TO_16 = 1 << 7,
+  ACCESSES_IMAGE = 1 << 8,
+  TAKES_LEVEL = 1 << 9,      /* A mipmap level follows the coordinates. */
+  ASKS_SIZE = 1 << 10,       /* It returns an image's size, and takes no coordinates. */
+  TAKES_GRADIENTS = 1 << 11, /* Two for each axis come before the coordinates. */
+  BEYOND_OPENCL = 1 << 12,   /* OpenCL's images have no use for it. */
+  LEADING_SHIFT = 22,
+  DIM_SHIFT = 24
 };
-#define IMAGE_OF(dim) (ACCESSES_IMAGE | (dim) << DIM_SHIFT)
+/* Up to three more dwords start an image's address. */
+#define LEADING(dwords) ((dwords) << LEADING_SHIFT)
+#define IMAGE_OF(dim) (ACCESSES_IMAGE | ACCESSES_GLOBAL | (dim) << DIM_SHIFT)
+
+/* The bit of a cache policy that makes its access volatile. */
+#define VOLATILE_POLICY (UINT32_C(1) << 31)
 
 typedef struct IntrinsicDesc {
   const char *operands;
@@ -35,6 +48,10 @@ extern const char *const gt_intrinsic_names[NUM_INTRINSICS];
 static inline bool intrinsic_has(gputd_intrinsic intrinsic, unsigned trait) {
   assert(intrinsic < NUM_INTRINSICS);
   return gt_intrinsics[intrinsic].traits & trait;
+}
+
+static inline bool has_letter(gputd_intrinsic intrinsic, char letter) {
+  return strchr(gt_intrinsics[intrinsic].operands, letter);
 }
 
 static inline bool is_image_intrinsic(gputd_intrinsic intrinsic) {
@@ -58,9 +75,11 @@ typedef struct IntrinsicOperand {
   unsigned position, sources; /* How many letters, and how many sources, have been passed. */
 } IntrinsicOperand;
 
-/* Steps from all zeros through the operands. False after the last, when `first` is their count. */
-bool gt_next_intrinsic_operand(const Function *fn, gputd_intrinsic intrinsic,
-                               IntrinsicOperand *operand);
+/* Steps from all zeros through the operands of an OP_INTRINSIC. False after the last, when `first`
+ * is their count. */
+bool gt_next_intrinsic_operand(const Function *fn, const Inst *inst, IntrinsicOperand *operand);
+/* The first that has this letter. Its count is 0 if there is none. */
+IntrinsicOperand gt_intrinsic_operand(const Function *fn, const Inst *inst, char letter);
 
 /* What is wrong with an OP_INTRINSIC, or NULL. */
 const char *gt_intrinsic_fault(const Function *fn, const Inst *inst);

@@ -6,6 +6,7 @@
 #include "ir/ops.h"
 #include "ir/text/properties.h"
 #include "sched/demand.h"
+#include "sched/directives.h"
 #include "support/text.h"
 
 #include <gputd/codegen.h>
@@ -130,6 +131,8 @@ typedef struct TargetRegisters {
   bool (*is_cheap)(const Inst *inst);
   /* Optional. Whether two accesses are at known distances from one address, and share no byte. */
   bool (*are_apart)(const Function *fn, const Inst *first, const Inst *second);
+  /* Optional. Only an instruction without results can be a directive. */
+  SchedRole (*sched_role)(const Inst *inst);
 } TargetRegisters;
 
 /* For a family that has operations of its own in the IR. */

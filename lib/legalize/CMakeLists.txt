@@ -17,6 +17,7 @@ target_sources(gputd-codegen PRIVATE
   flow/structurize.c
   flow/switches.c
   variables.c
+  waterfall.c
   widen/half.c
   widen/memory.c
   widen/widen.c)

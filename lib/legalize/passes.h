@@ -10,6 +10,7 @@ void gt_structurize(Function *fn, Arena *scratch);
 void gt_form_addresses(Function *fn, Arena *scratch);
 void gt_widen(Function *fn, Arena *scratch);
 void gt_expand(Function *fn, Arena *scratch);
+void gt_add_waterfall_loops(Function *fn, Arena *scratch);
 
 /* Turns every switch into a tree of branches, which gt_structurize does first. */
 void gt_lower_switches(Function *fn, Arena *scratch);

@@ -116,6 +116,8 @@ static Uniformity of_instruction(const UniformityAnalysis *a, const Inst *inst) 
   case OP_BUILTIN:
     return is_local_id(constant_value(fn, use_of(inst, 0))) ? DIVERGENT : SCALAR;
   case OP_INTRINSIC:
+    if (intrinsic_has(inst->intrinsic, SCALAR_IF_UNIFORM) && uniformity != DIVERGENT)
+      return SCALAR;
     return intrinsic_has(inst->intrinsic, SCALAR_RESULT) ? SCALAR : DIVERGENT;
   case OP_PREFER_SCALAR:
     return uniformity == DIVERGENT ? DIVERGENT : SCALAR;

@@ -20,6 +20,12 @@ typedef struct BlockScheduler {
   IndexList loads; /* Since the last store. */
   IndexList stores;
   uint32_t last_store[NUM_REGIONS]; /* Positions in `stores`, plus 1. */
+                                    /* Only for a function that has directives. */
+  bool has_directives;
+  bool places_groups; /* Until that is done, a group holds nothing in place. */
+  LIST(SchedRole) roles;
+  uint16_t grouped_kinds; /* By any group of the block. */
+  Barriers barriers;
 } BlockScheduler;
 
 static uint32_t graph_value(BlockScheduler *s, Value value) {
@@ -90,8 +96,24 @@ static void add_node(BlockScheduler *s, const Inst *inst) {
   FOR_EACH_DEF (def, inst)
     if (def->value)
       sched_add_def(&s->graph, graph_value(s, def->value));
-  if (inst->space || !inst->num_defs)
+  Directive directive = {0};
+  if (s->has_directives) {
+    directive = s->roles.items[node].directive;
+    uint16_t held = !directive.size ? directive.kinds : s->places_groups ? 0 : s->grouped_kinds;
+    gt_add_barrier_order(&s->graph, &s->barriers, s->roles.items, held);
+  }
+  if (inst->space || (!inst->num_defs && !directive.kinds))
     add_memory_order(s, inst, node);
+}
+
+static void find_roles(BlockScheduler *s) {
+  s->barriers = (Barriers){0};
+  s->roles.count = s->grouped_kinds = 0;
+  for (uint32_t i = 0; i < s->count; i++) {
+    SchedRole role = registers_of_target(s->fn)->sched_role(s->insts[i]);
+    LIST_PUSH(s->scratch, s->roles, role);
+    s->grouped_kinds |= role.directive.size ? role.directive.kinds : 0;
+  }
 }
 
 /* What is live at the end of the region, less what it makes, plus what it consumes. */
@@ -127,6 +149,8 @@ static OrderedGraph build_graph(SchedClient *client, uint32_t b) {
   s->loads.count = s->stores.count = 0;
   memset(s->last_store, 0, sizeof s->last_store);
   sched_clear(&s->graph);
+  if (s->has_directives)
+    find_roles(s);
   for (uint32_t i = 0; i < s->count; i++)
     add_node(s, s->insts[i]);
   sched_finish(&s->graph);
@@ -159,6 +183,31 @@ static const Demand *peak_of(const SchedClient *client, uint32_t b) {
   return &((const BlockScheduler *)client)->fn->liveness->blocks[b].peak;
 }
 
+static bool has_directives(const Function *fn) {
+  SchedRole (*role_of)(const Inst *inst) = registers_of_target(fn)->sched_role;
+  for (uint32_t b = 0; role_of && b < fn->blocks.count; b++) {
+    FOR_EACH_INST (inst, block_at(fn, b)->insts)
+      if (!inst->num_defs && !role_of(inst).kind)
+        return true;
+  }
+  return false;
+}
+
+/* The program's wish comes before the demand. From then on, groups hold their members in place. */
+static void place_groups(BlockScheduler *s) {
+  s->places_groups = true;
+  for (uint32_t b = 0; b < s->fn->blocks.count; b++) {
+    if (!build_graph(&s->client, b).graph || !s->grouped_kinds)
+      continue;
+    uint32_t *order = NEW_UNINITIALIZED(s->scratch, uint32_t, s->count);
+    gt_order_for_groups(&s->graph, s->roles.items, s->scratch, order);
+    for (uint32_t i = 0; i < s->count; i++)
+      s->insts[i] = s->nodes.items[order[i]];
+    gt_measure_block(&s->live, b);
+  }
+  s->places_groups = false;
+}
+
 static BlockScheduler new_scheduler(Function *fn, Arena *scratch) {
   gt_liveness(fn, scratch, 0);
   BlockScheduler s = {
@@ -184,8 +233,12 @@ static BlockScheduler new_scheduler(Function *fn, Arena *scratch) {
 
 void gt_schedule(Function *fn, Arena *scratch) {
   BlockScheduler s = new_scheduler(fn, scratch);
+  s.has_directives = has_directives(fn);
+  if (s.has_directives)
+    place_groups(&s);
   Demand budget = gt_lower_demand(&s.client);
-  if (registers_of_target(fn)->is_cheap && gt_rematerialize(fn, scratch)) {
+  /* Making a value again would take it across the barriers. */
+  if (!s.has_directives && registers_of_target(fn)->is_cheap && gt_rematerialize(fn, scratch)) {
     s = new_scheduler(fn, scratch);
     budget = gt_lower_demand(&s.client);
   }

@@ -1,6 +1,7 @@
 target_sources(gputd-machine PRIVATE
   bundles.c
   depth_first.c
+  directives.c
   height.c
   kernel.c
   latency.c

@@ -1,50 +1,286 @@
-/* Where MFMA sums only in AGPRs, this gives each one a sum and a result of that class, with copies
- * from and to the VGPRs around it. A chain of them then needs only the first and the last copy.
- * Without this pass, lowering moves every sum in and out. */
+/* Gives the sums of MFMA the class of AGPRs: where they must be there, and where the VGPRs alone
+ * would not do. A sum keeps that class all the way through the copies, tuples and phis that lead
+ * from one MFMA to the next, its web, so a loop of them moves nothing. Without this pass, lowering
+ * moves every sum in and out where it must. */
 #include "backend/amdgcn/machine.h"
+#include "opt/passes.h"
+#include "regalloc/liveness.h"
+#include "regalloc/passes.h"
 #include "target/properties.h"
 
-/* The AGPRs that all of `sum` is a copy of, or else `sum` itself. */
-static Operand origin_of(const Function *fn, Operand sum) {
-  for (Operand at = sum; is_variable(at.value) && at.dwords == dwords_of(fn, at.value);) {
-    const Inst *copy = defined_by(fn, at.value, OP_COPY);
-    if (class_of(fn, at.value) == CLASS_AGPR)
-      return at;
-    if (!copy || copy->num_defs != 1)
-      break;
-    at = *uses_of(copy);
-  }
-  return sum;
+typedef struct SumValue {
+  Value parent;    /* In its web; 0 for the root. */
+  bool feeds_sum;  /* It is a sum, or a copy or a tuple on the way to one. */
+  uint8_t dwords;  /* Of a root: the web's largest sum, or 0 if it has none. */
+  bool is_carried; /* Of a root: the web has a phi. */
+  bool is_chosen;  /* Of a root. */
+} SumValue;
+
+typedef struct SumWebs {
+  Function *fn;
+  SumValue *values;
+  const uint8_t *num_uses;
+  Value count;
+} SumWebs;
+
+static bool is_vgpr(const Function *fn, Value value) {
+  return is_variable(value) && class_of(fn, value) == CLASS_VGPR;
 }
 
-static bool sums_in_vgprs(const Function *fn, const Inst *inst) {
+static bool is_mfma(const Inst *inst) {
   return is_machine_op(inst->op) && inst_desc(inst)->kind == KIND_MFMA &&
-         !(inst->flags & IS_CONSTRAINED) && class_of(fn, result_of(inst)) == CLASS_VGPR;
+         !(inst->flags & IS_CONSTRAINED);
 }
 
-static void move_to_agprs(Function *fn, uint32_t block, Inst *mfma) {
-  Operand result = *defs_of(mfma), *sum = &uses_of(mfma)[2];
+static Operand *sum_of(const Inst *mfma) {
+  return &uses_of(mfma)[mfma->num_uses - 1];
+}
+
+/* Whether it takes and makes values of any class. */
+static bool only_moves(const Inst *inst) {
+  return (inst->op == OP_COPY || inst->op == OP_COLLECT || inst->op == OP_SPLIT) &&
+         !(inst->flags & IS_CONSTRAINED);
+}
+
+static bool has_mfma(const Function *fn) {
+  FOR_EACH_BLOCK (block, fn)
+    FOR_EACH_INST (inst, block->insts)
+      if (is_mfma(inst))
+        return true;
+  return false;
+}
+
+/* Webs */
+
+static SumValue *root_of(const SumWebs *w, Value value) {
+  for (SumValue *at = &w->values[value]; at->parent; at = &w->values[value]) {
+    value = at->parent;
+    at->parent = w->values[value].parent ? w->values[value].parent : value;
+  }
+  return &w->values[value];
+}
+
+static void unite(const SumWebs *w, Value a, Value b) {
+  if (!is_vgpr(w->fn, a) || !is_vgpr(w->fn, b))
+    return;
+  SumValue *kept = root_of(w, a), *joined = root_of(w, b);
+  if (kept != joined)
+    joined->parent = (Value)(kept - w->values);
+}
+
+/* Whether a value could be made in AGPRs at no cost. One that several copies start from, such as a
+ * tuple of zeros, would make one web of many. */
+static bool can_join(const SumWebs *w, Value value) {
+  if (!is_vgpr(w->fn, value))
+    return false;
+  const Inst *def = info_of(w->fn, value)->def;
+  if (def->op == OP_SPLIT)
+    return can_join(w, use_of(def, 0));
+  return def->op == OP_PHI || is_mfma(def) || (only_moves(def) && w->num_uses[value] == 1);
+}
+
+static void link(const SumWebs *w, const Inst *inst) {
+  if (is_mfma(inst)) {
+    unite(w, result_of(inst), sum_of(inst)->value);
+    w->values[sum_of(inst)->value].feeds_sum = true;
+  } else if (inst->op == OP_SPLIT && can_join(w, use_of(inst, 0))) {
+    FOR_EACH_DEF (def, inst)
+      unite(w, use_of(inst, 0), def->value);
+  } else if (inst->op == OP_PHI || (only_moves(inst) && w->values[result_of(inst)].feeds_sum)) {
+    FOR_EACH_USE (use, inst) {
+      if (can_join(w, use->value)) {
+        unite(w, result_of(inst), use->value);
+        w->values[use->value].feeds_sum = true;
+      }
+    }
+  }
+}
+
+static void find_webs(const SumWebs *w) {
+  const Function *fn = w->fn;
+  for (uint32_t b = fn->blocks.count; b-- > 0;)
+    for (uint32_t i = block_at(fn, b)->insts.count; i-- > 0;)
+      link(w, block_at(fn, b)->insts.items[i]);
+  FOR_EACH_BLOCK (block, fn) {
+    FOR_EACH_INST (inst, block->insts) {
+      if (inst->op == OP_PHI)
+        root_of(w, result_of(inst))->is_carried = true;
+      if (is_mfma(inst) && is_vgpr(fn, result_of(inst))) {
+        SumValue *root = root_of(w, result_of(inst));
+        root->dwords = MAX(root->dwords, defs_of(inst)->dwords);
+      }
+    }
+  }
+}
+
+/* Those that a loop carries come first, since they are surely alive all at once. */
+static void choose_webs(const SumWebs *w, int32_t room) {
+  for (int carried = 1; carried >= 0; carried--) {
+    for (SumValue *root = w->values; root < w->values + w->count; root++) {
+      if (root->dwords && root->is_carried == carried && root->dwords <= room) {
+        root->is_chosen = true;
+        room -= root->dwords;
+      }
+    }
+  }
+}
+
+/* Rewriting */
+
+static void copy_to_class(Function *fn, uint32_t block, RegClassId rc, Operand *use) {
+  Operand copy = new_register(fn, rc, use->dwords), source = *use;
+  source.flags = source.reg = 0;
+  append_op(fn, block, OP_COPY, copy, &source, 1);
+  use->value = copy.value;
+  use->first = 0;
+}
+
+static bool has_moved(const SumWebs *w, Value value) {
+  return is_variable(value) && value < w->count && root_of(w, value)->is_chosen;
+}
+
+static void copy_operands(const SumWebs *w, uint32_t b) {
+  InstList insts = take_insts(w->fn, b);
+  FOR_EACH_INST (inst, insts) {
+    w->fn->location = inst->location;
+    for (unsigned i = 0; inst->op != OP_PHI && !only_moves(inst) && i < inst->num_uses; i++) {
+      Operand *use = &uses_of(inst)[i];
+      if (has_moved(w, use->value) && !(is_mfma(inst) && use == sum_of(inst)))
+        copy_to_class(w->fn, b, CLASS_VGPR, use);
+    }
+    append_inst(w->fn, b, inst);
+  }
+  w->fn->location = 0;
+}
+
+/* A block that leads to a phi has no branch at its end. */
+static void copy_phi_operands(Function *fn, const Block *block) {
+  for (uint32_t i = count_phis(block); i-- > 0;) {
+    Inst *phi = block->insts.items[i];
+    RegClassId rc = class_of(fn, result_of(phi));
+    for (unsigned edge = 0; edge < phi->num_uses; edge++)
+      if (is_variable(use_of(phi, edge)) && class_of(fn, use_of(phi, edge)) != rc)
+        copy_to_class(fn, block->preds[LANE].items[edge], rc, &uses_of(phi)[edge]);
+  }
+}
+
+static void move_chosen_webs(const SumWebs *w) {
+  Function *fn = w->fn;
   use_class(fn, CLASS_AGPR);
-  fn->location = mfma->location;
-  Operand origin = origin_of(fn, *sum);
-  *sum = new_register(fn, CLASS_AGPR, sum->dwords);
-  append_op(fn, block, OP_COPY, *sum, &origin, 1);
-  *defs_of(mfma) = new_register(fn, CLASS_AGPR, result.dwords);
-  append_inst(fn, block, mfma);
-  append_op(fn, block, OP_COPY, result, defs_of(mfma), 1);
+  for (Value value = 1; value < w->count; value++)
+    if (has_moved(w, value))
+      info_of(fn, value)->rc = CLASS_AGPR;
+  for (uint32_t b = 0; b < fn->blocks.count; b++)
+    copy_operands(w, b);
+  FOR_EACH_BLOCK (block, fn)
+    copy_phi_operands(fn, block);
+}
+
+/* A limit that was asked for is on all the vector registers, and the VGPRs may take it whole. */
+static int32_t available_agprs(Function *fn) {
+  unsigned num_classes = fn->num_classes;
+  use_class(fn, CLASS_AGPR);
+  int32_t limit = demand_limit(fn).in[CLASS_AGPR];
+  fn->num_classes = num_classes;
+  return register_cap(fn, LANE) ? 0 : limit;
+}
+
+static bool lacks_vgprs(Function *fn, Arena *scratch) {
+  bool lacks = gt_liveness(fn, scratch, 0)->has_far[CLASS_VGPR] ||
+               gt_peak_demand(fn).in[CLASS_VGPR] > demand_limit(fn).in[CLASS_VGPR];
+  fn->liveness = NULL;
+  return lacks;
 }
 
 void gt_keep_sums_in_agprs(Function *fn, Arena *scratch) {
-  (void)scratch;
-  if (!fn->classes[CLASS_AGPR].name || mfma_sums_in_any_register(fn->st))
+  if (!fn->classes[CLASS_AGPR].name)
     return;
-  for (uint32_t b = 0; b < fn->blocks.count; b++) {
-    InstList insts = take_insts(fn, b);
-    FOR_EACH_INST (inst, insts) {
-      if (sums_in_vgprs(fn, inst))
-        move_to_agprs(fn, b, inst);
-      else
-        append_inst(fn, b, inst);
+  bool is_choice = mfma_sums_in_any_register(fn->st);
+  int32_t room = is_choice ? available_agprs(fn) : INT32_MAX;
+  if (!room || !has_mfma(fn))
+    return;
+  gt_remove_dead_code(fn, scratch);
+  gt_split_tuples(fn, scratch);
+  if (is_choice && !lacks_vgprs(fn, scratch))
+    return;
+  SumWebs w = {fn, NEW_ARRAY(scratch, SumValue, fn->values.count), gt_count_uses(fn, scratch),
+               fn->values.count};
+  find_webs(&w);
+  choose_webs(&w, room);
+  move_chosen_webs(&w);
+}
+
+/* Spill slots */
+
+/* The slots of VGPRs, in dwords, and the first AGPR above those in use. */
+typedef struct SlotSurvey {
+  uint32_t begin, end;
+  unsigned first_free;
+} SlotSurvey;
+
+static bool is_slot_access(const Inst *inst) {
+  return inst->op == OP_SPILL ? inst->space != 0
+                              : inst->op == OP_RELOAD && is_vector_reg(defs_of(inst)->reg);
+}
+
+static SlotSurvey survey_slots(const Function *fn) {
+  SlotSurvey survey = {.begin = UINT32_MAX};
+  FOR_EACH_BLOCK (block, fn) {
+    FOR_EACH_INST (inst, block->insts) {
+      FOR_EACH_OPERAND (operand, inst)
+        if (operand->reg >= REG_AGPR0)
+          survey.first_free = MAX(survey.first_free, operand->reg + operand->dwords - REG_AGPR0);
+      if (is_slot_access(inst)) {
+        survey.begin = MIN(survey.begin, inst->slot.first);
+        survey.end = MAX(survey.end, inst->slot.first + inst->operands->dwords);
+      }
     }
   }
+  return survey;
+}
+
+/* Moves `begin` up until it parts no slot. */
+static void keep_slots_whole(const Function *fn, SlotSurvey *survey) {
+  for (uint32_t before = UINT32_MAX; before != survey->begin;) {
+    before = survey->begin;
+    FOR_EACH_BLOCK (block, fn)
+      FOR_EACH_INST (inst, block->insts)
+        if (is_slot_access(inst) && inst->slot.first < survey->begin)
+          survey->begin = MAX(survey->begin, inst->slot.first + inst->operands->dwords);
+  }
+}
+
+static void redirect_slots(Function *fn, uint32_t b, const SlotSurvey *survey) {
+  InstList insts = take_insts(fn, b);
+  FOR_EACH_INST (inst, insts) {
+    if (!is_slot_access(inst) || inst->slot.first < survey->begin) {
+      append_inst(fn, b, inst);
+      continue;
+    }
+    Operand own = *inst->operands;
+    Operand slot = placed(fn, new_register(fn, CLASS_AGPR, own.dwords).value,
+                          survey->first_free + inst->slot.first - survey->begin);
+    fn->location = inst->location;
+    append_op(fn, b, OP_COPY, inst->op == OP_SPILL ? slot : own,
+              inst->op == OP_SPILL ? &own : &slot, 1);
+  }
+}
+
+/* The AGPRs that allocation has left free take the place of the last spill slots. A function that
+ * can be called would have to save them first. */
+void gt_keep_slots_in_agprs(Function *fn, Arena *scratch) {
+  (void)scratch;
+  KernelInfo *info = &fn->code.info;
+  if (!fn->classes[CLASS_AGPR].name || !info->vgpr_spills || !fn->is_kernel)
+    return;
+  SlotSurvey survey = survey_slots(fn);
+  int32_t room = available_agprs(fn) - (int32_t)survey.first_free;
+  if (room <= 0 || 4 * survey.end != info->scratch_bytes)
+    return;
+  survey.begin = MAX(survey.begin, survey.end - MIN(survey.end, (uint32_t)room));
+  keep_slots_whole(fn, &survey);
+  use_class(fn, CLASS_AGPR);
+  for (uint32_t b = 0; b < fn->blocks.count; b++)
+    redirect_slots(fn, b, &survey);
+  info->scratch_bytes = 4 * survey.begin;
 }

@@ -4,6 +4,7 @@
 
 typedef struct AccessExtent {
   Operand vector, scalar; /* Either may be absent. */
+  Operand scalar_offset;  /* Of a buffer. */
   uint32_t offset, bytes;
 } AccessExtent;
 
@@ -24,15 +25,28 @@ static void undo_displacement(const Function *fn, AccessExtent *extent) {
   }
 }
 
+/* Of a program's own buffer, as a row of bytes. */
+static bool is_raw_access(const Inst *inst) {
+  const InstDesc *desc = inst_desc(inst);
+  return desc && desc->space == SPACE_BUFFER && desc->kind == KIND_PLAIN &&
+         desc->unit == UNIT_VMEM && inst->space == GPUTD_SPACE_GLOBAL &&
+         !(inst->flags & GPUTD_VOLATILE) && inst->num_uses >= data_use(desc) &&
+         !(payload_of(inst)->modifiers & (MC_IDXEN | MC_ADDR64));
+}
+
 /* The extent has no bytes unless this is a plain load or store at one address. */
 static AccessExtent extent_of(const Function *fn, const Inst *inst) {
   const InstDesc *desc = inst_desc(inst);
+  const Operand *use = uses_of(inst);
+  if (is_raw_access(inst))
+    return (AccessExtent){use[0], use[1], use[2], (uint32_t)inst->offset, desc->bytes};
   if (!desc || (desc->space != SPACE_GLOBAL && desc->space != SPACE_LDS) || desc->stride ||
       !inst->space || (inst->flags & GPUTD_VOLATILE) || inst->num_uses < data_use(desc))
     return (AccessExtent){0};
-  AccessExtent extent = {lower_dword(fn, uses_of(inst)[0]),
-                         desc->space == SPACE_GLOBAL ? uses_of(inst)[1] : (Operand){0},
-                         (uint32_t)inst->offset, desc->bytes};
+  AccessExtent extent = {.vector = lower_dword(fn, use[0]),
+                         .scalar = desc->space == SPACE_GLOBAL ? use[1] : (Operand){0},
+                         .offset = (uint32_t)inst->offset,
+                         .bytes = desc->bytes};
   undo_displacement(fn, &extent);
   return extent;
 }
@@ -44,6 +58,7 @@ static bool start_alike(Operand a, Operand b) {
 bool gt_amdgcn_are_apart(const Function *fn, const Inst *first, const Inst *second) {
   AccessExtent a = extent_of(fn, first), b = extent_of(fn, second);
   return a.bytes && b.bytes && first->space == second->space && start_alike(a.vector, b.vector) &&
-         start_alike(a.scalar, b.scalar) && b.offset - a.offset >= a.bytes &&
+         start_alike(a.scalar, b.scalar) && a.scalar.dwords == b.scalar.dwords &&
+         start_alike(a.scalar_offset, b.scalar_offset) && b.offset - a.offset >= a.bytes &&
          a.offset - b.offset >= b.bytes;
 }

@@ -115,5 +115,10 @@ void gt_link_branches(Function *fn);
 /* A lowered instruction in the encoder's form, its format guessed. */
 void gt_to_mc(const Function *fn, const Inst *inst, McInst *mc);
 Inst *gt_from_mc(Function *fn, const McInst *mc);
+/* Selection makes an address of one dword a pair, where it must be aligned. This undoes that. */
+void gt_trim_image_address(const Function *fn, Inst *inst);
+
+/* The immediate of a PSEUDO_DIRECTIVE, from LLVM's mask. A barrier has no size. */
+int32_t gt_encode_directive(uint32_t mask, uint32_t size);
 
 #endif

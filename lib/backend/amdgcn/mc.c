@@ -33,6 +33,8 @@ static void add_payload(const Payload *payload, const InstDesc *desc, McInst *mc
   } else if (desc->space == SPACE_IMAGE) {
     mc->image.dmask = payload->image.dmask;
     mc->image.dim = payload->image.dim;
+  } else if (desc->kind == KIND_TYPED) {
+    mc->buffer_format = (uint8_t)payload->immediate;
   } else if (desc->kind == KIND_MFMA) {
     mc->matrix.cbsz = payload->matrix.cbsz;
     mc->matrix.abid = payload->matrix.abid;
@@ -77,7 +79,15 @@ void gt_to_mc(const Function *fn, const Inst *inst, McInst *mc) {
     add_scattered(inst, mc);
   if (payload->immediate || payload->extension)
     add_payload(payload, desc, mc);
+  if (desc->kind == KIND_GDS)
+    add_flags(mc, MC_GDS);
   gt_mc_guess_format(fn->st, mc);
+}
+
+void gt_trim_image_address(const Function *fn, Inst *inst) {
+  McInst mc;
+  gt_to_mc(fn, inst, &mc);
+  uses_of(inst)->dwords = gt_mc_image_coordinates(&mc);
 }
 
 static Operand from_mc_operand(Function *fn, const McOperand *mc) {

@@ -28,7 +28,7 @@ static const char *name(const Module *module, unsigned op) {
 /* A matrix sum that stays in place cannot overlap its sources in any way that is forbidden. */
 static bool ties_last_use(const InstDesc *desc) {
   return (desc->flags & INST_ACCUMULATES) || desc->matrix.side ||
-         (desc->atomic && desc->space == SPACE_BUFFER);
+         (desc->atomic && takes_descriptor(desc));
 }
 
 static bool clobbers_early(const Function *fn, unsigned opcode) {
@@ -87,6 +87,8 @@ static PayloadKind kind_of(const Inst *inst) {
     return payload_of(inst)->extension == EXTENSION_DPP ? HOLDS_DPP : HOLDS_DPP8;
   if (inst->op == PSEUDO_SCALAR_SELECT || inst->op == PSEUDO_SCALAR_BRANCH)
     return HOLDS_TEST;
+  if (inst->op == PSEUDO_DIRECTIVE || (desc && desc->kind == KIND_TYPED))
+    return HOLDS_IMMEDIATE;
   if (!desc)
     return inst->op == PSEUDO_DRAIN ? HOLDS_COUNTERS : HOLDS_NOTHING;
   if (desc->imm_syntax)
@@ -147,7 +149,7 @@ static const Property *const payload_properties[] = {
                                  PROPERTY("bank_mask", dpp.bank_mask, NUMBER, 15), {0}),
     [HOLDS_DPP8] = WITH_MODIFIERS(PROPERTY("lanes", dpp8_lanes, NUMBER, 0xffffff), {0}),
     [HOLDS_IMAGE] = WITH_MODIFIERS(PROPERTY("dmask", image.dmask, NUMBER, 15),
-                                   PROPERTY("dim", image.dim, NUMBER, DIM_2D_ARRAY), {0}),
+                                   PROPERTY("dim", image.dim, NUMBER, DIM_MSAA_ARRAY), {0}),
     [HOLDS_MFMA] = WITH_MODIFIERS(PROPERTY("cbsz", matrix.cbsz, NUMBER, 7),
                                   PROPERTY("abid", matrix.abid, NUMBER, 15),
                                   PROPERTY("blgp", matrix.blgp, NUMBER, 7), {0}),

@@ -6,6 +6,8 @@
 
 void gt_select(Function *fn, Arena *scratch);
 void gt_keep_sums_in_agprs(Function *fn, Arena *scratch);
+void gt_keep_slots_in_agprs(Function *fn, Arena *scratch);
+void gt_protect_inactive_lanes(Function *fn, Arena *scratch);
 void gt_lower(Function *fn, Arena *scratch);
 void gt_simplify_branches(Function *fn, Arena *scratch);
 void gt_insert_waits(Function *fn, Arena *scratch);
@@ -26,6 +28,7 @@ bool gt_amdgcn_has_intrinsic(const gputd_subtarget *st, gputd_intrinsic intrinsi
 unsigned gt_amdgcn_intrinsic_dwords(const gputd_subtarget *st, gputd_intrinsic intrinsic,
                                     int source);
 bool gt_amdgcn_are_apart(const Function *fn, const Inst *first, const Inst *second);
+SchedRole gt_amdgcn_sched_role(const Inst *inst);
 const char *gt_amdgcn_fault(const Function *fn, const Inst *inst);
 
 #endif

@@ -203,4 +203,5 @@ const TargetRegisters gt_amdgcn_registers = {.lane_class = CLASS_VGPR,
                                              .precolor = gt_amdgcn_precolor,
                                              .sched_class = sched_class,
                                              .is_cheap = is_cheap,
-                                             .are_apart = gt_amdgcn_are_apart};
+                                             .are_apart = gt_amdgcn_are_apart,
+                                             .sched_role = gt_amdgcn_sched_role};

@@ -31,6 +31,7 @@ static bool has_scalar_shape(const Function *fn, const Inst *inst) {
     return has_counts(inst, 1, 4) && defs_of(inst)->dwords == 2;
   case PSEUDO_ADDRESS_OF:
     return has_counts(inst, 1, 1) && defs_of(inst)->dwords == 2 && is_symbol(use_of(inst, 0));
+  case PSEUDO_DIRECTIVE:
   case PSEUDO_DRAIN:
     return has_counts(inst, 0, 0);
   case PSEUDO_SAVE_LANES:
@@ -72,7 +73,7 @@ static const char *opcode_fault(const Function *fn, const Inst *inst) {
   if ((desc->flags & INST_HAS_TARGET) &&
       (fn->form < FORM_LOWERED || payload_of(inst)->target >= fn->blocks.count))
     return "it has no block to branch to";
-  if (desc->unit != UNIT_SALU && desc->unit != UNIT_VALU)
+  if ((desc->unit != UNIT_SALU && desc->unit != UNIT_VALU) || (desc->flags & INST_READS_M0))
     return NULL;
   for (unsigned i = 0; i < MAX_DEFS; i++)
     if ((i < num_defs) != (desc->defs[i] != TYPE_NONE))

@@ -8,6 +8,8 @@
 
 /* Stands for memory that a scalar load is reading, which a vector store must not overtake. */
 enum { SCALAR_READ_MEMORY = NUM_SCALAR_REGS };
+/* Likewise for the LDS that a load goes straight to. */
+enum { FILLED_LDS = SCALAR_READ_MEMORY + 1 };
 
 /* Registers that an access has yet to write, or to read if `is_source`. */
 typedef struct PendingRegs {
@@ -99,6 +101,8 @@ static void add_event(WaitInserter *w, const Inst *inst, MemoryEvent event, Coun
     pending.dwords = guarded->dwords;
     add_pending(w, pending);
   }
+  if (inst_desc(inst)->kind == KIND_TO_LDS)
+    add_pending(w, (PendingRegs){FILLED_LDS, 1, (uint8_t)counter, event.queue, 0, false, 0});
   if (inst_desc(inst)->unit == UNIT_SMEM && !(inst->flags & GPUTD_INVARIANT) &&
       !w->num_pending[SCALAR_READ_MEMORY])
     add_pending(w, (PendingRegs){.reg = SCALAR_READ_MEMORY,
@@ -126,6 +130,10 @@ static bool wait_before(WaitInserter *w, const Inst *inst, const MemoryEvent *ev
   if (event->counters && (inst_desc(inst)->flags & INST_STORES) &&
       inst->space != GPUTD_SPACE_LOCAL && inst->space != GPUTD_SPACE_PRIVATE)
     need_operand(w, physical(SCALAR_READ_MEMORY, 1), event);
+  if (inst->op == PSEUDO_DRAIN
+          ? payload_of(inst)->counters >> COUNTER_LDS & 1
+          : inst->space == GPUTD_SPACE_LOCAL || inst->space == GPUTD_SPACE_FLAT)
+    need_operand(w, physical(FILLED_LDS, 1), NULL);
   for (unsigned counter = 0; inst->op == PSEUDO_DRAIN && counter < NUM_COUNTERS; counter++)
     if ((payload_of(inst)->counters & w->now.busy) >> counter & 1)
       w->needed.count[counter] = 0;

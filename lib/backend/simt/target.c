@@ -78,7 +78,8 @@ static uint32_t statistic(const Function *fn, gputd_statistic which) {
 
 static bool has_intrinsic(const gputd_subtarget *st, gputd_intrinsic intrinsic) {
   (void)st;
-  return is_image_intrinsic(intrinsic) && image_dim(intrinsic) != DIM_CUBE;
+  return is_image_intrinsic(intrinsic) && image_dim(intrinsic) != DIM_CUBE &&
+         !intrinsic_has(intrinsic, BEYOND_OPENCL);
 }
 
 /* These chips flush both the inputs and the results of FP32, or neither. Inputs must be flushed

@@ -1,4 +1,5 @@
 target_sources(gputd-codegen PRIVATE
+  buffers.c
   floats.c
   frontend.c
   memory.c

@@ -27,6 +27,7 @@ typedef struct Frontend {
   LIST(WideInt) wides;
   uint64_t work;
   bool has_far_addresses; /* Global memory may lie above 4 GiB. */
+  uint32_t upper_address; /* What a constant address of 32 bits leaves out. */
 } Frontend;
 
 /* Fails on input that gputd does not support. */

@@ -2,18 +2,39 @@
 
 enum { MAX_ACCESS_VALUES = 64 };
 
+MemoryRef gt_fe_pointee(Frontend *fe, const FrontValue *pointer, uint32_t alignment,
+                        bool is_volatile) {
+  MemoryRef ref = memory_ref(pointer, alignment, is_volatile);
+  unsigned space = pointer->type->space;
+  if (space == FE_SPACE_DESCRIPTOR)
+    REFUSE(fe, "only intrinsics can access memory through a buffer's descriptor");
+  if (space == FE_SPACE_CONSTANT_32) {
+    ref.address = gt_fe_address_in(fe, pointer, GPUTD_SPACE_CONSTANT);
+    ref.space = GPUTD_SPACE_CONSTANT;
+  } else if (is_buffer_space(space)) {
+    WideInt parts = wide_of(fe, pointer->scalars[0]);
+    ref.address = gt_fe_buffer_offset(fe, pointer->scalars[0]);
+    ref.space = GPUTD_SPACE_GLOBAL;
+    ref.descriptor = parts.low;
+    if (space == FE_SPACE_STRIDED_BUFFER)
+      ref.index = zext_or_trunc(fe, 32, binary_imm(fe, GPUTD_OP_LSHR, parts.high, 32));
+  }
+  return ref;
+}
+
 MemoryRef gt_fe_offset_ref(Frontend *fe, MemoryRef ref, uint64_t offset) {
   if (!offset)
     return ref;
   ref.address = flagged_op(fe, GPUTD_OP_IADD, GPUTD_NO_UNSIGNED_WRAP, ref.address,
-                           imm(fe, pointer_bits(ref.space), (int64_t)offset), 0);
+                           imm_like(fe, ref.address, (int64_t)offset), 0);
   ref.alignment = (uint32_t)MIN(ref.alignment, offset & -offset);
   return ref;
 }
 
 MemoryRef gt_fe_launch_ref(Frontend *fe, gputd_builtin block, uint64_t offset) {
   uint32_t alignment = block == GPUTD_BUILTIN_ARGUMENTS ? 16 : 8;
-  MemoryRef start = {builtin(fe, block), GPUTD_SPACE_CONSTANT, alignment, 0, 0};
+  MemoryRef start = {
+      .address = builtin(fe, block), .space = GPUTD_SPACE_CONSTANT, .alignment = alignment};
   return gt_fe_offset_ref(fe, start, offset);
 }
 
@@ -37,6 +58,10 @@ static ScalarSpan memory_scalars(Frontend *fe, ScalarSpan span) {
 }
 
 void gt_fe_load_scalars(Frontend *fe, MemoryRef ref, ScalarSpan span) {
+  if (ref.descriptor) {
+    gt_fe_access_buffer(fe, "buffer.load", gt_fe_buffer_ref(fe, ref), span);
+    return;
+  }
   if (!is_memory_width(span.bits)) {
     ScalarSpan loaded = memory_scalars(fe, span);
     gt_fe_load_scalars(fe, ref, loaded);
@@ -56,6 +81,10 @@ void gt_fe_load_scalars(Frontend *fe, MemoryRef ref, ScalarSpan span) {
 }
 
 void gt_fe_store_scalars(Frontend *fe, MemoryRef ref, ScalarSpan span) {
+  if (ref.descriptor) {
+    gt_fe_access_buffer(fe, "buffer.store", gt_fe_buffer_ref(fe, ref), span);
+    return;
+  }
   if (!is_memory_width(span.bits)) {
     ScalarSpan stored = memory_scalars(fe, span);
     gt_fe_repack(fe, span, stored);
@@ -83,18 +112,20 @@ static const FrontType *dense_element(const FrontType *type) {
   return !is_aggregate(element) && is_dense ? element : NULL;
 }
 
-/* For pointers that have another width in memory. */
-static void access_resized(Frontend *fe, bool loads, MemoryRef ref, ScalarSpan span,
-                           unsigned stored_bits) {
-  check_pointer_width(fe, span.bits, stored_bits);
-  ScalarSpan stored = new_scalars(fe, span.count, stored_bits);
+/* For pointers that have another width or another layout in memory. */
+static void access_pointers(Frontend *fe, bool loads, MemoryRef ref, ScalarSpan span,
+                            const FrontType *type) {
+  check_pointer_width(fe, span.bits, type->stored_bits);
+  ScalarSpan stored = new_scalars(fe, span.count, type->stored_bits);
   if (loads) {
     gt_fe_load_scalars(fe, ref, stored);
     for (uint64_t i = 0; i < span.count; i++)
-      span.scalars[i] = zext_or_trunc(fe, span.bits, stored.scalars[i]);
+      span.scalars[i] =
+          gt_fe_pointer_from_bits(fe, type->space, zext_or_trunc(fe, span.bits, stored.scalars[i]));
   } else {
     for (uint64_t i = 0; i < span.count; i++)
-      stored.scalars[i] = zext_or_trunc(fe, stored_bits, span.scalars[i]);
+      stored.scalars[i] =
+          zext_or_trunc(fe, stored.bits, gt_fe_pointer_to_bits(fe, type->space, span.scalars[i]));
     gt_fe_store_scalars(fe, ref, stored);
   }
 }
@@ -114,8 +145,8 @@ static void access_parts(Frontend *fe, bool loads, MemoryRef ref, const FrontTyp
     return;
   }
   ScalarSpan span = {scalars, type->count, element->bits};
-  if (element->stored_bits != element->bits)
-    access_resized(fe, loads, ref, span, element->stored_bits);
+  if (element->stored_bits != element->bits || is_buffer_space(element->space))
+    access_pointers(fe, loads, ref, span, element);
   else if (loads)
     gt_fe_load_scalars(fe, ref, span);
   else

@@ -7,10 +7,56 @@ static Scalar aperture_of(Frontend *fe, unsigned space) {
                                                 : GPUTD_BUILTIN_PRIVATE_APERTURE);
 }
 
+/* Pointers into buffers */
+
+static Scalar rotate_right(Frontend *fe, Scalar value, unsigned distance) {
+  unsigned bits = width_of(fe, value), count = bits / 32;
+  ScalarSpan dwords = new_scalars(fe, count, 32), rotated = new_scalars(fe, count, 32);
+  gt_fe_repack(fe, (ScalarSpan){&value, 1, bits}, dwords);
+  for (unsigned i = 0; i < count; i++)
+    rotated.scalars[i] = dwords.scalars[(i + distance / 32) % count];
+  return concatenate(fe, rotated);
+}
+
+Scalar gt_fe_pointer_to_bits(Frontend *fe, unsigned space, Scalar pointer) {
+  return is_buffer_space(space) ? rotate_right(fe, pointer, DESCRIPTOR_BITS) : pointer;
+}
+
+Scalar gt_fe_pointer_from_bits(Frontend *fe, unsigned space, Scalar bits) {
+  return is_buffer_space(space) ? rotate_right(fe, bits, pointer_bits(space) - DESCRIPTOR_BITS)
+                                : bits;
+}
+
+Scalar gt_fe_buffer_offset(Frontend *fe, Scalar pointer) {
+  return zext_or_trunc(fe, 32, wide_of(fe, pointer).high);
+}
+
+Scalar gt_fe_with_buffer_offset(Frontend *fe, Scalar pointer, Scalar offset) {
+  WideInt parts = wide_of(fe, pointer);
+  if (width_of(fe, parts.high) == 64) {
+    Scalar index = zext_or_trunc(fe, 32, binary_imm(fe, GPUTD_OP_LSHR, parts.high, 32));
+    offset = concatenate(fe, (ScalarSpan){(Scalar[]){offset, index}, 2, 32});
+  }
+  return gt_fe_join(fe, parts.low, offset);
+}
+
+/* Casts */
+
+static Scalar cast_front_address(Frontend *fe, Scalar address, unsigned from, unsigned to) {
+  if ((from >= FE_SPACE_DESCRIPTOR) != (to >= FE_SPACE_DESCRIPTOR))
+    REFUSE(fe, "a cast between a buffer and another address space is not supported");
+  if (from != FE_SPACE_CONSTANT_32 || pointer_bits(to) == 32)
+    return zext_or_trunc(fe, pointer_bits(to), address);
+  Scalar halves[2] = {address, imm(fe, 32, fe->upper_address)};
+  return concatenate(fe, (ScalarSpan){halves, 2, 32});
+}
+
 /* Local and private memory have an address 0, so their null pointer is all ones. */
 static Scalar cast_address(Frontend *fe, Scalar address, unsigned from, unsigned to) {
   if (pointer_bits(from) == pointer_bits(to))
     return address;
+  if (from > GPUTD_SPACE_FLAT || to > GPUTD_SPACE_FLAT)
+    return cast_front_address(fe, address, from, to);
   if (pointer_bits(to) == 32) {
     Scalar is_null = binary_imm(fe, GPUTD_OP_IEQ, address, 0);
     return select_if(fe, is_null, imm(fe, 32, -1), zext_or_trunc(fe, 32, address));
@@ -33,7 +79,9 @@ Scalar gt_fe_is_in_aperture(Frontend *fe, Scalar address, unsigned space) {
   return binary(fe, GPUTD_OP_IEQ, high, aperture_of(fe, space));
 }
 
-Provenance gt_fe_cast_provenance(Provenance provenance, gputd_space to) {
+Provenance gt_fe_cast_provenance(Provenance provenance, unsigned to) {
+  if (provenance.space > GPUTD_SPACE_FLAT)
+    provenance = (Provenance){.space = GPUTD_SPACE_CONSTANT};
   provenance.is_invariant |= provenance.space == GPUTD_SPACE_CONSTANT;
   if (to != GPUTD_SPACE_FLAT)
     provenance.space = (uint8_t)to;

@@ -35,7 +35,7 @@ static void move_piece(Frontend *fe, const MemTransfer *t, uint64_t offset, uint
 
 static MemoryRef indexed_ref(Frontend *fe, MemoryRef ref, Scalar offset, unsigned step) {
   if (ref.address) {
-    offset = zext_or_trunc(fe, pointer_bits(ref.space), offset);
+    offset = zext_or_trunc(fe, width_of(fe, ref.address), offset);
     ref.address = binary(fe, GPUTD_OP_IADD, ref.address, offset);
     ref.alignment = MIN(ref.alignment, step);
   }

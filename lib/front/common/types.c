@@ -7,10 +7,12 @@ FrontType gt_fe_scalar_type(TypeKind kind, unsigned bits) {
   return type;
 }
 
-FrontType gt_fe_pointer_type(gputd_space space, unsigned stored_bits) {
+FrontType gt_fe_pointer_type(unsigned space, unsigned stored_bits) {
   FrontType type = gt_fe_scalar_type(TYPE_POINTER, stored_bits);
   type.bits = pointer_bits(space);
   type.space = space;
+  if (space >= FE_SPACE_DESCRIPTOR)
+    type.size = type.alignment = natural_alignment(type.bits);
   return type;
 }
 

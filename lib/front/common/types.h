@@ -13,6 +13,16 @@ typedef enum {
   TYPE_STRUCT /* Also void, as an empty one. */
 } TypeKind;
 
+/* Address spaces that only a front end has, after those of gputd_space. Their pointers have no
+ * provenance. One into a buffer holds the descriptor, and above it the offset and any index. */
+enum {
+  FE_SPACE_CONSTANT_32 = GPUTD_SPACE_FLAT + 1, /* The lower half of a constant address. */
+  FE_SPACE_DESCRIPTOR,                         /* A buffer's descriptor, and no place in it. */
+  FE_SPACE_BUFFER,
+  FE_SPACE_STRIDED_BUFFER
+};
+enum { DESCRIPTOR_BITS = 128 };
+
 typedef struct FrontType FrontType;
 
 typedef struct TypeMember {
@@ -26,7 +36,7 @@ struct FrontType {
   TypeKind kind;
   unsigned bits;
   unsigned stored_bits; /* The width in memory. It differs from `bits` only for some pointers. */
-  gputd_space space;
+  unsigned space;
   uint32_t alignment;
   uint64_t size;            /* In bytes, with padding. */
   uint64_t stride;          /* In bytes, between an array's elements. */
@@ -38,7 +48,7 @@ struct FrontType {
 
 /* Scalars and vectors get OpenCL's size and alignment, which the caller may then change. */
 FrontType gt_fe_scalar_type(TypeKind kind, unsigned bits);
-FrontType gt_fe_pointer_type(gputd_space space, unsigned stored_bits);
+FrontType gt_fe_pointer_type(unsigned space, unsigned stored_bits);
 FrontType gt_fe_vector_type(const FrontType *element, uint64_t length);
 FrontType gt_fe_array_type(const FrontType *element, uint64_t length, uint64_t stride);
 /* An empty structure with room for `max_members`. Its alignment and tail padding are the caller's.
@@ -66,7 +76,15 @@ static inline uint32_t natural_alignment(uint64_t bits) {
 }
 
 static inline unsigned pointer_bits(unsigned space) {
-  return space == GPUTD_SPACE_LOCAL || space == GPUTD_SPACE_PRIVATE ? 32 : 64;
+  if (space >= FE_SPACE_DESCRIPTOR)
+    return DESCRIPTOR_BITS + 32 * (space - FE_SPACE_DESCRIPTOR);
+  return space == GPUTD_SPACE_LOCAL || space == GPUTD_SPACE_PRIVATE || space == FE_SPACE_CONSTANT_32
+             ? 32
+             : 64;
+}
+
+static inline bool is_buffer_space(unsigned space) {
+  return space >= FE_SPACE_BUFFER;
 }
 
 #endif

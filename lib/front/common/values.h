@@ -69,7 +69,7 @@ void gt_fe_add_incoming_value(Frontend *fe, const FrontValue *phi, const FrontVa
 
 /* Only a lone pointer's provenance is tracked. Any other says no more than the type does. */
 static inline bool has_provenance(const FrontType *type) {
-  return type->kind == TYPE_POINTER && !type->element;
+  return type->kind == TYPE_POINTER && !type->element && type->space <= GPUTD_SPACE_FLAT;
 }
 
 /* A flat pointer that is known to point into local or private memory is "narrowed": its scalar is
@@ -84,7 +84,15 @@ Scalar gt_fe_address_in(Frontend *fe, const FrontValue *pointer, unsigned space)
 /* Whether a 64-bit flat address lies in local or in private memory. */
 Scalar gt_fe_is_in_aperture(Frontend *fe, Scalar address, unsigned space);
 const FrontValue *gt_fe_cast_space(Frontend *fe, const FrontType *type, const FrontValue *pointer);
-Provenance gt_fe_cast_provenance(Provenance provenance, gputd_space to);
+/* Between a pointer's scalar and its bits, which differ only in a buffer: those start with the
+ * offset. The scalar ends with it, so that no value mixes it with the descriptor, which is uniform.
+ */
+Scalar gt_fe_pointer_to_bits(Frontend *fe, unsigned space, Scalar pointer);
+Scalar gt_fe_pointer_from_bits(Frontend *fe, unsigned space, Scalar bits);
+/* The offset of a pointer into a buffer, and that pointer with another. */
+Scalar gt_fe_buffer_offset(Frontend *fe, Scalar pointer);
+Scalar gt_fe_with_buffer_offset(Frontend *fe, Scalar pointer, Scalar offset);
+Provenance gt_fe_cast_provenance(Provenance provenance, unsigned to);
 Provenance gt_fe_merge_provenance(Provenance a, Provenance b);
 
 #endif

@@ -10,9 +10,12 @@ target_sources(gputd-llvm PRIVATE
   import.c
   intrinsics/amdgcn.c
   intrinsics/arithmetic.c
+  intrinsics/dwords.c
   intrinsics/foreign.c
   intrinsics/general.c
   intrinsics/machine.c
+  intrinsics/modes.c
+  intrinsics/resources.c
   map.c
   module/attributes.c
   module/globals.c

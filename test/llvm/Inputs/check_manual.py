@@ -6,20 +6,11 @@ import sys
 from pathlib import Path
 
 root = Path(sys.argv[1])
-BUILDER_ONLY = {"amdgcn.s.trap"}
+sys.path.append(str(root / "test/drivers"))
+import manual  # noqa: E402
 
-
-def expand(pattern):
-    braces = re.search(r"{(.*?)}", pattern)
-    if not braces:
-        return [pattern]
-    return [name for choice in braces[1].split(",")
-            for name in expand(pattern[:braces.start()] + choice + pattern[braces.end():])]
-
-
-def listed(section, prefix):
-    rows = re.sub(r"\([^()]*\)", "", "".join(re.findall(r"^\|.*", section, re.M)))
-    return {prefix + name for pattern in re.findall(r"`(.*?)`", rows) for name in expand(pattern)}
+BUILDER_ONLY = {"s.trap", "pin"}
+TYPE = r"\.(v2)?(i|f|bf)(8|16|64)$|\.p0\.p\d$"
 
 
 def preprocessed(path):
@@ -29,15 +20,23 @@ def preprocessed(path):
     return text.replace('" "', "")
 
 
-general, amdgcn = (root / "docs/llvm-input.md").read_text().split("## Intrinsics")[1].split("These")
-documented = listed(general, "") - {"double"} | listed(amdgcn, "amdgcn.")
-foreign = (root / "docs/modelled.md").read_text().split("`llvm.` |")[1].split("\n\n")[0]
-documented |= listed(foreign, "")
+def builders_names():
+    """A row for one type of an overloaded intrinsic does not count."""
+    rows = preprocessed(root / "lib/ir/intrinsics.c").rpartition("gt_intrinsic_names")[2]
+    names = set(re.findall(r'"(.*?)"', rows.split("}")[0]))
+    names |= set(re.findall(r'{"([\w.]+)", "\w*:', preprocessed(root / "lib/ir/build/composites.c")))
+    names |= {re.sub(r"^(raw|struct)\.", r"\1.ptr.", name) for name in names}
+    return {name for name in names - BUILDER_ONLY
+            if not name.startswith("ptx.") and re.sub(TYPE, "", name) not in names - {name}}
+
+
+documented = manual.listed(manual.sections()[0]) - {"double"}
+documented |= {f"amdgcn.{name}" for name in manual.amdgcn_names()}
+documented |= manual.listed(
+    (root / "docs/modelled.md").read_text().split("`llvm.` |")[1].split("\n\n")[0])
 implemented = {name for path in root.glob("lib/front/llvm/intrinsics/*.c")
                for name in re.findall(r'\.name = "(.*?)"', preprocessed(path))}
-names = preprocessed(root / "lib/ir/intrinsics.c").rpartition("gt_intrinsic_names")[2].split("}")[0]
-implemented |= {f"amdgcn.{name}" for name in re.findall(r'"(.*?)"', names)
-                if not name.startswith("ptx.")} - BUILDER_ONLY
+implemented |= {f"amdgcn.{name}" for name in builders_names()}
 for name in sorted(documented ^ implemented):
     print(name, "is not implemented" if name in documented else "is not in the manual")
 sys.exit(documented != implemented)

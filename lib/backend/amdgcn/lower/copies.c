@@ -18,7 +18,8 @@ static void move_accumulator(Lowerer *l, Operand to, Operand from) {
     PUT(l, AMD_v_accvgpr_read_b32, to, from);
   } else if (is_agpr(from) && has_opcode(l->fn, AMD_v_accvgpr_mov_b32)) {
     PUT(l, AMD_v_accvgpr_mov_b32, to, from);
-  } else if (!from.value && is_vector_reg(from.reg) && !is_agpr(from)) {
+  } else if (from.value ? immediate_kind(l->fn, from, TYPE_B32) == IMMEDIATE_INLINE
+                        : is_vector_reg(from.reg) && !is_agpr(from)) {
     PUT(l, AMD_v_accvgpr_write_b32, to, from);
   } else {
     gt_put_move(l, staging_vgpr(l, 0), from);

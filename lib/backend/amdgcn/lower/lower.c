@@ -200,20 +200,6 @@ static void sum_in_agprs(Lowerer *l, Inst *inst) {
   gt_put_move(l, sum, agprs);
 }
 
-static void send_message(Lowerer *l, Inst *inst) {
-  PUT(l, AMD_s_mov_b32, physical(REG_M0, 1), *uses_of(inst));
-  inst->num_uses = 0;
-  append_inst(l->fn, l->block, inst);
-  gt_put_lds_bound(l);
-}
-
-/* Selection made an address of one dword a pair, so that it would be aligned. */
-static void trim_image_address(const Function *fn, Inst *inst) {
-  McInst mc;
-  gt_to_mc(fn, inst, &mc);
-  uses_of(inst)->dwords = gt_mc_image_coordinates(&mc);
-}
-
 static void lower_machine_instruction(Lowerer *l, Inst *inst) {
   if (is_opcode(inst, AMD_s_trap)) {
     gt_lower_trap(l, inst);
@@ -223,12 +209,8 @@ static void lower_machine_instruction(Lowerer *l, Inst *inst) {
     gt_lower_shift_64(l, inst);
     return;
   }
-  if (inst_desc(inst)->space == SPACE_IMAGE && image_address_is_even(l->fn->st))
-    trim_image_address(l->fn, inst);
-  if (inst_desc(inst)->kind == KIND_MESSAGE && inst->num_uses) {
-    send_message(l, inst);
+  if (gt_lower_intrinsic(l, inst))
     return;
-  }
   if (inst_desc(inst)->kind == KIND_MFMA && defs_of(inst)->reg < REG_AGPR0 &&
       !mfma_sums_in_any_register(l->fn->st)) {
     sum_in_agprs(l, inst);
@@ -249,6 +231,10 @@ static void lower_instruction(Lowerer *l, Inst *inst) {
   strip_operands(inst);
   switch (inst->op) {
   case OP_ENTRY:
+  case PSEUDO_DIRECTIVE:
+    return;
+  case PSEUDO_SET_LANES:
+    gt_lower_set_lanes(l, inst);
     return;
   case OP_COPY:
   case OP_COLLECT:

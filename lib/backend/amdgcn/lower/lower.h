@@ -30,6 +30,9 @@ void gt_lower_spill(Lowerer *l, const Inst *inst);
 /* For s_trap, and for the 64-bit shifts of a chip that can misread their amount. */
 void gt_lower_trap(Lowerer *l, Inst *inst);
 void gt_lower_shift_64(Lowerer *l, Inst *inst);
+/* For any machine instruction. False if it is still to be appended. */
+bool gt_lower_intrinsic(Lowerer *l, Inst *inst);
+void gt_lower_set_lanes(Lowerer *l, const Inst *inst);
 void gt_put_prologue(Lowerer *l);
 void gt_put_lds_bound(Lowerer *l);
 

@@ -41,9 +41,10 @@ void gt_apply_cache_policy(Selector *s, Inst *inst, bool stores) {
 
 /* A count above zero is for the accesses of another compiler's code, so it becomes zero. Programs
  * from before stores had a counter of their own expect that of the loads to cover them. */
-void gt_select_wait(Selector *s, uint16_t counts) {
-  Wait wait = gt_mc_wait_of(s->fn->st, &(McInst){.opcode = AMD_s_waitcnt, .imm = counts});
-  unsigned counters = wait.count[COUNTER_LOAD] == NO_WAIT ? 0 : 1U << COUNTER_STORE;
+void gt_select_wait(Selector *s, unsigned opcode, uint16_t counts) {
+  Wait wait = gt_mc_wait_of(s->fn->st, &(McInst){.opcode = (uint16_t)opcode, .imm = counts});
+  bool covers_stores = opcode == AMD_s_waitcnt && wait.count[COUNTER_LOAD] != NO_WAIT;
+  unsigned counters = covers_stores ? 1U << COUNTER_STORE : 0;
   for (unsigned counter = 0; counter < NUM_COUNTERS; counter++)
     if (wait.count[counter] != NO_WAIT)
       counters |= 1U << counter;

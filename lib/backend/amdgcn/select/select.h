@@ -138,8 +138,8 @@ void gt_select_atomic(Selector *s, const Inst *atomic);
 Reach gt_reach_of(const Function *fn, gputd_scope scope);
 void gt_select_fence(Selector *s, const Inst *fence);
 void gt_select_barrier(Selector *s, const Inst *barrier);
-/* For the operand of an s_waitcnt. */
-void gt_select_wait(Selector *s, uint16_t counts);
+/* For the operand of an s_waitcnt, or of its like. */
+void gt_select_wait(Selector *s, unsigned opcode, uint16_t counts);
 void gt_prepare_volatile_store(Selector *s, const Inst *store);
 /* Gives an access that was just appended the cache bits and the wait that its flags ask. */
 void gt_apply_cache_policy(Selector *s, Inst *inst, bool stores);

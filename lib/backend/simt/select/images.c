@@ -11,12 +11,16 @@ typedef struct ImageOperands {
 
 static ImageOperands operands_of(const Function *fn, const Inst *inst) {
   ImageOperands found = {0};
-  for (IntrinsicOperand o = {0}; gt_next_intrinsic_operand(fn, inst->intrinsic, &o);) {
-    if (o.letter == 'D')
+  for (IntrinsicOperand o = {0}; gt_next_intrinsic_operand(fn, inst, &o);) {
+    bool is_offset = o.letter == 'O' || o.letter == 'o';
+    if (is_offset && !is_number(fn, use_of(inst, o.first), 0))
+      gt_fail_in(fn, GPUTD_ERROR_UNSUPPORTED, "the model of %s has no offsets for '%s'",
+                 fn->st->name, gt_intrinsic_names[inst->intrinsic]);
+    if (o.letter == 'D' || o.letter == 'd')
       found.data = o;
     else if (o.letter == '4')
       found.mask = o;
-    else if (o.letter == 'A' || o.letter == 'V')
+    else if (o.letter == 'A' || o.letter == 'I')
       found.coordinates = o;
     else if (o.letter == 'R' || o.letter == 'B')
       found.image = o;
@@ -110,7 +114,7 @@ void gt_select_image(Selector *s, const Inst *inst) {
   ImageOperands operands = operands_of(s->fn, inst);
   unsigned count = count_coordinates(s->fn, inst, &operands), num_sources = 0;
   uint64_t mask = operands.mask.count ? constant_value(s->fn, use_of(inst, operands.mask.first))
-                                      : low_mask(CHANNELS);
+                                      : low_mask(inst->num_defs ? CHANNELS : operands.data.count);
   Operand coordinates[CHANNELS], sources[MAX_SOURCES] = {{0}};
   assert(count <= COUNT_OF(coordinates));
   for (unsigned i = 0; i < count; i++)

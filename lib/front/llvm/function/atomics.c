@@ -97,6 +97,8 @@ typedef struct AtomicAccess {
 } AtomicAccess;
 
 static Scalar build(Frontend *fe, const AtomicAccess *a, gputd_atomic atomic) {
+  if (a->ref.descriptor)
+    return gt_fe_buffer_atomic(fe, atomic, a->ref, a->bits, a->value, a->expected);
   gputd_space space = a->ref.space == GPUTD_SPACE_CONSTANT ? GPUTD_SPACE_GLOBAL : a->ref.space;
   gputd_set_alias_class(fe->kernel, a->ref.alias_class);
   gputd_value old =
@@ -244,11 +246,11 @@ static Scalar perform(Importer *im, const AtomicAccess *a) {
 
 static AtomicAccess describe(Importer *im, LLVMValueRef inst, unsigned pointer_index,
                              LLVMValueRef contents) {
-  AtomicAccess a = {
-      .inst = inst,
-      .ref = memory_ref(raw_operand(im, inst, pointer_index), LLVMGetAlignment(inst), false),
-      .scope = scope_of(im, inst),
-      .type = type_of(im, contents)};
+  AtomicAccess a = {.inst = inst,
+                    .ref = gt_fe_pointee(&im->fe, raw_operand(im, inst, pointer_index),
+                                         LLVMGetAlignment(inst), false),
+                    .scope = scope_of(im, inst),
+                    .type = type_of(im, contents)};
   uint64_t bits = a.type->count * a.type->bits;
   if (a.type->bits != a.type->stored_bits)
     REFUSE(&im->fe, "an atomic on a pointer of %u bits is not supported", a.type->stored_bits);

@@ -9,8 +9,8 @@ void gt_ll_refuse_call(Importer *im, const IntrinsicCall *call, const char *prob
 
 static const Intrinsic *find_intrinsic(Importer *im, LLVMValueRef function) {
   static const Intrinsic *const tables[] = {gt_ll_arithmetic_intrinsics, gt_ll_amdgcn_intrinsics,
-                                            gt_ll_general_intrinsics, gt_ll_machine_intrinsics,
-                                            gt_ll_foreign_intrinsics};
+                                            gt_ll_general_intrinsics,    gt_ll_machine_intrinsics,
+                                            gt_ll_mode_intrinsics,       gt_ll_foreign_intrinsics};
   const Intrinsic *row = im->dialect == DIALECT_NVPTX ? gt_ll_find_libdevice(im, function) : NULL;
   if (row)
     return row;
@@ -23,7 +23,7 @@ static const Intrinsic *find_intrinsic(Importer *im, LLVMValueRef function) {
     for (row = tables[i]; row->name; row++)
       if (row->length == length && memcmp(row->name, name, length) == 0)
         return row;
-  row = gt_ll_find_machine_intrinsic(im, name);
+  row = gt_ll_find_machine_intrinsic(im, function, name);
   if (!row)
     REFUSE(&im->fe, "the intrinsic '%s' is not supported", name_of(function));
   return row;

@@ -158,9 +158,10 @@ static Scalar unary_element(Frontend *fe, LLVMOpcode opcode, const FrontType *fr
   case LLVMIntToPtr:
     check_pointer_width(fe, to->bits, to->stored_bits);
     /* A sum that does not wrap may still start in another aperture than it ends in. */
-    value = zext_or_trunc(fe, to->bits, value);
+    value = gt_fe_pointer_from_bits(fe, to->space, zext_or_trunc(fe, to->bits, value));
     return to->space == GPUTD_SPACE_FLAT ? gt_fe_freeze(fe, value) : value;
   default:
+    value = gt_fe_pointer_to_bits(fe, from->space, value);
     return gt_fe_resize(fe, extension_for(opcode == LLVMSExt), to->bits, value);
   }
 }

@@ -3,8 +3,8 @@
 
 /* Of a load or a store. */
 static MemoryRef accessed_ref(Importer *im, LLVMValueRef access, unsigned pointer) {
-  MemoryRef ref = memory_ref(raw_operand(im, access, pointer), LLVMGetAlignment(access),
-                             LLVMGetVolatile(access));
+  MemoryRef ref = gt_fe_pointee(&im->fe, raw_operand(im, access, pointer), LLVMGetAlignment(access),
+                                LLVMGetVolatile(access));
   if (LLVMGetMetadata(access, im->kinds.nontemporal))
     ref.flags |= GPUTD_NONTEMPORAL;
   return ref;

@@ -107,17 +107,16 @@ static GepOffset offset_of(Importer *im, LLVMValueRef gep, uint64_t element, uns
 
 /* The constant part is added last, so that it can fold into the offset of an access. */
 static Scalar element_address(Importer *im, LLVMValueRef gep, const FrontValue *base,
-                              uint64_t element) {
+                              uint64_t element, Scalar address) {
   LLVMGEPNoWrapFlags gep_flags = LLVMGEPGetNoWrapFlags(gep);
   /* A flat access takes its aperture from the base alone, which only `inbounds` keeps in it. */
   if (base->provenance.space == GPUTD_SPACE_FLAT && may_leave_object(gep))
     gep_flags = 0;
-  unsigned bits = pointer_bits(base->provenance.space);
+  unsigned bits = width_of(&im->fe, address);
   unsigned no_wrap = gep_flags & LLVMGEPFlagNUW ? GPUTD_NO_UNSIGNED_WRAP : 0;
   bool is_nusw = gep_flags & LLVMGEPFlagNUSW;
   GepOffset offset =
       offset_of(im, gep, element, bits, no_wrap | (is_nusw ? GPUTD_NO_SIGNED_WRAP : 0));
-  Scalar address = element_of(base, element);
   if (offset.variable)
     address = flagged_op(&im->fe, GPUTD_OP_IADD, no_wrap, address, offset.variable, 0);
   if (!offset.constant)
@@ -137,8 +136,15 @@ const FrontValue *gt_ll_import_element_address(Importer *im, LLVMValueRef gep) {
     Provenance unknown = {.space = base->provenance.space};
     result->provenance = base->provenance.is_null_or_undef ? unknown : base->provenance;
   }
-  for (uint64_t element = 0; element < result->type->count; element++)
-    result->scalars[element] = element_address(im, gep, base, element);
+  for (uint64_t i = 0; i < result->type->count; i++) {
+    Scalar start = element_of(base, i);
+    if (is_buffer_space(result->type->space)) {
+      Scalar offset = element_address(im, gep, base, i, gt_fe_buffer_offset(&im->fe, start));
+      result->scalars[i] = gt_fe_with_buffer_offset(&im->fe, start, offset);
+    } else {
+      result->scalars[i] = element_address(im, gep, base, i, start);
+    }
+  }
   return result;
 }
 

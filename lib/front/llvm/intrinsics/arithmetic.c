@@ -186,6 +186,11 @@ static Scalar integer_power(Frontend *fe, const ElementCall *call) {
   return float_convert(fe, width, next);
 }
 
+/* The half is passed as an integer. */
+static Scalar convert_half(Frontend *fe, const ElementCall *call) {
+  return float_convert(fe, call->result->bits, call->a);
+}
+
 static Scalar round_to_integer(Frontend *fe, const ElementCall *call) {
   return gt_fe_to_integer(fe, call->result->bits, true, unary(fe, call->variant, call->a));
 }
@@ -264,6 +269,8 @@ const Intrinsic gt_ll_arithmetic_intrinsics[] = {
     ELEMENTWISE("llround", round_to_integer, GPUTD_OP_FROUND),
     ELEMENTWISE("lrint", round_to_integer, GPUTD_OP_FRINT),
     ELEMENTWISE("llrint", round_to_integer, GPUTD_OP_FRINT),
+    ELEMENTWISE("convert.from.fp16", convert_half, 0),
+    ELEMENTWISE("convert.to.fp16", convert_half, 0),
     ELEMENTWISE("fptoui.sat", saturate_to_integer, 0),
     ELEMENTWISE("fptosi.sat", saturate_to_integer, SIGNED),
 

@@ -8,12 +8,19 @@ enum { COPY, MOVE, FILL };
 static MemoryRef ref_operand(Importer *im, LLVMValueRef call, unsigned index) {
   LLVMAttributeRef align = LLVMGetCallSiteEnumAttribute(call, index + 1, im->kinds.align);
   uint32_t alignment = align ? (uint32_t)LLVMGetEnumAttributeValue(align) : 1;
-  return memory_ref(raw_operand(im, call, index), alignment, immediate_operand(call, 3));
+  return gt_fe_pointee(&im->fe, raw_operand(im, call, index), alignment,
+                       immediate_operand(call, 3));
 }
 
 /* 0 if the two are in different memories, and so cannot overlap. */
 static Scalar target_is_higher(Importer *im, LLVMValueRef call) {
   const FrontValue *target = raw_operand(im, call, 0), *source = raw_operand(im, call, 1);
+  if (target->type->space > GPUTD_SPACE_FLAT || source->type->space > GPUTD_SPACE_FLAT) {
+    MemoryRef to = ref_operand(im, call, 0), from = ref_operand(im, call, 1);
+    if (!to.descriptor || !from.descriptor)
+      return 0;
+    return binary(&im->fe, GPUTD_OP_ULT, from.address, to.address);
+  }
   unsigned space = gt_fe_merge_provenance(target->provenance, source->provenance).space;
   if (space == GPUTD_SPACE_FLAT && target->provenance.space != space &&
       source->provenance.space != space)
@@ -39,8 +46,15 @@ static const FrontValue *transfer(Importer *im, const IntrinsicCall *call) {
   return NULL;
 }
 
+/* The mask is as wide as an offset, and leaves the rest of a descriptor alone. */
 static Scalar mask_pointer(Frontend *fe, const ElementCall *call) {
-  return binary(fe, GPUTD_OP_AND, call->a, zext_or_trunc(fe, call->result->bits, call->b));
+  unsigned space = call->result->space;
+  Scalar mask = zext_or_trunc(fe, call->result->bits, call->b);
+  if (space >= FE_SPACE_DESCRIPTOR) {
+    mask = bit_not(fe, zext_or_trunc(fe, call->result->bits, bit_not(fe, call->b)));
+    mask = gt_fe_pointer_from_bits(fe, space, mask);
+  }
+  return binary(fe, GPUTD_OP_AND, call->a, mask);
 }
 
 /* Vectors */
@@ -88,6 +102,18 @@ static const FrontValue *first_operand(Importer *im, const IntrinsicCall *call) 
   return raw_operand(im, call->inst, 0);
 }
 
+static const FrontValue *frozen(Importer *im, const IntrinsicCall *call) {
+  const FrontValue *value = operand(im, call->inst, 0);
+  FrontValue *result = new_value(&im->fe, value->type);
+  for (uint64_t i = 0; i < value->type->count; i++)
+    result->scalars[i] = gt_fe_freeze(&im->fe, value->scalars[i]);
+  return result;
+}
+
+static const FrontValue *yes(Importer *im, const IntrinsicCall *call) {
+  return scalar_result(im, call, imm(&im->fe, 1, 1));
+}
+
 static const FrontValue *zero(Importer *im, const IntrinsicCall *call) {
   return gt_fe_filled(&im->fe, type_of(im, call->inst), true);
 }
@@ -123,6 +149,12 @@ const Intrinsic gt_ll_general_intrinsics[] = {
     CUSTOM("invariant.end", gt_ll_ignore, 0),
     CUSTOM("is.constant", zero, 0),
     CUSTOM("objectsize", unknown_size, 0),
+    CUSTOM("allow.runtime.check", yes, 0),
+    CUSTOM("allow.ubsan.check", yes, 0),
+    CUSTOM("arithmetic.fence", frozen, 0),
+    CUSTOM("experimental.convergence.anchor", gt_ll_ignore, 0),
+    CUSTOM("experimental.convergence.entry", gt_ll_ignore, 0),
+    CUSTOM("experimental.convergence.loop", gt_ll_ignore, 0),
     CUSTOM("expect", first_operand, 0),
     CUSTOM("expect.with.probability", first_operand, 0),
     CUSTOM("annotation", first_operand, 0),

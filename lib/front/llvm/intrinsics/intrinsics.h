@@ -40,11 +40,13 @@ struct Intrinsic {
 
 /* Each ends in {0}. */
 extern const Intrinsic gt_ll_arithmetic_intrinsics[], gt_ll_general_intrinsics[],
-    gt_ll_amdgcn_intrinsics[], gt_ll_machine_intrinsics[], gt_ll_foreign_intrinsics[];
+    gt_ll_amdgcn_intrinsics[], gt_ll_machine_intrinsics[], gt_ll_mode_intrinsics[],
+    gt_ll_foreign_intrinsics[];
 /* A row for a function of NVIDIA's libdevice, or NULL. */
 const Intrinsic *gt_ll_find_libdevice(Importer *im, LLVMValueRef function);
 /* A row for one of the builder's own intrinsics, or NULL. `name` is as in a row. */
-const Intrinsic *gt_ll_find_machine_intrinsic(Importer *im, const char *name);
+const Intrinsic *gt_ll_find_machine_intrinsic(Importer *im, LLVMValueRef function,
+                                              const char *name);
 
 /* The builder's operation `variant`. */
 ElementLowering gt_ll_plain_op;

@@ -243,6 +243,8 @@ void gt_ll_import_attributes(Importer *im) {
     REFUSE(&im->fe, "it has -unaligned-access-mode, which needs the same in -mattr");
   gputd_kernel_set_option(im->fe.kernel, GPUTD_KERNEL_LINKAGE, gt_ll_linkage_flags(im, kernel));
   gputd_place_kernel(im->fe.kernel, section_of(kernel), gt_ll_comdat_of(im, kernel));
+  const char *upper_address = function_attribute(kernel, "amdgpu-32bit-address-high-bits");
+  im->fe.upper_address = upper_address ? (uint32_t)strtoul(upper_address, NULL, 0) : 0;
   set_workgroup_size(im);
   set_grid_limits(im);
   set_register_limits(im);
