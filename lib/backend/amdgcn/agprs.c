@@ -229,7 +229,7 @@ static SlotSurvey survey_slots(const Function *fn) {
     FOR_EACH_INST (inst, block->insts) {
       FOR_EACH_OPERAND (operand, inst)
         if (operand->reg >= REG_AGPR0)
-          survey.first_free = MAX(survey.first_free, operand->reg + operand->dwords - REG_AGPR0);
+          survey.first_free = MAX(survey.first_free, (unsigned)operand->reg + operand->dwords - REG_AGPR0);
       if (is_slot_access(inst)) {
         survey.begin = MIN(survey.begin, inst->slot.first);
         survey.end = MAX(survey.end, inst->slot.first + inst->operands->dwords);
