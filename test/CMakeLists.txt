@@ -45,6 +45,7 @@ if(GPUTD_HAVE_CUDA_OCCUPANCY)
 endif()
 
 gputd_test_program(mc/absent.c gputd::machine)
+gputd_test_program(mc/assemble.c gputd::machine)
 gputd_test_program(mc/decode_object.c gputd::machine)
 if(GPUTD_HAVE_LLVM)
   gputd_test_program(mc/hazards/compare.c gputd::machine)

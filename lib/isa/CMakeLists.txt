@@ -1,5 +1,7 @@
 target_sources(gputd-machine PRIVATE
   amdgcn/abi.c
+  amdgcn/assembler.c
+  amdgcn/buffer_formats.c
   amdgcn/clauses.c
   amdgcn/code.c
   amdgcn/encoding/decode.c
@@ -9,6 +11,7 @@ target_sources(gputd-machine PRIVATE
   amdgcn/encoding/encode_alu.c
   amdgcn/encoding/encode_memory.c
   amdgcn/encoding/format.c
+  amdgcn/encoding/image_operands.c
   amdgcn/encoding/operand.c
   amdgcn/hazards/check.c
   amdgcn/hazards/forms.c
@@ -16,11 +19,22 @@ target_sources(gputd-machine PRIVATE
   amdgcn/hazards/view.c
   amdgcn/inst.c
   amdgcn/relax.c
+  amdgcn/syntax/constants.c
+  amdgcn/syntax/explain.c
+  amdgcn/syntax/extensions.c
+  amdgcn/syntax/formats.c
+  amdgcn/syntax/graphics.c
   amdgcn/syntax/images.c
   amdgcn/syntax/immediates.c
   amdgcn/syntax/memory.c
+  amdgcn/syntax/mnemonics.c
   amdgcn/syntax/modifiers.c
+  amdgcn/syntax/named_numbers.c
   amdgcn/syntax/operands.c
+  amdgcn/syntax/policy.c
+  amdgcn/syntax/registers.c
+  amdgcn/syntax/statement.c
+  amdgcn/syntax/swizzle.c
   amdgcn/syntax/syntax.c
   amdgcn/waits.c
   intel/notation.c

@@ -1,4 +1,8 @@
 target_sources(gputd-machine PRIVATE
   bits.c
+  expression.c
   kernel.c
+  macros.c
+  reader.c
+  source.c
   syntax.c)

@@ -10,7 +10,7 @@ typedef struct BitField {
   uint8_t field, position, bits, shift;
 } BitField;
 
-enum { MAX_LAYOUT_FIELDS = 18, MAX_LAYOUT_DWORDS = 3 };
+enum { MAX_LAYOUT_FIELDS = 20, MAX_LAYOUT_DWORDS = 4 };
 typedef struct Layout {
   uint8_t dwords;
   uint32_t fixed[MAX_LAYOUT_DWORDS]; /* Every bit that no field covers. */

@@ -30,17 +30,19 @@ typedef struct McInst {
   };
   McOperand defs[MAX_DEFS], uses[MAX_USES];
 } McInst;
-_Static_assert(sizeof(McInst) <= 128, "two cache lines at most");
+_Static_assert(sizeof(McInst) <= 144, "the compiler's last passes slow down with its size");
 
 /* The shape of an image that an instruction addresses. */
-enum { DIM_1D, DIM_2D, DIM_3D, DIM_CUBE, DIM_1D_ARRAY, DIM_2D_ARRAY };
+enum { DIM_1D, DIM_2D, DIM_3D, DIM_CUBE, DIM_1D_ARRAY, DIM_2D_ARRAY, DIM_MSAA, DIM_MSAA_ARRAY };
 
 static inline unsigned coordinates_of_dim(unsigned dim) {
+  if (dim == DIM_MSAA_ARRAY)
+    return 4;
   return dim == DIM_1D ? 1 : dim == DIM_2D || dim == DIM_1D_ARRAY ? 2 : 3;
 }
 
 static inline bool dim_has_layers(unsigned dim) {
-  return dim == DIM_CUBE || dim == DIM_1D_ARRAY || dim == DIM_2D_ARRAY;
+  return dim == DIM_CUBE || dim == DIM_1D_ARRAY || dim == DIM_2D_ARRAY || dim == DIM_MSAA_ARRAY;
 }
 
 static inline McOperand mc_register(unsigned reg, unsigned dwords) {
@@ -61,7 +63,7 @@ static inline bool is_float_type(unsigned type) {
 }
 
 static inline bool is_16_bit_type(unsigned type) {
-  return type == TYPE_B16 || type == TYPE_F16;
+  return type >= TYPE_B16 && type <= TYPE_BF16;
 }
 
 #endif

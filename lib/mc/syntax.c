@@ -140,6 +140,61 @@ Fit gt_mc_parse(const char *text, const InstSet *set, Walk walk, McInst *inst) {
   return best;
 }
 
+/* Free-form parsing */
+
+static const char *after_separator(const char *at) {
+  gt_take_mark(&at, ',');
+  skip_blanks(&at);
+  return at;
+}
+
+/* Offers a word to each of the modifiers that remain in the syntax. */
+static bool read_modifier(const char **at, const Notation *notation, Walk walk, McInst *inst) {
+  const char *start = *at;
+  do {
+    if (!walk.field->parse(at, &walk, inst))
+      return false;
+    next_separator(&walk, NO_SEPARATOR);
+  } while (*at == start && next_field(&walk, notation));
+  return true;
+}
+
+static bool read_modifiers(const char *at, const Notation *notation, const Walk *walk,
+                           McInst *inst) {
+  enum { MOST_MODIFIERS = 24 };
+  Word seen[MOST_MODIFIERS];
+  for (unsigned count = 0; *(at = after_separator(at)); count++) {
+    Word word = gt_peek_name(at);
+    for (unsigned i = 0; i < count; i++)
+      if (words_equal(seen[i], word))
+        return gt_reject(walk->reader, at, "'%.*s' is given twice", WORD_ARGUMENTS(word));
+    if (walk->field >= notation->first_modifier && count < MOST_MODIFIERS &&
+        !read_modifier(&at, notation, *walk, inst))
+      return false;
+    if (at == word.start)
+      return gt_reject(walk->reader, at,
+                       "'%.*s' is an operand too many, or a modifier that this does not take",
+                       WORD_ARGUMENTS(((Word){at, strcspn(at, " \t,")})));
+    seen[count] = word;
+  }
+  return true;
+}
+
+bool gt_mc_read_operands(const char *at, const Notation *notation, Walk walk, McInst *inst) {
+  walk.following = walk.row->syntax;
+  next_field(&walk, notation); /* The mnemonic. */
+  for (const char *first = at; *walk.following;) {
+    next_separator(&walk, NO_SEPARATOR);
+    if (!next_field(&walk, notation) || walk.field >= notation->first_modifier)
+      break;
+    const char *start = at == first ? gt_peek_name(at).start : after_separator(at), *end = start;
+    if (!walk.field->parse(&end, &walk, inst))
+      return gt_reject(walk.reader, start, "this operand cannot be read");
+    at = end > start ? end : at;
+  }
+  return read_modifiers(at, notation, &walk, inst);
+}
+
 /* Words and numbers */
 
 bool gt_take_word(const char **at, const char *word) {

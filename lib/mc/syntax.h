@@ -4,6 +4,7 @@
 #define GPUTD_MC_SYNTAX_H
 
 #include "mc/inst.h"
+#include "mc/reader.h"
 #include "support/text.h"
 
 typedef struct SyntaxField SyntaxField;
@@ -12,6 +13,7 @@ typedef struct SyntaxField SyntaxField;
 typedef struct Walk {
   const gputd_subtarget *st;
   const void *context; /* The notation's own. */
+  Reader *reader;      /* Only for gt_mc_read_operands. */
   const InstDesc *row;
   const SyntaxField *field;
   unsigned index;        /* The digit after the field's name, or 0. */
@@ -32,7 +34,11 @@ typedef enum { FIT_NONE = 0, FIT_OTHER_CHIP = 1, FIT_BAD_OPERANDS = 2, FIT_PERFE
 
 typedef struct Notation {
   const SyntaxField *fields; /* The last has no name. */
-  /* Prepares the instruction whose opcode is set. False if the row is not to be tried. */
+  /* For gt_mc_read_operands. This field and the later ones follow the operands, and their `parse`
+   * takes one word at a time. */
+  const SyntaxField *first_modifier;
+  /* These two are for gt_mc_parse.
+   * Prepares the instruction whose opcode is set. False if the row is not to be tried. */
   bool (*start)(const Walk *walk, McInst *inst);
   /* Adds what the text leaves implicit. */
   Fit (*finish)(const Walk *walk, McInst *inst);
@@ -48,6 +54,10 @@ typedef struct InstSet {
 void gt_mc_print(Text *out, const InstSet *set, Walk walk, const McInst *inst);
 /* Several rows may be spelled alike, so this takes the first that fits best. */
 Fit gt_mc_parse(const char *text, const InstSet *set, Walk walk, McInst *inst);
+
+/* Reads what follows the mnemonic of walk.row as people write it: commas are optional, and the
+ * modifiers come in any order. A problem goes to walk.reader. */
+bool gt_mc_read_operands(const char *at, const Notation *notation, Walk walk, McInst *inst);
 
 /* For notations. Each reads a text that ends in a NUL, and moves on only if it returns true. */
 

@@ -1,9 +1,11 @@
 target_sources(gputd-sim PRIVATE
+  amdgcn/alu/convert.c
   amdgcn/alu/cross_lane.c
   amdgcn/alu/fast_path.c
   amdgcn/alu/float_modes.c
   amdgcn/alu/lane_rows.c
   amdgcn/alu/matrix.c
+  amdgcn/alu/matrix_layout.c
   amdgcn/alu/plan.c
   amdgcn/alu/scalar.c
   amdgcn/alu/scalar_rows.c
@@ -15,10 +17,15 @@ target_sources(gputd-sim PRIVATE
   amdgcn/code.c
   amdgcn/control.c
   amdgcn/entry.c
+  amdgcn/indexing.c
   amdgcn/memory/access.c
   amdgcn/memory/address.c
+  amdgcn/memory/buffer.c
+  amdgcn/memory/bulk.c
   amdgcn/memory/coherence.c
+  amdgcn/memory/formatted.c
   amdgcn/memory/image.c
+  amdgcn/memory/scalar.c
   amdgcn/registers.c
   amdgcn/sites.c
   amdgcn/step.c
@@ -48,6 +55,7 @@ target_sources(gputd-sim PRIVATE
   simt/program.c
   simt/sites.c
   simt/step.c
+  small_floats.c
   threads.c
   timing/chip.c
   timing/figures.c

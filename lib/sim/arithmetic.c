@@ -77,6 +77,17 @@ int64_t gt_differences(uint32_t a, uint32_t b, unsigned bits) {
   return sum;
 }
 
+uint64_t gt_sliding_differences(uint64_t a, uint32_t b, uint64_t sums, uint32_t counted,
+                                bool saturate) {
+  uint64_t results = 0;
+  for (unsigned i = 0; i < 4; i++) {
+    int64_t sum =
+        gt_differences((uint32_t)(a >> 8 * i) & counted, b, 8) + (uint16_t)(sums >> 16 * i);
+    results |= (uint64_t)(uint16_t)fit_unsigned(sum, 16, saturate) << 16 * i;
+  }
+  return results;
+}
+
 int64_t gt_dot(uint32_t a, uint32_t b, unsigned bits, unsigned signs) {
   int64_t sum = 0;
   for (unsigned shift = 0; shift < 32; shift += bits)

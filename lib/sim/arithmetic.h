@@ -3,8 +3,9 @@
 #ifndef GPUTD_SIM_ARITHMETIC_H
 #define GPUTD_SIM_ARITHMETIC_H
 
-#include "support/util.h"
+#include "sim/small_floats.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -125,6 +126,31 @@ static inline uint64_t whole_quads(uint64_t mask) {
   return ((mask | mask >> 2) & UINT64_C(0x1111111111111111)) * 15;
 }
 
+static inline uint64_t bit_for_each_quad(uint64_t mask) {
+  uint64_t bits = 0;
+  for (unsigned quad = 0; quad < 16; quad++)
+    bits |= (uint64_t)((mask >> 4 * quad & 15) != 0) << quad;
+  return bits;
+}
+
+static inline uint64_t each_bit_twice(uint32_t value) {
+  uint64_t bits = 0;
+  for (unsigned i = 0; i < 32; i++)
+    bits |= (uint64_t)(value >> i & 1) * 3 << 2 * i;
+  return bits;
+}
+
+/* A step of a linear feedback shift register. */
+static inline uint32_t next_random(uint32_t state) {
+  return state << 1 ^ (state >> 31) * 197;
+}
+
+/* Each half of the data that has its top bit set replaces that of `old`, less that bit. */
+static inline uint64_t swap_marked_halves(uint64_t old, uint64_t data) {
+  uint64_t marks = data & UINT64_C(0x8000000080000000), taken = (marks >> 31) * UINT32_MAX;
+  return (old & ~taken) | (data & taken & ~marks);
+}
+
 static inline uint32_t pack16(uint32_t low, uint32_t high) {
   return (low & 0xffff) | high << 16;
 }
@@ -146,6 +172,10 @@ uint32_t gt_permute_bytes(uint32_t high, uint32_t low, uint32_t selectors);
 uint32_t gt_average_bytes(uint32_t a, uint32_t b, uint32_t round_up);
 /* The sum of the absolute differences of elements this wide. */
 int64_t gt_differences(uint32_t a, uint32_t b, unsigned bits);
+
+/* Four such sums of 16 bits, each added to its part of `sums`. Only the `counted` bytes count. */
+uint64_t gt_sliding_differences(uint64_t a, uint32_t b, uint64_t sums, uint32_t counted,
+                                bool saturate);
 
 /* `signs` has a bit for each source whose elements are signed. */
 enum { BOTH_SIGNED = 3 };
@@ -198,6 +228,10 @@ static inline double maximum(double a, double b) {
 /* For results that the host may pass through untouched. */
 static inline double quieted(double value) {
   return isnan(value) ? double_of_bits(bits_of_double(value) | UINT64_C(1) << 51) : value;
+}
+
+static inline double unless_infinite(double value, double size) {
+  return isinf(value) ? copysign(size, value) : value;
 }
 
 static inline float flushed_f32(float value) {

@@ -13,9 +13,11 @@
   X(REG_SHARED_LIMIT,  236, "src_shared_limit")                                            \
   X(REG_PRIVATE_BASE,  237, "src_private_base")                                            \
   X(REG_PRIVATE_LIMIT, 238, "src_private_limit")                                           \
+  X(REG_EXITING_WAVE,  239, "src_pops_exiting_wave_id")                                    \
   X(REG_VCCZ,          251, "src_vccz")                                                    \
   X(REG_EXECZ,         252, "src_execz")                                                   \
-  X(REG_SCC,           253, "src_scc")
+  X(REG_SCC,           253, "src_scc")                                                     \
+  X(REG_LDS_DIRECT,    254, "src_lds_direct") /* The dword of LDS that M0 points at. */
 
 /* The values of dpp_ctrl, ascending. Any value below the first is a permutation of each quad. A name
  * that ends in a colon takes a count or a lane, which is added to the number. */
@@ -34,17 +36,15 @@
   X(DPP_ROW_SHARE,       0x150, has_dpp16(st) ? "row_share:" : "row_newbcast:")            \
   X(DPP_ROW_XMASK,       0x160, "row_xmask:")
 
-/* Where no row applies to the subtarget `st`, the number is written. X(number, name, condition) */
-#define HWREG_NAMES(X)                                                                     \
-  X(HWREG_MODE,             "HW_REG_MODE",         !has_renamed_hwregs(st))                \
-  X(HWREG_MODE,             "HW_REG_WAVE_MODE",    has_renamed_hwregs(st))                 \
-  X(HWREG_APERTURES,        "HW_REG_SH_MEM_BASES", has_apertures_hwreg(st) && !has_renamed_hwregs(st))     \
-  X(HWREG_FLAT_SCRATCH,     "HW_REG_FLAT_SCR_LO",  has_flat_scratch_hwregs(st) && !has_renamed_hwregs(st)) \
-  X(HWREG_FLAT_SCRATCH + 1, "HW_REG_FLAT_SCR_HI",  has_flat_scratch_hwregs(st) && !has_renamed_hwregs(st))
-#define MESSAGE_NAMES(X)                                                                   \
-  X(MESSAGE_INTERRUPT,    "sendmsg(MSG_INTERRUPT)",        true)                           \
-  X(MESSAGE_FREE_VGPRS,   "sendmsg(MSG_DEALLOC_VGPRS)",    can_free_vgprs_early(st))       \
-  X(MESSAGE_GET_DOORBELL, "sendmsg(MSG_RTN_GET_DOORBELL)", gt_mc_has_opcode(st, AMD_s_sendmsg_rtn_b32))
+/* Where exports go. X(name, the first number, how many the subtarget `st` has) */
+#define EXPORT_TARGETS(X)                                                                  \
+  X("mrt",            0,  8)                                                               \
+  X("mrtz",           8,  1)                                                               \
+  X("null",           9,  exports_parameters(st))                                          \
+  X("pos",            12, 4 + exports_primitives(st))                                      \
+  X("prim",           20, exports_primitives(st))                                          \
+  X("dual_src_blend", 21, exports_parameters(st) ? 0 : 2)                                  \
+  X("param",          32, exports_parameters(st) ? 32 : 0)
 /* clang-format on */
 
 #define AS_NUMBERED(enumerator, number, name) enumerator = (number),
@@ -56,7 +56,7 @@ enum {
   REG_SGPR0 = 0,
   REG_FLAT_SCRATCH = 102, /* On gfx8 and gfx9. Others have SGPRs here. */
   REG_VCC = 106,
-  REG_TTMP0 = 108,
+  REG_TTMP0 = 108, /* Before gfx9, the addresses of the trap handler and its memory come first. */
   REG_EXEC = 126,
   NUM_SCALAR_REGS = 128,
   REG_VGPR0 = 256,
@@ -75,7 +75,12 @@ enum {
 /* Their immediate has the register, the first bit, and the number of bits less 1. */
 enum { HWREG_POSITION_SHIFT = 6, HWREG_COUNT_SHIFT = 11 };
 
-enum { MESSAGE_INTERRUPT = 1, MESSAGE_FREE_VGPRS = 3, MESSAGE_GET_DOORBELL = 128 };
+enum {
+  MESSAGE_INTERRUPT = 1,
+  MESSAGE_FREE_VGPRS = 3,
+  MESSAGE_GET_DOORBELL = 128,
+  MESSAGE_GET_REALTIME = 131
+};
 /* The operands of s_trap that the HSA runtime's handler knows. */
 enum { TRAP_ABORT = 2, TRAP_DEBUG = 3 };
 

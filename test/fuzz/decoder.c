@@ -34,9 +34,14 @@ static const char *text_of(Arena *arena, const gputd_subtarget *st, const Decode
 
 /* NULL if the parser refuses the text. */
 static const char *reprinted(Arena *arena, const gputd_subtarget *st, const char *text) {
-  DecodedInst parsed = {0};
-  parsed.num_insts = (uint8_t)gt_amdgcn_parse(arena, text, st, parsed.insts);
-  return parsed.num_insts ? text_of(arena, st, &parsed) : NULL;
+  Reader words = {.depth = 0};
+  StatementReader reader = {.st = st, .arena = arena, .reader = &words};
+  Statement read;
+  if (!gt_amdgcn_read_statement(&reader, text, &read))
+    return NULL;
+  return text_of(
+      arena, st,
+      &(DecodedInst){.insts = {read.insts[0], read.insts[1]}, .num_insts = read.num_insts});
 }
 
 /* The instruction's own bits choose the damage. */

@@ -18,6 +18,8 @@ typedef struct Sampler {
   const Decoder *decoder;
   Trap trap;
   Arena arena;
+  Reader reader;
+  StatementReader statements;
   uint64_t seed;
 } Sampler;
 
@@ -110,14 +112,17 @@ static bool draw(Sampler *sampler, unsigned opcode, Format format, DecodedInst *
 static void check_parsing(Sampler *sampler, const char *text, const uint32_t *words,
                           unsigned count) {
   const gputd_subtarget *st = &sampler->st;
-  McInst insts[2];
+  Statement statement;
+  const McInst *insts = statement.insts;
   uint32_t again[MAX_INST_DWORDS];
-  unsigned num_insts = gt_amdgcn_parse(&sampler->arena, text, st, insts), dwords = 0;
+  bool is_read = gt_amdgcn_read_statement(&sampler->statements, text, &statement);
+  unsigned num_insts = is_read ? statement.num_insts : 0, dwords = 0;
   if (num_insts)
     dwords = num_insts == 2 ? gt_mc_encode_pair(st, &insts[0], &insts[1], again)
                             : gt_mc_encode(st, insts, again);
   CHECK_THAT(dwords == count && memcmp(again, words, sizeof *words * count) == 0,
-             "%s: '%s' is parsed as %s", st->name, text, num_insts ? "something else" : "nothing");
+             "%s: '%s' is parsed as %s", st->name, text,
+             is_read ? "something else" : sampler->reader.problem);
 }
 
 static void print_sample(Sampler *sampler, const DecodedInst *decoded) {
@@ -164,6 +169,8 @@ int main(int argc, char **argv) {
   CHECK(argc == 4 && gt_subtarget_init(&sampler.st, argv[1], argv[2], NULL) == GPUTD_OK);
   unsigned wanted = (unsigned)strtoul(argv[3], NULL, 10);
   sampler.arena.trap = &sampler.trap;
+  sampler.statements =
+      (StatementReader){.st = st, .arena = &sampler.arena, .reader = &sampler.reader};
   sampler.seed = st->elf_flags;
   sampler.decoder = gt_mc_create_decoder(&sampler.arena, st);
   for (unsigned opcode = 1; opcode < NUM_OPCODES; opcode++) {

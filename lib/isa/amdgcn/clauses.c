@@ -32,7 +32,7 @@ static unsigned vector_memory_kind(const gputd_subtarget *st, const InstDesc *de
 }
 
 unsigned gt_mc_clause_kind(const gputd_subtarget *st, const InstDesc *desc) {
-  if (desc->kind == KIND_CACHE)
+  if (desc->kind == KIND_CACHE || desc->kind == KIND_EXPORT)
     return CLAUSE_NONE;
   switch (desc->unit) {
   case UNIT_VALU:
@@ -66,7 +66,8 @@ static const char *join_clause(const gputd_subtarget *st, Clause *clause, const 
     return "an instruction that can be in no clause is in one";
   if (clause->kind && clause->kind != kind)
     return "a clause has instructions of two kinds";
-  if (gt_mc_extension_format(st, inst) == FORMAT_NSA && gt_has_feature(st, FEATURE_NSA_CLAUSE_BUG))
+  if (inst->format == FORMAT_IMAGE && inst->num_scattered &&
+      gt_has_feature(st, FEATURE_NSA_CLAUSE_BUG))
     return "an image access with scattered coordinates is in a clause";
   clause->kind = (uint8_t)kind;
   return NULL;

@@ -15,9 +15,9 @@ enum {
 #include "td/amdgcn/syntax.def"
 
 #define FIRST_TWO(a, b, ...) TYPE_##a, TYPE_##b
-#define FIRST_FOUR(a, b, c, d, ...) TYPE_##a, TYPE_##b, TYPE_##c, TYPE_##d
+#define FIRST_FIVE(a, b, c, d, e, ...) TYPE_##a, TYPE_##b, TYPE_##c, TYPE_##d, TYPE_##e
 #define RESULT_TYPES(...) FIRST_TWO(__VA_ARGS__, NONE, )
-#define SOURCE_TYPES(...) FIRST_FOUR(__VA_ARGS__, NONE, NONE, NONE, )
+#define SOURCE_TYPES(...) FIRST_FIVE(__VA_ARGS__, NONE, NONE, NONE, NONE, )
 #define LANE_ROW(opcode, class, results, sources, semantics, ...)                                  \
   [AMD_##opcode] = {.name = #opcode,                                                               \
                     CLASS_##class,                                                                 \
@@ -52,7 +52,7 @@ static unsigned tile_dwords(const gputd_subtarget *st, unsigned type) {
   bool dense = has_dense_wmma_tiles(st);
   if (type == TYPE_TILE_SUM32 || type == TYPE_TILE_SUM16)
     return (dense && type == TYPE_TILE_SUM16 ? 128 : 256) / st->wave_size;
-  unsigned dwords = type == TYPE_TILE_4 ? 32 : type == TYPE_TILE_8 ? 64 : 128;
+  unsigned dwords = 32U << (type - TYPE_TILE_4);
   return MAX(dwords / (dense ? st->wave_size : 16), 1);
 }
 
@@ -60,10 +60,48 @@ unsigned gt_mc_type_dwords(const gputd_subtarget *st, unsigned type) {
   static const uint8_t fixed_dwords[NUM_OPERAND_TYPES] = {
       [TYPE_B16] = 1,    [TYPE_F16] = 1,   [TYPE_B32] = 1,   [TYPE_F32] = 1,    [TYPE_B64] = 2,
       [TYPE_F64] = 2,    [TYPE_B96] = 3,   [TYPE_B128] = 4,  [TYPE_B256] = 8,   [TYPE_B512] = 16,
-      [TYPE_B1024] = 32, [TYPE_V2B16] = 1, [TYPE_V2F16] = 1, [TYPE_V2BF16] = 1, [TYPE_V2F32] = 2};
+      [TYPE_B1024] = 32, [TYPE_V2B16] = 1, [TYPE_V2F16] = 1, [TYPE_V2BF16] = 1, [TYPE_V2F32] = 2,
+      [TYPE_BF16] = 1,   [TYPE_B192] = 6,  [TYPE_B320] = 10, [TYPE_CODE] = 1};
   if (fixed_dwords[type] || type == TYPE_NONE)
     return fixed_dwords[type];
-  return type == TYPE_MASK ? st->wave_size / 32 : tile_dwords(st, type);
+  if (type == TYPE_MASK)
+    return st->wave_size / 32;
+  if (type >= TYPE_TILE_4)
+    return tile_dwords(st, type);
+  unsigned halves = 2 + type - TYPE_HALVES_2;
+  return gt_has_feature(st, FEATURE_UNPACKED_D16_VMEM) ? halves : (halves + 1) / 2;
+}
+
+unsigned gt_mc_input_element(const McInst *inst, unsigned source) {
+  const MatrixShape *shape = &desc_of(inst)->matrix;
+  if (shape->input != ELEMENT_CHOSEN)
+    return source && shape->second_input ? shape->second_input : shape->input;
+  unsigned chosen = ELEMENT_FP8 + (source ? inst->matrix.blgp : inst->matrix.cbsz);
+  return chosen < ELEMENT_CHOSEN ? chosen : ELEMENT_FP8;
+}
+
+unsigned gt_mc_element_bits(unsigned element) {
+  static const uint8_t bits[ELEMENT_CHOSEN] = {
+      [ELEMENT_I4] = 4,    [ELEMENT_I8] = 8,   [ELEMENT_I32] = 32, [ELEMENT_F16] = 16,
+      [ELEMENT_BF16] = 16, [ELEMENT_F32] = 32, [ELEMENT_F64] = 64, [ELEMENT_XF32] = 32,
+      [ELEMENT_FP8] = 8,   [ELEMENT_BF8] = 8,  [ELEMENT_FP6] = 6,  [ELEMENT_BF6] = 6,
+      [ELEMENT_FP4] = 4};
+  return bits[element];
+}
+
+unsigned gt_mc_source_dwords(const gputd_subtarget *st, const McInst *inst, unsigned source) {
+  const InstDesc *desc = desc_of(inst);
+  /* A lane has 32 of the chosen elements, so a dword for each of their bits. */
+  if (desc->matrix.input == ELEMENT_CHOSEN && source < 2)
+    return gt_mc_element_bits(gt_mc_input_element(inst, source));
+  return gt_mc_type_dwords(st, desc->uses[source]);
+}
+
+bool gt_mc_reads_m0(const gputd_subtarget *st, const McInst *inst) {
+  const InstDesc *desc = desc_of(inst);
+  bool reads = (desc->flags & INST_READS_M0) || (all_flags(inst) & MC_GDS) ||
+               (desc->space == SPACE_LDS && m0_bounds_lds(st));
+  return reads || (inst->uses[0].kind == MC_REG && inst->uses[0].reg == REG_LDS_DIRECT);
 }
 
 bool gt_mc_is_float_atomic(unsigned operation) {

@@ -50,8 +50,27 @@ enum {
   /* Images. */
   MC_UNNORMALIZED = 4096,
   MC_D16 = 8192,
-  MC_A16 = 16384 /* The coordinates have 16 bits, two to a register. */
+  MC_A16 = 16384, /* The coordinates have 16 bits, two to a register. */
+  /* The rest are in McInst.rare_flags. */
+  MC_GDS = 1 << 16,
+  MC_TFE = 1 << 17, /* A dword after the result tells whether the memory was there. */
+  MC_LWE = 1 << 18,
+  MC_R128 = 1 << 19,
+  /* Exports. */
+  MC_DONE = 1 << 20,
+  MC_COMPRESSED = 1 << 21,
+  MC_VALID_MASK = 1 << 22,
+  MC_ROW = 1 << 23
 };
+
+static inline uint32_t all_flags(const McInst *inst) {
+  return inst->flags | (uint32_t)inst->rare_flags << 16;
+}
+
+static inline void add_flags(McInst *inst, uint32_t flags) {
+  inst->flags |= (uint16_t)flags;
+  inst->rare_flags |= (uint8_t)(flags >> 16);
+}
 
 enum { MAX_SCATTERED = sizeof((McInst *)0)->image.scattered };
 enum { OMOD_NONE, OMOD_TIMES_2, OMOD_TIMES_4, OMOD_HALVED };
@@ -63,7 +82,7 @@ enum { EXTENSION_NONE, EXTENSION_SDWA, EXTENSION_DPP, EXTENSION_DPP8 };
  * in the short form, and v_div_fmas has VCC as a fourth use. An accumulator is the last use.
  *
  * A memory instruction has these uses. Any may be MC_NONE, and trailing ones may be left out.
- * - Scalar: base, offset.
+ * - Scalar: base, offset, data.
  * - Flat, global and scratch: vector address, scalar base, data.
  * - LDS: address, data, data.
  * - Buffer: vector address, descriptor, offset, data.
@@ -109,7 +128,21 @@ enum {
   INST_LOW_FIRST = FAMILY_FLAG(22),   /* The low dword does not depend on the high dwords. */
   /* What it adds to a kernel's flops, in each lane. */
   INST_ONE_FLOP = FAMILY_FLAG(23),
-  INST_TWO_FLOPS = FAMILY_FLAG(24)
+  INST_TWO_FLOPS = FAMILY_FLAG(24),
+  INST_GRAPHICS =
+      FAMILY_FLAG(25) /* No kernel can run it, and its waits and hazards are not known. */
+};
+
+/* In InstDesc.image_traits. The first four are in the order of the address, before the coordinates.
+ */
+enum {
+  IMAGE_OFFSETS = 1,
+  IMAGE_BIAS = 2,
+  IMAGE_COMPARES = 4,
+  IMAGE_GRADIENTS = 8,
+  IMAGE_G16 = 16,     /* The gradients have 16 bits. */
+  IMAGE_GATHERS = 32, /* One channel of four texels. */
+  IMAGE_RAW = 64      /* It converts no format, so it has no MC_D16. */
 };
 
 /* Groups of instructions that have operand rules or hazards of their own. */
@@ -134,6 +167,9 @@ typedef enum {
   KIND_WRITE_LANE,
   KIND_PERMLANE,
   KIND_SWAP,
+  KIND_SWAP_LANES,
+  KIND_CONVERT,
+  KIND_INTERPOLATE,
   KIND_MOVREL,
   KIND_NOP,
   KIND_WAIT,
@@ -141,8 +177,18 @@ typedef enum {
   KIND_MESSAGE,
   KIND_GETREG,
   KIND_SETREG,
+  KIND_BARRIER_STATE,
   KIND_TWO_ADDRESSES,
+  KIND_BY_LANE,
+  KIND_TRANSPOSE,
+  KIND_TO_LDS, /* Or, if it stores, from LDS. It has no data register. */
+  KIND_GDS,
+  KIND_FORMATTED,
+  KIND_TYPED,
+  KIND_EXPORT,
   KIND_SAMPLE,
+  KIND_MULTISAMPLE,
+  KIND_RAY,
   KIND_IMAGE_QUERY,
   KIND_CACHE,
   NUM_INST_KINDS
@@ -161,7 +207,16 @@ typedef enum {
   IMM_HWREG,
   IMM_INDEX_MODE,
   IMM_SWIZZLE,
-  IMM_TRUTH_TABLE
+  IMM_VERSION,
+  IMM_TRUTH_TABLE,
+  IMM_INDEX_KEY,
+  IMM_WAITS, /* Four bits for one count, and a fifth for another. */
+  /* Which part of a conversion's first source or of its result holds the narrow elements. */
+  IMM_SOURCE_BYTE,
+  IMM_SOURCE_WORD,
+  IMM_RESULT_BYTE,
+  IMM_RESULT_WORD,
+  IMM_BYTE_TO_WORD /* The source's byte, plus 4 for the high word of the result. */
 } ImmSyntax;
 
 enum { SPACE_FLAT = 1, SPACE_GLOBAL, SPACE_SCRATCH, SPACE_BUFFER, SPACE_LDS, SPACE_IMAGE };
@@ -183,7 +238,22 @@ static inline bool takes_descriptor(const InstDesc *desc) {
 
 /* Which use of a memory instruction is its data. */
 static inline unsigned data_use(const InstDesc *desc) {
-  return desc->unit == UNIT_LDS ? 1 : takes_descriptor(desc) ? 3 : 2;
+  return desc->unit == UNIT_LDS ? 1 : takes_descriptor(desc) && desc->unit == UNIT_VMEM ? 3 : 2;
+}
+
+/* Its results are the registers of its sources, crossed. */
+static inline bool is_swap(const InstDesc *desc) {
+  return desc->kind == KIND_SWAP || desc->kind == KIND_SWAP_LANES;
+}
+
+static inline bool is_compare_and_swap(const InstDesc *desc) {
+  return desc->atomic == ATOMIC_cmpswap_b32 || desc->atomic == ATOMIC_cmpswap_b64 ||
+         desc->atomic == ATOMIC_cmpswap_f32 || desc->atomic == ATOMIC_cmpswap_f64;
+}
+
+/* Which use of a matrix instruction holds the sums that it adds to. */
+static inline unsigned sum_use(const InstDesc *desc) {
+  return desc->matrix.is_sparse ? 3 : 2;
 }
 
 static inline bool extends_with_dpp(const McInst *inst) {
@@ -206,6 +276,13 @@ bool gt_mc_has_opcode(const gputd_subtarget *st, unsigned opcode);
 bool gt_mc_has_short_form(const gputd_subtarget *st, unsigned opcode); /* VOP1, VOP2 or VOPC */
 bool gt_mc_has_long_form(const gputd_subtarget *st, unsigned opcode);  /* VOP3 or VOP3P */
 unsigned gt_mc_type_dwords(const gputd_subtarget *st, unsigned type);
+/* The element of a matrix instruction's first or second input, and the bits of any element. */
+unsigned gt_mc_input_element(const McInst *inst, unsigned source);
+unsigned gt_mc_element_bits(unsigned element);
+/* The size of an ALU instruction's source, which its modifiers may choose. */
+unsigned gt_mc_source_dwords(const gputd_subtarget *st, const McInst *inst, unsigned source);
+/* Whether it reads M0 without naming it: as its row says, for GDS, or as the limit of LDS. */
+bool gt_mc_reads_m0(const gputd_subtarget *st, const McInst *inst);
 /* Whether an opcode with a 16-bit result clears the other half of the register, or keeps it. */
 bool gt_mc_clears_high_half(const gputd_subtarget *st, unsigned opcode);
 

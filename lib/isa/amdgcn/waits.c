@@ -15,8 +15,8 @@ typedef struct CounterField {
 enum { MAX_COUNTER_FIELDS = 11 };
 typedef struct CounterSet {
   uint8_t stands_for[NUM_COUNTERS];
-  char names[NUM_COUNTERS][10];
-  bool stores_lock_data; /* Until the export counter drops. */
+  const struct CounterSet *waitcnt_like; /* If s_waitcnt is only there for older code. */
+  bool stores_lock_data;                 /* Until the export counter drops. */
   CounterField fields[MAX_COUNTER_FIELDS];
 } CounterSet;
 
@@ -37,14 +37,15 @@ static uint8_t vector_route(const gputd_subtarget *st, const InstDesc *desc) {
 static MemoryEvent vector_event(const gputd_subtarget *st, const McInst *inst) {
   const InstDesc *desc = desc_of(inst);
   bool stores = desc->flags & INST_STORES;
-  bool samples = desc->kind == KIND_SAMPLE && has_sample_counter(st);
+  bool samples =
+      (desc->kind == KIND_SAMPLE || desc->kind == KIND_MULTISAMPLE) && has_sample_counter(st);
   Counter counter = samples                     ? COUNTER_SAMPLE
                     : stores && !inst->num_defs ? COUNTER_STORE
                                                 : COUNTER_LOAD;
   MemoryEvent event = {.counters = counter_bit(st, counter),
                        .queue = samples ? QUEUE_SAMPLE : QUEUE_VECTOR,
                        .route = vector_route(st, desc)};
-  if (stores && counter_sets[st->encoding]->stores_lock_data) {
+  if (stores && counter_sets[st->encoding]->stores_lock_data && desc->kind != KIND_TO_LDS) {
     event.source_counters = counter_bit(st, COUNTER_EXPORT);
     event.counters |= event.source_counters;
   }
@@ -60,10 +61,17 @@ MemoryEvent gt_mc_flat_event(const gputd_subtarget *st, const McInst *inst, bool
 
 MemoryEvent gt_mc_memory_event(const gputd_subtarget *st, const McInst *inst) {
   const InstDesc *desc = desc_of(inst);
-  if (desc->unit == UNIT_SMEM || (desc->kind == KIND_MESSAGE && inst->num_defs))
+  if (desc->unit == UNIT_SMEM || (desc->kind == KIND_MESSAGE && inst->num_defs) ||
+      desc->kind == KIND_BARRIER_STATE)
     return (MemoryEvent){.counters = counter_bit(st, COUNTER_SCALAR)};
-  if (desc->unit == UNIT_LDS)
-    return gt_mc_flat_event(st, inst, true);
+  if (desc->unit == UNIT_LDS) {
+    /* GDS and LDS finish in no order with each other. ds_nop may not be counted at all. */
+    bool is_ordered = !inst->rare_flags && inst->opcode != AMD_ds_nop;
+    return is_ordered ? gt_mc_flat_event(st, inst, true)
+                      : (MemoryEvent){.counters = counter_bit(st, COUNTER_LDS)};
+  }
+  if (desc->kind == KIND_EXPORT)
+    return (MemoryEvent){.counters = counter_bit(st, COUNTER_EXPORT)};
   /* A fence must wait for a write-back (llvm/llvm-project#178316). */
   if (inst->opcode == AMD_buffer_wbl2)
     return (MemoryEvent){.counters = counter_bit(st, COUNTER_LOAD)};
@@ -89,10 +97,6 @@ unsigned gt_mc_counter_max(const gputd_subtarget *st, Counter counter) {
     if (field->counter == counter)
       return field_max(field);
   return 0;
-}
-
-const char *gt_mc_counter_name(const gputd_subtarget *st, Counter counter) {
-  return counter_sets[st->encoding]->names[counter];
 }
 
 /* Fills every field of `opcode`, and marks those counters of `wait` as done. */
@@ -136,12 +140,22 @@ unsigned gt_mc_build_wait(const gputd_subtarget *st, Wait wait, McInst insts[MAX
   return count;
 }
 
-uint32_t gt_mc_waitcnt_bits(const gputd_subtarget *st, Wait wait) {
-  return (uint32_t)wait_instruction(st, AMD_s_waitcnt, &wait).imm;
+uint32_t gt_mc_waitcnt_mask(const gputd_subtarget *st, Counter counter) {
+  const CounterSet *set = counter_sets[st->encoding];
+  const CounterField *field = (set->waitcnt_like ? set->waitcnt_like : set)->fields;
+  for (; field->opcode == AMD_s_waitcnt; field++)
+    if (field->counter == counter)
+      return (uint32_t)(low_mask(field->bits) << field->position | low_mask(field->high_bits)
+                                                                       << field->high_position);
+  return 0;
 }
 
 Wait gt_mc_wait_of(const gputd_subtarget *st, const McInst *inst) {
   Wait wait = wait_for_nothing();
+  if (inst->opcode == AMD_s_wait_idle || inst->opcode == AMD_s_waitcnt_legacy)
+    return (Wait){{0}};
+  if (inst->num_uses && inst->uses[0].reg != REG_NULL)
+    return wait; /* The register adds to the count. */
   uint32_t imm = (uint32_t)inst->imm;
   for (const CounterField *field = counter_sets[st->encoding]->fields; field->opcode; field++) {
     uint64_t count = (imm >> field->position & low_mask(field->bits)) |

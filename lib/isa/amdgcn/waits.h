@@ -23,14 +23,13 @@ MemoryEvent gt_mc_memory_event(const gputd_subtarget *st, const McInst *inst);
 MemoryEvent gt_mc_flat_event(const gputd_subtarget *st, const McInst *inst, bool in_lds);
 /* 0 for a counter that the chip lacks. */
 unsigned gt_mc_counter_max(const gputd_subtarget *st, Counter counter);
-const char *gt_mc_counter_name(const gputd_subtarget *st, Counter counter);
 
 enum { MAX_WAIT_INSTS = NUM_COUNTERS };
 /* The instructions, formats chosen, that wait for `wait`. Returns how many. A count for a counter
  * that the chip lacks applies to the counter that does its work. */
 unsigned gt_mc_build_wait(const gputd_subtarget *st, Wait wait, McInst insts[MAX_WAIT_INSTS]);
-/* The immediate of an s_waitcnt for those of the counters that it names. */
-uint32_t gt_mc_waitcnt_bits(const gputd_subtarget *st, Wait wait);
+/* The bits of s_waitcnt's immediate that hold this counter's count, lowest first. */
+uint32_t gt_mc_waitcnt_mask(const gputd_subtarget *st, Counter counter);
 /* What an instruction of KIND_WAIT waits for. */
 Wait gt_mc_wait_of(const gputd_subtarget *st, const McInst *inst);
 

@@ -95,10 +95,20 @@ static void check_operands(const Wave *wave, const McInst *inst) {
   gt_check_errata(wave, inst);
 }
 
+/* GDS, texture faults, and the operands of graphics stages. */
+static bool has_unsupported_form(const McInst *inst) {
+  for (unsigned i = 0; i < inst->num_uses; i++)
+    if (inst->uses[i].reg == REG_LDS_DIRECT || inst->uses[i].reg == REG_EXITING_WAVE)
+      return true;
+  return inst->rare_flags;
+}
+
 static void fill_op(const gputd_subtarget *st, Op *op, const McInst *inst) {
   op->inst = *inst;
   op->desc = desc_of(inst);
-  op->run = op->desc->flags & INST_HAS_TARGET ? gt_sim_branch : semantics[inst->opcode];
+  op->run = semantics[inst->opcode];
+  if (op->run == gt_sim_scalar && (op->desc->flags & INST_HAS_TARGET))
+    op->run = gt_sim_branch;
   op->event = gt_mc_memory_event(st, inst);
   if (op->desc->kind == KIND_WAIT)
     op->wait = gt_mc_wait_of(st, inst);
@@ -142,6 +152,8 @@ static Op *decode(Wave *wave, uint64_t address) {
     op->run = gt_sim_pair;
   }
   for (unsigned i = 0; i < decoded.num_insts; i++) {
+    if (has_unsupported_form(&decoded.insts[i]))
+      gt_sim_unsupported(wave, op);
     check_operands(wave, &decoded.insts[i]);
     op->touched |= gt_digest_registers(&decoded.insts[i]);
   }

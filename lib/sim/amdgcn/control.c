@@ -2,16 +2,23 @@
 #include "sim/amdgcn/wave.h"
 #include "target/properties.h"
 
-enum { WORKGROUP_BARRIER = -1 };
+enum { WORKGROUP_BARRIER = -1, SHORT_CLOCK_BITS = 20 };
 
 void gt_sim_nothing(Wave *wave, const Op *op) {
   (void)wave;
   (void)op;
 }
 
+/* The diagnostic goes on to quote the instruction. */
+void gt_sim_unsupported(Wave *wave, const Op *op) {
+  gt_unsupported(&wave->state, "needs %s%s, which the simulator lacks", op->desc->name,
+                 gt_semantics_of(op->inst.opcode) == gt_sim_unsupported ? "" : " in this form");
+}
+
 void gt_sim_end_program(Wave *wave, const Op *op) {
   (void)op;
   wave->state.status = WAVE_ENDED;
+  wave->scoreboard.first_fill = wave->scoreboard.num_fills; /* The hardware waits for them. */
 }
 
 void gt_sim_code_end(Wave *wave, const Op *op) {
@@ -24,10 +31,31 @@ void gt_sim_barrier(Wave *wave, const Op *op) {
   gt_barrier_wait(&wave->state);
 }
 
-void gt_sim_barrier_signal(Wave *wave, const Op *op) {
-  if ((int32_t)defined_scalar(wave, &op->inst.uses[0], "a barrier") != WORKGROUP_BARRIER)
+/* Named barriers came after RDNA4. The waves that have signalled the workgroup's are counted. */
+static unsigned count_signals(Wave *wave, const Op *op) {
+  enum { NUMBER_BITS = 5 };
+  const Workgroup *group = wave->state.group;
+  uint64_t number = defined_scalar(wave, &op->inst.uses[0], "a barrier");
+  if (sign_extend(number, op->inst.uses[0].kind == MC_REG ? NUMBER_BITS : 32) != WORKGROUP_BARRIER)
     gt_unsupported(&wave->state, "uses a named barrier");
+  unsigned count = 0;
+  for (unsigned i = 0; i < group->num_waves; i++)
+    count += group->waves[i]->arrived > group->barrier;
+  return count;
+}
+
+void gt_sim_barrier_signal(Wave *wave, const Op *op) {
+  bool is_first = count_signals(wave, op) == 0;
+  if (op->desc->flags & INST_WRITES_SCC)
+    wave->scc = (ScalarValue){is_first, 0};
   gt_barrier_arrive(&wave->state, wave->exec, op->address);
+}
+
+void gt_sim_barrier_state(Wave *wave, const Op *op) {
+  enum { IS_VALID = 1, MEMBERS_SHIFT = 4, SIGNALS_SHIFT = 16 };
+  uint32_t state = IS_VALID | wave->state.group->num_waves << MEMBERS_SHIFT |
+                   count_signals(wave, op) << SIGNALS_SHIFT;
+  write_scalar(wave, &op->inst.defs[0], (ScalarValue){state, 0});
 }
 
 void gt_sim_barrier_wait(Wave *wave, const Op *op) {
@@ -37,6 +65,10 @@ void gt_sim_barrier_wait(Wave *wave, const Op *op) {
 }
 
 void gt_sim_send_message(Wave *wave, const Op *op) {
+  if (op->inst.num_defs && op->inst.imm == MESSAGE_GET_REALTIME) {
+    gt_sim_read_clock(wave, op);
+    return;
+  }
   if (op->inst.imm != MESSAGE_FREE_VGPRS || !can_free_vgprs_early(wave->st))
     gt_unsupported(&wave->state, "sends a message");
   memset(wave->undefined_lanes, 0xff, sizeof wave->undefined_lanes);
@@ -56,6 +88,11 @@ static uint32_t hardware_register(const Wave *wave, unsigned id) {
     return wave->mode;
   if (id == HWREG_APERTURES && gt_has_feature(wave->st, FEATURE_APERTURE_REGS))
     return SHARED_APERTURE >> 32 | PRIVATE_APERTURE >> 48;
+  if (id == HWREG_CYCLES && gt_has_feature(wave->st, FEATURE_SHADER_CYCLES_REGISTER))
+    return (uint32_t)(wave->clock & low_mask(SHORT_CLOCK_BITS));
+  if ((id == HWREG_CYCLES || id == HWREG_CYCLES_HIGH) &&
+      gt_has_feature(wave->st, FEATURE_SHADER_CYCLES_HI_LO_REGISTERS))
+    return (uint32_t)(wave->clock >> 32 * (id - HWREG_CYCLES));
   if (!is_flat_scratch(wave, id))
     gt_unsupported(&wave->state, "uses hardware register %u", id);
   return (uint32_t)(wave->flat_scratch >> 32 * (id & 1));
@@ -88,6 +125,10 @@ void gt_sim_set_round_mode(Wave *wave, const Op *op) {
 
 void gt_sim_set_denorm_mode(Wave *wave, const Op *op) {
   wave->mode = replace_bits(wave->mode, MODE_DENORM, 4, (uint32_t)op->inst.imm);
+}
+
+void gt_sim_read_wave_number(Wave *wave, const Op *op) {
+  write_scalar(wave, &op->inst.defs[0], (ScalarValue){wave->state.index, 0});
 }
 
 /* Time is the count of the wave's own instructions. */

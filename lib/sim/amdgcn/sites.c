@@ -28,7 +28,8 @@ static void count_work(const gputd_subtarget *st, const Op *op, Site *site) {
 static SchedInfo times_of(const gputd_subtarget *st, const Op *op) {
   SchedInfo info = st->machine->classes[op->desc->sched_class];
   if (op->desc->kind == KIND_MFMA) {
-    info.busy_cycles = (uint16_t)(MFMA_PASS_CYCLES * gt_hazard_passes(st, op->inst.opcode));
+    info.busy_cycles = (uint16_t)(MFMA_PASS_CYCLES * gt_hazard_passes(st, op->inst.opcode) >>
+                                  gt_takes_half_the_passes(&op->inst));
     info.latency_cycles = (uint16_t)(info.busy_cycles + st->alu_latency);
   }
   /* --set can take a rate away from a chip whose code has the instruction. */
@@ -47,7 +48,7 @@ static void add_reads(const Op *op, Site *site) {
   for (unsigned i = 0; i < inst->num_uses; i++)
     if (is_timed(&inst->uses[i]))
       site_reads(site, inst->uses[i].reg, inst->uses[i].dwords);
-  for (unsigned i = 0; op->desc->space == SPACE_IMAGE && i < inst->image.num_scattered; i++)
+  for (unsigned i = 0; op->desc->space == SPACE_IMAGE && i < inst->num_scattered; i++)
     site_reads(site, REG_VGPR0 + inst->image.scattered[i], 1);
   if (unit == UNIT_VALU || unit == UNIT_VMEM || unit == UNIT_LDS || (flags & INST_READS_EXEC))
     site_reads(site, REG_EXEC, 2);
@@ -86,7 +87,7 @@ static void describe_control(const Op *op, Site *site) {
     site->cycles *= (op->inst.imm & 15) + 1;
   if (opcode == AMD_s_sleep)
     site->cycles += SLEEP_UNIT_CYCLES * (op->inst.imm & 127);
-  site->arrives_at_barrier = opcode == AMD_s_barrier || opcode == AMD_s_barrier_signal;
+  site->arrives_at_barrier = opcode == AMD_s_barrier || op->run == gt_sim_barrier_signal;
   site->waits_at_barrier = opcode == AMD_s_barrier || opcode == AMD_s_barrier_wait;
 }
 

@@ -58,6 +58,7 @@ typedef struct Dispatch {
   Op **ops; /* For each dword of code. */
   HazardStates hazard_states;
   const HazardState *no_hazards;
+  bool fills_lds;  /* Some wave has loaded straight to LDS. */
   Op before_entry; /* Stands for the last instruction of a wave that has run none. */
 } Dispatch;
 
@@ -71,10 +72,18 @@ typedef struct PendingAccess {
 
 enum { AWAITS_RESULT = 1, AWAITS_READ = 2 };
 
+/* A load that is on its way to LDS, with a slot for each lane. */
+typedef struct LdsFill {
+  PendingAccess access;
+  uint32_t start, slot_bytes;
+} LdsFill;
+enum { MAX_LDS_FILLS = 64 }; /* No counter holds as many. */
+
 typedef struct Scoreboard {
   uint64_t issued[NUM_COUNTERS][NUM_QUEUES], finished[NUM_COUNTERS][NUM_QUEUES];
   uint8_t marks[NUM_REGS]; /* AWAITS_*. One may outlast the wait that ended it. */
   PendingAccess *results, *reads;
+  uint32_t num_fills, first_fill; /* They count on, and those before the first have arrived. */
   /* Digests of the registers that each counter may still guard, and of all those. Most
    * instructions need no closer look. */
   uint64_t guarded[NUM_COUNTERS], any_guarded;
@@ -82,7 +91,13 @@ typedef struct Scoreboard {
 
 /* The fields of the MODE register. Each of the first two has two bits for FP32, then two for the
  * other widths. */
-enum { MODE_ROUND = 0, MODE_DENORM = 4, MODE_DX10_CLAMP = 1 << 8, MODE_IEEE = 1 << 9 };
+enum {
+  MODE_ROUND = 0,
+  MODE_DENORM = 4,
+  MODE_DX10_CLAMP = 1 << 8,
+  MODE_IEEE = 1 << 9,
+  MODE_SATURATES = 1 << 23 /* FP16_OVFL. Only the conversions to small floats heed it here. */
+};
 
 /* Where LDS and scratch appear in flat addresses. Each has 4 GiB. */
 #define SHARED_APERTURE (UINT64_C(1) << 48)
@@ -116,6 +131,7 @@ struct Wave {
   uint64_t undefined_lanes[NUM_VECTOR_REGS];
   uint8_t *scratch; /* One lane's after another's. */
   Scoreboard scoreboard;
+  LdsFill *fills; /* A ring of MAX_LDS_FILLS, or NULL until it is needed. */
 };
 
 /* Each CALL_ROW of the instruction table names one of these. */
@@ -164,6 +180,10 @@ void gt_find_node(const Executor *executor, uint32_t site, FlowNode *node);
 /* Whether it is the invalidation that acquires, at any scope. */
 bool gt_invalidates(const gputd_subtarget *st, const McInst *inst);
 
+/* indexing.c */
+/* Runs a vector instruction between s_set_gpr_idx_on and s_set_gpr_idx_off. */
+void gt_run_with_index_mode(Wave *wave, const Op *op);
+
 /* step.c */
 uint64_t gt_run_wave(WaveState *state, uint64_t steps);
 
@@ -180,6 +200,9 @@ void gt_check_read(Wave *wave, unsigned reg);
 /* A set of registers folded into 64 bits. Where it cannot tell, all are set. */
 uint64_t gt_digest_registers(const McInst *inst);
 void gt_issue(Wave *wave, const Op *op);
+void gt_issue_fill(Wave *wave, const Op *op, uint32_t start, uint32_t slot_bytes);
+/* Faults if any wave of the workgroup has yet to wait for a load to these bytes of LDS. */
+void gt_check_fills(Wave *wave, unsigned lane, uint32_t address, unsigned bytes);
 void gt_issue_flat(Wave *wave, const Op *op, uint64_t lanes_in_lds);
 
 /* registers.c */

@@ -85,7 +85,7 @@ static void vary_access(const gputd_subtarget *st, McInst *inst, uint64_t *seed)
   if (desc->space == SPACE_IMAGE) {
     inst->image.dmask = 15;
     inst->image.dim = DIM_1D;
-    inst->uses[0].dwords = (uint8_t)gt_mc_image_coordinates(inst);
+    inst->uses[0].dwords = (uint8_t)gt_mc_address_dwords(st, inst);
     inst->flags = gt_has_feature(st, FEATURE_GFX12_INSTS) ? 0 : MC_UNNORMALIZED;
   }
 }

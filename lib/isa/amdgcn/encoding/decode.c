@@ -55,7 +55,7 @@ static unsigned match(const Decoder *decoder, Format format, const uint32_t *wor
 }
 
 static unsigned extension_of(const McInst *inst, const Fields *fields) {
-  if (desc_of(inst)->unit != UNIT_VALU)
+  if (desc_of(inst)->unit != UNIT_VALU || desc_of(inst)->kind == KIND_INTERPOLATE)
     return EXTENSION_NONE;
   switch (fields->value[F_SRC0]) {
   case CODE_SDWA:
@@ -84,7 +84,9 @@ static DecodeResult decode_single(const Decoder *decoder, const uint32_t *words,
   const gputd_subtarget *st = decoder->st;
   McInst *inst = &decoded->insts[0];
   inst->extension = extension_of(inst, fields);
-  Format extension = fields->value[F_NSA_DWORDS] ? FORMAT_NSA : gt_mc_extension_format(st, inst);
+  for (unsigned i = 0; i < fields->value[F_NSA_DWORDS]; i++)
+    fields->value[F_SCATTERED + i] = words[decoded->dwords++];
+  Format extension = gt_mc_extension_format(inst);
   if (extension && !match(decoder, extension, &words[decoded->dwords++], fields))
     return DECODE_ILLEGAL;
   fields->literal = words[decoded->dwords];
@@ -147,7 +149,8 @@ static DecodeResult decode_words(const Decoder *decoder, const uint32_t *words,
 
 DecodeResult gt_mc_decode(const Decoder *decoder, const uint8_t *bytes, size_t size,
                           DecodedInst *decoded) {
-  uint32_t words[MAX_INST_DWORDS] = {0};
+  uint32_t words[MAX_INST_DWORDS + 1] = {
+      0}; /* What follows the longest may be taken for a literal. */
   memcpy(words, bytes, MIN(size, sizeof words));
   memset(decoded, 0, sizeof *decoded);
   DecodeResult result = decode_words(decoder, words, decoded);

@@ -2,19 +2,14 @@
 #include "isa/amdgcn/encoding/format.h"
 #include "target/properties.h"
 
-static uint64_t literal_value(const InstDesc *desc, unsigned type, uint32_t literal) {
-  if (type == TYPE_F64)
-    return (uint64_t)literal << 32;
-  if (type == TYPE_B64 && (desc->flags & INST_SIGNED))
-    return (uint64_t)sign_extend(literal, 32);
-  return is_16_bit_type(type) ? (uint16_t)literal : literal;
-}
-
-static McOperand source_operand(const gputd_subtarget *st, const InstDesc *desc, unsigned source,
+static McOperand source_operand(const gputd_subtarget *st, const McInst *inst, unsigned source,
                                 uint32_t code, const Fields *fields) {
+  const InstDesc *desc = desc_of(inst);
   unsigned type = gt_mc_constant_type(desc, source);
-  unsigned dwords = gt_mc_type_dwords(st, desc->uses[source]);
+  unsigned dwords = gt_mc_source_dwords(st, inst, source);
   McOperand constant = mc_immediate(0, dwords);
+  if (type == TYPE_CODE)
+    return mc_immediate(code, dwords);
   if (code >= REG_VGPR0)
     return mc_register(code, dwords);
   if (code == CODE_LITERAL) {
@@ -40,7 +35,7 @@ static void decode_scalar(const gputd_subtarget *st, const Fields *fields, McIns
   unsigned field = inst->format == FORMAT_SOPK ? F_DST : F_SRC0;
   for (unsigned i = 0; i < named_sources(desc); i++) {
     uint32_t code = i == literal_source(desc) ? CODE_LITERAL : value[field++];
-    inst->uses[i] = source_operand(st, desc, i, code, fields);
+    inst->uses[i] = source_operand(st, inst, i, code, fields);
   }
   if (desc->imm_syntax)
     inst->imm = (int32_t)value[scalar_immediate_field(inst->format)];
@@ -79,7 +74,8 @@ static void decode_results(const gputd_subtarget *st, const Fields *fields, McIn
   else if (desc->defs[0])
     *result = mc_register(REG_VGPR0 + fields->value[F_DST], gt_mc_type_dwords(st, desc->defs[0]));
   split_half(st, inst, desc->defs[0], result);
-  if (desc->defs[0] && fields->value[F_OP_SEL] >> (desc->kind == KIND_WMMA ? 2 : RESULT_BIT))
+  if (desc->defs[0] && desc->kind != KIND_CONVERT &&
+      fields->value[F_OP_SEL] >> (desc->kind == KIND_WMMA ? 2 : RESULT_BIT))
     result->mods |= MOD_HIGH;
   if (desc->defs[1] == TYPE_MASK)
     inst->defs[1] = mask_result(st, fields, inst, 1);
@@ -93,6 +89,7 @@ static uint32_t source_code(const Fields *fields, const McInst *inst, unsigned f
     return value[F_REAL_SRC0] + (is_scalar ? 0 : REG_VGPR0);
   if (field == F_SRC0 || !is_short_format(inst->format))
     return value[field];
+  is_scalar |= desc_of(inst)->uses[1] == TYPE_CODE;
   return value[field] +
          (is_scalar || kind == KIND_READ_LANE || kind == KIND_WRITE_LANE ? 0 : REG_VGPR0);
 }
@@ -100,13 +97,14 @@ static uint32_t source_code(const Fields *fields, const McInst *inst, unsigned f
 static unsigned source_modifiers(const uint32_t *value, const McInst *inst, unsigned source) {
   unsigned kind = desc_of(inst)->kind, bit = 1U << source;
   /* Some instructions keep things of their own in the modifiers' fields: see decode_special. */
-  if (kind == KIND_PERMLANE)
+  if (kind == KIND_PERMLANE || kind == KIND_SWAP_LANES)
     return 0;
   if (desc_of(inst)->imm_syntax == IMM_TRUTH_TABLE)
     return value[F_OP_SEL] & bit ? MOD_HIGH : 0;
   unsigned mods = (value[F_NEG] & bit ? MOD_NEG : 0) | (value[F_ABS] & bit ? MOD_ABS : 0) |
                   (value[F_SEXT] & bit ? MOD_SEXT : 0);
-  if (kind != KIND_WMMA && (value[F_OP_SEL] & bit))
+  bool has_halves = kind != KIND_CONVERT || is_16_bit_type(desc_of(inst)->uses[source]);
+  if (kind != KIND_WMMA && has_halves && (value[F_OP_SEL] & bit))
     mods |= MOD_HIGH;
   if (value[F_NEG_HIGH] & bit)
     mods |= kind == KIND_MIXED ? MOD_ABS : MOD_NEG_HIGH;
@@ -121,7 +119,7 @@ static unsigned source_modifiers(const uint32_t *value, const McInst *inst, unsi
 static void decode_sources(const gputd_subtarget *st, const Fields *fields, McInst *inst) {
   const InstDesc *desc = desc_of(inst);
   McOperand vcc = gt_mc_scalar_operand(st, REG_VCC, st->wave_size / 32);
-  unsigned count = desc->kind == KIND_SWAP ? 1 : named_sources(desc), field = F_SRC0;
+  unsigned count = is_swap(desc) ? 1 : named_sources(desc), field = F_SRC0;
   for (unsigned i = 0; i < count; i++) {
     McOperand *use = &inst->uses[i];
     if (desc->uses[i] == TYPE_MASK && is_short_format(inst->format)) {
@@ -129,7 +127,7 @@ static void decode_sources(const gputd_subtarget *st, const Fields *fields, McIn
       continue;
     }
     uint32_t code = i == literal_source(desc) ? CODE_LITERAL : source_code(fields, inst, field++);
-    *use = source_operand(st, desc, i, code, fields);
+    *use = source_operand(st, inst, i, code, fields);
     split_half(st, inst, desc->uses[i], use);
     use->mods |= source_modifiers(fields->value, inst, i);
   }
@@ -146,8 +144,12 @@ static void decode_mfma(const gputd_subtarget *st, const uint32_t *value, McInst
   bool sums_in_agprs = value[F_AGPR] >> RESULT_BIT || !mfma_sums_in_any_register(st);
   make_agpr(&inst->uses[0], value[F_AGPR] & 1);
   make_agpr(&inst->uses[1], value[F_AGPR] & 2);
-  make_agpr(&inst->uses[2], sums_in_agprs);
+  make_agpr(&inst->uses[sum_use(desc_of(inst))], sums_in_agprs);
   make_agpr(&inst->defs[0], sums_in_agprs);
+}
+
+/* These may choose the sizes of the sources. */
+static void decode_mfma_controls(const uint32_t *value, McInst *inst) {
   inst->matrix.cbsz = (uint8_t)value[F_CBSZ];
   inst->matrix.abid = (uint8_t)value[F_ABID];
   inst->matrix.blgp = (uint8_t)value[F_BLGP];
@@ -157,16 +159,21 @@ static void decode_special(const gputd_subtarget *st, const uint32_t *value, McI
   unsigned kind = desc_of(inst)->kind;
   make_agpr(&inst->uses[0], kind == KIND_AGPR_READ || kind == KIND_AGPR_MOVE);
   make_agpr(&inst->defs[0], kind == KIND_AGPR_WRITE || kind == KIND_AGPR_MOVE);
-  if (kind == KIND_MFMA) {
-    decode_mfma(st, value, inst);
-  } else if (kind == KIND_SWAP) {
+  if (is_swap(desc_of(inst))) {
     inst->defs[1] = inst->uses[0];
     inst->uses[1] = inst->defs[0];
-  } else if (kind == KIND_PERMLANE) {
+  }
+  if (kind == KIND_MFMA) {
+    decode_mfma(st, value, inst);
+  } else if (kind == KIND_CONVERT) {
+    inst->imm = (int32_t)gt_mc_conversion_imm(st, desc_of(inst), value[F_OP_SEL]);
+  } else if (kind == KIND_PERMLANE || kind == KIND_SWAP_LANES) {
     inst->flags |= permlane_flags(value[F_OP_SEL]);
   } else if (desc_of(inst)->imm_syntax == IMM_TRUTH_TABLE) {
     inst->imm = (int32_t)(value[F_NEG] | value[F_ABS] << 3 | value[F_OMOD] << 6);
     inst->omod = OMOD_NONE;
+  } else if (desc_of(inst)->imm_syntax) {
+    inst->imm = (int32_t)value[kind == KIND_WMMA ? F_OP_SEL : F_IMM];
   }
 }
 
@@ -201,6 +208,8 @@ void gt_decode_alu(const gputd_subtarget *st, const Fields *fields, McInst *inst
   if (is_scalar_format(inst->format)) {
     decode_scalar(st, fields, inst);
   } else {
+    if (desc->kind == KIND_MFMA)
+      decode_mfma_controls(fields->value, inst);
     decode_results(st, fields, inst);
     decode_sources(st, fields, inst);
     decode_special(st, fields->value, inst);

@@ -19,7 +19,7 @@ static unsigned finish(const Fields *fields, uint32_t *words, unsigned count) {
 }
 
 static bool lower(const gputd_subtarget *st, const McInst *inst, Fields *fields) {
-  *fields = (Fields){.value[F_FLAGS] = inst->flags, .value[F_OMOD] = inst->omod};
+  *fields = (Fields){.value[F_FLAGS] = all_flags(inst), .value[F_OMOD] = inst->omod};
   fields->value[F_OP] = gt_mc_number(st, inst->opcode, inst->format);
   if (is_scalar_format(inst->format))
     return !inst->extension && gt_encode_scalar(st, inst, fields);
@@ -36,14 +36,18 @@ unsigned gt_mc_try_encode(const gputd_subtarget *st, const McInst *inst,
   Fields fields;
   if (!lower(st, inst, &fields))
     return 0;
+  unsigned nsa_dwords = fields.value[F_NSA_DWORDS];
   gt_layout_pack(layouts[inst->format], fields.value, words);
   unsigned count = layouts[inst->format]->dwords;
-  if (inst->extension || inst->format == FORMAT_IMAGE) {
-    const Layout *extension = layouts[gt_mc_extension_format(st, inst)];
-    if (extension)
-      gt_layout_pack(extension, fields.value, &words[count++]);
-    else if (inst->extension)
+  if (inst->extension) {
+    const Layout *extension = layouts[gt_mc_extension_format(inst)];
+    if (!extension)
       return 0;
+    gt_layout_pack(extension, fields.value, &words[count++]);
+  }
+  for (unsigned i = 0; i < nsa_dwords; i++) {
+    words[count++] = fields.value[F_SCATTERED + i];
+    fields.value[F_SCATTERED + i] = 0;
   }
   return finish(&fields, words, count);
 }
@@ -67,8 +71,21 @@ static bool needs_long_format(const McInst *inst) {
           inst->defs[0].reg < REG_VCC);
 }
 
+/* CDNA chooses an 8-bit float's place with SDWA, and gfx942 gets the plain form wrong. */
+static void select_with_sdwa(const gputd_subtarget *st, McInst *inst) {
+  if (inst->extension || conversions_select_bytes(st) ||
+      (!inst->imm && !gt_has_feature(st, FEATURE_CVT_FP8_VOP1_BUG)))
+    return;
+  unsigned first = desc_of(inst)->imm_syntax == IMM_SOURCE_BYTE ? PART_BYTE0 : PART_WORD0;
+  inst->extension = EXTENSION_SDWA;
+  inst->uses[0].part = (uint8_t)(first + (unsigned)inst->imm);
+  inst->imm = 0;
+}
+
 void gt_mc_guess_format(const gputd_subtarget *st, McInst *inst) {
   const OpcodeNumber *row = &encoding_of(st)->numbers[inst->opcode];
+  if (desc_of(inst)->kind == KIND_CONVERT && row->format == FORMAT_VOP1)
+    select_with_sdwa(st, inst);
   bool is_long = desc_of(inst)->unit == UNIT_VALU && !row->short_only &&
                  (!is_short_format(row->format) || needs_long_format(inst));
   inst->format = is_long ? gt_mc_long_format(st, inst->opcode) : row->format;

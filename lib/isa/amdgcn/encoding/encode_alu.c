@@ -27,15 +27,18 @@ bool gt_encode_scalar(const gputd_subtarget *st, const McInst *inst, Fields *fie
   unsigned field = inst->format == FORMAT_SOPK ? F_DST : F_SRC0;
   for (unsigned i = 0, count = named_sources(desc); i < count; i++) {
     uint32_t code = gt_mc_source_code(st, inst, i, fields);
-    if ((inst->uses[i].mods & ~MOD_LITERAL) || code >= CODE_INVALID)
+    if ((inst->uses[i].mods & ~MOD_LITERAL) || code >= CODE_INVALID || code == REG_LDS_DIRECT)
       return false;
     if (i != literal_source(desc))
       value[field++] = code;
   }
-  bool needs_register =
-      desc->unit == UNIT_BRANCH || (desc->kind == KIND_MOVREL && (desc->flags & INST_REVERSED));
-  /* Only the workgroup's barrier, number -1, exists. */
-  if (desc->sched_class == SCHED_BARRIER && desc->uses[0] && value[F_SRC0] != CODE_MINUS_ONE)
+  bool needs_register = (desc->unit == UNIT_BRANCH && inst->format != FORMAT_SOP2) ||
+                        (desc->kind == KIND_MOVREL && (desc->flags & INST_REVERSED));
+  bool names_barrier = desc->sched_class == SCHED_BARRIER || desc->kind == KIND_BARRIER_STATE;
+  if (names_barrier && desc->uses[0] && inst->uses[0].reg != REG_M0 &&
+      (inst->uses[0].kind != MC_IMM || fields->has_literal))
+    return false;
+  if (desc->unit == UNIT_BRANCH && fields->has_literal)
     return false;
   if (needs_register && desc->uses[0] &&
       (inst->uses[0].kind != MC_REG || inst->uses[0].reg >= NUM_SCALAR_REGS))
@@ -56,7 +59,7 @@ static bool fits_constant_bus(const gputd_subtarget *st, const McInst *inst, con
   unsigned reads = fields->has_literal + (desc->kind == KIND_MOVREL);
   for (unsigned i = 0; i < inst->num_uses && desc->uses[i]; i++) {
     const McOperand *use = &inst->uses[i];
-    if (!is_scalar_operand(use) || use->reg == REG_NULL)
+    if (!is_scalar_operand(use) || use->reg == REG_NULL || use->reg == REG_LDS_DIRECT)
       continue;
     bool free = use->reg == REG_M0 &&
                 ((desc->kind == KIND_WRITE_LANE && i == 1) || desc->kind == KIND_MOVREL);
@@ -72,9 +75,48 @@ static bool is_agpr(const McOperand *operand) {
   return operand->kind == MC_REG && operand->reg >= REG_AGPR0;
 }
 
+static bool is_vgpr(const McOperand *operand) {
+  return is_vector_operand(operand) && !is_agpr(operand);
+}
+
+/* Only operands of up to 64 bits may be scalar, and of an interpolation none. */
+static bool vectors_fit(const McInst *inst, unsigned most_scalar_dwords) {
+  const InstDesc *desc = desc_of(inst);
+  for (unsigned i = 0; i < named_sources(desc); i++)
+    if (desc->uses[i] != TYPE_CODE && inst->uses[i].dwords > most_scalar_dwords &&
+        !is_vector_operand(&inst->uses[i]))
+      return false;
+  return true;
+}
+
+static bool conversion_fits(const gputd_subtarget *st, const McInst *inst) {
+  const InstDesc *desc = desc_of(inst);
+  unsigned imm = (unsigned)inst->imm;
+  if (imm && gt_mc_has_short_form(st, inst->opcode) && !conversions_select_bytes(st))
+    return false;
+  return vectors_fit(inst, 1) && !inst->defs[0].part && !inst->unused &&
+         gt_mc_conversion_imm(st, desc, gt_mc_conversion_op_sel(st, desc, imm)) == imm;
+}
+
+/* How many sets of positions the index register of a sparse WMMA has room for. */
+static unsigned num_index_sets(const gputd_subtarget *st, const InstDesc *desc) {
+  unsigned input_bits = 32 * gt_mc_type_dwords(st, desc->uses[0]);
+  return 32 / (2 * input_bits / gt_mc_element_bits(desc->matrix.input));
+}
+
 static bool matrix_operands_fit(const gputd_subtarget *st, const McInst *inst) {
-  const McOperand *sum = &inst->uses[2];
+  const InstDesc *desc = desc_of(inst);
+  const McOperand *sum = &inst->uses[sum_use(desc)];
   if (!is_vector_operand(&inst->uses[0]) || !is_vector_operand(&inst->uses[1]))
+    return false;
+  for (unsigned i = 2; i < named_sources(desc); i++)
+    if (i != sum_use(desc) && !is_vgpr(&inst->uses[i]))
+      return false;
+  if (desc->kind == KIND_MFMA && desc->matrix.is_sparse && inst->matrix.blgp)
+    return false;
+  if (desc->matrix.input == ELEMENT_CHOSEN && !desc->uses[4] && inst->matrix.abid)
+    return false;
+  if (desc->imm_syntax && (unsigned)inst->imm >= num_index_sets(st, desc))
     return false;
   if (sum->kind == MC_IMM)
     return !gt_has_feature(st, FEATURE_MFMA_INLINE_LITERAL_BUG);
@@ -101,7 +143,13 @@ static bool files_fit(const gputd_subtarget *st, const McInst *inst, const Field
       return is_vector_operand(&uses[0]) && !is_vector_operand(&uses[1]) &&
              !is_vector_operand(&uses[2]);
     return is_vector_operand(&uses[0]) && (inst->num_uses < 2 || is_vector_operand(&uses[1]));
+  case KIND_CONVERT:
+    return conversion_fits(st, inst);
+  case KIND_INTERPOLATE:
+    return vectors_fit(inst, 0) && (desc_of(inst)->uses[1] != TYPE_CODE || uses[1].imm < 3) &&
+           (uses[0].imm < 256 || (desc_of(inst)->flags & INST_HIGH_HALF));
   case KIND_SWAP:
+  case KIND_SWAP_LANES:
     return is_vector_operand(&uses[0]) && uses[0].reg == inst->defs[1].reg &&
            uses[1].reg == inst->defs[0].reg;
   case KIND_MOVREL:
@@ -140,20 +188,23 @@ static unsigned packed_modifiers(const InstDesc *desc, unsigned source) {
   if (desc->flags & INST_NEG_IS_SIGN)
     return source < 2 ? MOD_NEG : 0;
   bool is_float = type == TYPE_V2F16 || type == TYPE_V2BF16 || type == TYPE_V2F32;
+  if (desc->kind == KIND_WMMA && (source < 2 || !desc->matrix.is_sparse))
+    return source == 2 || gt_mc_element_bits(desc->matrix.input) == 16 ? MOD_NEG | MOD_NEG_HIGH : 0;
   if (desc->kind == KIND_PACKED)
     return MOD_HIGH | MOD_LOW | (is_float ? MOD_NEG | MOD_NEG_HIGH : 0);
   if (desc->kind != KIND_DOT)
     return 0;
-  return is_float ? MOD_NEG | MOD_NEG_HIGH : is_float_type(type) ? MOD_NEG : 0;
+  return is_float || is_float_type(type) ? MOD_NEG | MOD_NEG_HIGH : 0;
 }
 
 /* The modifiers that this format lets a source carry. */
 static unsigned allowed_modifiers(const gputd_subtarget *st, const McInst *inst, unsigned source) {
   const InstDesc *desc = desc_of(inst);
   unsigned type = desc->uses[source];
-  if (inst->format == FORMAT_VOP3P || inst->format == FORMAT_MFMA)
+  if (inst->format == FORMAT_VOP3P || desc->kind == KIND_MFMA)
     return packed_modifiers(desc, source);
-  bool is_float = is_float_type(type) || (desc->kind == KIND_SELECT && type != TYPE_MASK);
+  bool is_float = is_float_type(type) || type == TYPE_BF16 || type == TYPE_V2F16 ||
+                  type == TYPE_V2BF16 || (desc->kind == KIND_SELECT && type != TYPE_MASK);
   unsigned allowed = is_float ? MOD_NEG | MOD_ABS : 0;
   if (inst->extension == EXTENSION_SDWA)
     return is_float ? allowed : MOD_SEXT;
@@ -240,7 +291,7 @@ static uint32_t narrow_source(const McInst *inst, unsigned source, uint32_t code
   if (code >= REG_VGPR0)
     return code - REG_VGPR0;
   unsigned kind = desc_of(inst)->kind;
-  if (kind != KIND_READ_LANE && kind != KIND_WRITE_LANE)
+  if (kind != KIND_READ_LANE && kind != KIND_WRITE_LANE && kind != KIND_INTERPOLATE)
     value[F_SCALAR] |= 1U << source;
   return code;
 }
@@ -249,11 +300,13 @@ static bool lower_sources(const gputd_subtarget *st, const McInst *inst, Fields 
   const InstDesc *desc = desc_of(inst);
   uint32_t *value = fields->value;
   bool is_short = is_short_format(inst->format);
-  unsigned count = desc->kind == KIND_SWAP ? 1 : named_sources(desc), field = F_SRC0;
+  unsigned count = is_swap(desc) ? 1 : named_sources(desc), field = F_SRC0;
   for (unsigned i = 0; i < count; i++) {
     const McOperand *use = &inst->uses[i];
     uint32_t code = gt_mc_source_code(st, inst, i, fields);
     if (code >= CODE_INVALID || (use->mods && !lower_modifiers(st, inst, i, value)))
+      return false;
+    if (code == REG_LDS_DIRECT && use->kind == MC_REG && (i || inst->extension))
       return false;
     if (desc->uses[i] == TYPE_MASK && (is_short ? !is_vcc(st, use) : !is_scalar_operand(use)))
       return false;
@@ -274,7 +327,10 @@ static bool lower_sources(const gputd_subtarget *st, const McInst *inst, Fields 
 static bool takes_extension(const gputd_subtarget *st, const McInst *inst) {
   const InstDesc *desc = desc_of(inst);
   bool is_sdwa = inst->extension == EXTENSION_SDWA;
-  bool is_ordinary = has_ordinary_operands(desc) ||
+  if (desc->kind == KIND_CONVERT && is_sdwa)
+    return inst->format == FORMAT_VOP1;
+  bool is_plain_conversion = desc->kind == KIND_CONVERT && !desc->conversion.is_scaled;
+  bool is_ordinary = has_ordinary_operands(desc) || is_plain_conversion ||
                      (!is_sdwa && (desc->kind == KIND_DOT || desc->kind == KIND_MIXED));
   if (!is_ordinary || (!is_sdwa && (desc->flags & INST_NO_DPP)) || !desc->uses[0] ||
       (desc->flags & INST_SCALAR_RESULT))
@@ -360,13 +416,18 @@ static bool output_modifiers_fit(const gputd_subtarget *st, const McInst *inst) 
 }
 
 /* Some instructions keep things of their own in the fields of the modifiers. */
-static void lower_borrowed_fields(const McInst *inst, uint32_t *value) {
+static void lower_borrowed_fields(const gputd_subtarget *st, const McInst *inst, uint32_t *value) {
   const InstDesc *desc = desc_of(inst);
   if (desc->imm_syntax == IMM_TRUTH_TABLE) {
     value[F_NEG] = inst->imm & 7;
     value[F_ABS] = inst->imm >> 3 & 7;
     value[F_OMOD] = (uint32_t)inst->imm >> 6;
-  } else if (desc->kind == KIND_PERMLANE && inst->format == FORMAT_VOP3) {
+  } else if (desc->kind == KIND_CONVERT) {
+    value[F_OP_SEL] |= gt_mc_conversion_op_sel(st, desc, (unsigned)inst->imm);
+  } else if (desc->imm_syntax) {
+    value[desc->imm_syntax == IMM_INDEX_KEY ? F_OP_SEL : F_IMM] = (uint32_t)inst->imm;
+  } else if ((desc->kind == KIND_PERMLANE || desc->kind == KIND_SWAP_LANES) &&
+             inst->format == FORMAT_VOP3) {
     value[F_OP_SEL] = permlane_op_sel(inst->flags);
     value[F_FLAGS] &= ~(uint32_t)(MC_FETCH_INACTIVE | MC_BOUND_CTRL);
   } else if (desc->kind == KIND_MFMA) {
@@ -390,10 +451,12 @@ bool gt_encode_vector(const gputd_subtarget *st, const McInst *inst, Fields *fie
     return false;
   if ((inst->flags || inst->omod) && !output_modifiers_fit(st, inst))
     return false;
+  if (desc->uses[2] == TYPE_B128 && !desc->matrix.side && !vectors_fit(inst, 2))
+    return false;
   if (desc->kind != KIND_PLAIN || desc->imm_syntax || (desc->flags & INST_SCALAR_RESULT)) {
     if (!files_fit(st, inst, fields))
       return false;
-    lower_borrowed_fields(inst, fields->value);
+    lower_borrowed_fields(st, inst, fields->value);
   }
   return !inst->extension || lower_extension(st, inst, fields);
 }

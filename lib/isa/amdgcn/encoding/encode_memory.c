@@ -54,7 +54,7 @@ static bool result_is_consistent(const MemoryEncoder *e) {
     return tied && inst->num_defs && tied->kind == MC_REG && tied->reg == inst->defs[0].reg;
   }
   if (!desc->atomic || desc->unit == UNIT_LDS)
-    return inst->num_defs == (desc->defs[0] != TYPE_NONE);
+    return inst->num_defs == count_types(desc->defs, MAX_DEFS);
   /* gfx908 has its float atomics only without a result. */
   if (inst->num_defs && (desc->atomic == ATOMIC_add_f32 || desc->atomic == ATOMIC_pk_add_f16) &&
       !gt_has_feature(e->st, FEATURE_ATOMIC_FADD_RTN_INSTS))
@@ -80,18 +80,32 @@ static bool lower_dword_offset(const MemoryEncoder *e, Fields *fields) {
   return e->inst->imm >= 0 && e->inst->imm % 4 == 0;
 }
 
-static bool lower_scalar_load(const MemoryEncoder *e, Fields *fields) {
+/* One field holds the result, the data, or a hint's number. */
+static bool lower_scalar_data(const MemoryEncoder *e) {
+  const McInst *inst = e->inst;
+  const InstDesc *desc = e->desc;
+  const McOperand *data = desc->uses[2] ? &inst->uses[2] : &inst->defs[0];
+  unsigned type = desc->uses[2] ? desc->uses[2] : desc->defs[0];
+  if (type == TYPE_CODE) {
+    e->value[F_DST] = (uint32_t)MIN(data->imm, CODE_INVALID);
+    return data->kind == MC_IMM && !inst->flags;
+  }
+  if (type)
+    e->value[F_DST] = gt_mc_scalar_code(e->st, data, gt_mc_type_dwords(e->st, type));
+  return !type || (data->reg != REG_M0 && data->reg < REG_EXEC &&
+                   (!inst->num_defs || inst->defs[0].reg == data->reg));
+}
+
+static bool lower_scalar_access(const MemoryEncoder *e, Fields *fields) {
   const McInst *inst = e->inst;
   const InstDesc *desc = e->desc;
   uint32_t *value = e->value;
-  if (desc->defs[0])
-    value[F_DST] =
-        gt_mc_scalar_code(e->st, &inst->defs[0], gt_mc_type_dwords(e->st, desc->defs[0]));
-  if (desc->defs[0] && (inst->defs[0].reg == REG_M0 || inst->defs[0].reg >= REG_EXEC))
+  if (!lower_scalar_data(e) || (!desc->space && inst->flags))
     return false;
-  if (!desc->uses[0])
-    return !inst->flags;
-  value[F_BASE] = scalar_use(e, 0, gt_mc_type_dwords(e->st, desc->uses[0]));
+  if (!desc->uses[1])
+    return true;
+  if (desc->uses[0])
+    value[F_BASE] = scalar_use(e, 0, gt_mc_type_dwords(e->st, desc->uses[0]));
   bool has_register = use_or_null(inst, 1) && (inst->uses[1].reg != REG_NULL || !e->encoding->null);
   uint32_t code = has_register ? scalar_use(e, 1, 1) : e->encoding->null;
   if (e->encoding->null) {
@@ -107,23 +121,40 @@ static bool lower_scalar_load(const MemoryEncoder *e, Fields *fields) {
   if (e->layout->dwords == 1)
     return lower_dword_offset(e, fields);
   if (has_signed_scalar_offsets(e->st))
-    return lower_signed_offset(e, desc->space != SPACE_BUFFER);
+    return lower_signed_offset(e, desc->uses[0] != TYPE_B128);
   value[F_IMM] = (uint32_t)inst->imm;
   return true;
 }
 
+static bool gds_bit_fits(const MemoryEncoder *e) {
+  const InstDesc *desc = e->desc;
+  bool is_set = all_flags(e->inst) & MC_GDS;
+  if (desc->kind == KIND_GDS)
+    return is_set;
+  bool may_be_set = desc->imm_syntax == IMM_SWIZZLE || (desc->space && !desc->defs[1]);
+  return !is_set || (may_be_set && gt_has_feature(e->st, FEATURE_GDS));
+}
+
 static bool lower_lds(const MemoryEncoder *e) {
+  const McInst *inst = e->inst;
   const InstDesc *desc = e->desc;
   uint32_t *value = e->value;
-  unsigned data_fields = named_sources(desc) - 1;
-  value[F_IMM] = (uint32_t)e->inst->imm;
-  value[F_ADDRESS] = vector_use(e, 0, 1);
+  unsigned data_fields = MAX(named_sources(desc), 1) - 1;
+  value[F_IMM] = (uint32_t)inst->imm;
+  if (desc->uses[0])
+    value[F_ADDRESS] = vector_use(e, 0, 1);
   for (unsigned i = 0; i < data_fields; i++)
     value[lds_data_field(e->st, desc, i)] = typed_data(e, 1 + i);
   if (desc->defs[0])
     value[F_DST] = vector_result(e, gt_mc_type_dwords(e->st, desc->defs[0]));
+  if (desc->kind == KIND_TRANSPOSE && desc->bytes == 12) { /* Its result needs no alignment. */
+    McOperand last = mc_register(inst->defs[0].reg + 2U, 1);
+    bool fits = inst->defs[0].dwords == 3 && last.reg % REG_VGPR0 >= 2;
+    value[F_DST] = fits ? gt_mc_vector_code(e->st, &last, 1) - 2 : CODE_INVALID;
+  }
   lower_agprs(e, desc->defs[0], data_fields);
-  return true;
+  return gds_bit_fits(e) && (!desc->defs[1] || inst->defs[1].reg == inst->uses[0].reg) &&
+         (inst->opcode != AMD_ds_nop || !inst->imm);
 }
 
 static bool lower_scratch_address(const MemoryEncoder *e) {
@@ -156,7 +187,7 @@ static bool lower_flat(const MemoryEncoder *e) {
     if (!lower_scratch_address(e))
       return false;
   } else {
-    value[F_ADDRESS] = vector_use(e, 0, has_base ? 1 : 2);
+    value[F_ADDRESS] = desc->uses[0] ? vector_use(e, 0, has_base ? 1 : 2) : 0;
     if (desc->space == SPACE_GLOBAL)
       value[F_BASE] = has_base ? scalar_use(e, 1, 2) : e->encoding->no_base;
     else if (has_base)
@@ -201,56 +232,119 @@ static bool lower_buffer(const MemoryEncoder *e) {
   value[F_BASE] = scalar_use(e, 1, 4);
   value[F_OFFSET_REG] = buffer_offset_code(e);
   value[F_IMM] = (uint32_t)inst->imm;
-  uint32_t result = vector_result(e, gt_mc_type_dwords(e->st, desc->defs[0]));
+  value[F_FORMAT] = inst->format == FORMAT_TYPED ? inst->buffer_format : 0;
+  bool has_status = all_flags(inst) & MC_TFE;
+  if (desc->kind == KIND_TO_LDS)
+    return !has_status && (desc->uses[0] || !dwords);
+  if (has_status && (desc->flags & (INST_STORES | INST_ACCUMULATES)))
+    return false;
+  uint32_t result = vector_result(e, gt_mc_type_dwords(e->st, desc->defs[0]) + has_status);
   value[F_DATA] = desc->flags & INST_STORES ? typed_data(e, 3) : result;
   bool shares_register = !inst->num_defs || result == value[F_DATA];
   lower_agprs(e, false, 1);
   return shares_register;
 }
 
-static bool lower_coordinates(const MemoryEncoder *e) {
+static bool lower_scattered(const MemoryEncoder *e) {
+  const McInst *inst = e->inst;
+  AddressGroups groups = gt_mc_address_groups(e->st, inst);
+  for (unsigned group = 0, index = 0; group < groups.count; index += groups.dwords[group++]) {
+    unsigned first = gt_mc_address_register(inst, index);
+    for (unsigned i = 1; i < groups.dwords[group]; i++)
+      if (gt_mc_address_register(inst, index + i) != first + i)
+        return false;
+    if (group)
+      e->value[F_SCATTERED + (group - 1) / 4] |= first << 8 * ((group - 1) % 4);
+  }
+  if (!always_scatters(e->st))
+    e->value[F_NSA_DWORDS] = (groups.count + 2) / 4;
+  return groups.count > 0;
+}
+
+static bool lower_address(const MemoryEncoder *e) {
+  enum { MOST_DWORDS = 12, PADDED_DWORDS = 16 };
   const McInst *inst = e->inst;
   uint32_t *value = e->value;
-  unsigned count = gt_mc_image_coordinates(inst), scattered = inst->image.num_scattered;
+  unsigned count = gt_mc_address_dwords(e->st, inst), given = inst->uses[0].dwords;
+  value[F_ADDRESS] = vector_use(e, 0, given);
+  if (value[F_ADDRESS] >= REG_AGPR0 - REG_VGPR0)
+    return false;
   if (!gt_layout_bits(e->layout, F_DIM)) {
     value[F_HAS_LAYER] = dim_has_layers(inst->image.dim);
-    value[F_ADDRESS] = vector_use(e, 0, inst->uses[0].dwords);
-    return !scattered;
+    bool is_padded = given == 8 || given == PADDED_DWORDS;
+    unsigned most = count + (e->desc->image_traits & IMAGE_GRADIENTS ? 8 : 3);
+    return !inst->num_scattered && given >= count &&
+           (given <= MIN(most, MOST_DWORDS) || (is_padded && most > given / 2));
   }
   value[F_DIM] = inst->image.dim;
-  value[F_ADDRESS] = vector_use(e, 0, scattered ? 1 : count);
-  bool always_scattered = !e->encoding->layouts[FORMAT_NSA];
-  value[F_NSA_DWORDS] = scattered && !always_scattered;
-  for (unsigned i = 1; i < count && i <= MAX_SCATTERED && (scattered || always_scattered); i++)
-    value[F_SCATTERED] |= (scattered ? inst->image.scattered[i - 1] : (value[F_ADDRESS] + i) & 255)
-                          << 8 * (i - 1);
-  return (!scattered || scattered == count - 1) && inst->image.dim <= DIM_2D_ARRAY;
+  if (inst->num_scattered)
+    return given == 1 && inst->num_scattered == count - 1 && lower_scattered(e);
+  /* Older assemblers had no tuples of 5 to 7 registers. */
+  return (given == count || (given == 8 && count > 4 && count < 8)) &&
+         (!always_scatters(e->st) || lower_scattered(e));
+}
+
+static bool channels_fit(const MemoryEncoder *e) {
+  const InstDesc *desc = e->desc;
+  unsigned dmask = e->inst->image.dmask, dim = e->inst->image.dim;
+  if ((e->inst->flags & MC_D16) &&
+      (desc->kind == KIND_IMAGE_QUERY || (desc->image_traits & IMAGE_RAW)))
+    return false;
+  if (desc->atomic)
+    return dmask == 3 || dmask == (is_compare_and_swap(desc) ? 15 : 1);
+  if (desc->kind == KIND_MULTISAMPLE)
+    return dim >= DIM_MSAA && (is_power_of_two(dmask) || !multisample_loads_gather(e->st));
+  return !(desc->image_traits & IMAGE_GATHERS) || is_power_of_two(dmask);
 }
 
 static bool lower_image(const MemoryEncoder *e) {
   const McInst *inst = e->inst;
+  const InstDesc *desc = e->desc;
   uint32_t *value = e->value;
   unsigned dwords = gt_mc_image_data_dwords(e->st, inst);
-  value[F_DMASK] = inst->image.dmask;
-  value[F_BASE] = scalar_use(e, 1, 8);
-  if (e->desc->kind == KIND_SAMPLE)
+  value[F_DMASK] = desc->kind == KIND_RAY ? 15 : inst->image.dmask;
+  value[F_FLAGS] |= desc->kind == KIND_RAY ? MC_UNNORMALIZED | MC_R128 : 0;
+  value[F_BASE] = scalar_use(e, 1, gt_mc_type_dwords(e->st, desc->uses[1]));
+  if (desc->kind == KIND_SAMPLE)
     value[F_SAMPLER] = scalar_use(e, 2, 4);
-  else if (e->encoding->layouts[FORMAT_SAMPLE])
+  if (inst->format == FORMAT_IMAGE && e->encoding->layouts[FORMAT_SAMPLE])
     value[F_FLAGS] &= ~(uint32_t)MC_UNNORMALIZED; /* Only sampling has the bit there. */
-  value[F_DATA] =
-      e->desc->flags & INST_STORES ? vector_use(e, 3, dwords) : vector_result(e, dwords);
+  value[F_DATA] = desc->flags & INST_STORES ? vector_use(e, 3, dwords) : vector_result(e, dwords);
+  bool shares_register = !desc->atomic || !inst->num_defs || inst->defs[0].reg == inst->uses[3].reg;
   lower_agprs(e, false, 1);
-  return lower_coordinates(e) && !((inst->flags & MC_D16) && e->desc->kind == KIND_IMAGE_QUERY);
+  return shares_register && lower_address(e) && channels_fit(e);
 }
 
-/* Refuses the combinations that are reserved, or that mean something only to graphics. */
+static bool has_export_target(const gputd_subtarget *st, unsigned target) {
+#define AS_TEST(name, first, count) target - (first) < (unsigned)(count) ||
+  return EXPORT_TARGETS(AS_TEST) false;
+}
+
+/* A compressed export has two registers of halves, and names each twice. */
+static bool lower_export(const MemoryEncoder *e) {
+  const McOperand *uses = e->inst->uses;
+  unsigned step = all_flags(e->inst) & MC_COMPRESSED ? 2 : 1;
+  e->value[F_IMM] = (uint32_t)e->inst->imm;
+  for (unsigned i = 0; i < 4; i += step) {
+    if (uses[i].kind != uses[i + step - 1].kind || uses[i].reg != uses[i + step - 1].reg)
+      return false;
+    if (!uses[i].kind)
+      continue;
+    e->value[F_SRC0 + i / step] = vector_use(e, i, 1);
+    e->value[F_DMASK] |= (uint32_t)low_mask(step) << i;
+  }
+  return has_export_target(e->st, (unsigned)e->inst->imm);
+}
+
+/* Refuses the combinations that are reserved. */
 static bool cache_policy_exists(const MemoryEncoder *e) {
   const InstDesc *desc = e->desc;
   unsigned flags = e->inst->flags, hint = flags / MC_GLC % 8;
   if (e->encoding->cache_bits[0])
-    return !desc->atomic || !(flags & (MC_DLC | MC_SC1)) || atomics_take_all_cache_bits(e->st);
+    return !desc->atomic || desc->space == SPACE_IMAGE || desc->unit == UNIT_SMEM ||
+           !(flags & (MC_DLC | MC_SC1)) || atomics_take_all_cache_bits(e->st);
   if (desc->atomic)
-    return hint < 3 || (hint == 3 && (flags & MC_SCOPE_SYSTEM) != MC_SCOPE_SYSTEM);
+    return hint < 4 || (hint % 2 == 0 && (flags & MC_SCOPE_DEVICE));
   return desc->kind == KIND_CACHE ? hint == 0 : hint < 7 || (desc->flags & INST_STORES);
 }
 
@@ -262,10 +356,13 @@ bool gt_encode_memory(const gputd_subtarget *st, const McInst *inst, Fields *fie
     return false;
   switch (inst->format) {
   case FORMAT_SMEM:
-    return lower_scalar_load(&e, fields);
+    return lower_scalar_access(&e, fields);
   case FORMAT_DS:
     return lower_lds(&e);
+  case FORMAT_EXPORT:
+    return lower_export(&e);
   case FORMAT_BUFFER:
+  case FORMAT_TYPED:
     return lower_buffer(&e);
   case FORMAT_IMAGE:
   case FORMAT_SAMPLE:

@@ -8,9 +8,10 @@
 Format gt_mc_long_format(const gputd_subtarget *st, unsigned opcode) {
   const InstDesc *desc = &gt_inst_descs[opcode];
   if (desc->kind == KIND_MFMA)
-    return FORMAT_MFMA;
-  if (encoding_of(st)->numbers[opcode].format == FORMAT_VOP3P)
-    return FORMAT_VOP3P;
+    return desc->uses[4] ? FORMAT_SCALED_MFMA : FORMAT_MFMA;
+  Format format = encoding_of(st)->numbers[opcode].format;
+  if (format == FORMAT_VOP3P || format == FORMAT_VINTERP)
+    return format;
   return desc->defs[1] == TYPE_MASK ? FORMAT_VOP3B : FORMAT_VOP3;
 }
 
@@ -21,10 +22,12 @@ unsigned gt_mc_number(const gputd_subtarget *st, unsigned opcode, Format format)
     return row->number;
   if (row->format == FORMAT_VOP1)
     return row->number + encoding->vop1_as_vop3;
+  if (row->format == FORMAT_VINTRP)
+    return row->number + encoding->vintrp_as_vop3;
   return row->number + (row->format == FORMAT_VOP2 ? VOP2_AS_VOP3 : 0);
 }
 
-Format gt_mc_extension_format(const gputd_subtarget *st, const McInst *inst) {
+Format gt_mc_extension_format(const McInst *inst) {
   switch (inst->extension) {
   case EXTENSION_SDWA:
     return inst->format == FORMAT_VOPC ? FORMAT_SDWA_COMPARE : FORMAT_SDWA;
@@ -33,9 +36,6 @@ Format gt_mc_extension_format(const gputd_subtarget *st, const McInst *inst) {
   case EXTENSION_DPP8:
     return FORMAT_DPP8;
   default:
-    if (inst->format == FORMAT_IMAGE && inst->image.num_scattered &&
-        encoding_of(st)->layouts[FORMAT_NSA])
-      return FORMAT_NSA;
     return FORMAT_NONE;
   }
 }

@@ -16,18 +16,24 @@ typedef enum {
   FORMAT_VOP2,
   FORMAT_VOP1,
   FORMAT_VOPC,
+  FORMAT_VINTRP,
+  FORMAT_SCALED_MFMA, /* The decoder tries it before VOP3P, as which it begins. */
   FORMAT_VOP3,
   FORMAT_VOP3B, /* VOP3 with a carry result. */
   FORMAT_VOP3P,
   FORMAT_MFMA,
+  FORMAT_VINTERP,
+  FORMAT_PARAMETER,
   FORMAT_SMEM,
   FORMAT_DS,
   FORMAT_FLAT,
   FORMAT_GLOBAL,
   FORMAT_SCRATCH,
   FORMAT_BUFFER,
+  FORMAT_TYPED,
   FORMAT_IMAGE,
   FORMAT_SAMPLE,
+  FORMAT_EXPORT,
   NUM_INST_FORMATS,
   FORMAT_VOPD = NUM_INST_FORMATS,
   /* A dword that follows one of the above. */
@@ -35,7 +41,6 @@ typedef enum {
   FORMAT_SDWA_COMPARE,
   FORMAT_DPP,
   FORMAT_DPP8,
-  FORMAT_NSA,
   NUM_FORMATS
 } Format;
 
@@ -47,8 +52,10 @@ typedef enum {
   F_SRC0,
   F_SRC1,
   F_SRC2,
+  F_SRC3,
+  F_SRC4,
   F_IMM,
-  F_FLAGS, /* McInst.flags */
+  F_FLAGS, /* all_flags */
   /* A bit for each source. The result's is bit 3. */
   F_ABS,
   F_NEG,
@@ -68,13 +75,16 @@ typedef enum {
   F_HAS_IMM,
   F_HAS_OFFSET_REG,
   F_HAS_ADDRESS,
+  F_FORMAT,
   /* Images. */
   F_SAMPLER,
   F_DMASK,
   F_DIM,
   F_HAS_LAYER,
   F_NSA_DWORDS,
-  F_SCATTERED,
+  F_SCATTERED, /* Four registers, and likewise the next two. */
+  F_SCATTERED1,
+  F_SCATTERED2,
   /* Extensions. F_PARTS has a nibble for each source, then for the result. */
   F_REAL_SRC0,
   F_PARTS,
@@ -93,7 +103,7 @@ typedef enum {
   NUM_FORMAT_FIELDS
 } FormatField;
 
-_Static_assert(F_SRC1 == F_SRC0 + 1 && F_SRC2 == F_SRC0 + 2, "sources fill these in turn");
+_Static_assert(F_SRC4 == F_SRC0 + 4, "sources fill these in turn");
 enum { RESULT_BIT = 3 };
 
 typedef struct OpcodeNumber {
@@ -107,7 +117,8 @@ typedef struct EncodingDesc {
   const OpcodeNumber *numbers; /* By opcode. */
   const char *(*spelling)(unsigned opcode);
   const Layout *layouts[NUM_FORMATS];
-  uint16_t vop1_as_vop3; /* Where the long forms of VOP1 start. */
+  uint16_t vop1_as_vop3, vintrp_as_vop3; /* Where the long forms of these start. */
+  uint8_t takes_names_of;                /* An older encoding whose mnemonics still work, or 0. */
   /* Scalar operand codes. 0 for a register that the encoding lacks. */
   uint8_t num_sgprs, flat_scratch, xnack_mask, first_ttmp, m0, null;
   uint8_t no_base;            /* In a global or scratch access. */
@@ -118,7 +129,7 @@ typedef struct EncodingDesc {
 } EncodingDesc;
 
 extern const EncodingDesc *const gt_encodings[];
-enum { VOP2_AS_VOP3 = 256, MAX_OPCODE_NUMBER = 1024 };
+enum { VOP2_AS_VOP3 = 256, WITH_LDS_BIT = 256, MAX_OPCODE_NUMBER = 1024 };
 
 typedef struct PairNumber {
   uint16_t opcode;
@@ -157,7 +168,7 @@ static inline const EncodingDesc *encoding_of(const gputd_subtarget *st) {
 }
 
 static inline bool is_short_format(unsigned format) {
-  return format == FORMAT_VOP2 || format == FORMAT_VOP1 || format == FORMAT_VOPC;
+  return format >= FORMAT_VOP2 && format <= FORMAT_VINTRP;
 }
 
 static inline bool is_scalar_format(unsigned format) {
@@ -166,9 +177,12 @@ static inline bool is_scalar_format(unsigned format) {
 }
 
 static inline bool is_memory_format(unsigned format) {
-  return format == FORMAT_SMEM || format == FORMAT_DS || format == FORMAT_FLAT ||
-         format == FORMAT_GLOBAL || format == FORMAT_SCRATCH || format == FORMAT_BUFFER ||
-         format == FORMAT_IMAGE || format == FORMAT_SAMPLE;
+  return format >= FORMAT_SMEM && format <= FORMAT_EXPORT;
+}
+
+/* gfx12 has no form of an image access whose address is one tuple. */
+static inline bool always_scatters(const gputd_subtarget *st) {
+  return encoding_of(st)->layouts[FORMAT_SAMPLE];
 }
 
 /* Whether a vector instruction has no operand rules of its own. */
@@ -202,12 +216,18 @@ static inline uint32_t literal_bits(unsigned type, uint64_t value) {
   return is_16_bit_type(type) ? (uint16_t)value : (uint32_t)value;
 }
 
+static inline uint64_t literal_value(const InstDesc *desc, unsigned type, uint32_t literal) {
+  if (type == TYPE_F64)
+    return (uint64_t)literal << 32;
+  if (type == TYPE_B64 && (desc->flags & INST_SIGNED))
+    return (uint64_t)sign_extend(literal, 32);
+  return is_16_bit_type(type) ? (uint16_t)literal : literal;
+}
+
 /* The field that holds an LDS instruction's first or second data operand. */
 static inline FormatField lds_data_field(const gputd_subtarget *st, const InstDesc *desc,
                                          unsigned index) {
-  bool are_exchanged =
-      desc->atomic && named_sources(desc) == 3 && encoding_of(st)->expected_value_first;
-  if (are_exchanged)
+  if (is_compare_and_swap(desc) && encoding_of(st)->expected_value_first)
     return index == 0 ? F_DATA1 : F_DATA;
   return index == 0 ? F_DATA : F_DATA1;
 }
@@ -231,9 +251,10 @@ static inline unsigned scalar_immediate_field(unsigned format) {
 Format gt_mc_long_format(const gputd_subtarget *st, unsigned opcode);
 unsigned gt_mc_number(const gputd_subtarget *st, unsigned opcode, Format format);
 /* The layout of an instruction's extension dword, or FORMAT_NONE. */
-Format gt_mc_extension_format(const gputd_subtarget *st, const McInst *inst);
+Format gt_mc_extension_format(const McInst *inst);
 
 /* operand.c */
+unsigned gt_mc_constant_bits(const gputd_subtarget *st, unsigned type);
 /* An inline constant's code, or CODE_LITERAL; and the bits that such a code stands for. */
 unsigned gt_mc_constant_code(const gputd_subtarget *st, unsigned type, uint64_t value);
 uint64_t gt_mc_constant_value(const gputd_subtarget *st, unsigned type, unsigned code);
@@ -249,9 +270,26 @@ uint32_t gt_mc_source_code(const gputd_subtarget *st, const McInst *inst, unsign
 McOperand gt_mc_scalar_operand(const gputd_subtarget *st, unsigned code, unsigned dwords);
 /* Whether the long form of this opcode can pick halves of its 16-bit operands. */
 bool gt_mc_has_op_sel(const gputd_subtarget *st, unsigned opcode);
-/* The coordinates of an image access, its level included. */
+/* Where a conversion's imm lies in op_sel, and the other way. */
+unsigned gt_mc_conversion_op_sel(const gputd_subtarget *st, const InstDesc *desc, unsigned imm);
+unsigned gt_mc_conversion_imm(const gputd_subtarget *st, const InstDesc *desc, unsigned op_sel);
+
+/* image_operands.c */
+/* Where the instruction names no dimension, this is the least that its address can have. */
+unsigned gt_mc_address_dwords(const gputd_subtarget *st, const McInst *inst);
+/* The last of those dwords, for the shape in inst->image.dim. */
 unsigned gt_mc_image_coordinates(const McInst *inst);
+unsigned gt_mc_dwords_before_coordinates(const gputd_subtarget *st, const McInst *inst);
 unsigned gt_mc_image_data_dwords(const gputd_subtarget *st, const McInst *inst);
+/* A scattered address has a field for each group of neighbouring registers. */
+typedef struct AddressGroups {
+  unsigned count;
+  uint8_t dwords[1 + MAX_SCATTERED];
+} AddressGroups;
+/* The count is 0 if the chip cannot scatter this address. */
+AddressGroups gt_mc_address_groups(const gputd_subtarget *st, const McInst *inst);
+/* Of any image access, scattered or not, counted from v0. */
+unsigned gt_mc_address_register(const McInst *inst, unsigned index);
 
 /* Operands to fields, in inst->format. What cannot be encoded leaves a value that fits no field,
  * or returns false. */

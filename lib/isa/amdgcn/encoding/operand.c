@@ -16,7 +16,7 @@ static const uint64_t doubles[NUM_INLINE_FLOATS] = {
     0xbff0000000000000, 0x4000000000000000, 0xc000000000000000,
     0x4010000000000000, 0xc010000000000000, 0x3fc45f306dc9c882};
 
-static unsigned constant_bits(const gputd_subtarget *st, unsigned type) {
+unsigned gt_mc_constant_bits(const gputd_subtarget *st, unsigned type) {
   if (type == TYPE_MASK)
     return st->wave_size;
   return is_16_bit_type(type) ? 16 : type == TYPE_B64 || type == TYPE_F64 ? 64 : 32;
@@ -25,31 +25,36 @@ static unsigned constant_bits(const gputd_subtarget *st, unsigned type) {
 static const uint64_t *inline_floats(const gputd_subtarget *st, unsigned type) {
   if (type == TYPE_F16 || type == TYPE_V2F16)
     return halves;
-  if (type == TYPE_V2BF16)
+  if (type == TYPE_BF16 || type == TYPE_V2BF16)
     return bfloats;
-  return constant_bits(st, type) == 64 ? doubles : floats;
+  return gt_mc_constant_bits(st, type) == 64 ? doubles : floats;
 }
 
-unsigned gt_mc_constant_code(const gputd_subtarget *st, unsigned type, uint64_t value) {
-  if (type == TYPE_F16 && !gt_has_feature(st, FEATURE_16_BIT_INSTS))
-    return CODE_LITERAL;
-  unsigned bits = constant_bits(st, type);
-  int64_t integer = sign_extend(value, bits);
-  if (integer >= -16 && integer <= 64)
-    return (unsigned)(integer >= 0 ? CODE_ZERO + integer : CODE_MINUS_ONE - 1 - integer);
+static unsigned float_code(const gputd_subtarget *st, unsigned type, uint64_t value) {
   const uint64_t *patterns = inline_floats(st, type);
   unsigned count = NUM_INLINE_FLOATS - !gt_has_feature(st, FEATURE_INV_2PI_INLINE_IMM);
-  value &= low_mask(bits);
   for (unsigned i = 0; i < count; i++)
     if (patterns[i] == value)
       return CODE_FIRST_FLOAT + i;
   return CODE_LITERAL;
 }
 
+unsigned gt_mc_constant_code(const gputd_subtarget *st, unsigned type, uint64_t value) {
+  if (type == TYPE_F16 && !gt_has_feature(st, FEATURE_16_BIT_INSTS))
+    return CODE_LITERAL;
+  unsigned bits = gt_mc_constant_bits(st, type);
+  int64_t integer = sign_extend(value, bits);
+  /* An inline float gives a 16-bit integer operand all of its 32 bits. */
+  if (integer >= -16 && integer <= 64 &&
+      (type != TYPE_B16 || float_code(st, type, value) == CODE_LITERAL))
+    return (unsigned)(integer >= 0 ? CODE_ZERO + integer : CODE_MINUS_ONE - 1 - integer);
+  return float_code(st, type, type == TYPE_B16 ? value : value & low_mask(bits));
+}
+
 uint64_t gt_mc_constant_value(const gputd_subtarget *st, unsigned type, unsigned code) {
-  uint64_t mask = low_mask(constant_bits(st, type));
+  uint64_t mask = low_mask(gt_mc_constant_bits(st, type));
   if (code >= CODE_FIRST_FLOAT)
-    return inline_floats(st, type)[code - CODE_FIRST_FLOAT] & mask;
+    return inline_floats(st, type)[code - CODE_FIRST_FLOAT];
   return code < CODE_MINUS_ONE ? code - CODE_ZERO : ~(uint64_t)(code - CODE_MINUS_ONE) & mask;
 }
 
@@ -71,7 +76,7 @@ unsigned gt_mc_constant_type(const InstDesc *desc, unsigned source) {
 Immediate gt_mc_immediate(const gputd_subtarget *st, unsigned type, uint64_t value) {
   if (gt_mc_constant_code(st, type, value) != CODE_LITERAL)
     return IMMEDIATE_INLINE;
-  bool fits = constant_bits(st, type) < 64 ||
+  bool fits = gt_mc_constant_bits(st, type) < 64 ||
               (type == TYPE_F64 ? (uint32_t)value == 0 : value <= INT32_MAX);
   return fits ? IMMEDIATE_LITERAL : IMMEDIATE_IMPOSSIBLE;
 }
@@ -88,12 +93,17 @@ static uint32_t special_code(const gputd_subtarget *st, unsigned reg, unsigned d
     return encoding->null && dwords <= 2 ? encoding->null : CODE_INVALID;
   if (reg >= REG_VCCZ && reg <= REG_SCC)
     return reg;
+  if (reg == REG_LDS_DIRECT)
+    return dwords == 1 && has_lds_direct_operand(st) ? reg : CODE_INVALID;
+  if (reg == REG_EXITING_WAVE)
+    return dwords == 1 && has_exiting_wave_operand(st) ? reg : CODE_INVALID;
   if (is_aperture(reg))
     return dwords <= 2 && gt_has_feature(st, FEATURE_APERTURE_REGS) ? reg : CODE_INVALID;
   if (reg >= encoding->first_ttmp && reg + dwords <= REG_M0)
     return reg % MIN(dwords, 4) == 0 ? reg : CODE_INVALID;
   unsigned pair = reg & ~1U;
-  bool exists = pair == REG_VCC || pair == REG_EXEC || (pair && pair == encoding->flat_scratch) ||
+  bool exists = (pair >= REG_VCC && pair < encoding->first_ttmp) || pair == REG_EXEC ||
+                (pair && pair == encoding->flat_scratch) ||
                 (pair && pair == encoding->xnack_mask && gt_has_feature(st, FEATURE_XNACK_SUPPORT));
   return exists && reg + dwords <= pair + 2 ? reg : CODE_INVALID;
 }
@@ -117,7 +127,7 @@ uint32_t gt_mc_vector_code(const gputd_subtarget *st, const McOperand *operand, 
 
 static uint32_t literal_code(const gputd_subtarget *st, const InstDesc *desc, unsigned type,
                              uint64_t value, Fields *fields) {
-  unsigned bits = constant_bits(st, type);
+  unsigned bits = gt_mc_constant_bits(st, type);
   uint32_t literal = literal_bits(type, value);
   uint64_t read_back = desc->flags & INST_SIGNED ? (uint64_t)sign_extend(literal, 32) : literal;
   if (type == TYPE_F64)
@@ -136,14 +146,16 @@ uint32_t gt_mc_source_code(const gputd_subtarget *st, const McInst *inst, unsign
   bool must_be_literal = source == literal_source(desc);
   if (operand->kind == MC_IMM) {
     unsigned type = gt_mc_constant_type(desc, source);
+    if (type == TYPE_CODE)
+      return (uint32_t)MIN(operand->imm, CODE_INVALID);
     unsigned code = must_be_literal || (operand->mods & MOD_LITERAL)
                         ? CODE_LITERAL
                         : gt_mc_constant_code(st, type, operand->imm);
     return code == CODE_LITERAL ? literal_code(st, desc, type, operand->imm, fields) : code;
   }
-  if (must_be_literal)
+  if (must_be_literal || desc->uses[source] == TYPE_CODE)
     return CODE_INVALID;
-  unsigned dwords = gt_mc_type_dwords(st, desc->uses[source]);
+  unsigned dwords = gt_mc_source_dwords(st, inst, source);
   return operand->reg >= REG_VGPR0 ? REG_VGPR0 + gt_mc_vector_code(st, operand, dwords)
                                    : gt_mc_scalar_code(st, operand, dwords);
 }
@@ -156,6 +168,8 @@ McOperand gt_mc_scalar_operand(const gputd_subtarget *st, unsigned code, unsigne
 
 bool gt_mc_has_op_sel(const gputd_subtarget *st, unsigned opcode) {
   const InstDesc *desc = &gt_inst_descs[opcode];
+  if (desc->kind == KIND_INTERPOLATE)
+    return desc->imm_syntax == IMM_WAITS || (opcode == AMD_v_interp_p2_f16 && has_half_selects(st));
   if (gt_has_feature(st, FEATURE_REAL_TRUE16))
     return !(desc->flags & INST_SCALAR_RESULT);
   if (!has_half_selects(st) || gt_mc_has_short_form(st, opcode) || desc->kind == KIND_LEGACY_16)
@@ -165,16 +179,31 @@ bool gt_mc_has_op_sel(const gputd_subtarget *st, unsigned opcode) {
          (desc->flags & INST_SATURATES) || desc->defs[0] == TYPE_B32;
 }
 
-unsigned gt_mc_image_coordinates(const McInst *inst) {
-  const InstDesc *desc = desc_of(inst);
-  unsigned level = desc->flags & INST_TAKES_LEVEL ? 1 : 0;
-  unsigned count =
-      level + (desc->kind == KIND_IMAGE_QUERY ? 0 : coordinates_of_dim(inst->image.dim));
-  return inst->flags & MC_A16 ? (count + 1) / 2 : count;
+/* Where the byte has a name of its own in assembly, its two bits are in the other order. */
+static unsigned source_byte_bits(const gputd_subtarget *st, unsigned bits) {
+  return conversions_select_bytes(st) ? (bits & 1) << 1 | (bits >> 1 & 1) : bits & 3;
 }
 
-unsigned gt_mc_image_data_dwords(const gputd_subtarget *st, const McInst *inst) {
-  unsigned channels = MAX(count_ones(inst->image.dmask), 1);
-  bool packed = (inst->flags & MC_D16) && !gt_has_feature(st, FEATURE_UNPACKED_D16_VMEM);
-  return packed ? (channels + 1) / 2 : channels;
+unsigned gt_mc_conversion_op_sel(const gputd_subtarget *st, const InstDesc *desc, unsigned imm) {
+  switch (desc->imm_syntax) {
+  case IMM_SOURCE_BYTE:
+    return source_byte_bits(st, imm);
+  case IMM_SOURCE_WORD:
+    return imm & 1;
+  case IMM_RESULT_BYTE:
+    return (imm & 3) << 2;
+  case IMM_RESULT_WORD:
+    return (imm & 1) << RESULT_BIT;
+  case IMM_BYTE_TO_WORD:
+    return (imm & 3) | (imm >> 2 & 1) << RESULT_BIT;
+  default:
+    return 0;
+  }
+}
+
+unsigned gt_mc_conversion_imm(const gputd_subtarget *st, const InstDesc *desc, unsigned op_sel) {
+  unsigned imm = 0;
+  for (unsigned bit = 1; bit < 8; bit *= 2)
+    imm |= op_sel & gt_mc_conversion_op_sel(st, desc, bit) ? bit : 0;
+  return imm;
 }

@@ -89,7 +89,7 @@ static unsigned wait_states_needed(const HazardCheck *check, const Rule *rule,
                                    const RecentAccess *access) {
   const uint8_t *by_passes = rule->wait_states;
   unsigned needed = MAX(MAX(by_passes[0], by_passes[1]), MAX(by_passes[2], by_passes[3]));
-  unsigned passes = access->opcode ? gt_hazard_passes(check->st, access->opcode) : 0;
+  unsigned passes = access->opcode ? passes_of(check->st, access) : 0;
   if (passes) {
     assert(is_power_of_two(passes) && passes >= 2 && passes <= MOST_PASSES);
     needed = by_passes[count_trailing_zeros(passes) - 1];

@@ -58,6 +58,9 @@ bool gt_misses_branch_target(const gputd_subtarget *st, int64_t distance);
 /* The passes of a matrix instruction, the most of any for opcode 0, and otherwise 0. */
 unsigned gt_hazard_passes(const gputd_subtarget *st, unsigned opcode);
 
+/* Whether the elements that it chooses are so narrow that it needs only half of those. */
+bool gt_takes_half_the_passes(const McInst *inst);
+
 /* The fewest VGPRs that a kernel with this instruction must allocate, or 0. gfx90a misreads the
  * amount of a 64-bit shift from the last one. */
 unsigned gt_hazard_min_vgprs(const gputd_subtarget *st, const McInst *inst);

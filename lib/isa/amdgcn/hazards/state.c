@@ -108,7 +108,7 @@ static unsigned lifetime_of(const gputd_subtarget *st, const HazardState *state,
     return cause->llvm_lifetime;
   if (state->as_llvm_22 && cause->llvm_22_lifetime)
     return cause->llvm_22_lifetime;
-  return cause->lifetime + (cause->lives_through_passes ? gt_hazard_passes(st, access->opcode) : 0);
+  return cause->lifetime + (cause->lives_through_passes ? passes_of(st, access) : 0);
 }
 
 /* False if the access no longer matters. */
@@ -146,7 +146,7 @@ static void age_recent(const gputd_subtarget *st, HazardState *state, uint64_t t
 
 /* Whether every hazard of `b` is one of `a`. */
 static bool covers(const RecentAccess *a, const RecentAccess *b) {
-  return a->cause == b->cause && a->age <= b->age && !(a->marks & ~b->marks & MARK_SURVIVED_ONE) &&
+  return a->cause == b->cause && a->age <= b->age && !(a->marks & ~b->marks & ~MARK_JOINED) &&
          (a->opcode ? a->opcode == b->opcode && a->reg == b->reg && a->dwords == b->dwords
                     : a->reg <= b->reg && a->reg + a->dwords >= b->reg + b->dwords);
 }
@@ -208,6 +208,7 @@ static bool add_recent(HazardState *state, RecentAccess access) {
 static void open_recent(HazardState *state, const McInst *inst, const InstView *view,
                         uint64_t opened) {
   bool names_opcode = view->traits & (MFMA | T(DOT));
+  uint16_t marks = names_opcode && gt_takes_half_the_passes(inst) ? MARK_HALF_THE_PASSES : 0;
   for (uint64_t left = opened & ~LASTING_CAUSES; left; left &= left - 1) {
     unsigned id = count_trailing_zeros(left);
     for (const Touch *touch = view->touches; touch < view->touches + view->num_touches; touch++)
@@ -215,7 +216,8 @@ static void open_recent(HazardState *state, const McInst *inst, const InstView *
         add_recent(state, (RecentAccess){.reg = touch->reg,
                                          .dwords = touch->dwords,
                                          .cause = (uint8_t)id,
-                                         .opcode = names_opcode ? inst->opcode : 0});
+                                         .opcode = names_opcode ? inst->opcode : 0,
+                                         .marks = marks});
   }
 }
 

@@ -38,8 +38,8 @@ typedef enum {
   TRAIT_READ_LANE,
   TRAIT_WRITE_LANE,
   TRAIT_PERMLANE,
-  TRAIT_MOVREL,
-  TRAIT_MESSAGE,
+  TRAIT_INDEXES_BY_M0, /* Outside the VALU: registers, or LDS. */
+  TRAIT_MESSAGE,       /* Or anything else that sends M0 out of the unit. */
   TRAIT_GETREG,
   TRAIT_SETREG,
   TRAIT_SETS_DENORMALS,
@@ -247,6 +247,10 @@ static inline bool ranges_overlap(unsigned a, unsigned a_count, unsigned b, unsi
   return a < b + b_count && b < a + a_count;
 }
 
-enum { MARK_JOINED = 1, MARK_SURVIVED_ONE = 2 };
+enum { MARK_JOINED = 1, MARK_SURVIVED_ONE = 2, MARK_HALF_THE_PASSES = 4 };
+
+static inline unsigned passes_of(const gputd_subtarget *st, const RecentAccess *access) {
+  return gt_hazard_passes(st, access->opcode) / (access->marks & MARK_HALF_THE_PASSES ? 2 : 1);
+}
 
 #endif

@@ -14,7 +14,8 @@ static const uint64_t traits_of_kind[NUM_INST_KINDS] = {[KIND_DIV_FMAS] = T(DIV_
                                                         [KIND_READ_LANE] = T(READ_LANE),
                                                         [KIND_WRITE_LANE] = T(WRITE_LANE),
                                                         [KIND_PERMLANE] = T(PERMLANE),
-                                                        [KIND_MOVREL] = T(MOVREL),
+                                                        [KIND_SWAP_LANES] = T(PERMLANE),
+                                                        [KIND_TO_LDS] = T(INDEXES_BY_M0),
                                                         [KIND_MESSAGE] = T(MESSAGE),
                                                         [KIND_GETREG] = T(GETREG),
                                                         [KIND_SETREG] = T(SETREG),
@@ -27,6 +28,11 @@ unsigned gt_hazard_passes(const gputd_subtarget *st, unsigned opcode) {
   if (needs_cdna4_matrix_waits(st))
     return shape->passes.cdna4;
   return has_cdna3_mfma_passes(st) ? shape->passes.cdna3 : shape->passes.cdna1_and_2;
+}
+
+bool gt_takes_half_the_passes(const McInst *inst) {
+  return desc_of(inst)->matrix.input == ELEMENT_CHOSEN &&
+         gt_mc_input_element(inst, 0) > ELEMENT_BF8 && gt_mc_input_element(inst, 1) > ELEMENT_BF8;
 }
 
 unsigned gt_hazard_min_vgprs(const gputd_subtarget *st, const McInst *inst) {
@@ -65,6 +71,13 @@ static void view_scalar_result(const gputd_subtarget *st, const McOperand *def, 
     view->traits |= T(SALU_WRITES_EXEC);
 }
 
+/* A matrix instruction's sums have the third role, and its positions and scales are as factors. */
+static uint32_t role_of_use(const InstDesc *desc, unsigned index) {
+  if (index >= 2 && desc->matrix.side)
+    return index == sum_use(desc) ? ROLE_USE2 : ROLE_USE1;
+  return ROLE_USE0 << index;
+}
+
 static void view_operands(const gputd_subtarget *st, const McInst *inst, InstView *view) {
   const InstDesc *desc = desc_of(inst);
   /* A conditional move keeps its old value without reading it. */
@@ -74,11 +87,11 @@ static void view_operands(const gputd_subtarget *st, const McInst *inst, InstVie
     const McOperand *use = &inst->uses[i];
     if (!desc->uses[i] || !is_tracked(use))
       continue;
-    uint32_t roles = ROLE_USE0 << i | (desc->uses[i] == TYPE_MASK ? ROLE_MASK_USE : 0);
+    uint32_t roles = role_of_use(desc, i) | (desc->uses[i] == TYPE_MASK ? ROLE_MASK_USE : 0);
     touch(view, use->reg, use->dwords,
           roles | (desc->space && i == data_use(desc) ? ROLE_DATA : 0));
   }
-  for (unsigned i = 0; desc->space == SPACE_IMAGE && i < inst->image.num_scattered; i++)
+  for (unsigned i = 0; desc->space == SPACE_IMAGE && i < inst->num_scattered; i++)
     touch(view, REG_VGPR0 + inst->image.scattered[i], 1, ROLE_USE0);
   for (unsigned i = 0; i < inst->num_defs; i++) {
     const McOperand *def = &inst->defs[i];
@@ -106,7 +119,10 @@ static uint64_t result_traits(const gputd_subtarget *st, const McInst *inst) {
   const InstDesc *desc = desc_of(inst);
   const McOperand *result = &inst->defs[0], *source = &inst->uses[0];
   uint64_t traits = T(VALU_COMPUTES);
-  if (result->part || (result->mods & MOD_HIGH))
+  bool writes_part_by_imm = desc->imm_syntax >= IMM_RESULT_BYTE &&
+                            (desc->conversion.to == ELEMENT_FP4 ||
+                             gt_mc_conversion_op_sel(st, desc, (unsigned)inst->imm) >> 2);
+  if (result->part || (result->mods & MOD_HIGH) || writes_part_by_imm)
     traits |= T(PARTIAL_WRITE);
   if (is_16_bit_type(desc->defs[0]) && gt_has_feature(st, FEATURE_TRUE16))
     traits |= T(WRITES_HALF);
@@ -187,6 +203,15 @@ static uint64_t control_traits(const gputd_subtarget *st, const McInst *inst) {
          (waits_for_all ? T(WAITS_FOR_ALL) : 0);
 }
 
+static uint64_t m0_traits(const McInst *inst) {
+  const InstDesc *desc = desc_of(inst);
+  if (inst->opcode == AMD_s_ttracedata || (all_flags(inst) & MC_GDS))
+    return T(MESSAGE);
+  bool indexes =
+      desc->kind == KIND_BY_LANE || (desc->kind == KIND_MOVREL && desc->unit != UNIT_VALU);
+  return indexes || (desc->atomic && desc->unit == UNIT_LDS) ? T(INDEXES_BY_M0) : 0;
+}
+
 static void view_implicit(const gputd_subtarget *st, const McInst *inst, InstView *view) {
   const InstDesc *desc = desc_of(inst);
   bool has_lanes = desc->unit == UNIT_VALU || desc->unit == UNIT_VMEM || desc->unit == UNIT_LDS;
@@ -203,6 +228,8 @@ static void view_implicit(const gputd_subtarget *st, const McInst *inst, InstVie
     touch(view, REG_VCC, st->wave_size / 32, ROLE_IMPLICIT_USE);
     view->traits |= T(BRANCHES_ON_VCC);
   }
+  if ((desc->flags & INST_READS_M0) || inst->rare_flags)
+    view->traits |= m0_traits(inst);
   if (desc->flags & INST_WRITES_M0)
     view->traits |= T(WRITES_M0);
   if (desc->imm_syntax == IMM_HWREG)

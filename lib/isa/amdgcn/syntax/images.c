@@ -1,34 +1,54 @@
 /* The coordinates and the modifiers of image instructions. */
 #include "isa/amdgcn/syntax/fields.h"
 
-static const char *const dims[] = {"1D", "2D", "3D", "CUBE", "1D_ARRAY", "2D_ARRAY"};
+static const char *const dims[] = {"1D",       "2D",       "3D",      "CUBE",
+                                   "1D_ARRAY", "2D_ARRAY", "2D_MSAA", "2D_MSAA_ARRAY"};
 
 static bool has_field(const Walk *walk, const McInst *inst, FormatField field) {
   return gt_layout_bits(encoding_of(walk->st)->layouts[inst->format], field);
 }
 
 void gt_print_coordinates(Text *out, const Walk *walk, const McInst *inst) {
-  unsigned first = inst->uses[0].reg - REG_VGPR0, scattered = inst->image.num_scattered;
-  if (!scattered && (inst->uses[0].dwords == 1 || !has_field(walk, inst, F_SCATTERED))) {
+  if (!inst->num_scattered && (inst->uses[0].dwords == 1 || !always_scatters(walk->st))) {
     gt_print_memory_use(out, walk, inst);
     return;
   }
-  gt_text_format(out, "[v%u", first);
-  for (unsigned i = 1; i < gt_mc_image_coordinates(inst); i++)
-    gt_text_format(out, ", v%u", scattered ? inst->image.scattered[i - 1] : first + i);
+  AddressGroups groups = gt_mc_address_groups(walk->st, inst);
+  for (unsigned group = 0, index = 0; group < groups.count; index += groups.dwords[group++]) {
+    gt_text_string(out, group ? ", " : "[");
+    gt_amdgcn_print_register(out, walk->st, REG_VGPR0 + gt_mc_address_register(inst, index),
+                             groups.dwords[group]);
+  }
   gt_text_string(out, "]");
 }
 
-bool gt_parse_coordinates(const char **at, const Walk *walk, McInst *inst) {
-  bool is_list = take(at, "[");
-  if (!gt_parse_memory_use(at, walk, inst))
+static bool take_group(const char **at, const Walk *walk, McInst *inst) {
+  const char *start = *at;
+  McOperand group;
+  if (!gt_take_register(at, walk, 1, &group))
     return false;
-  for (uint32_t reg; is_list && take(at, ", v");) {
-    if (inst->image.num_scattered == MAX_SCATTERED || !gt_take_number(at, UINT8_MAX, &reg))
-      return false;
-    inst->image.scattered[inst->image.num_scattered++] = (uint8_t)reg;
+  if (group.reg < REG_VGPR0 || group.reg >= REG_AGPR0)
+    return gt_reject(walk->reader, start, "an image's address must be in VGPRs");
+  for (unsigned reg = group.reg; reg < group.reg + group.dwords; reg++) {
+    if (inst->num_scattered == MAX_SCATTERED)
+      return gt_reject(walk->reader, start, "no address has this many registers");
+    if (inst->uses[0].kind)
+      inst->image.scattered[inst->num_scattered++] = (uint8_t)(reg - REG_VGPR0);
+    else
+      inst->uses[0] = mc_register(reg, 1);
   }
-  return !is_list || take(at, "]");
+  return true;
+}
+
+bool gt_parse_coordinates(const char **at, const Walk *walk, McInst *inst) {
+  seen_by(walk)->uses[0] = *at;
+  if (!gt_has_feature(walk->st, FEATURE_NSA_ENCODING) || !gt_take_mark(at, '['))
+    return gt_take_register(at, walk, 1, &inst->uses[0]);
+  do {
+    if (!take_group(at, walk, inst))
+      return false;
+  } while (gt_take_mark(at, ','));
+  return gt_expect_mark(at, walk->reader, ']');
 }
 
 void gt_print_dmask(Text *out, const Walk *walk, const McInst *inst) {
@@ -38,10 +58,9 @@ void gt_print_dmask(Text *out, const Walk *walk, const McInst *inst) {
 }
 
 bool gt_parse_dmask(const char **at, const Walk *walk, McInst *inst) {
-  (void)walk;
-  uint32_t mask = 0;
-  bool is_read = !take(at, "dmask:") || gt_take_number(at, 15, &mask);
-  inst->image.dmask = (uint8_t)mask;
+  uint32_t mask = inst->image.dmask;
+  bool is_read = take_named(at, walk, "dmask", 15, &mask);
+  inst->image.dmask = mask & 15;
   return is_read;
 }
 
@@ -51,11 +70,14 @@ void gt_print_dim(Text *out, const Walk *walk, const McInst *inst) {
 }
 
 bool gt_parse_dim(const char **at, const Walk *walk, McInst *inst) {
-  unsigned dim = DIM_1D;
-  bool is_read = !has_field(walk, inst, F_DIM) ||
-                 (take(at, "dim:SQ_RSRC_IMG_") && gt_take_choice(at, dims, COUNT_OF(dims), &dim));
-  inst->image.dim = (uint8_t)dim;
-  return is_read;
+  if (!has_field(walk, inst, F_DIM) || !take_key(at, "dim", ':'))
+    return true;
+  unsigned dim;
+  take(at, "SQ_RSRC_IMG_");
+  seen_by(walk)->has_dim =
+      take_one_of(at, walk, "a dimension, such as 2D", dims, COUNT_OF(dims), &dim);
+  inst->image.dim = dim & 7;
+  return seen_by(walk)->has_dim;
 }
 
 /* Where only a sample has the bit, every other access is unnormalized. */
@@ -80,7 +102,7 @@ void gt_print_layered(Text *out, const Walk *walk, const McInst *inst) {
 }
 
 bool gt_parse_layered(const char **at, const Walk *walk, McInst *inst) {
-  if (!has_field(walk, inst, F_DIM) && gt_take_word(at, "da"))
+  if (!has_field(walk, inst, F_DIM) && gt_take_name(at, "da"))
     inst->image.dim = DIM_2D_ARRAY;
   return true;
 }

@@ -1,16 +1,20 @@
-/* What follows the operands of a vector ALU instruction. */
+/* What follows the operands of a vector ALU instruction, but for SDWA and DPP. */
 #include "isa/amdgcn/syntax/fields.h"
 #include "target/properties.h"
 
 /* Fields that their name spells */
 
 void gt_print_flag(Text *out, const Walk *walk, const McInst *inst) {
-  if (inst->flags & walk->field->argument)
+  if (all_flags(inst) & walk->field->argument)
     gt_text_string(out, walk->field->name);
 }
 
 bool gt_parse_flag(const char **at, const Walk *walk, McInst *inst) {
-  inst->flags |= gt_take_word(at, walk->field->name) ? walk->field->argument : 0;
+  Word name = gt_peek_name(*at);
+  if (gt_take_name(at, walk->field->name))
+    add_flags(inst, walk->field->argument);
+  else if (gt_strip_prefix(&name, "no") && word_is(name, walk->field->name))
+    *at = word_end(name);
   return true;
 }
 
@@ -19,10 +23,18 @@ void gt_print_byte(Text *out, const Walk *walk, const McInst *inst) {
 }
 
 bool gt_parse_byte(const char **at, const Walk *walk, McInst *inst) {
-  int32_t number = 0;
-  take_named(at, walk->field->name, &number);
-  ((uint8_t *)inst)[walk->field->argument] = (uint8_t)number;
-  return number == (uint8_t)number;
+  uint8_t *byte = (uint8_t *)inst + walk->field->argument;
+  uint32_t number = *byte;
+  bool is_read = take_named(at, walk, walk->field->name, 15, &number);
+  *byte = (uint8_t)number;
+  return is_read;
+}
+
+static bool take_immediate(const char **at, const Walk *walk, uint32_t most, McInst *inst) {
+  uint32_t number = (uint32_t)inst->imm;
+  bool is_read = take_named(at, walk, walk->field->name, most, &number);
+  inst->imm = (int32_t)number;
+  return is_read;
 }
 
 void gt_print_truth_table(Text *out, const Walk *walk, const McInst *inst) {
@@ -31,52 +43,77 @@ void gt_print_truth_table(Text *out, const Walk *walk, const McInst *inst) {
 }
 
 bool gt_parse_truth_table(const char **at, const Walk *walk, McInst *inst) {
-  if (walk->row->imm_syntax == IMM_TRUTH_TABLE)
-    take_named(at, "bitop3", &inst->imm);
-  return true;
+  return walk->row->imm_syntax != IMM_TRUTH_TABLE || take_immediate(at, walk, UINT8_MAX, inst);
 }
 
-static const char *const scales[] = {NULL, "mul:2", "mul:4", "div:2"};
+static bool names_byte(const Walk *walk) {
+  unsigned part = walk->row->imm_syntax;
+  return (part == IMM_SOURCE_BYTE || part == IMM_RESULT_BYTE) && conversions_select_bytes(walk->st);
+}
+
+void gt_print_byte_select(Text *out, const Walk *walk, const McInst *inst) {
+  print_named(out, walk->field->name, names_byte(walk) ? inst->imm : 0);
+}
+
+bool gt_parse_byte_select(const char **at, const Walk *walk, McInst *inst) {
+  const char *start = *at;
+  bool is_read = !names_byte(walk) || take_immediate(at, walk, 3, inst);
+  seen_by(walk)->needs_long_form |= *at != start;
+  return is_read;
+}
+
+void gt_print_index_key(Text *out, const Walk *walk, const McInst *inst) {
+  print_named(out, walk->field->name, walk->row->imm_syntax == IMM_INDEX_KEY ? inst->imm : 0);
+}
+
+bool gt_parse_index_key(const char **at, const Walk *walk, McInst *inst) {
+  return walk->row->imm_syntax != IMM_INDEX_KEY || take_immediate(at, walk, 3, inst);
+}
 
 void gt_print_omod(Text *out, const Walk *walk, const McInst *inst) {
+  static const char scales[][6] = {"", "mul:2", "mul:4", "div:2"};
   (void)walk;
-  if (inst->omod)
-    gt_text_string(out, scales[inst->omod]);
+  gt_text_string(out, scales[inst->omod]);
 }
 
 bool gt_parse_omod(const char **at, const Walk *walk, McInst *inst) {
-  (void)walk;
-  unsigned omod = OMOD_NONE;
-  gt_take_choice(at, scales, COUNT_OF(scales), &omod);
-  inst->omod = (uint8_t)omod;
-  return true;
+  const char *start = *at;
+  bool divides = take_key(at, "div", ':');
+  int64_t factor;
+  if (!divides && !take_key(at, "mul", ':'))
+    return true;
+  if (!gt_take_integer(at, walk->reader, "the factor", 1, divides ? 2 : 4, &factor))
+    return false;
+  seen_by(walk)->needs_long_form = true;
+  inst->omod = divides && factor > 1 ? OMOD_HALVED : (uint8_t)(factor / 2);
+  return factor != 3 || gt_reject(walk->reader, start, "the factor must be 1, 2 or 4");
 }
 
-/* Lists, such as "op_sel:[0,1,0]". Their numbers are packed from the lowest bits up. */
+/* Lists */
 
-static void print_list(Text *out, const char *name, uint32_t packed, unsigned count,
-                       unsigned bits) {
+void gt_print_list(Text *out, const char *name, uint32_t packed, unsigned count, unsigned bits) {
   gt_text_format(out, "%s:[", name);
   for (unsigned i = 0; i < count; i++)
     gt_text_format(out, "%u%c", packed >> i * bits & (unsigned)low_mask(bits),
                    i + 1 < count ? ',' : ']');
 }
 
-/* Returns how many numbers the list has; 0 if it is not there. */
-static unsigned take_list(const char **at, const char *name, unsigned bits, uint32_t *packed) {
-  enum { LONGEST = 8 };
-  const char *next = *at;
-  uint32_t all = 0, count = 0, number;
-  if (!take_next(&next, name) || !take(&next, ":"))
+unsigned gt_take_list(const char **at, const Walk *walk, unsigned most, unsigned bits,
+                      uint32_t *packed) {
+  uint32_t count = 0, number;
+  *packed = 0;
+  if (!gt_expect_mark(at, walk->reader, '['))
     return 0;
-  while (count < LONGEST && take(&next, count ? "," : "[") &&
-         gt_take_number(&next, (uint32_t)low_mask(bits), &number))
-    all |= number << count++ * bits;
-  if (!count || next[-1] == ',' || !take(&next, "]"))
-    return 0;
-  *at = next;
-  *packed = all;
-  return count;
+  do {
+    if (!gt_take_up_to(at, walk->reader, "this number", (uint32_t)low_mask(bits), &number))
+      return 0;
+    *packed |= number << count++ * bits;
+  } while (count < most && gt_take_mark(at, ','));
+  return gt_expect_mark(at, walk->reader, ']') ? count : 0;
+}
+
+static bool take_bits(const char **at, const Walk *walk, uint32_t *bits) {
+  return gt_take_list(at, walk, 4, 1, bits);
 }
 
 static unsigned sources_with(const Walk *walk, const McInst *inst, unsigned modifier) {
@@ -91,80 +128,155 @@ static void give_sources(const Walk *walk, McInst *inst, unsigned modifier, uint
     inst->uses[i].mods |= bits >> i & 1 ? modifier : 0;
 }
 
+/* op_sel has a number for each source, and a last one for the result. */
+static unsigned result_position(const Walk *walk, const McInst *inst) {
+  const InstDesc *row = walk->row;
+  if (row->kind == KIND_CONVERT)
+    return row->imm_syntax == IMM_RESULT_BYTE ? RESULT_BIT : named_sources(row);
+  return inst->format == FORMAT_VINTERP || (row->flags & INST_ACCUMULATES) ? RESULT_BIT
+                                                                           : named_sources(row);
+}
+
 void gt_print_op_sel(Text *out, const Walk *walk, const McInst *inst) {
   const InstDesc *row = walk->row;
-  if (inst->format != FORMAT_VOP3 || row->kind == KIND_SELECT)
+  if ((inst->format != FORMAT_VOP3 && inst->format != FORMAT_VINTERP) || row->kind == KIND_SELECT ||
+      row->kind == KIND_SWAP_LANES || names_byte(walk))
     return;
-  unsigned count = named_sources(row), bits = sources_with(walk, inst, MOD_HIGH);
-  bool accumulates = row->flags & INST_ACCUMULATES;
+  unsigned last = result_position(walk, inst), bits = sources_with(walk, inst, MOD_HIGH);
   if (row->kind == KIND_PERMLANE) {
     bits = permlane_op_sel(inst->flags);
-    count = 2;
+    last = 1;
+  } else if (row->kind == KIND_CONVERT) {
+    unsigned parts = gt_mc_conversion_op_sel(walk->st, row, (unsigned)inst->imm);
+    bits |= (parts & low_mask(RESULT_BIT)) | parts >> RESULT_BIT << last;
   } else if (row->defs[0] == TYPE_MASK) {
-    count += !inst->extension && !(row->flags & INST_WRITES_EXEC); /* As LLVM has it. */
-  } else {
-    if (inst->num_defs && (inst->defs[0].mods & MOD_HIGH))
-      bits |= (accumulates ? 3U : 1U) << count;
-    count += 1 + accumulates;
+    last -= inst->extension || (row->flags & INST_WRITES_EXEC); /* As LLVM has it. */
+  } else if (inst->num_defs && (inst->defs[0].mods & MOD_HIGH)) {
+    bits |= (row->flags & INST_ACCUMULATES ? 3U : 2U) << (last - 1);
   }
   if (bits)
-    print_list(out, "op_sel", bits, count, 1);
+    gt_print_list(out, "op_sel", bits, last + 1, 1);
+}
+
+static bool give_parts(const char *at, const Walk *walk, uint32_t bits, McInst *inst) {
+  const InstDesc *row = walk->row;
+  unsigned last = result_position(walk, inst);
+  unsigned parts = (bits & low_mask(last)) | (bits >> last & 1) << RESULT_BIT;
+  if (is_16_bit_type(row->uses[0])) {
+    inst->uses[0].mods |= parts & 1 ? MOD_HIGH : 0;
+    parts &= ~1U;
+  }
+  inst->imm = (int32_t)gt_mc_conversion_imm(walk->st, row, parts);
+  return gt_mc_conversion_op_sel(walk->st, row, (unsigned)inst->imm) == parts ||
+         gt_reject(walk->reader, at, "op_sel has a bit that means nothing to this conversion");
 }
 
 bool gt_parse_op_sel(const char **at, const Walk *walk, McInst *inst) {
+  const char *start = *at;
   uint32_t bits;
-  if (inst->format == FORMAT_VOP3P || !take_list(at, "op_sel", 1, &bits))
+  if (inst->format == FORMAT_VOP3P || names_byte(walk) || !take_key(at, "op_sel", ':'))
     return true;
+  if (!take_bits(at, walk, &bits))
+    return false;
+  seen_by(walk)->needs_long_form = true;
+  if (walk->row->kind == KIND_CONVERT)
+    return give_parts(start, walk, bits, inst);
   if (walk->row->kind == KIND_PERMLANE) {
     inst->flags |= permlane_flags(bits);
     return true;
   }
   give_sources(walk, inst, MOD_HIGH, bits);
-  inst->defs[0].mods |= bits >> named_sources(walk->row) ? MOD_HIGH : 0;
+  inst->defs[0].mods |= bits >> result_position(walk, inst) & 1 ? MOD_HIGH : 0;
   return true;
 }
 
 /* A packed instruction has a list for each modifier. op_sel_hi marks those without MOD_LOW. */
 typedef struct PackedList {
-  const char *name;
-  unsigned modifier;
+  char name[10];
+  uint8_t modifier;
 } PackedList;
 
 static const PackedList *packed_lists(const InstDesc *row) {
-  static const PackedList mixed[] = {{"op_sel", MOD_HIGH}, {"op_sel_hi", MOD_HALF}, {0}};
+  static const PackedList mixed[] = {{"op_sel", MOD_HIGH}, {"op_sel_hi", MOD_HALF}, {"", 0}};
   static const PackedList pairs[] = {{"op_sel", MOD_HIGH},
                                      {"op_sel_hi", MOD_LOW},
                                      {"neg_lo", MOD_NEG},
                                      {"neg_hi", MOD_NEG_HIGH},
-                                     {0}};
+                                     {"", 0}};
   return row->kind == KIND_MIXED ? mixed : pairs;
 }
 
+/* A sparse WMMA has a number for its index too, but takes no modifier on it. */
 void gt_print_packed(Text *out, const Walk *walk, const McInst *inst) {
   uint32_t start = out->length;
   if (inst->format != FORMAT_VOP3P)
     return;
   gt_text_string(out, inst->defs[0].mods & MOD_HIGH ? "op_sel:[0,0,1]" : "");
-  for (const PackedList *list = packed_lists(walk->row); list->name; list++) {
+  for (const PackedList *list = packed_lists(walk->row); list->modifier; list++) {
     unsigned bits = sources_with(walk, inst, list->modifier);
     if (!bits)
       continue;
     print_blank(out, start);
-    print_list(out, list->name, list->modifier == MOD_LOW ? ~bits : bits, named_sources(walk->row),
-               1);
+    gt_print_list(out, list->name, list->modifier == MOD_LOW ? ~bits : bits,
+                  named_sources(walk->row), 1);
   }
 }
 
 bool gt_parse_packed(const char **at, const Walk *walk, McInst *inst) {
-  uint32_t bits;
+  const PackedList *list = packed_lists(walk->row);
   if (inst->format != FORMAT_VOP3P)
     return true;
-  if (walk->row->kind == KIND_WMMA && take(at, "op_sel:[0,0,1]"))
+  while (list->modifier && !take_key(at, list->name, ':'))
+    list++;
+  uint32_t bits;
+  if (!list->modifier || !take_bits(at, walk, &bits))
+    return !list->modifier;
+  if (walk->row->kind == KIND_WMMA && list->modifier == MOD_HIGH && bits == 1 << 2)
     inst->defs[0].mods |= MOD_HIGH;
-  for (const PackedList *list = packed_lists(walk->row); list->name; list++)
-    if (take_list(at, list->name, 1, &bits))
-      give_sources(walk, inst, list->modifier, list->modifier == MOD_LOW ? ~bits : bits);
+  else
+    give_sources(walk, inst, list->modifier, list->modifier == MOD_LOW ? ~bits : bits);
   return true;
+}
+
+/* MFMA */
+
+static bool has_scales(const Walk *walk) {
+  return walk->row->uses[4];
+}
+
+/* Each list has one of the two bits that choose each scale's byte. */
+static unsigned scale_list(unsigned bytes) {
+  return (bytes & 1) | (bytes >> 1 & 2);
+}
+
+void gt_print_scale_bytes(Text *out, const Walk *walk, const McInst *inst) {
+  if (!has_scales(walk))
+    return;
+  if (scale_list(inst->matrix.abid)) {
+    gt_print_list(out, "op_sel", scale_list(inst->matrix.abid), 3, 1);
+    gt_text_string(out, " ");
+  }
+  gt_print_list(out, "op_sel_hi", scale_list(inst->matrix.abid >> 1), 3, 1);
+}
+
+bool gt_parse_scale_bytes(const char **at, const Walk *walk, McInst *inst) {
+  bool is_high = has_scales(walk) && take_key(at, "op_sel_hi", ':');
+  uint32_t bits;
+  if (!is_high && !(has_scales(walk) && take_key(at, "op_sel", ':')))
+    return true;
+  if (!take_bits(at, walk, &bits))
+    return false;
+  inst->matrix.abid |= ((bits & 1) | (bits & 2) << 1) << is_high;
+  return true;
+}
+
+void gt_print_abid(Text *out, const Walk *walk, const McInst *inst) {
+  if (!has_scales(walk))
+    gt_print_byte(out, walk, inst);
+}
+
+bool gt_parse_abid(const char **at, const Walk *walk, McInst *inst) {
+  return has_scales(walk) || gt_parse_byte(at, walk, inst);
 }
 
 static bool blgp_negates(const Walk *walk) {
@@ -173,139 +285,16 @@ static bool blgp_negates(const Walk *walk) {
 
 void gt_print_blgp(Text *out, const Walk *walk, const McInst *inst) {
   if (inst->matrix.blgp && blgp_negates(walk))
-    print_list(out, "neg", inst->matrix.blgp, 3, 1);
+    gt_print_list(out, "neg", inst->matrix.blgp, 3, 1);
   else
     gt_print_byte(out, walk, inst);
 }
 
 bool gt_parse_blgp(const char **at, const Walk *walk, McInst *inst) {
-  uint32_t bits = 0;
+  uint32_t bits = inst->matrix.blgp;
   if (!blgp_negates(walk))
     return gt_parse_byte(at, walk, inst);
-  take_list(at, "neg", 1, &bits);
+  bool is_read = !take_key(at, "neg", ':') || take_bits(at, walk, &bits);
   inst->matrix.blgp = (uint8_t)bits;
-  return true;
-}
-
-/* SDWA */
-
-static const char *const parts[] = {"DWORD",  "BYTE_0", "BYTE_1", "BYTE_2",
-                                    "BYTE_3", "WORD_0", "WORD_1"};
-static const char *const unused[] = {"UNUSED_PAD", "UNUSED_SEXT", "UNUSED_PRESERVE"};
-
-void gt_print_sdwa(Text *out, const Walk *walk, const McInst *inst) {
-  (void)walk;
-  if (inst->extension != EXTENSION_SDWA)
-    return;
-  if (inst->format != FORMAT_VOPC)
-    gt_text_format(out, "dst_sel:%s dst_unused:%s ", parts[inst->defs[0].part],
-                   unused[inst->unused]);
-  gt_text_format(out, "src0_sel:%s", parts[inst->uses[0].part]);
-  if (inst->format != FORMAT_VOP1)
-    gt_text_format(out, " src1_sel:%s", parts[inst->uses[1].part]);
-}
-
-static bool take_selection(const char **at, const char *name, const char *const *words,
-                           unsigned count, uint8_t *selected) {
-  unsigned index = 0;
-  bool is_read = !take_next(at, name) || gt_take_choice(at, words, count, &index);
-  *selected = (uint8_t)index;
   return is_read;
-}
-
-bool gt_parse_sdwa(const char **at, const Walk *walk, McInst *inst) {
-  (void)walk;
-  const char *start = *at;
-  bool is_read = take_selection(at, "dst_sel:", parts, COUNT_OF(parts), &inst->defs[0].part) &&
-                 take_selection(at, "dst_unused:", unused, COUNT_OF(unused), &inst->unused) &&
-                 take_selection(at, "src0_sel:", parts, COUNT_OF(parts), &inst->uses[0].part) &&
-                 take_selection(at, "src1_sel:", parts, COUNT_OF(parts), &inst->uses[1].part);
-  inst->extension = *at > start ? EXTENSION_SDWA : EXTENSION_NONE;
-  return is_read;
-}
-
-/* DPP */
-
-typedef struct DppControl {
-  const char *name; /* With a colon at its end if a number follows. */
-  unsigned first;
-} DppControl;
-
-#define AS_INDEX(enumerator, number, name) INDEX_OF_##enumerator,
-enum { DPP_CONTROLS(AS_INDEX) NUM_DPP_CONTROLS };
-
-static DppControl dpp_control_at(const gputd_subtarget *st, unsigned index) {
-#define AS_CONTROL(enumerator, number, name) {name, number},
-  const DppControl controls[] = {DPP_CONTROLS(AS_CONTROL)};
-  return controls[index];
-}
-
-static bool takes_number(DppControl control) {
-  return control.name[strlen(control.name) - 1] == ':';
-}
-
-static void print_dpp_control(Text *out, const gputd_subtarget *st, unsigned bits) {
-  if (bits < DPP_ROW_SHL) {
-    print_list(out, "quad_perm", bits, 4, 2);
-    return;
-  }
-  unsigned index = NUM_DPP_CONTROLS - 1;
-  while (dpp_control_at(st, index).first > bits)
-    index--;
-  DppControl control = dpp_control_at(st, index);
-  gt_text_string(out, control.name);
-  if (takes_number(control))
-    gt_text_format(out, "%u", bits - control.first);
-}
-
-static bool take_dpp_control(const char **at, const gputd_subtarget *st, uint32_t *bits) {
-  for (unsigned i = 0; i < NUM_DPP_CONTROLS; i++) {
-    DppControl control = dpp_control_at(st, i);
-    const char *next = *at;
-    uint32_t number = 0;
-    if (take(&next, control.name) &&
-        (!takes_number(control) || gt_take_number(&next, 15, &number))) {
-      *bits = control.first + number;
-      *at = next;
-      return true;
-    }
-  }
-  return take_list(at, "quad_perm", 2, bits) == 4;
-}
-
-void gt_print_dpp(Text *out, const Walk *walk, const McInst *inst) {
-  if (inst->extension == EXTENSION_DPP8) {
-    print_list(out, "dpp8", inst->dpp.control, 8, 3);
-  } else if (inst->extension == EXTENSION_DPP) {
-    print_dpp_control(out, walk->st, inst->dpp.control);
-    gt_text_format(out, " row_mask:0x%x bank_mask:0x%x%s", inst->dpp.row_mask, inst->dpp.bank_mask,
-                   inst->flags & MC_BOUND_CTRL ? " bound_ctrl:1" : "");
-  } else {
-    return;
-  }
-  gt_text_string(out, inst->flags & MC_FETCH_INACTIVE ? " fi:1" : "");
-}
-
-static uint8_t take_mask(const char **at, const char *name) {
-  uint32_t mask = 15;
-  const char *next = *at;
-  if (take_next(&next, name) && gt_take_number(&next, mask, &mask))
-    *at = next;
-  return (uint8_t)mask;
-}
-
-bool gt_parse_dpp(const char **at, const Walk *walk, McInst *inst) {
-  const char *start = *at;
-  if (take_list(at, "dpp8", 3, &inst->dpp.control) == 8) {
-    inst->extension = EXTENSION_DPP8;
-  } else if (*at == start && take_dpp_control(at, walk->st, &inst->dpp.control)) {
-    inst->extension = EXTENSION_DPP;
-    inst->dpp.row_mask = take_mask(at, "row_mask:");
-    inst->dpp.bank_mask = take_mask(at, "bank_mask:");
-    inst->flags |= take_next(at, "bound_ctrl:1") ? MC_BOUND_CTRL : 0;
-  } else {
-    return *at == start;
-  }
-  inst->flags |= take_next(at, "fi:1") ? MC_FETCH_INACTIVE : 0;
-  return true;
 }

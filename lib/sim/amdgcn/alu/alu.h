@@ -5,12 +5,14 @@
 #include "sim/amdgcn/alu/rows.h"
 #include "sim/amdgcn/wave.h"
 
+enum { MAX_ALU_SOURCES = 4 };
+
 typedef struct Alu {
   LaneInputs in;
-  uint64_t lanes;           /* The lanes that get a result. */
-  uint64_t mask;            /* The source of TYPE_MASK. */
-  uint64_t undefined[4][2]; /* Lanes, for each source and dword. */
-  uint32_t copies[4][2 * MAX_LANES];
+  uint64_t lanes;                         /* The lanes that get a result. */
+  uint64_t mask;                          /* The source of TYPE_MASK. */
+  uint64_t undefined[MAX_ALU_SOURCES][2]; /* Lanes, for each source and dword. */
+  uint32_t copies[MAX_ALU_SOURCES][2 * MAX_LANES];
   uint32_t results[2 * MAX_LANES];
   uint32_t flags[MAX_LANES];
 } Alu;
@@ -29,6 +31,11 @@ static inline unsigned row_of(const Op *op) {
   return op->desc->base ? op->desc->base : op->inst.opcode;
 }
 
+/* Starts an operation on these lanes: reads its sources, with their modifiers and DPP. */
+void gt_fetch_sources(Wave *wave, const Op *op, uint64_t lanes, Alu *alu);
+/* Applies the clamp and the output modifier to `results`. */
+void gt_modify_results(const Wave *wave, const McInst *inst, unsigned type, const Alu *alu,
+                       uint32_t *results);
 /* What a row does with denormals of this type, under the wave's modes. */
 unsigned gt_denormal_mode(const Wave *wave, const InstDesc *row, unsigned type);
 /* Computes alu->results and alu->flags by the row of `opcode`, under the wave's float modes and the

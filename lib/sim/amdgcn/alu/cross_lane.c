@@ -189,12 +189,20 @@ static unsigned addressed_lane(const Wave *wave, const McInst *inst, unsigned la
   return lane - lane % width + address / 4 % width;
 }
 
-void gt_sim_pull_from_lanes(Wave *wave, const Op *op) {
+static void pull(Wave *wave, const Op *op, uint64_t readable) {
   Gather plan = {.lanes = wave->exec, .undefined = undefined_in(wave, op->inst.uses[0].reg)};
   FOR_EACH_LANE (lane, wave->exec) {
-    plan.sources[lane] = if_among(wave->exec, addressed_lane(wave, &op->inst, lane));
+    plan.sources[lane] = if_among(readable, addressed_lane(wave, &op->inst, lane));
   }
   gather(wave, op, op->inst.uses[1].reg, &plan);
+}
+
+void gt_sim_pull_from_lanes(Wave *wave, const Op *op) {
+  pull(wave, op, wave->exec);
+}
+
+void gt_sim_pull_from_any_lanes(Wave *wave, const Op *op) {
+  pull(wave, op, wave->all_lanes);
 }
 
 /* Of several lanes that push to one, the highest wins. */
@@ -206,6 +214,27 @@ void gt_sim_push_to_lanes(Wave *wave, const Op *op) {
     plan.sources[addressed_lane(wave, &op->inst, lane)] = (int8_t)lane;
   }
   gather(wave, op, op->inst.uses[1].reg, &plan);
+}
+
+/* A lane whose partner may not be read keeps its value, or with MC_BOUND_CTRL gets 0. */
+void gt_sim_swap_rows(Wave *wave, const Op *op) {
+  const McInst *inst = &op->inst;
+  unsigned distance = op->desc->stride;
+  uint32_t old[2][MAX_LANES];
+  uint64_t undefined[2];
+  for (unsigned i = 0; i < 2; i++) {
+    memcpy(old[i], lanes_of(wave, inst->defs[i].reg), sizeof old[i]);
+    undefined[i] = undefined_in(wave, inst->defs[i].reg);
+  }
+  FOR_EACH_LANE (lane, wave->exec) {
+    unsigned partner = lane ^ distance, to = lane & distance ? 0 : 1;
+    bool is_valid = readable_lanes(wave, inst) >> partner & 1;
+    if (!is_valid && !(inst->flags & MC_BOUND_CTRL))
+      continue;
+    lanes_of(wave, inst->defs[to].reg)[lane] = is_valid ? old[!to][partner] : 0;
+    mark_written(wave, inst->defs[to].reg, UINT64_C(1) << lane,
+                 is_valid && (undefined[!to] >> partner & 1) ? UINT64_MAX : 0);
+  }
 }
 
 void gt_sim_swap(Wave *wave, const Op *op) {

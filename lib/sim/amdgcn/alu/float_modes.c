@@ -65,7 +65,7 @@ unsigned gt_denormal_mode(const Wave *wave, const InstDesc *row, unsigned type) 
 }
 
 static void flush_sources(const Wave *wave, const InstDesc *row, Alu *alu) {
-  for (unsigned i = 0; i < COUNT_OF(row->uses); i++) {
+  for (unsigned i = 0; i < MAX_ALU_SOURCES; i++) {
     unsigned type = row->uses[i];
     if (is_float_type(type) && !(gt_denormal_mode(wave, row, type) & KEEPS_INPUTS)) {
       const uint32_t *source = alu->in.sources[i];
@@ -137,7 +137,7 @@ static void choose_nan(const InstDesc *row, Alu *alu, unsigned lane) {
   }
   result[0] = 0;
   result[format.top] = format.exponent | format.quiet;
-  for (unsigned i = 0; i < COUNT_OF(row->uses); i++) {
+  for (unsigned i = 0; i < MAX_ALU_SOURCES; i++) {
     if (row->uses[i] != row->defs[0] || !is_nan(&alu->in.sources[i][lane], format))
       continue;
     const uint32_t *source = &alu->in.sources[i][lane];
@@ -172,20 +172,21 @@ static void set_value(uint32_t *lane, unsigned type, double value) {
   }
 }
 
-static void modify_results(const Wave *wave, const McInst *inst, unsigned type, Alu *alu) {
+void gt_modify_results(const Wave *wave, const McInst *inst, unsigned type, const Alu *alu,
+                       uint32_t *results) {
   static const double factors[] = {
       [OMOD_NONE] = 1, [OMOD_TIMES_2] = 2, [OMOD_TIMES_4] = 4, [OMOD_HALVED] = 0.5};
   bool scales = inst->omod && !(wave->mode & MODE_IEEE) &&
                 !(mode_for(wave, MODE_DENORM, type) & KEEPS_RESULTS);
   FOR_EACH_LANE (lane, alu->lanes) {
-    double value = value_of(&alu->results[lane], type);
+    double value = value_of(&results[lane], type);
     if (isnan(value) && !(alu->in.clamp && (wave->mode & MODE_DX10_CLAMP)))
       continue;
     if (scales)
       value = value == 0 ? 0 : value * factors[inst->omod];
     if (alu->in.clamp)
       value = value > 0 ? MIN(value, 1) : 0;
-    set_value(&alu->results[lane], type, value);
+    set_value(&results[lane], type, value);
   }
 }
 
@@ -215,7 +216,7 @@ void gt_evaluate(const Wave *wave, const McInst *inst, unsigned opcode, Alu *alu
     return;
   choose_nans(row, alu);
   if (inst->omod || alu->in.clamp)
-    modify_results(wave, inst, type, alu);
+    gt_modify_results(wave, inst, type, alu, alu->results);
   if (!(gt_denormal_mode(wave, row, type) & KEEPS_RESULTS))
     flush(alu->results, alu->results, lane_count(alu), type);
 }

@@ -1,108 +1,15 @@
 /* Matrix multiply-add: MFMA and WMMA. Both use every lane, whatever EXEC holds.
- * The layouts are those of AMD's CDNA, RDNA3 and RDNA4 manuals. Sums of FP32 and FP64 inputs are
- * chains of fused multiply-adds. Narrower products are summed in FP64 and rounded once, since AMD
- * does not say how the hardware rounds them. WMMA with 16-bit sums rounds after every few products,
- * and truncates BF16, as measured for AMD's rocjitsu (ROCm/rocm-systems#12056). */
-#include "sim/amdgcn/wave.h"
-#include "sim/arithmetic.h"
-#include "target/properties.h"
+ * Sums of FP32 and FP64 inputs are chains of fused multiply-adds. Narrower products are summed in
+ * FP64 and rounded once, since AMD does not say how the hardware rounds them. WMMA with 16-bit sums
+ * rounds after every few products, and truncates BF16, as measured for AMD's rocjitsu
+ * (ROCm/rocm-systems#12056). */
+#include "sim/amdgcn/alu/elements.h"
+#include "sim/amdgcn/alu/matrix_layout.h"
 
 #include <assert.h>
 
-enum { SOURCE_A, SOURCE_B, SOURCE_C };
-enum { MAX_INPUTS = 1024, MAX_SUMS = 2048, GROUP_LANES = 16 };
-
-static const uint8_t element_bits[] = {[ELEMENT_I4] = 4,   [ELEMENT_I8] = 8,    [ELEMENT_I32] = 32,
-                                       [ELEMENT_F16] = 16, [ELEMENT_BF16] = 16, [ELEMENT_F32] = 32,
-                                       [ELEMENT_F64] = 64};
-
-/* Where an element is. Slots count elements from the low bits of a lane's first register. */
-typedef struct ElementPlace {
-  unsigned lane, slot;
-} ElementPlace;
-
-typedef struct Multiply {
-  Wave *wave;
-  const McInst *inst;
-  MatrixShape shape;
-  bool is_mfma;
-  bool is_dense; /* WMMA that holds each element once, where RDNA3 repeats its inputs. */
-} Multiply;
-
-/* ---- Layouts. `line` is a row of A or a column of B. ---- */
-
-/* BLGP: the group of 16 lanes from which each group takes its B. */
-static unsigned permuted_lane(unsigned lane, unsigned pattern) {
-  static const uint8_t groups[8][4] = {{0, 1, 2, 3}, {0, 1, 0, 1}, {2, 3, 2, 3}, {1, 2, 3, 0},
-                                       {0, 0, 0, 0}, {1, 1, 1, 1}, {2, 2, 2, 2}, {3, 3, 3, 3}};
-  return groups[pattern % 8][lane / GROUP_LANES] * GROUP_LANES + lane % GROUP_LANES;
-}
-
-static ElementPlace mfma_input(const Multiply *m, unsigned source, unsigned block, unsigned line,
-                               unsigned k) {
-  MatrixShape shape = m->shape;
-  bool moves = shape.input != ELEMENT_F64;
-  if (moves && source == SOURCE_A)
-    block = (block & ~(unsigned)low_mask(m->inst->matrix.cbsz)) | m->inst->matrix.abid;
-  unsigned per_lane = shape.side * shape.depth * shape.blocks / MAX_LANES;
-  unsigned lane = (k / per_lane * shape.blocks + block) * shape.side + line;
-  if (moves && source == SOURCE_B)
-    lane = permuted_lane(lane, m->inst->matrix.blgp);
-  return (ElementPlace){lane, k % per_lane};
-}
-
-/* A lane holds a column of a band of rows. Small blocks lie side by side, then bands do, and what
- * the lanes have no room for follows in further registers. */
-static ElementPlace mfma_sum(const Multiply *m, unsigned block, unsigned row, unsigned column) {
-  unsigned side = m->shape.side;
-  unsigned height = m->shape.output == ELEMENT_F64 ? 1 : 4;
-  unsigned blocks_abreast = MAX(MAX_LANES * height / (side * side), 1);
-  unsigned bands_abreast = MAX_LANES / side / blocks_abreast;
-  unsigned band = row / height;
-  return (ElementPlace){(band % bands_abreast * blocks_abreast + block % blocks_abreast) * side +
-                            column,
-                        block / blocks_abreast * side * side / MAX_LANES +
-                            band / bands_abreast * height + row % height};
-}
-
-/* RDNA4 deals out runs of four elements to the halves of a wave32. A wave64 has the second run of
- * each lane 32 lanes later. */
-static ElementPlace dense_place(const Multiply *m, unsigned line, unsigned half, unsigned run,
-                                unsigned k) {
-  bool is_wide = m->wave->st->wave_size == MAX_LANES;
-  return (ElementPlace){line + GROUP_LANES * half + (is_wide ? 32 * run : 0),
-                        (is_wide ? 0 : 4 * run) + k % 4};
-}
-
-static ElementPlace wmma_input(const Multiply *m, unsigned line, unsigned k) {
-  if (!m->is_dense)
-    return (ElementPlace){line, k};
-  switch (m->shape.input) {
-  case ELEMENT_I4:
-    return (ElementPlace){line + GROUP_LANES * (k / 8), k % 8};
-  case ELEMENT_I8:
-    return dense_place(m, line, k / 8, k / 4 % 2, k);
-  default:
-    return dense_place(m, line, k / 4 % 2, k / 8, k);
-  }
-}
-
-static ElementPlace wmma_sum(const Multiply *m, unsigned row, unsigned column) {
-  if (m->is_dense)
-    return dense_place(m, column, row / 8, row / 4 % 2, row);
-  unsigned groups = m->wave->st->wave_size / GROUP_LANES;
-  ElementPlace place = {row % groups * GROUP_LANES + column, row / groups};
-  if (element_bits[m->shape.output] == 16)
-    place.slot = 2 * place.slot + (m->inst->defs[0].mods & MOD_HIGH ? 1 : 0);
-  return place;
-}
-
-static ElementPlace sum_place(const Multiply *m, unsigned index) {
-  unsigned side = m->shape.side;
-  unsigned row = index / side % side;
-  return m->is_mfma ? mfma_sum(m, index / side / side, row, index % side)
-                    : wmma_sum(m, row, index % side);
-}
+enum { MAX_INPUTS = 2048, MAX_SUMS = 2048 };
+enum { SOURCE_POSITIONS = 2, FIRST_SCALE = 3, SCALED_RUN = 32 };
 
 /* ---- Elements ---- */
 
@@ -110,32 +17,7 @@ static uint64_t read_bits(const Wave *wave, const McOperand *operand, ElementPla
                           unsigned bits) {
   if (operand->kind == MC_IMM)
     return operand->imm & low_mask(bits);
-  const uint32_t *word = &lanes_of(wave, operand->reg + place.slot * bits / 32)[place.lane];
-  if (bits == 64)
-    return word[0] | (uint64_t)word[MAX_LANES] << 32;
-  return *word >> place.slot * bits % 32 & low_mask(bits);
-}
-
-static void write_bits(Wave *wave, const McOperand *operand, ElementPlace place, unsigned bits,
-                       uint64_t value) {
-  uint32_t *word = &lanes_of(wave, operand->reg + place.slot * bits / 32)[place.lane];
-  uint32_t mask = (uint32_t)low_mask(bits) << place.slot * bits % 32;
-  *word = (*word & ~mask) | ((uint32_t)value << place.slot * bits % 32 & mask);
-  if (bits == 64)
-    word[MAX_LANES] = (uint32_t)(value >> 32);
-}
-
-static double float_value(uint64_t bits, unsigned element) {
-  switch (element) {
-  case ELEMENT_F16:
-    return gt_half_value((uint32_t)bits);
-  case ELEMENT_BF16:
-    return float_of_bits((uint32_t)bits << 16);
-  case ELEMENT_F32:
-    return float_of_bits((uint32_t)bits);
-  default:
-    return double_of_bits(bits);
-  }
+  return read_slot(&lanes_of(wave, operand->reg)[place.lane], place.slot, bits);
 }
 
 static uint64_t result_bits(const Multiply *m, double sum) {
@@ -153,18 +35,22 @@ static uint64_t result_bits(const Multiply *m, double sum) {
   }
 }
 
+static bool has_16_bit_inputs(const Multiply *m) {
+  return m->shape.input == ELEMENT_F16 || m->shape.input == ELEMENT_BF16;
+}
+
 /* Whether denormal factors become zero. CDNA2 flushes those of 16 bits, and RDNA3 those of BF16. */
 static bool flushes_input(const Multiply *m) {
   const gputd_subtarget *st = m->wave->st;
   if (m->shape.input == ELEMENT_F32)
     return !(m->wave->mode >> MODE_DENORM & 1);
-  return (element_bits[m->shape.input] == 16 && mfma_flushes_narrow_denormals(st)) ||
+  return (has_16_bit_inputs(m) && mfma_flushes_narrow_denormals(st)) ||
          (m->shape.input == ELEMENT_BF16 && dot_flushes_bfloat_denormals(st));
 }
 
 /* Whether a denormal addend or result becomes zero. */
 static bool flushes_sum(const Multiply *m) {
-  if (element_bits[m->shape.input] != 16 || m->shape.output == ELEMENT_F16)
+  if (!has_16_bit_inputs(m) || m->shape.output == ELEMENT_F16)
     return false;
   return m->is_mfma ? mfma_flushes_narrow_denormals(m->wave->st)
                     : !dot_keeps_all_denormals(m->wave->st);
@@ -179,28 +65,30 @@ static bool negates(const Multiply *m, unsigned source, unsigned slot) {
   if (m->is_mfma)
     return m->shape.input == ELEMENT_F64 && mfma_negates_doubles(m->wave->st) &&
            m->inst->matrix.blgp >> source & 1;
-  return m->inst->uses[source].mods & (source != SOURCE_C && slot % 2 ? MOD_NEG_HIGH : MOD_NEG);
+  return m->inst->uses[source == SOURCE_C ? sum_use(desc_of(m->inst)) : source].mods &
+         (source != SOURCE_C && slot % 2 ? MOD_NEG_HIGH : MOD_NEG);
 }
 
 static double read_input(const Multiply *m, unsigned source, ElementPlace place) {
   const McOperand *operand = &m->inst->uses[source];
-  unsigned element = m->shape.input;
-  uint64_t bits = read_bits(m->wave, operand, place, element_bits[element]);
+  unsigned element = gt_mc_input_element(m->inst, source);
+  uint64_t bits = read_bits(m->wave, operand, place, gt_mc_element_bits(element));
   if (m->shape.output == ELEMENT_I32)
-    return m->is_mfma || operand->mods & MOD_NEG ? (double)sign_extend(bits, element_bits[element])
-                                                 : (double)bits;
-  double value = float_value(bits, element);
-  if (flushes_input(m))
+    return m->is_mfma || operand->mods & MOD_NEG
+               ? (double)sign_extend(bits, gt_mc_element_bits(element))
+               : (double)bits;
+  double value = element_value(m->wave->st, bits, element);
+  if (m->flushes_inputs)
     value = flushed(value, element);
   return negates(m, source, place.slot) ? -value : value;
 }
 
 static double read_addend(const Multiply *m, ElementPlace place) {
-  const McOperand *operand = &m->inst->uses[SOURCE_C];
-  uint64_t bits = read_bits(m->wave, operand, place, element_bits[m->shape.output]);
+  const McOperand *operand = &m->inst->uses[sum_use(desc_of(m->inst))];
+  uint64_t bits = read_bits(m->wave, operand, place, gt_mc_element_bits(m->shape.output));
   if (m->shape.output == ELEMENT_I32)
     return (double)sign_extend(bits, 32);
-  double value = float_value(bits, m->shape.output);
+  double value = element_value(m->wave->st, bits, m->shape.output);
   if (flushes_sum(m))
     value = flushed(value, ELEMENT_F32);
   if (operand->mods & MOD_NEG_HIGH)
@@ -210,17 +98,54 @@ static double read_addend(const Multiply *m, ElementPlace place) {
 
 /* ---- The product ---- */
 
-/* `out` gets each line's elements in turn, block after block. */
+/* An index register has room for several sets of positions. MFMA heeds abid only if cbsz is 0. */
+static unsigned first_position(const Multiply *m) {
+  unsigned set =
+      m->is_mfma ? (m->inst->matrix.cbsz ? 0 : m->inst->matrix.abid) : (unsigned)m->inst->imm;
+  unsigned per_lane = 32 * m->inst->uses[SOURCE_A].dwords / gt_mc_element_bits(m->shape.input);
+  return set * per_lane % 16;
+}
+
+/* Of each four elements, two are there, and two bits for each say which they are. */
+static void read_sparse_line(const Multiply *m, unsigned line, double *out) {
+  for (unsigned k = 0; k < m->shape.depth; k += 2) {
+    ElementPlace place = gt_input_place(m, SOURCE_A, 0, line, k);
+    place.slot /= 2;
+    ElementPlace of_position = {place.lane, first_position(m) + place.slot};
+    uint64_t position = read_bits(m->wave, &m->inst->uses[SOURCE_POSITIONS], of_position, 2);
+    out[k / 4 * 4 + position] += read_input(m, SOURCE_A, place);
+  }
+}
+
+static double scale_of(const Multiply *m, unsigned source, unsigned line, unsigned k) {
+  ElementPlace place = {k / SCALED_RUN * m->shape.side + line,
+                        m->inst->matrix.abid >> 2 * source & 3};
+  return gt_scale_value(
+      (uint32_t)read_bits(m->wave, &m->inst->uses[FIRST_SCALE + source], place, 8));
+}
+
+static void read_line(const Multiply *m, unsigned source, unsigned block, unsigned line,
+                      double *out) {
+  bool is_scaled = m->inst->num_uses > FIRST_SCALE + 1;
+  for (unsigned k = 0; k < m->shape.depth; k++) {
+    out[k] = read_input(m, source, gt_input_place(m, source, block, line, k));
+    if (is_scaled)
+      out[k] *= scale_of(m, source, line, k);
+  }
+}
+
+/* `out` starts as zeros, and gets each line's elements in turn, block after block. */
 static void read_inputs(const Multiply *m, unsigned source, double out[MAX_INPUTS]) {
-  for (unsigned block = 0; block < m->shape.blocks; block++)
-    for (unsigned line = 0; line < m->shape.side; line++)
-      for (unsigned k = 0; k < m->shape.depth; k++)
-        *out++ = read_input(
-            m, source, m->is_mfma ? mfma_input(m, source, block, line, k) : wmma_input(m, line, k));
+  for (unsigned i = 0; i < m->shape.blocks * m->shape.side; i++, out += m->shape.depth) {
+    if (m->shape.is_sparse && source == SOURCE_A)
+      read_sparse_line(m, i, out);
+    else
+      read_line(m, source, i / m->shape.side, i % m->shape.side, out);
+  }
 }
 
 static double add_products(const Multiply *m, const double *row, const double *column, double sum) {
-  bool is_narrow = element_bits[m->shape.output] == 16;
+  bool is_narrow = gt_mc_element_bits(m->shape.output) == 16;
   unsigned products_per_step = m->is_dense ? 4 : 2;
   for (unsigned k = 0; k < m->shape.depth; k++) {
     if (m->shape.input == ELEMENT_F64)
@@ -230,12 +155,13 @@ static double add_products(const Multiply *m, const double *row, const double *c
     else
       sum += row[k] * column[k];
     if (is_narrow && (k + 1) % products_per_step == 0)
-      sum = float_value(result_bits(m, sum), m->shape.output);
+      sum = element_value(m->wave->st, result_bits(m, sum), m->shape.output);
   }
   return flushes_sum(m) ? flushed(sum, ELEMENT_F32) : sum;
 }
 
-static void multiply(const Multiply *m) {
+static void multiply(Multiply *m) {
+  m->flushes_inputs = flushes_input(m);
   double a[MAX_INPUTS] = {0}, b[MAX_INPUTS] = {0}, sums[MAX_SUMS];
   size_t side = m->shape.side, depth = m->shape.depth, count = side * side * m->shape.blocks;
   assert(side * depth * m->shape.blocks <= MAX_INPUTS && count <= MAX_SUMS);
@@ -243,13 +169,15 @@ static void multiply(const Multiply *m) {
   read_inputs(m, SOURCE_B, b);
   for (unsigned i = 0; i < count; i++) {
     size_t column = i / side / side * side + i % side;
-    sums[i] =
-        add_products(m, &a[i / side * depth], &b[column * depth], read_addend(m, sum_place(m, i)));
+    sums[i] = add_products(m, &a[i / side * depth], &b[column * depth],
+                           read_addend(m, gt_sum_place(m, i)));
   }
   const McOperand *result = &m->inst->defs[0];
-  for (unsigned i = 0; i < count; i++)
-    write_bits(m->wave, result, sum_place(m, i), element_bits[m->shape.output],
-               result_bits(m, sums[i]));
+  for (unsigned i = 0; i < count; i++) {
+    ElementPlace place = gt_sum_place(m, i);
+    write_slot(&lanes_of(m->wave, result->reg)[place.lane], place.slot,
+               gt_mc_element_bits(m->shape.output), result_bits(m, sums[i]));
+  }
   for (unsigned i = 0; i < result->dwords; i++)
     mark_written(m->wave, result->reg + i, m->wave->all_lanes, 0);
 }
@@ -257,7 +185,9 @@ static void multiply(const Multiply *m) {
 void gt_sim_mfma(Wave *wave, const Op *op) {
   const McInst *inst = &op->inst;
   MatrixShape shape = op->desc->matrix;
-  if (1U << inst->matrix.cbsz > shape.blocks || inst->matrix.abid >> inst->matrix.cbsz)
+  bool can_broadcast = !shape.is_sparse && shape.input != ELEMENT_CHOSEN;
+  if (can_broadcast &&
+      (1U << inst->matrix.cbsz > shape.blocks || inst->matrix.abid >> inst->matrix.cbsz))
     gt_fault(&wave->state, NO_LANE, "broadcasts block %u of each %u, and has %u", inst->matrix.abid,
              1U << inst->matrix.cbsz, shape.blocks);
   multiply(&(Multiply){wave, inst, shape, .is_mfma = true});

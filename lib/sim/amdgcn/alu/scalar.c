@@ -97,6 +97,12 @@ void gt_sim_get_pc(Wave *wave, const Op *op) {
   write_scalar(wave, &op->inst.defs[0], (ScalarValue){op->end, 0});
 }
 
+void gt_sim_call(Wave *wave, const Op *op) {
+  wave->jump_address = op->end + 4 * (uint64_t)op->inst.imm;
+  wave->jumps = true;
+  gt_sim_get_pc(wave, op);
+}
+
 void gt_sim_set_pc(Wave *wave, const Op *op) {
   wave->jump_address = defined_scalar(wave, &op->inst.uses[0], "an address");
   wave->jumps = true;

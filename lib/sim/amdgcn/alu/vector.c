@@ -92,7 +92,8 @@ static void modify_source(const Op *op, unsigned source, Alu *alu) {
     alu->in.imm |= (mods & MOD_NEG ? 1 : 0) << source;
     return;
   }
-  if (is_packed_operand_type(type) && !is_16_bit_type(op->desc->defs[0]) && !op->inst.extension) {
+  if (is_packed_operand_type(type) && op->desc->kind == KIND_DOT &&
+      !is_16_bit_type(op->desc->defs[0]) && !op->inst.extension) {
     arrange_pair(alu, source, type, mods);
     return;
   }
@@ -100,11 +101,14 @@ static void modify_source(const Op *op, unsigned source, Alu *alu) {
     select_part(alu, source, parts[operand->part], mods & MOD_SEXT);
   else if ((mods & MOD_HIGH) && is_16_bit_type(type))
     select_part(alu, source, parts[PART_WORD1], false);
-  apply_signs(alu, source, type, mods & MOD_ABS, mods & MOD_NEG);
+  /* The addend of a dot product takes its absolute value from neg_hi. */
+  bool absolute = mods & (is_float_type(type) ? MOD_ABS | MOD_NEG_HIGH : MOD_ABS);
+  apply_signs(alu, source, type, absolute, mods & MOD_NEG);
 }
 
-static void fetch_sources(Wave *wave, const Op *op, Alu *alu) {
+void gt_fetch_sources(Wave *wave, const Op *op, uint64_t lanes, Alu *alu) {
   const McInst *inst = &op->inst;
+  start(wave, inst, lanes, alu);
   for (unsigned i = 0; i < inst->num_uses; i++) {
     const McOperand *use = &inst->uses[i];
     if (op->desc->uses[i] == TYPE_MASK) {
@@ -130,7 +134,7 @@ static uint64_t undefined_result(const InstDesc *row, const Alu *alu, unsigned d
     return (source[0][0] & source[0][1]) | (source[1][0] & source[1][1]);
   bool ignores_high = dword == 0 && (row->flags & INST_LOW_FIRST);
   uint64_t any = 0, all = UINT64_MAX;
-  for (unsigned i = 0; i < COUNT_OF(row->uses) && row->uses[i]; i++) {
+  for (unsigned i = 0; i < MAX_ALU_SOURCES && row->uses[i]; i++) {
     any |= source[i][0] | (ignores_high ? 0 : source[i][1]);
     all &= source[i][0] & source[i][1];
   }
@@ -190,8 +194,7 @@ static ScalarValue mask_result(const InstDesc *row, const Alu *alu) {
 }
 
 static void compute(Wave *wave, const Op *op, uint64_t lanes, Alu *alu) {
-  start(wave, &op->inst, lanes, alu);
-  fetch_sources(wave, op, alu);
+  gt_fetch_sources(wave, op, lanes, alu);
   gt_evaluate(wave, &op->inst, row_of(op), alu);
 }
 
@@ -226,8 +229,7 @@ void gt_sim_pair(Wave *wave, const Op *op) {
 
 void gt_sim_one_lane(Wave *wave, const Op *op) {
   Alu alu;
-  start(wave, &op->inst, 1, &alu);
-  fetch_sources(wave, op, &alu);
+  gt_fetch_sources(wave, op, 1, &alu);
   if (op->desc->flags & INST_HIGH_HALF)
     select_part(&alu, 0, parts[PART_WORD1], false);
   gt_evaluate(wave, &op->inst, row_of(op), &alu);
@@ -237,6 +239,25 @@ void gt_sim_one_lane(Wave *wave, const Op *op) {
                  (ScalarValue){alu.results[0], undefined ? UINT32_MAX : 0});
   else
     wave->scc = (ScalarValue){alu.flags[0], undefined};
+}
+
+void gt_sim_wide_differences(Wave *wave, const Op *op) {
+  enum { NUM_SUMS = 4 };
+  Alu alu;
+  gt_fetch_sources(wave, op, wave->exec, &alu);
+  const uint32_t *const *sources = alu.in.sources;
+  uint32_t sums[NUM_SUMS][MAX_LANES] = {{0}};
+  FOR_EACH_LANE (lane, wave->exec) {
+    uint64_t a = sources[0][lane] | (uint64_t)sources[0][MAX_LANES + lane] << 32;
+    uint32_t b = sources[1][lane];
+    for (size_t i = 0; i < NUM_SUMS; i++) {
+      int64_t sum = gt_differences((uint32_t)(a >> 8 * i) & nonzero_bytes(b), b, 8);
+      sums[i][lane] = fit_unsigned(sum + sources[2][i * MAX_LANES + lane], 32, alu.in.clamp);
+    }
+  }
+  for (unsigned i = 0; i < NUM_SUMS; i++)
+    write_lanes(wave, op->inst.defs[0].reg + i, sums[i], wave->exec,
+                undefined_result(op->desc, &alu, 0));
 }
 
 /* Narrows a source of two elements to one of them. */

@@ -35,6 +35,8 @@ static void add_operands(const Dispatch *dispatch, const McInst *inst, FlowNode 
   }
   if (desc->flags & INST_READS_VCC)
     node_reads(node, REG_VCC, dispatch->launch->st.wave_size / 32);
+  if (desc->flags & INST_READS_M0)
+    node_reads(node, REG_M0, 1);
   if (desc->flags & INST_READS_SCC)
     node_reads(node, REG_SCC, 1);
   if (desc->flags & INST_WRITES_SCC)
@@ -62,10 +64,9 @@ static void access_scratch(const McInst *inst, FlowNode *node) {
 static Effect effect_of_access(const Dispatch *dispatch, const McInst *inst, FlowNode *node) {
   const InstDesc *desc = desc_of(inst);
   if (desc->atomic)
-    return desc->atomic == ATOMIC_cmpswap_b32 || desc->atomic == ATOMIC_cmpswap_b64
-               ? EFFECT_COMPARE_EXCHANGE
-               : EFFECT_ATOMIC;
-  bool is_buffer = desc->space == SPACE_BUFFER && !(inst->flags & (MC_ADDR64 | MC_IDXEN));
+    return is_compare_and_swap(desc) ? EFFECT_COMPARE_EXCHANGE : EFFECT_ATOMIC;
+  bool is_buffer = desc->space == SPACE_BUFFER && !(inst->flags & (MC_ADDR64 | MC_IDXEN)) &&
+                   !gt_has_feature(&dispatch->launch->st, FEATURE_ARCHITECTED_FLAT_SCRATCH);
   if (dispatch->scratch_bytes && (desc->space == SPACE_SCRATCH || is_buffer)) {
     access_scratch(inst, node);
     return EFFECT_NONE;
@@ -88,7 +89,7 @@ static Effect effect_of(const Dispatch *dispatch, const McInst *inst, FlowNode *
     return gt_invalidates(&dispatch->launch->st, inst) ? EFFECT_FENCE : EFFECT_NONE;
   if (desc->space)
     return effect_of_access(dispatch, inst, node);
-  if (gt_semantics_of(inst->opcode) == gt_sim_set_pc)
+  if (gt_semantics_of(inst->opcode) == gt_sim_set_pc || inst->opcode == AMD_s_call_b64)
     return inst->num_defs ? EFFECT_UNKNOWN : EFFECT_RETURN;
   return desc->sched_class == SCHED_BARRIER ? EFFECT_BARRIER : EFFECT_NONE;
 }

@@ -65,7 +65,19 @@ void gt_issue(Wave *wave, const Op *op) {
     event.counters &= ~event.source_counters;
   }
   count(board, event, UINT8_MAX, &result);
-  mark(board, &op->inst.defs[0], AWAITS_RESULT, &result);
+  for (unsigned i = 0; i < op->inst.num_defs; i++)
+    mark(board, &op->inst.defs[i], AWAITS_RESULT, &result);
+}
+
+void gt_issue_fill(Wave *wave, const Op *op, uint32_t start, uint32_t slot_bytes) {
+  Scoreboard *board = &wave->scoreboard;
+  if (!wave->fills)
+    wave->fills = NEW_ARRAY(&wave->dispatch->launch->run_arena, LdsFill, MAX_LDS_FILLS);
+  wave->dispatch->fills_lds = true;
+  board->first_fill += board->num_fills - board->first_fill == MAX_LDS_FILLS;
+  LdsFill *fill = &wave->fills[board->num_fills++ % MAX_LDS_FILLS];
+  *fill = (LdsFill){{.op = op, .lanes = wave->exec}, start, slot_bytes};
+  count(board, op->event, UINT8_MAX, &fill->access);
 }
 
 /* Only the sides that its lanes went to guard the result. From gfx10 it keeps its place in both
@@ -126,21 +138,50 @@ static bool missing_wait(const Wave *wave, const PendingAccess *pending, Wait *w
   return is_missing;
 }
 
-static _Noreturn void report(const Wave *wave, unsigned reg, const char *verb,
-                             const PendingAccess *pending, Wait wait) {
-  Arena *arena = &wave->dispatch->launch->run_arena;
-  Text access = {.arena = arena}, cure = {.arena = arena};
-  gt_describe_op(wave, pending->op, &access);
+/* "ACCESS has finished; the wait 'WAIT' is missing" */
+static const char *describe_missing(const Wave *wave, const PendingAccess *pending, Wait wait) {
+  Text text = {.arena = &wave->dispatch->launch->run_arena};
+  gt_describe_op(wave, pending->op, &text);
   McInst insts[MAX_WAIT_INSTS];
   unsigned count = gt_mc_build_wait(wave->st, wait, insts);
   for (unsigned i = 0; i < count; i++) {
-    gt_text_string(&cure, i ? "' and '" : "");
-    gt_amdgcn_print(&cure, wave->st, &insts[i], NULL);
+    gt_text_string(&text, i ? "' and '" : " has finished; the wait '");
+    gt_amdgcn_print(&text, wave->st, &insts[i], NULL);
   }
+  gt_text_string(&text, "' is missing");
+  return text.data;
+}
+
+static _Noreturn void report(const Wave *wave, unsigned reg, const char *verb,
+                             const PendingAccess *pending, Wait wait) {
   uint64_t lanes = pending->lanes & wave->exec ? pending->lanes & wave->exec : pending->lanes;
   gt_fault(&wave->state, reg >= REG_VGPR0 && lanes ? (int)count_trailing_zeros(lanes) : NO_LANE,
-           "%s %s before %s has finished; the wait '%s' is missing", verb,
-           gt_register_name(wave, reg, 1).text, access.data, cure.data);
+           "%s %s before %s", verb, gt_register_name(wave, reg, 1).text,
+           describe_missing(wave, pending, wait));
+}
+
+static bool fills_address(const LdsFill *fill, uint32_t address) {
+  uint32_t slot = (address - fill->start) / fill->slot_bytes;
+  return slot < MAX_LANES && (fill->access.lanes >> slot & 1);
+}
+
+void gt_check_fills(Wave *wave, unsigned lane, uint32_t address, unsigned bytes) {
+  const Workgroup *group = wave->state.group;
+  for (unsigned index = 0; index < group->num_waves; index++) {
+    Wave *owner = (Wave *)group->waves[index];
+    Scoreboard *board = &owner->scoreboard;
+    Wait wait;
+    while (board->first_fill != board->num_fills &&
+           !missing_wait(owner, &owner->fills[board->first_fill % MAX_LDS_FILLS].access, &wait))
+      board->first_fill++;
+    for (uint32_t i = board->first_fill; i != board->num_fills; i++) {
+      const LdsFill *fill = &owner->fills[i % MAX_LDS_FILLS];
+      if ((fills_address(fill, address) || fills_address(fill, address + bytes - 1)) &&
+          missing_wait(owner, &fill->access, &wait))
+        gt_fault(&wave->state, (int)lane, "uses LDS offset %u before wave %u's %s", address, index,
+                 describe_missing(owner, &fill->access, wait));
+    }
+  }
 }
 
 /* Whether the result of `op` is sure to arrive after that of an earlier access, which still

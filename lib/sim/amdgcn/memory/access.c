@@ -1,12 +1,9 @@
 /* Loads, stores and atomics. Lanes take their turns in rising order. */
+#include "sim/amdgcn/memory/access.h"
+
 #include "sim/amdgcn/alu/rows.h"
-#include "sim/amdgcn/memory/address.h"
 #include "sim/dataflow.h"
 #include "target/properties.h"
-
-#include <inttypes.h>
-
-enum { MAX_LANE_DWORDS = 4, MAX_SCALAR_DWORDS = 16 };
 
 typedef struct VectorAccess {
   Wave *wave;
@@ -36,6 +33,25 @@ static unsigned lds_alignment_of(const Wave *wave, const InstDesc *desc) {
                                     : alignment_of(wave, desc, FEATURE_UNALIGNED_DS_ACCESS);
 }
 
+static unsigned num_elements(const InstDesc *desc) {
+  return desc->kind == KIND_TWO_ADDRESSES ? 2 : 1;
+}
+
+static unsigned element_offset(const Op *op, unsigned element) {
+  if (op->desc->kind != KIND_TWO_ADDRESSES)
+    return 0;
+  return ((uint32_t)op->inst.imm >> 8 * element & 255) * op->desc->bytes * op->desc->stride;
+}
+
+static void check_fills(const VectorAccess *access) {
+  for (unsigned i = 0; i < num_elements(access->op->desc); i++) {
+    FOR_EACH_LANE (lane, access->addresses.in_lds) {
+      uint64_t address = access->addresses.of_lane[lane] + element_offset(access->op, i);
+      gt_check_fills(access->wave, lane, (uint32_t)address, access->op->desc->bytes);
+    }
+  }
+}
+
 /* Before gfx9, M0 limits the addresses of LDS instructions. */
 static void begin(VectorAccess *access, Wave *wave, const Op *op) {
   access->wave = wave;
@@ -47,18 +63,24 @@ static void begin(VectorAccess *access, Wave *wave, const Op *op) {
   gt_find_addresses(wave, op, &access->addresses);
   bool is_limited = op->desc->unit == UNIT_LDS && m0_bounds_lds(wave->st);
   access->lds_limit = is_limited && wave->exec ? defined_m0(wave, "the LDS limit") : UINT64_MAX;
+  if (wave->dispatch->fills_lds)
+    check_fills(access);
+}
+
+/* The access to one dword of a buffer instruction's data. */
+static Op dword_of(const Op *op, unsigned index) {
+  Op part = *op;
+  bool stores = op->desc->flags & INST_STORES;
+  part.desc = &gt_inst_descs[stores ? AMD_buffer_store_b32 : AMD_buffer_load_b32];
+  part.inst.imm += 4 * (int32_t)index;
+  McOperand *data = stores ? &part.inst.uses[data_use(op->desc)] : &part.inst.defs[0];
+  *data = mc_register(data->reg + index, 1);
+  return part;
 }
 
 static void finish(const VectorAccess *access) {
   if (access->op->desc->space == SPACE_FLAT)
     gt_issue_flat(access->wave, access->op, access->addresses.in_lds);
-}
-
-static inline void check_alignment(const Wave *wave, int lane, uint64_t address,
-                                   unsigned alignment) {
-  if (address & (alignment - 1))
-    gt_fault(&wave->state, lane, "uses the address 0x%" PRIx64 ", which must be a multiple of %u",
-             address, alignment);
 }
 
 /* llc rounds a load of three elements up to four, if its alignment keeps that within the page. So
@@ -68,7 +90,8 @@ static bool load_rounded_up(const VectorAccess *access, uint64_t address, void *
   const Op *op = access->op;
   unsigned bytes = op->desc->bytes;
   MemorySpan span = gt_memory_span(&wave->dispatch->launch->memory, address, false);
-  if (op->desc->atomic || address % bytes || !span_holds(&span, address, bytes / 2 + 1))
+  if (op->desc->atomic || op->desc->kind != KIND_PLAIN || !op->inst.num_defs || address % bytes ||
+      !span_holds(&span, address, bytes / 2 + 1))
     return false;
   unsigned inside = (unsigned)(span.address + span.size - address);
   for (unsigned dword = inside / 4; dword < bytes / 4; dword++) {
@@ -135,35 +158,26 @@ static inline void copy(VectorAccess *access, unsigned lane, unsigned offset, vo
   }
 }
 
-static unsigned num_elements(const InstDesc *desc) {
-  return desc->kind == KIND_TWO_ADDRESSES ? 2 : 1;
-}
-
-static unsigned element_offset(const Op *op, unsigned element) {
-  return ((uint32_t)op->inst.imm >> 8 * element & 255) * op->desc->bytes * op->desc->stride;
-}
-
-static uint32_t extended(const InstDesc *desc, uint32_t value) {
-  bool extends = (desc->flags & INST_SIGNED) && desc->bytes < 4;
-  return extends ? (uint32_t)sign_extend(value, 8 * desc->bytes) : value;
-}
-
 /* With ECC on its registers, a chip cannot keep the other half. */
-static uint32_t merge_half(const Wave *wave, const InstDesc *desc, uint32_t old, uint32_t value) {
+uint32_t gt_merge_half(const Wave *wave, const InstDesc *desc, uint32_t old, uint32_t value) {
   if (wave->st->id.sramecc == SETTING_ON || wave->st->id.sramecc == SETTING_ANY)
     old = 0;
   return desc->flags & INST_HIGH_HALF ? (old & 0xffff) | value << 16
                                       : (old & 0xffff0000) | (value & 0xffff);
 }
 
-static void write_loaded(Wave *wave, const McOperand *def, unsigned lane, const uint32_t *data) {
-  for (unsigned i = 0; i < def->dwords; i++)
-    lanes_of(wave, def->reg + i)[lane] = data[i];
-}
-
 static void mark_loaded(Wave *wave, const McOperand *def) {
   for (unsigned i = 0; i < def->dwords; i++)
     mark_written(wave, def->reg + i, wave->exec, 0);
+}
+
+void gt_write_loaded(Wave *wave, const McOperand *def, const LaneData *data) {
+  for (unsigned i = 0; i < def->dwords; i++) {
+    FOR_EACH_LANE (lane, wave->exec) {
+      lanes_of(wave, def->reg + i)[lane] = data->dwords[(size_t)i * MAX_LANES + lane];
+    }
+  }
+  mark_loaded(wave, def);
 }
 
 static void read_data(const Wave *wave, const McOperand *use, unsigned lane, uint32_t *data) {
@@ -234,30 +248,63 @@ static bool load_from_spans(const VectorAccess *access) {
   return true;
 }
 
+static void check_read_races(const VectorAccess *access) {
+  for (unsigned i = 0; i < num_elements(access->op->desc); i++)
+    gt_check_vector_races(access->wave, access->op, &access->addresses,
+                          element_offset(access->op, i), NULL);
+}
+
+static void read_lane_by_lane(VectorAccess *access, uint32_t *dwords) {
+  const InstDesc *desc = access->op->desc;
+  FOR_EACH_LANE (lane, access->wave->exec) {
+    uint32_t data[MAX_LANE_DWORDS] = {0};
+    for (unsigned i = 0; i < num_elements(desc); i++)
+      copy(access, lane, element_offset(access->op, i), &data[i * desc->bytes / 4], ACCESS_READ);
+    data[0] = extended(desc, data[0]);
+    for (size_t i = 0; i < divide_up((size_t)num_elements(desc) * desc->bytes, 4); i++)
+      dwords[i * MAX_LANES + lane] = data[i];
+  }
+}
+
+void gt_read_lanes(Wave *wave, const Op *op, LaneData *data) {
+  VectorAccess access;
+  begin(&access, wave, op);
+  unsigned num_parts = access.addresses.goes_by_dwords ? op->desc->bytes / 4 : 1;
+  for (unsigned i = 0; i < num_parts; i++) {
+    Op part = dword_of(op, i);
+    if (num_parts > 1)
+      begin(&access, wave, &part);
+    check_read_races(&access);
+    read_lane_by_lane(&access, &data->dwords[(size_t)i * MAX_LANES]);
+  }
+}
+
 static void load_lane_by_lane(VectorAccess *access) {
   Wave *wave = access->wave;
   const Op *op = access->op;
-  const InstDesc *desc = op->desc;
   const McOperand *def = &op->inst.defs[0];
-  FOR_EACH_LANE (lane, wave->exec) {
-    uint32_t data[MAX_LANE_DWORDS] = {0};
-    for (unsigned i = 0; i < num_elements(desc); i++)
-      copy(access, lane, element_offset(op, i), &data[i * desc->bytes / 4], ACCESS_READ);
-    data[0] = extended(desc, data[0]);
-    if (desc->flags & INST_ACCUMULATES)
-      data[0] = merge_half(wave, desc, lanes_of(wave, def->reg)[lane], data[0]);
-    write_loaded(wave, def, lane, data);
+  LaneData data;
+  if (access->addresses.goes_by_dwords)
+    gt_read_lanes(wave, op, &data);
+  else
+    read_lane_by_lane(access, data.dwords);
+  FOR_EACH_LANE (lane, op->desc->flags & INST_ACCUMULATES ? wave->exec : 0) {
+    uint32_t old = lanes_of(wave, def->reg)[lane];
+    data.dwords[lane] = gt_merge_half(wave, op->desc, old, data.dwords[lane]);
   }
+  gt_write_loaded(wave, def, &data);
 }
 
 void gt_sim_load(Wave *wave, const Op *op) {
   VectorAccess access;
   begin(&access, wave, op);
-  for (unsigned i = 0; i < num_elements(op->desc); i++)
-    gt_check_vector_races(wave, op, &access.addresses, element_offset(op, i), NULL);
-  if (!load_from_spans(&access))
+  bool is_whole = !access.addresses.goes_by_dwords;
+  if (is_whole)
+    check_read_races(&access);
+  if (is_whole && load_from_spans(&access))
+    mark_loaded(wave, &op->inst.defs[0]);
+  else
     load_lane_by_lane(&access);
-  mark_loaded(wave, &op->inst.defs[0]);
   finish(&access);
 }
 
@@ -271,89 +318,77 @@ static void check_stored(const VectorAccess *access, const McOperand *data) {
     gt_report_undefined(access->wave, (int)count_trailing_zeros(undefined), "its data", data);
 }
 
-void gt_sim_store(Wave *wave, const Op *op) {
+static void store(VectorAccess *access) {
+  Wave *wave = access->wave;
+  const Op *op = access->op;
   const McOperand *uses = &op->inst.uses[data_use(op->desc)];
-  VectorAccess access;
-  begin(&access, wave, op);
-  check_stored(&access, uses);
   for (unsigned i = 0; i < num_elements(op->desc); i++)
-    gt_check_vector_races(wave, op, &access.addresses, element_offset(op, i), &uses[i]);
-  MemorySpan span = common_span(&access, 0, true);
+    gt_check_vector_races(wave, op, &access->addresses, element_offset(op, i), &uses[i]);
+  MemorySpan span = common_span(access, 0, true);
   if (span.data)
-    copy_lanes(&access, span, 0, uses->reg, true);
+    copy_lanes(access, span, 0, uses->reg, true);
   for (unsigned i = 0; !span.data && i < num_elements(op->desc); i++) {
     FOR_EACH_LANE (lane, wave->exec) {
       uint32_t data[MAX_LANE_DWORDS] = {0};
       read_data(wave, &uses[i], lane, data);
       data[0] >>= op->desc->flags & INST_HIGH_HALF ? 16 : 0;
-      copy(&access, lane, element_offset(op, i), data, ACCESS_WRITE);
+      copy(access, lane, element_offset(op, i), data, ACCESS_WRITE);
     }
   }
-  finish(&access);
+}
+
+void gt_sim_store(Wave *wave, const Op *op) {
+  VectorAccess access;
+  begin(&access, wave, op);
+  check_stored(&access, &op->inst.uses[data_use(op->desc)]);
+  if (!access.addresses.goes_by_dwords) {
+    store(&access);
+    finish(&access);
+    return;
+  }
+  for (unsigned i = 0; i < op->desc->bytes / 4; i++) {
+    Op part = dword_of(op, i);
+    begin(&access, wave, &part);
+    store(&access);
+  }
+}
+
+/* Returns the old value. The expected one follows the data: in the same tuple, or in LDS as the
+ * next operand. */
+static uint64_t update(VectorAccess *access, unsigned lane, unsigned element) {
+  const Op *op = access->op;
+  const McOperand *uses = &op->inst.uses[data_use(op->desc) + element];
+  unsigned bytes = op->desc->bytes, offset = element_offset(op, element);
+  uint32_t words[MAX_LANE_DWORDS] = {0};
+  read_data(access->wave, uses, lane, words);
+  if (op->desc->unit == UNIT_LDS && op->inst.num_uses > 2)
+    read_data(access->wave, uses + 1, lane, words + bytes / 4);
+  uint64_t data = 0, expected = 0, old[MAX_LANE_DWORDS / 2] = {0};
+  memcpy(&data, words, bytes);
+  memcpy(&expected, words + bytes / 4, bytes);
+  copy(access, lane, offset, old, ACCESS_ATOMIC_READ);
+  uint64_t updated[MAX_LANE_DWORDS / 2] = {
+      gt_atomic_rows[op->desc->atomic](old[0], data, expected)};
+  copy(access, lane, offset, updated, ACCESS_ATOMIC_WRITE);
+  return old[0];
 }
 
 void gt_sim_atomic(Wave *wave, const Op *op) {
-  const McInst *inst = &op->inst;
-  const McOperand *uses = &inst->uses[data_use(op->desc)];
-  unsigned bytes = op->desc->bytes;
-  AtomicRow *row = gt_atomic_rows[op->desc->atomic];
+  size_t dwords = op->desc->bytes / 4;
   VectorAccess access;
   begin(&access, wave, op);
-  check_stored(&access, uses);
+  check_stored(&access, &op->inst.uses[data_use(op->desc)]);
   if (access.addresses.in_global)
     gt_await_turn(&wave->state);
-  gt_check_vector_races(wave, op, &access.addresses, 0, NULL);
+  check_read_races(&access);
+  LaneData results;
   FOR_EACH_LANE (lane, wave->exec) {
-    /* The expected value follows the data: in the same tuple, or in LDS as the next operand. */
-    uint32_t words[MAX_LANE_DWORDS] = {0};
-    read_data(wave, uses, lane, words);
-    if (op->desc->unit == UNIT_LDS && inst->num_uses > 2)
-      read_data(wave, uses + 1, lane, words + bytes / 4);
-    uint64_t data = 0, expected = 0, old[MAX_LANE_DWORDS / 2] = {0};
-    memcpy(&data, words, bytes);
-    memcpy(&expected, words + bytes / 4, bytes);
-    copy(&access, lane, 0, old, ACCESS_ATOMIC_READ);
-    uint64_t updated[MAX_LANE_DWORDS / 2] = {row(old[0], data, expected)};
-    copy(&access, lane, 0, updated, ACCESS_ATOMIC_WRITE);
-    write_loaded(wave, &inst->defs[0], lane, (uint32_t[]){(uint32_t)old[0], old[0] >> 32});
+    for (unsigned element = 0; element < num_elements(op->desc); element++) {
+      uint64_t old = update(&access, lane, element);
+      for (size_t i = 0; i < dwords; i++)
+        results.dwords[(element * dwords + i) * MAX_LANES + lane] = (uint32_t)(old >> 32 * i);
+    }
   }
-  mark_loaded(wave, &inst->defs[0]);
+  gt_write_loaded(wave, &op->inst.defs[0], &results);
   finish(&access);
-}
-
-/* Compilers widen a scalar load within its alignment, since that cannot reach another page. What it
- * gets from beyond the buffer is undefined. Returns how many bytes are inside. */
-static unsigned load_scalar_bytes(Wave *wave, uint64_t address, void *data, unsigned bytes) {
-  Memory *memory = &wave->dispatch->launch->memory;
-  check_alignment(wave, NO_LANE, address, MIN(bytes, 4));
-  if (wave->state.recording)
-    gt_record_scalar_read(wave->state.recording, address);
-  unsigned least = address % bytes ? bytes : 1;
-  for (unsigned inside = bytes; inside >= least; inside--)
-    if (gt_memory_copy(memory, address, data, inside, false))
-      return inside;
-  gt_fault(&wave->state, NO_LANE, "%s", gt_memory_refusal(memory, address, bytes, false));
-}
-
-void gt_sim_scalar_load(Wave *wave, const Op *op) {
-  const McInst *inst = &op->inst;
-  unsigned bytes = op->desc->bytes;
-  uint64_t offset = defined_scalar(wave, &inst->uses[1], "an address") + (uint64_t)inst->imm;
-  uint32_t data[MAX_SCALAR_DWORDS] = {0};
-  if (op->desc->space == SPACE_BUFFER) {
-    BufferDescriptor buffer = gt_read_buffer_descriptor(wave, &inst->uses[0]);
-    uint64_t size = (uint64_t)buffer.num_records * MAX(buffer.stride, 1);
-    if (offset < size)
-      gt_check_scalar_races(wave, buffer.base + offset, (unsigned)MIN(size - offset, bytes));
-    for (unsigned i = 0; i < bytes && offset + i < size; i += 4)
-      load_scalar_bytes(wave, buffer.base + offset + i, &data[i / 4], MIN(bytes, 4));
-  } else {
-    uint64_t base = defined_scalar(wave, &inst->uses[0], "an address");
-    gt_check_scalar_races(wave, base + offset, bytes);
-    bytes = load_scalar_bytes(wave, base + offset, data, bytes);
-  }
-  data[0] = extended(op->desc, data[0]);
-  for (unsigned i = 0; i < inst->defs[0].dwords && inst->defs[0].reg != REG_NULL; i++)
-    write_sgprs(wave, inst->defs[0].reg + i, 1,
-                (ScalarValue){data[i], 4 * i < bytes ? 0 : UINT32_MAX});
 }

@@ -4,42 +4,7 @@
 
 #include "target/properties.h"
 
-enum {
-  STRIDE_BITS = 14,
-  INDEX_STRIDE_SHIFT = 21,
-  ADD_LANE_SHIFT = 23,
-  OLD_FLAT_SCRATCH_UNIT = 256
-};
-
-BufferDescriptor gt_read_buffer_descriptor(Wave *wave, const McOperand *operand) {
-  McOperand half = mc_register(operand->reg, 2);
-  uint64_t low = defined_scalar(wave, &half, "a buffer descriptor");
-  half.reg += 2;
-  uint64_t high = defined_scalar(wave, &half, "a buffer descriptor");
-  bool has_wide_swizzle = has_wide_buffer_swizzle(wave->st);
-  return (BufferDescriptor){.base = low & low_mask(48),
-                            .stride = low >> 48 & low_mask(STRIDE_BITS),
-                            .num_records = (uint32_t)high,
-                            .index_stride = 8U << (high >> 32 >> INDEX_STRIDE_SHIFT & 3),
-                            .swizzles = low >> (has_wide_swizzle ? 62 : 63),
-                            .adds_lane = high >> 32 >> ADD_LANE_SHIFT & 1};
-}
-
-void gt_scratch_descriptor(const Dispatch *dispatch, uint32_t words[4]) {
-  uint32_t index_stride = count_trailing_zeros(dispatch->launch->st.wave_size / 8);
-  words[0] = (uint32_t)dispatch->scratch_address;
-  words[1] = (uint32_t)(dispatch->scratch_address >> 32) | 1U << 31;
-  words[2] = UINT32_MAX;
-  words[3] = index_stride << INDEX_STRIDE_SHIFT | 1U << ADD_LANE_SHIFT;
-}
-
-/* An operand that may be absent, of one dword or two. */
-static inline uint64_t lane_value(const Wave *wave, const McOperand *operand, unsigned lane) {
-  if (operand->kind != MC_REG)
-    return 0;
-  const uint32_t *lanes = lanes_of(wave, operand->reg);
-  return lanes[lane] | (operand->dwords > 1 ? (uint64_t)lanes[MAX_LANES + lane] << 32 : 0);
-}
+enum { OLD_FLAT_SCRATCH_UNIT = 256 };
 
 static uint64_t scratch_base(const Wave *wave) {
   return wave->dispatch->scratch_address + scratch_wave_offset(wave);
@@ -108,11 +73,9 @@ static void find_in_scratch(Wave *wave, const McInst *inst, Addresses *addresses
   add_to_lanes(wave, inst, base + (uint64_t)inst->imm, UINT32_MAX, addresses);
 }
 
-static void find_swizzled(Wave *wave, const McInst *inst, BufferDescriptor buffer, uint64_t start,
-                          Addresses *addresses) {
+static void find_in_scratch_buffer(Wave *wave, const McInst *inst, uint64_t start,
+                                   Addresses *addresses) {
   unsigned wave_size = wave->st->wave_size;
-  if (!buffer.adds_lane || buffer.index_stride != wave_size || (inst->flags & MC_IDXEN))
-    gt_unsupported(&wave->state, "uses a swizzled buffer that is not scratch");
   int64_t distance = (int64_t)(start - scratch_base(wave));
   if (distance < 0 || distance > UINT32_MAX || distance % (4 * (int64_t)wave_size))
     gt_fault(&wave->state, NO_LANE,
@@ -127,7 +90,7 @@ static void find_swizzled(Wave *wave, const McInst *inst, BufferDescriptor buffe
  * negative bases in the descriptor, whose upper bits fall on both. */
 static void find_addr64(Wave *wave, const McInst *inst, BufferDescriptor buffer, uint64_t start,
                         Addresses *addresses) {
-  if (buffer.swizzles && !is_allowed(&wave->state, GPUTD_SIM_ALLOW_LLVM_22_HAZARDS))
+  if (buffer.swizzle_bytes && !is_allowed(&wave->state, GPUTD_SIM_ALLOW_LLVM_22_HAZARDS))
     gt_fault(&wave->state, NO_LANE, "has a 64-bit address, and a descriptor that swizzles");
   addresses->in_global = wave->exec;
   add_to_lanes(wave, inst, start + (uint64_t)inst->imm, low_mask(48), addresses);
@@ -140,22 +103,21 @@ static void find_in_buffer(Wave *wave, const Op *op, Addresses *addresses) {
   const McInst *inst = &op->inst;
   BufferDescriptor buffer = gt_read_buffer_descriptor(wave, &inst->uses[1]);
   uint64_t start = buffer.base + (uint32_t)defined_scalar(wave, &inst->uses[2], "an address");
-  if (inst->flags & MC_ADDR64) {
+  bool is_scratch = buffer.swizzle_bytes && buffer.adds_lane && !buffer.stride &&
+                    buffer.index_stride == wave->st->wave_size && !(inst->flags & MC_IDXEN);
+  if (inst->flags & MC_ADDR64)
     find_addr64(wave, inst, buffer, start, addresses);
-    return;
-  }
-  if (buffer.swizzles) {
-    find_swizzled(wave, inst, buffer, start, addresses);
-    return;
-  }
+  else if (is_scratch)
+    find_in_scratch_buffer(wave, inst, start, addresses);
+  else
+    gt_find_in_buffer(wave, op, &buffer, op->desc->bytes, addresses);
+}
+
+/* For an access that has no vector address. */
+static void add_lane_numbers(Wave *wave, const InstDesc *desc, Addresses *addresses) {
+  uint64_t base = desc->space == SPACE_LDS ? (uint16_t)defined_m0(wave, "an address") : 0;
   FOR_EACH_LANE (lane, wave->exec) {
-    uint64_t value = lane_value(wave, &inst->uses[0], lane);
-    bool has_index = inst->flags & MC_IDXEN;
-    uint64_t index = (has_index ? (uint32_t)value : 0) + (buffer.adds_lane ? lane : 0);
-    uint64_t offset = (uint32_t)((has_index ? value >> 32 : value) + (uint32_t)inst->imm);
-    addresses->of_lane[lane] = start + index * buffer.stride + offset;
-    if (buffer.stride && has_index ? index < buffer.num_records : offset < buffer.num_records)
-      addresses->in_global |= UINT64_C(1) << lane;
+    addresses->of_lane[lane] += base + lane * desc->bytes;
   }
 }
 
@@ -163,6 +125,7 @@ void gt_find_addresses(Wave *wave, const Op *op, Addresses *addresses) {
   const McInst *inst = &op->inst;
   uint64_t offset = op->desc->kind == KIND_TWO_ADDRESSES ? 0 : (uint64_t)inst->imm;
   addresses->in_global = addresses->in_lds = addresses->in_scratch = 0;
+  addresses->goes_by_dwords = false;
   if (!wave->exec)
     return;
   require_defined_lanes(wave, &inst->uses[0], "an address");
@@ -187,4 +150,6 @@ void gt_find_addresses(Wave *wave, const Op *op, Addresses *addresses) {
   default:
     find_in_buffer(wave, op, addresses);
   }
+  if (op->desc->kind == KIND_BY_LANE)
+    add_lane_numbers(wave, op->desc, addresses);
 }

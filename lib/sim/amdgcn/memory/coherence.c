@@ -81,6 +81,16 @@ void gt_check_scalar_races(Wave *wave, uint64_t address, unsigned most_bytes) {
                                                .bytes = MIN(needed_bytes(wave), most_bytes)});
 }
 
+void gt_check_scalar_write(Wave *wave, uint64_t address, const uint32_t *dword) {
+  if (wave->state.group->history)
+    gt_check_races(&wave->state, &(LaneAccesses){.traits = dword ? WRITES : UPDATES,
+                                                 .site = site_of(wave, wave->op),
+                                                 .lanes = 1,
+                                                 .addresses = &address,
+                                                 .bytes = dword ? 4 : wave->op->desc->bytes,
+                                                 .data = dword});
+}
+
 static bool invalidates_for(const MemoryModel *model, Reach reach, const McInst *inst) {
   return has_bits(inst, model->cache[reach]) && inst->opcode == model->invalidate[reach][0];
 }

@@ -1,7 +1,9 @@
 /* The image instructions. */
 #include "sim/images/access.h"
 
-#include "sim/amdgcn/wave.h"
+#include "isa/amdgcn/encoding/format.h"
+#include "sim/amdgcn/alu/rows.h"
+#include "sim/amdgcn/memory/access.h"
 #include "sim/arithmetic.h"
 #include "target/properties.h"
 
@@ -25,17 +27,23 @@ static void read_descriptor(Wave *wave, const McOperand *operand, uint32_t *word
   }
 }
 
+/* A bias and gradients come first. Before gfx10, only the descriptor tells how many. */
+static unsigned dwords_before_coordinates(const ImageAccess *access) {
+  McInst shaped = *access->inst;
+  shaped.image.dim = access->image.dim & 7;
+  return gt_mc_dwords_before_coordinates(access->wave->st, &shaped);
+}
+
 static void find_address_regs(ImageAccess *access, unsigned count) {
   const McInst *inst = access->inst;
   Wave *wave = access->wave;
   assert(count <= MAX_ADDRESS_WORDS && "three coordinates and a level");
   access->num_words = count;
   unsigned num_regs = inst->flags & MC_A16 ? (count + 1) / 2 : count;
+  unsigned first = dwords_before_coordinates(access);
   for (unsigned i = 0; i < num_regs; i++) {
-    unsigned reg = inst->uses[USE_ADDRESS].reg + i;
-    if (i > 0 && inst->image.num_scattered)
-      reg = REG_VGPR0 + inst->image.scattered[i - 1];
-    if (!gt_is_allocated(wave->dispatch, reg, 1))
+    unsigned reg = REG_VGPR0 + gt_mc_address_register(inst, first + i);
+    if (reg >= REG_AGPR0 || !gt_is_allocated(wave->dispatch, reg, 1))
       gt_fault(&wave->state, NO_LANE, "has a coordinate outside the kernel's registers");
     access->address_regs[i] = (uint16_t)reg;
     McOperand word = mc_register(reg, 1);
@@ -56,9 +64,7 @@ static ImageAccess begin(Wave *wave, const Op *op) {
   ImageAccess access = {.wave = wave, .inst = &op->inst};
   uint32_t words[IMAGE_DWORDS] = {0};
   read_descriptor(wave, &op->inst.uses[USE_IMAGE], words);
-  const char *problem = op->desc->space == SPACE_BUFFER
-                            ? gt_texel_buffer_read(wave->st, words, &access.image)
-                            : gt_image_read(wave->st, words, &access.image);
+  const char *problem = gt_image_read(wave->st, words, &access.image);
   if (problem)
     gt_fault(&wave->state, NO_LANE, "cannot use its image: %s", problem);
   bool is_query = op->desc->kind == KIND_IMAGE_QUERY;
@@ -163,25 +169,40 @@ void gt_sim_image_store(Wave *wave, const Op *op) {
   }
 }
 
-/* A formatted buffer access is an access to a 1-D image, with the first `bytes / 4` channels. */
-static void access_texels(Wave *wave, const Op *op, void access(Wave *wave, const Op *op)) {
-  const McOperand *offset = use_or_null(&op->inst, USE_SAMPLER);
-  bool has_offset =
-      op->inst.imm || (op->inst.flags & MC_OFFEN) ||
-      (offset && offset->reg != REG_NULL && defined_scalar(wave, offset, "an offset"));
-  if (has_offset || !(op->inst.flags & MC_IDXEN))
-    gt_unsupported(&wave->state, "addresses a texel by more than its index");
-  Op on_image = *op;
-  on_image.inst.image.dmask = (uint8_t)low_mask(op->desc->bytes / 4);
-  access(wave, &on_image);
+/* Returns the old value, which is 0 outside the image. */
+static uint32_t update_texel(const ImageAccess *access, unsigned lane) {
+  Wave *wave = access->wave;
+  const InstDesc *desc = desc_of(access->inst);
+  int64_t position[3];
+  uint64_t address;
+  if (!read_position(access, lane, position) ||
+      !gt_texel_address(&access->image, position, &address))
+    return 0;
+  const uint32_t *data = &lanes_of(wave, access->inst->uses[USE_DATA].reg)[lane];
+  uint32_t old, expected = is_compare_and_swap(desc) ? data[MAX_LANES] : 0;
+  copy_memory(wave, (int)lane, address, &old, sizeof old, false);
+  uint32_t updated = (uint32_t)gt_atomic_rows[desc->atomic](old, data[0], expected);
+  copy_memory(wave, (int)lane, address, &updated, sizeof updated, true);
+  record_lane(&wave->state, PATH_TEXTURE, lane, address, sizeof old, ACCESS_WRITE);
+  return old;
 }
 
-void gt_sim_texel_load(Wave *wave, const Op *op) {
-  access_texels(wave, op, gt_sim_image_load);
-}
-
-void gt_sim_texel_store(Wave *wave, const Op *op) {
-  access_texels(wave, op, gt_sim_image_store);
+/* The race check does not see these. */
+void gt_sim_image_atomic(Wave *wave, const Op *op) {
+  if (!wave->exec)
+    return;
+  ImageAccess access = begin(wave, op);
+  if (op->inst.uses[USE_DATA].dwords != 1U + is_compare_and_swap(op->desc))
+    gt_sim_unsupported(wave, op); /* No image here has texels of 64 bits. */
+  if (texel_bytes(&access.image) != sizeof(uint32_t))
+    gt_fault(&wave->state, NO_LANE, "updates a texel that does not have 32 bits");
+  gt_await_turn(&wave->state);
+  LaneData results;
+  FOR_EACH_LANE (lane, wave->exec) {
+    results.dwords[lane] = update_texel(&access, lane);
+  }
+  if (op->inst.num_defs)
+    gt_write_loaded(wave, &(McOperand){.reg = op->inst.defs[0].reg, .dwords = 1}, &results);
 }
 
 /* The sizes, and the number of levels. */
