@@ -32,7 +32,7 @@ static void count_registers(Function *fn) {
       count_register(info, &mc->defs[i], named_sgprs);
     for (unsigned i = 0; i < mc->num_uses; i++)
       count_register(info, &mc->uses[i], named_sgprs);
-    for (unsigned i = 0; desc_of(mc)->space == SPACE_IMAGE && i < mc->image.num_scattered; i++)
+    for (unsigned i = 0; desc_of(mc)->space == SPACE_IMAGE && i < mc->num_scattered; i++)
       info->vgprs = MAX(info->vgprs, mc->image.scattered[i] + 1U);
     if (desc_of(mc)->kind == KIND_SHIFT_64)
       info->vgprs = MAX(info->vgprs, gt_hazard_min_vgprs(fn->st, mc));

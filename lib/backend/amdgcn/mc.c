@@ -54,7 +54,7 @@ static void add_scattered(const Inst *inst, McInst *mc) {
   if (are_in_a_row)
     mc->uses[0].dwords += count;
   else
-    mc->image.num_scattered = (uint8_t)count;
+    mc->num_scattered = (uint8_t)count;
 }
 
 void gt_to_mc(const Function *fn, const Inst *inst, McInst *mc) {

@@ -35,7 +35,7 @@ static inline bool is_opcode(const Inst *inst, unsigned opcode) {
 enum { RELOCATION_LOW = 1, RELOCATION_HIGH };
 
 /* An image access may have each coordinate but the first in a use of its own, from this one on. */
-enum { FIRST_SCATTERED_USE = MAX_USES };
+enum { FIRST_SCATTERED_USE = 4 };
 
 typedef struct Payload {
   uint16_t modifiers; /* MC_CLAMP and the like. */

@@ -253,7 +253,7 @@ static const SyntaxField fields[] = {FIELD("d", result, 0),
                                      FIELD("K", windows, 0),
                                      {0}};
 
-const Notation gt_simt_notation = {fields, start, finish};
+const Notation gt_simt_notation = {.fields = fields, .start = start, .finish = finish};
 
 void gt_simt_print(Text *out, const Isa *isa, const McKernel *kernel, const McInst *line) {
   OperandContext context = {isa, layout_of(isa, kernel), kernel->wave_size};

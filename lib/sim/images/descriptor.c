@@ -3,7 +3,7 @@
 #include "sim/images/image.h"
 #include "support/diagnostic.h"
 #include "support/suggest.h"
-#include "target/subtarget.h"
+#include "target/properties.h"
 
 #include <string.h>
 
@@ -140,11 +140,18 @@ static void write_image(const ImageLayout *layout, const Image *image, uint32_t 
   set_bits(words, layout->format, format_of(layout, image));
 }
 
-static void write_buffer(const ImageLayout *layout, const Image *image, uint32_t *words) {
+/* A descriptor counts texels, or on some chips bytes. */
+static unsigned records_for_each_texel(const gputd_subtarget *st, const Image *image) {
+  return records_count_bytes(st) ? texel_bytes(image) : 1;
+}
+
+static void write_buffer(const gputd_subtarget *st, const Image *image, uint32_t *words) {
+  const ImageLayout *layout = image_layouts[st->encoding];
   unsigned format = format_of(layout, image);
   set_bits(words, buffer_layout.address, image->address);
   set_bits(words, buffer_layout.stride, texel_bytes(image));
-  set_bits(words, buffer_layout.records, image->size[0]);
+  set_bits(words, buffer_layout.records,
+           (uint64_t)image->size[0] * records_for_each_texel(st, image));
   write_selects(words, buffer_layout.selects, image);
   if (layout->numbering == NUMBERING_SPLIT) {
     set_bits(words, buffer_layout.split_shape, format);
@@ -158,7 +165,7 @@ void gt_image_write_object(const gputd_subtarget *st, const Image *image,
                            uint32_t words[IMAGE_OBJECT_DWORDS]) {
   memset(words, 0, IMAGE_OBJECT_DWORDS * sizeof *words);
   if (image->is_buffer)
-    write_buffer(image_layouts[st->encoding], image, words);
+    write_buffer(st, image, words);
   else
     write_image(image_layouts[st->encoding], image, words);
   words[WORD_CHANNEL_TYPE] = image->runtime_type;
@@ -214,6 +221,7 @@ const char *gt_texel_buffer_read(const gputd_subtarget *st, const uint32_t *word
   if (!read_format(layout, format, image) ||
       get_bits(words, buffer_layout.stride) != texel_bytes(image))
     return "the buffer's format or stride is not supported";
+  image->size[0] /= records_for_each_texel(st, image);
   return NULL;
 }
 
