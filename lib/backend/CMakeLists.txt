@@ -3,13 +3,19 @@ target_sources(gputd-codegen PRIVATE
   amdgcn/aliasing.c
   amdgcn/branches.c
   amdgcn/directives.c
+  amdgcn/calls/builtins.c
+  amdgcn/calls/convention.c
+  amdgcn/calls/places.c
+  amdgcn/calls/resources.c
   amdgcn/encode.c
   amdgcn/flow.c
   amdgcn/hazards.c
   amdgcn/hints.c
+  amdgcn/lower/calls.c
   amdgcn/lower/copies.c
   amdgcn/lower/errata.c
   amdgcn/lower/intrinsics.c
+  amdgcn/lower/frame.c
   amdgcn/lower/lower.c
   amdgcn/lower/prologue.c
   amdgcn/machine.c
@@ -22,6 +28,7 @@ target_sources(gputd-codegen PRIVATE
   amdgcn/select/atomics.c
   amdgcn/select/buffers.c
   amdgcn/select/drafts.c
+  amdgcn/select/calls.c
   amdgcn/select/fences.c
   amdgcn/select/float.c
   amdgcn/select/flow.c

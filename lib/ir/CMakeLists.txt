@@ -1,13 +1,17 @@
 target_sources(gputd-codegen PRIVATE
   build/composites.c
+  accesses.c
   build/flow.c
+  build/functions.c
   build/intrinsics.c
   build/kernel.c
   build/module.c
   build/recipes.c
+  build/stack.c
   build/structure.c
   build/values.c
   build/variables.c
+  calls.c
   emit.c
   fold.c
   graph.c
@@ -24,6 +28,7 @@ target_sources(gputd-codegen PRIVATE
   text/print.c
   text/syntax.c
   text/upgrade.c
+  verify/calls.c
   verify/generic.c
   verify/machine.c
   verify/verify.c)

@@ -43,6 +43,11 @@ bool gt_hazard_check_pair(const gputd_subtarget *st, const HazardState *state, c
                           const McInst *y, Hazard *hazard);
 void gt_hazard_advance_pair(const gputd_subtarget *st, HazardState *state, const McInst *x,
                             const McInst *y);
+/* As gt_hazard_check, for whatever code may follow a jump out of a function. */
+bool gt_hazard_check_beyond(const gputd_subtarget *st, const HazardState *state, const McInst *jump,
+                            Hazard *hazard);
+/* What a caller or a callee may leave in force as it jumps here, even if LLVM made it. */
+HazardState gt_hazards_of_unknown_code(const gputd_subtarget *st);
 /* Joins `from` into `into`; true if `into` changed. Reaches a fixed point. */
 bool gt_hazard_merge(HazardState *into, const HazardState *from);
 
@@ -57,6 +62,9 @@ bool gt_misses_branch_target(const gputd_subtarget *st, int64_t distance);
 
 /* The passes of a matrix instruction, the most of any for opcode 0, and otherwise 0. */
 unsigned gt_hazard_passes(const gputd_subtarget *st, unsigned opcode);
+
+/* Whether the elements that it chooses are so narrow that it needs only half of those. */
+bool gt_takes_half_the_passes(const McInst *inst);
 
 /* The fewest VGPRs that a kernel with this instruction must allocate, or 0. gfx90a misreads the
  * amount of a 64-bit shift from the last one. */

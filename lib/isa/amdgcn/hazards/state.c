@@ -108,7 +108,7 @@ static unsigned lifetime_of(const gputd_subtarget *st, const HazardState *state,
     return cause->llvm_lifetime;
   if (state->as_llvm_22 && cause->llvm_22_lifetime)
     return cause->llvm_22_lifetime;
-  return cause->lifetime + (cause->lives_through_passes ? gt_hazard_passes(st, access->opcode) : 0);
+  return cause->lifetime + (cause->lives_through_passes ? passes_of(st, access) : 0);
 }
 
 /* False if the access no longer matters. */
@@ -146,7 +146,7 @@ static void age_recent(const gputd_subtarget *st, HazardState *state, uint64_t t
 
 /* Whether every hazard of `b` is one of `a`. */
 static bool covers(const RecentAccess *a, const RecentAccess *b) {
-  return a->cause == b->cause && a->age <= b->age && !(a->marks & ~b->marks & MARK_SURVIVED_ONE) &&
+  return a->cause == b->cause && a->age <= b->age && !(a->marks & ~b->marks & ~MARK_JOINED) &&
          (a->opcode ? a->opcode == b->opcode && a->reg == b->reg && a->dwords == b->dwords
                     : a->reg <= b->reg && a->reg + a->dwords >= b->reg + b->dwords);
 }
@@ -208,6 +208,7 @@ static bool add_recent(HazardState *state, RecentAccess access) {
 static void open_recent(HazardState *state, const McInst *inst, const InstView *view,
                         uint64_t opened) {
   bool names_opcode = view->traits & (MFMA | T(DOT));
+  uint16_t marks = names_opcode && gt_takes_half_the_passes(inst) ? MARK_HALF_THE_PASSES : 0;
   for (uint64_t left = opened & ~LASTING_CAUSES; left; left &= left - 1) {
     unsigned id = count_trailing_zeros(left);
     for (const Touch *touch = view->touches; touch < view->touches + view->num_touches; touch++)
@@ -215,7 +216,8 @@ static void open_recent(HazardState *state, const McInst *inst, const InstView *
         add_recent(state, (RecentAccess){.reg = touch->reg,
                                          .dwords = touch->dwords,
                                          .cause = (uint8_t)id,
-                                         .opcode = names_opcode ? inst->opcode : 0});
+                                         .opcode = names_opcode ? inst->opcode : 0,
+                                         .marks = marks});
   }
 }
 
@@ -263,6 +265,30 @@ void gt_hazard_advance_pair(const gputd_subtarget *st, HazardState *state, const
   InstView view;
   gt_hazard_view(st, y, &view);
   open_causes(st, state, y, &view);
+}
+
+/* LLVM cures nothing for the sake of a jump but RDNA4's rewritten pairs. Causes that count wait
+ * states have run out by the time that an epilogue or a prologue has. */
+HazardState gt_hazards_of_unknown_code(const gputd_subtarget *st) {
+  enum { PASSED_VGPRS = 32 };
+  HazardState state = {0};
+  for (unsigned id = CAUSE_NONE + 1; id < NUM_CAUSES; id++) {
+    const Cause *cause = &causes[id];
+    if (!applies_to(&cause->chips, st) || cause->after)
+      continue;
+    if (id < FIRST_AGING_CAUSE) {
+      state.lasting[id][0] = UINT64_MAX;
+      state.lasting[id][1] =
+          cause->whole_pairs || cause->ends_when_written ? ORDINARY_HIGH_BITS : UINT64_MAX;
+      state.live |= UINT64_C(1) << id;
+    } else if (cause->clock && cause->rules) {
+      add_recent(&state,
+                 (RecentAccess){.reg = REG_VGPR0, .dwords = PASSED_VGPRS, .cause = (uint8_t)id});
+    }
+  }
+  McInst jump = {.opcode = AMD_s_setpc_b64, .num_uses = 1, .uses = {mc_register(REG_SGPR0, 2)}};
+  gt_hazard_advance(st, &state, &jump);
+  return state;
 }
 
 bool gt_hazard_merge(HazardState *into, const HazardState *from) {
