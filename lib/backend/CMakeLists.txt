@@ -2,11 +2,11 @@ target_sources(gputd-codegen PRIVATE
   amdgcn/agprs.c
   amdgcn/aliasing.c
   amdgcn/branches.c
-  amdgcn/directives.c
   amdgcn/calls/builtins.c
   amdgcn/calls/convention.c
   amdgcn/calls/places.c
   amdgcn/calls/resources.c
+  amdgcn/directives.c
   amdgcn/encode.c
   amdgcn/flow.c
   amdgcn/hazards.c
@@ -14,8 +14,8 @@ target_sources(gputd-codegen PRIVATE
   amdgcn/lower/calls.c
   amdgcn/lower/copies.c
   amdgcn/lower/errata.c
-  amdgcn/lower/intrinsics.c
   amdgcn/lower/frame.c
+  amdgcn/lower/intrinsics.c
   amdgcn/lower/lower.c
   amdgcn/lower/prologue.c
   amdgcn/machine.c
@@ -27,8 +27,8 @@ target_sources(gputd-codegen PRIVATE
   amdgcn/select/alu.c
   amdgcn/select/atomics.c
   amdgcn/select/buffers.c
-  amdgcn/select/drafts.c
   amdgcn/select/calls.c
+  amdgcn/select/drafts.c
   amdgcn/select/fences.c
   amdgcn/select/float.c
   amdgcn/select/flow.c

@@ -1,6 +1,6 @@
 target_sources(gputd-codegen PRIVATE
-  build/composites.c
   accesses.c
+  build/composites.c
   build/flow.c
   build/functions.c
   build/intrinsics.c

@@ -1,6 +1,7 @@
 /* Converts between lowered instructions and the encoder's McInst. */
 #include "backend/amdgcn/machine.h"
 #include "isa/amdgcn/encoding/encode.h"
+#include "isa/amdgcn/encoding/format.h"
 
 _Static_assert((int)OPERAND_HIGH == (int)MOD_HIGH && (int)OPERAND_LOW == (int)MOD_LOW,
                "an operand's modifiers are the encoder's");

@@ -2,7 +2,6 @@
  * Afterwards operands are plain registers, and only PSEUDO_DRAIN is left, for the waits. */
 #include "backend/amdgcn/lower/lower.h"
 
-#include "isa/amdgcn/encoding/format.h"
 #include "target/properties.h"
 
 /* The condition code */

@@ -43,7 +43,7 @@ static const FrontValue *read_implicit_arguments(Importer *im, const IntrinsicCa
     words[1 + axis] = read_hidden(&im->fe, ARG_HIDDEN_GLOBAL_OFFSET_X, axis);
   Scalar copy = checked(
       &im->fe, gputd_add_memory(im->fe.kernel, GPUTD_SPACE_PRIVATE, 4 * COUNT_OF(words), 4));
-  gt_fe_store_scalars(&im->fe, (MemoryRef){copy, GPUTD_SPACE_PRIVATE, 4, 0, 0},
+  gt_fe_store_scalars(&im->fe, (MemoryRef){.address = copy, .space = GPUTD_SPACE_PRIVATE, .alignment = 4},
                       (ScalarSpan){words, COUNT_OF(words), 32});
   return scalar_result(im, call, copy);
 }
