@@ -9,6 +9,7 @@
 #include "sim/dispatch.h"
 
 #include <inttypes.h>
+#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -342,6 +343,7 @@ int main(int argc, char **argv) {
     fputs("usage: drivers-launch_both THEIRS OURS [KERNEL FUNCTION]...\n", stderr);
     return 2;
   }
+  mallopt(M_TOP_PAD, 1 << 26); /* Giving memory back after each launch would take most time. */
   Comparison c = {.ours.is_ours = true};
   if (load_side(&c.theirs, argv[1]))
     load_side(&c.ours, argv[2]);

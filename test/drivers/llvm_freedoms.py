@@ -9,6 +9,9 @@ INTEGERS = r"(?:i\d+|<\d+ x i\d+>)"
 OPERAND = r"(?:<[^>]*>|splat \([^)]*\)|[^ ,]+)"
 
 
+UNDEFINED_ADDRESS = re.compile(r"\b(ptr(?: addrspace\([14]\))?) (?:undef|poison)\b")
+
+
 def in_code(text: str, change: Callable[[str], str]) -> str:
     return re.sub(r"^  .*", lambda line: change(line[0]), text, flags=re.M)
 
@@ -23,7 +26,14 @@ def pin_float_flags(text: str) -> str:
 
 
 def pin_undefined(text: str) -> str:
-    return in_code(text, lambda line: re.sub(r"(?<= )(undef|poison)\b", "zeroinitializer", line))
+    """Many tests store through an undefined pointer. It gets a variable to point to."""
+    def pin(line: str) -> str:
+        line = UNDEFINED_ADDRESS.sub(
+            lambda found: f"{found[1]} @anywhere" if "(1)" in found[1] else
+            f"{found[1]} addrspacecast (ptr addrspace(1) @anywhere to {found[1]})", line)
+        return re.sub(r"(?<= )(undef|poison)\b", "zeroinitializer", line)
+
+    return in_code(text, pin) + "@anywhere = addrspace(1) global [65536 x i8] zeroinitializer\n"
 
 
 def constant(type_name: str, value: int) -> str:

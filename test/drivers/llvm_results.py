@@ -136,12 +136,17 @@ class FileCheck:
         return {name: self.judge(name, launches)
                 for name, launches in self.launch(file, label, names).items()}
 
+    def lacks_an_address(self, name: str, outcome: str) -> bool:
+        return outcome.startswith(UNRUNNABLE) and bool(
+            llvm_freedoms.UNDEFINED_ADDRESS.search(self.module.functions[name].text))
+
     def explain(self, outcomes: dict[str, str | Failure]) -> None:
         """Both compilers get the functions that differ again, with one freedom after another
         taken away."""
         module = self.module
         for stage, (freedom, pin) in enumerate(llvm_freedoms.PINS.items()):
-            names = [name for name, outcome in outcomes.items() if isinstance(outcome, Failure)]
+            names = [name for name, outcome in outcomes.items()
+                     if isinstance(outcome, Failure) or self.lacks_an_address(name, outcome)]
             if not names:
                 return
             before = module.only(names)
@@ -157,8 +162,10 @@ class FileCheck:
             for name, outcome in again.items():
                 if isinstance(outcome, Failure):
                     outcomes[name] = outcome
-                elif not outcome.startswith(UNRUNNABLE):
+                elif isinstance(outcomes[name], Failure):
                     outcomes[name] = f"differ, as allowed: {freedom}"
+                elif not outcome.startswith(UNRUNNABLE):
+                    outcomes[name] = f"{outcome}, once an undefined address is pinned"
 
     def check(self) -> dict[str, str | Failure]:
         try:
