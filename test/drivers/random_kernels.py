@@ -1,12 +1,14 @@
 #!/usr/bin/env python3
 """Runs seeded random kernels in the simulator, and compares their output with the host's.
 
-Seeds come in batches that share a language, LLVM's passes and gputd's options.
+Seeds come in batches that share a language, LLVM's passes and gputd's options. With --linked,
+llc compiles half of each kernel's functions, or the kernel and the other half.
 """
 
 from __future__ import annotations
 
 import argparse
+import dataclasses
 import random
 import re
 import zlib
@@ -15,14 +17,23 @@ from pathlib import Path
 
 import harness
 from harness import Workspace
-from generators.random_batches import BATCH, OPTIMISE, Batch, cache_folder, prepare
+from generators.random_batches import BATCH, OPTIMISE, RECIPES, Batch, cache_folder, prepare
 from generators.random_shape import CAPABILITIES, FEATURES, WORKGROUPS, Shape, shape_of
-from toolchain import Command, Failure, Target, compile_command, launch_command
+from toolchain import Command, Failure, Target, compile_command, launch_command, llvm_tool
 
 SECOND_OPINION = Target("gfx900")
 LLC_OPTIONS = ["-disable-promote-alloca-to-vector"]  # It makes invalid casts of odd widths.
 NEEDS = {"flat": "flat-address-space", "double": "fp64", "atomics": "global-atomics",
+         "functions": "calls",
          **{name: name for name in CAPABILITIES}}
+
+LINKED = "linked"
+# No object can use another's local memory. Where scratch has a descriptor, llc 22's calls put inreg
+# arguments in its registers, and its functions expect them elsewhere.
+NOT_FOR_LLC = ["function-lds", "inreg"]
+# llc gives a kernel only the registers of the functions that it sees, so it must see a large one.
+BALLAST = """target triple = "amdgcn-amd-amdhsa"
+define hidden void @ballast() { call void asm "", "~{v255},~{s95},~{vcc}"() ret void }"""
 
 Outcome = tuple[int, Failure | str | None]
 
@@ -65,12 +76,38 @@ def check_kernel(shape: Shape, expected: bytes, work: Workspace, program: Path,
         ["cmp", output, output.with_suffix(".host")]))
 
 
+def compile_batch(batch: Batch, target: Target, compiler: str, module: Path,
+                  output: Path) -> Command:
+    options = compiler_options(batch) if compiler == "gputd" else LLC_OPTIONS
+    return [*compile_command(compiler, target, module, output), *options]
+
+
+def link_both_compilers(batch: Batch, target: Target, work: Workspace, program: Path) -> Command:
+    """Which of the two gets the kernels changes with each turn through the recipes."""
+    ours, theirs = (work / name for name in ("ours.bc", "theirs.bc"))
+    callers, callees = (ours, theirs) if batch.number // len(RECIPES) % 2 else (theirs, ours)
+    extract: Command = [llvm_tool("llvm-extract"), prepare(batch) / "module.bc", "--rfunc",
+                        r"[.]g[024]$"]
+    (work / "ballast.ll").write_text(BALLAST)
+    steps: list[Command] = [
+        [*extract, "-o", callees], [*extract, "--delete", "-o", callers],
+        [llvm_tool("llvm-link"), theirs, work / "ballast.ll", "-o", theirs],
+        compile_batch(batch, target, "gputd", ours, work / "ours.o"),
+        compile_batch(batch, target, "llc", theirs, work / "theirs.o"),
+        [llvm_tool("ld.lld"), "-shared", work / "ours.o", work / "theirs.o", "-o", program]]
+    for step in steps:
+        work.run(step)
+    return steps[-3]
+
+
 def check_together(batch: Batch, target: Target, compiler: str, work: Workspace) -> list[Outcome]:
     folder = prepare(batch)
     program = work / f"program{target.program_suffix}"
-    compilation = compile_command(compiler, target, folder / "module.bc", program)
-    compilation += compiler_options(batch) if compiler == "gputd" else LLC_OPTIONS
-    work.run(compilation)
+    if compiler == LINKED:
+        compilation = link_both_compilers(batch, target, work, program)
+    else:
+        compilation = compile_batch(batch, target, compiler, folder / "module.bc", program)
+        work.run(compilation)
     expected = zlib.decompress((folder / "expected").read_bytes())
     outcomes: list[Outcome] = []
     for shape in batch.shapes:
@@ -114,18 +151,35 @@ def blame_optimiser(batch: Batch, failure: Failure) -> Failure | str:
     return "LLVM's optimiser changes its result: llc's code has each of our wrong values too"
 
 
+def blame_llc(batch: Batch, target: Target, failure: Failure) -> Failure | str:
+    (_, alone), = check_batch(batch, target, "llc")
+    return "it fails with llc's code alone too" if isinstance(alone, Failure) else failure
+
+
+def shape_for(seed: int, without: frozenset[str], compiler: str) -> Shape:
+    shape = shape_of(seed, without)
+    if compiler != LINKED:
+        return shape
+    return dataclasses.replace(shape, features=shape.features | {"functions"})
+
+
 def check_target(target: Target, all_seeds: range, options: argparse.Namespace) -> bool:
-    without = frozenset(options.without + [name for name, needs in NEEDS.items()
-                                           if not target.has(needs)])
-    batches = [Batch([shape_of(seed, without) for seed in seeds])
+    compiler = LINKED if options.linked else options.compiler
+    lacking = [name for name, needs in NEEDS.items() if not target.has(needs)]
+    without = frozenset(options.without + lacking + NOT_FOR_LLC * (compiler != "gputd"))
+    batches = [Batch([shape_for(seed, without, compiler) for seed in seeds])
                for _, seeds in groupby(all_seeds, lambda seed: seed // BATCH)]
-    tally = harness.Tally("random", target, options.compiler, options.verbose)
-    for _, outcomes in harness.run_all(lambda batch: check_batch(batch, target, options.compiler),
+    batches = [batch for batch in batches if compiler != LINKED or batch.recipe[0] == "ir"]
+    tally = harness.Tally("random", target, compiler, options.verbose)
+    for _, outcomes in harness.run_all(lambda batch: check_batch(batch, target, compiler),
                                        batches, options.jobs):
         assert not isinstance(outcomes, Failure)
         for seed, outcome in outcomes:
-            if options.compiler == "gputd" and isinstance(outcome, Failure):
-                outcome = blame_optimiser(Batch([shape_of(seed, without)]), outcome)
+            alone = Batch([shape_for(seed, without, compiler)])
+            if compiler == "gputd" and isinstance(outcome, Failure):
+                outcome = blame_optimiser(alone, outcome)
+            elif compiler == LINKED and isinstance(outcome, Failure):
+                outcome = blame_llc(alone, target, outcome)
             tally.add(f"seed {seed}", outcome)
     return tally.report("kernels")
 
@@ -156,6 +210,8 @@ def main() -> int:
                         help="default: 0-319")
     parser.add_argument("--without", type=feature_list, default=[], metavar="FEATURE,...",
                         help=f"'all', or any of {', '.join(FEATURES)}")
+    parser.add_argument("--linked", action="store_true",
+                        help="give every kernel functions, and link gputd's code with llc's")
     parser.add_argument("--share", action="store_true",
                         help="give each target its own part of the seeds")
     options = harness.parse_options(parser)

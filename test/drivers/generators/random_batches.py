@@ -13,6 +13,7 @@ from pathlib import Path
 
 import corpus
 from generators import random_c
+from generators import random_calls
 from generators import random_ir
 from generators.random_shape import WORKGROUPS, Shape, input_bytes
 from toolchain import TRIPLE, Command, Failure, llvm_tool, run
@@ -83,7 +84,7 @@ def write_from_c(batch: Batch, passes: str, folder: Path) -> Command:
 
 
 def write_from_ir(batch: Batch, passes: str, folder: Path) -> Command:
-    text = random_ir.source(batch.shapes)
+    text = random_calls.source(batch.shapes)
     (folder / "module.ll").write_text(text)
     (folder / "host.ll").write_text(random_ir.for_the_host(text))
     assemble(folder, passes)

@@ -10,7 +10,7 @@ import re
 from dataclasses import dataclass, field
 
 from generators.random_memory import GLOBAL, LDS, STORED_WORDS, Memory, MemoryWriter
-from generators.random_shape import LDS_WORDS_PER_ITEM, SHARED_CELLS, WORDS_PER_ITEM, Shape
+from generators.random_shape import LDS_WORDS_PER_ITEM, SHARED_CELLS, WORDS_PER_ITEM
 from generators.random_values import I1, I32, I64
 from generators.random_variables import Variable
 
@@ -188,11 +188,6 @@ class KernelWriter(MemoryWriter):
             *self.globals, *self.functions,
             f"define amdgpu_kernel void @{self.shape.name}({GLOBAL} noalias readonly %in, "
             f"{GLOBAL} %out, i32 %a, i32 %b) {{", *self.slots, *self.lines, "}\n"])
-
-
-def source(shapes: list[Shape]) -> str:
-    kernels = [KernelWriter(shape).kernel() for shape in shapes]
-    return "\n".join(['target triple = "amdgcn-amd-amdhsa"\n', *kernels])
 
 
 def for_the_host(text: str) -> str:
