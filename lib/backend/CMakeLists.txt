@@ -11,6 +11,7 @@ target_sources(gputd-codegen PRIVATE
   amdgcn/flow.c
   amdgcn/hazards.c
   amdgcn/hints.c
+  amdgcn/lower/agpr_slots.c
   amdgcn/lower/calls.c
   amdgcn/lower/copies.c
   amdgcn/lower/errata.c
@@ -18,6 +19,7 @@ target_sources(gputd-codegen PRIVATE
   amdgcn/lower/intrinsics.c
   amdgcn/lower/lower.c
   amdgcn/lower/prologue.c
+  amdgcn/lower/whole_wave.c
   amdgcn/machine.c
   amdgcn/mc.c
   amdgcn/ops.c
@@ -45,7 +47,6 @@ target_sources(gputd-codegen PRIVATE
   amdgcn/target.c
   amdgcn/verify.c
   amdgcn/waits.c
-  amdgcn/whole_wave.c
   codegen.c
   pipeline.c
   ptx/legality.c

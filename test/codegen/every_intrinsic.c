@@ -16,7 +16,7 @@ enum { MOST_VALUES = 64, NUM_CHIPS = 5 };
 typedef struct Call {
   gputd_intrinsic intrinsic;
   unsigned num_operands, num_results;
-  uint32_t fill; /* Of every operand. */
+  uint32_t fill[2]; /* The first operand, and all the others. */
 } Call;
 
 typedef enum { COMPILES, LACKED, WRONG_RESULTS, WRONG_OPERANDS, REFUSED } Outcome;
@@ -37,7 +37,7 @@ static Outcome attempt(const gputd_subtarget *chip, Call call) {
   gputd_kernel *kernel = gputd_add_kernel(module, "k");
   gputd_value operands[MOST_VALUES], results[MOST_VALUES];
   for (unsigned i = 0; i < call.num_operands; i++)
-    operands[i] = gputd_constant(kernel, 32, call.fill);
+    operands[i] = gputd_constant(kernel, 32, call.fill[i > 0]);
   gputd_build_intrinsic(kernel, call.intrinsic, call.num_operands, operands, call.num_results,
                         results);
   if (call.num_results)
@@ -49,12 +49,13 @@ static Outcome attempt(const gputd_subtarget *chip, Call call) {
   return status == GPUTD_OK ? COMPILES : classify(gputd_diagnostic_message(&problem));
 }
 
-/* Zeros suit most constants. A load to LDS needs a size, and icmp a predicate. */
+/* Zeros suit most constants. A gather needs a channel, a load to LDS a size, and icmp a predicate.
+ */
 static bool compiles_on(const gputd_subtarget *chip, gputd_intrinsic intrinsic) {
-  static const uint32_t fills[] = {0, 1, 4, 32};
+  static const uint32_t fills[][2] = {{0, 0}, {1, 0}, {4, 4}, {32, 32}};
   Call call = {.intrinsic = intrinsic};
   for (unsigned fill = 0; fill < sizeof fills / sizeof *fills;) {
-    call.fill = fills[fill];
+    memcpy(call.fill, fills[fill], sizeof call.fill);
     Outcome outcome = attempt(chip, call);
     if (outcome == COMPILES || outcome == LACKED || call.num_operands == MOST_VALUES)
       return outcome == COMPILES;
@@ -66,7 +67,7 @@ static bool compiles_on(const gputd_subtarget *chip, gputd_intrinsic intrinsic) 
 }
 
 int main(void) {
-  static const char *const names[NUM_CHIPS] = {"gfx1030", "gfx1201", "gfx950", "gfx908", "gfx942"};
+  static const char *const names[NUM_CHIPS] = {"gfx1010", "gfx1201", "gfx950", "gfx908", "gfx942"};
   gputd_subtarget *chips[NUM_CHIPS];
   for (unsigned i = 0; i < NUM_CHIPS; i++)
     if (gputd_subtarget_create(names[i], NULL, &chips[i], NULL) != GPUTD_OK)

@@ -77,6 +77,9 @@ def check_case(case: Path, target: Target, compiler: str) -> None:
             [each.replace("file:", f"file:{case}/") for each in launch["arguments"]],
             {0: work / "output"}, compiler)
         command += ["--dynamic-lds", str(launch["lds"])]
+        # Triton makes half the waves of a large GEMM run one barrier behind the others.
+        if "llvm.amdgcn.s.setprio" in (case / "kernel.ll").read_text():
+            command += ["--allow", "divergent-barriers"]
         work.run(command, commands[".o"])
         work.run([*helper(), "judge", case, work / "output"], commands[".o"], command)
 

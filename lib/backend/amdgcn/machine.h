@@ -140,6 +140,9 @@ Inst *gt_from_mc(Function *fn, const McInst *mc);
 /* Selection makes an address of one dword a pair, where it must be aligned. This undoes that. */
 void gt_trim_image_address(const Function *fn, Inst *inst);
 
+/* How many AGPRs may take values for which the VGPRs have no room. */
+int32_t gt_available_agprs(Function *fn);
+
 /* The immediate of a PSEUDO_DIRECTIVE, from LLVM's mask. A barrier has no size. */
 int32_t gt_encode_directive(uint32_t mask, uint32_t size);
 

@@ -7,8 +7,6 @@
 void gt_lower_calls(Function *fn, Arena *scratch);
 void gt_select(Function *fn, Arena *scratch);
 void gt_keep_sums_in_agprs(Function *fn, Arena *scratch);
-void gt_keep_slots_in_agprs(Function *fn, Arena *scratch);
-void gt_protect_inactive_lanes(Function *fn, Arena *scratch);
 void gt_lower(Function *fn, Arena *scratch);
 void gt_simplify_branches(Function *fn, Arena *scratch);
 void gt_insert_waits(Function *fn, Arena *scratch);

@@ -33,8 +33,6 @@ static const Pass passes[] = {
     {"schedule", gt_schedule, FORM_MACHINE, true},
     {"spill", gt_spill, FORM_MACHINE, false},
     {"allocate", gt_allocate_registers, FORM_ALLOCATED, false},
-    {"whole-wave", gt_protect_inactive_lanes, FORM_ALLOCATED, false},
-    {"agpr-slots", gt_keep_slots_in_agprs, FORM_ALLOCATED, true},
     {"lower", gt_lower, FORM_LOWERED, false},
     {"branches", gt_simplify_branches, FORM_LOWERED, false},
     {"waits", gt_insert_waits, FORM_FINAL, false},

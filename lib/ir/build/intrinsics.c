@@ -60,7 +60,20 @@ static void refuse(Function *fn, const IntrinsicCall *call, const char *fault) {
              gt_intrinsic_name(call->intrinsic), fn->st->name, fn->st->wave_size, fault);
 }
 
+/* Later passes forget that a sum does not wrap. */
+static void take_constant_offset(const Function *fn, Inst *inst, Operand *offset) {
+  const Inst *sum = is_variable(offset->value) ? info_of(fn, offset->value)->def : NULL;
+  if (sum && (sum->op == OP_IADD || sum->op == OP_OR) && (sum->flags & GPUTD_NO_UNSIGNED_WRAP) &&
+      is_constant(use_of(sum, 1)) && signed_value(fn, use_of(sum, 1)) > 0) {
+    inst->offset = (int32_t)signed_value(fn, use_of(sum, 1));
+    offset->value = use_of(sum, 0);
+  }
+}
+
 static void describe_access(const Function *fn, Inst *inst) {
+  IntrinsicOperand offset = gt_intrinsic_operand(fn, inst, 'O');
+  if (offset.count && !is_image_intrinsic(inst->intrinsic))
+    take_constant_offset(fn, inst, &uses_of(inst)[offset.first]);
   inst->space =
       intrinsic_has(inst->intrinsic, ACCESSES_LOCAL) ? GPUTD_SPACE_LOCAL : GPUTD_SPACE_GLOBAL;
   inst->alias_class = is_image_intrinsic(inst->intrinsic) ? 0 : fn->alias_class;

@@ -54,14 +54,6 @@ void gt_compose_builtin(Composition *c) {
   c->out[0] = gputd_build_builtin(c->fn, c->variant);
 }
 
-void gt_compose_queue(Composition *c) {
-  Value hidden = gputd_build_builtin(c->fn, GPUTD_BUILTIN_HIDDEN_ARGUMENTS);
-  Value offset = gputd_constant(c->fn, 64, gt_mc_hidden_arg_offset(ARG_HIDDEN_QUEUE_PTR));
-  Value address = gputd_build_op(c->fn, GPUTD_OP_IADD, GPUTD_NO_UNSIGNED_WRAP, hidden, offset, 0);
-  c->fn->services |= GPUTD_SERVICE_QUEUE;
-  gputd_build_load(c->fn, GPUTD_SPACE_CONSTANT, address, 8, 0, 64, 1, c->out);
-}
-
 void gt_compose_wave_size(Composition *c) {
   c->out[0] = gputd_constant(c->fn, 32, c->fn->st->wave_size);
 }

@@ -306,6 +306,8 @@ static void drain_every_access(Function *fn, uint32_t block) {
 
 void gt_lower(Function *fn, Arena *scratch) {
   assert(fn->form == FORM_ALLOCATED);
+  gt_protect_inactive_lanes(fn);
+  gt_keep_slots_in_agprs(fn);
   Lowerer l = {.fn = fn, .copy = NEW_UNINITIALIZED(scratch, ParallelCopy, 1)};
   memset(l.copy, 0, offsetof(ParallelCopy, targets));
   l.copy->num_targets = 0;

@@ -47,6 +47,10 @@ void gt_lower_set_lanes(Lowerer *l, const Inst *inst);
 void gt_put_slot_access(Lowerer *l, bool stores, Operand vector, Operand base, uint32_t slot);
 void gt_put_lane_access(Lowerer *l, bool stores, unsigned sgpr, uint32_t slot);
 
+/* These two come first, and add or replace spills and reloads. */
+void gt_protect_inactive_lanes(Function *fn);
+void gt_keep_slots_in_agprs(Function *fn);
+
 /* Chooses the registers that lowering needs beside those of the values, and ends the frame. */
 void gt_plan_frame(Lowerer *l, Arena *scratch);
 void gt_put_kernel_prologue(Lowerer *l);

@@ -15,11 +15,8 @@ static BufferOffset split_offset(Selector *s, Value offset) {
   const Function *in = s->in;
   if (is_constant(offset))
     return (BufferOffset){.constant = (uint32_t)constant_value(in, offset)};
-  const Inst *sum = info_of(in, offset)->def;
-  bool is_sum = (sum->op == OP_IADD || sum->op == OP_OR) && is_constant(use_of(sum, 1)) &&
-                signed_value(in, use_of(sum, 1)) > 0;
-  if (is_sum && ((sum->flags & GPUTD_NO_UNSIGNED_WRAP) ||
-                 (sum->op == OP_IADD && active_bits(in, use_of(sum, 0)) < 32)))
+  const Inst *sum = defined_with_constant(in, offset, OP_IADD);
+  if (sum && signed_value(in, use_of(sum, 1)) > 0 && active_bits(in, use_of(sum, 0)) < 32)
     return (BufferOffset){gt_source(s, use_of(sum, 0)),
                           (uint32_t)constant_value(in, use_of(sum, 1))};
   return (BufferOffset){gt_source(s, offset), 0};
@@ -75,7 +72,7 @@ static Draft draft_buffer(Selector *s, const Inst *inst, unsigned opcode, Buffer
 
 static Draft draft_at(Selector *s, const Inst *inst, unsigned opcode, unsigned position) {
   BufferOffset offset = split_offset(s, lettered(s, inst, 'O'));
-  offset.constant += position;
+  offset.constant += (uint32_t)inst->offset + position;
   fit_offset(s, opcode, &offset);
   return draft_buffer(s, inst, opcode, offset);
 }

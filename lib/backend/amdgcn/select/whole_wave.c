@@ -1,7 +1,7 @@
 /* strict.wwm gives a value as all lanes would compute it, the inactive ones too. So whatever leads
  * to its operand is selected once more, in a section that has every lane on. That starts from
  * set.inactive, which says what the inactive lanes hold, and from phis and loads, where they hold
- * anything. The pass "whole-wave" later protects what those lanes keep in the same registers. */
+ * anything. Lowering protects what those lanes keep in the same registers. */
 #include "backend/amdgcn/select/intrinsics.h"
 
 #include "ir/structure.h"

@@ -2,7 +2,7 @@
  * other paths or a caller may keep values. So those registers wait in scratch, and their inactive
  * lanes get them back at the end. Selection has marked such a section with three `set_lanes`: for
  * all lanes, for the inactive ones, and for the active ones. */
-#include "backend/amdgcn/machine.h"
+#include "backend/amdgcn/lower/lower.h"
 
 typedef struct Protector {
   Function *fn;
@@ -54,8 +54,7 @@ static bool has_section(const Block *block) {
   return false;
 }
 
-void gt_protect_inactive_lanes(Function *fn, Arena *scratch) {
-  (void)scratch;
+void gt_protect_inactive_lanes(Function *fn) {
   if (!fn->code.info.scratch_bytes)
     return;
   Protector p = {.fn = fn, .first_slot = (uint32_t)divide_up(fn->code.info.scratch_bytes, 4)};
