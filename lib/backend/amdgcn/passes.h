@@ -29,6 +29,7 @@ bool gt_amdgcn_has_intrinsic(const gputd_subtarget *st, gputd_intrinsic intrinsi
 unsigned gt_amdgcn_intrinsic_dwords(const gputd_subtarget *st, gputd_intrinsic intrinsic,
                                     int source);
 bool gt_amdgcn_are_apart(const Function *fn, const Inst *first, const Inst *second);
+SchedRole gt_amdgcn_sched_role(const Inst *inst);
 const char *gt_amdgcn_fault(const Function *fn, const Inst *inst);
 
 #endif

@@ -23,6 +23,7 @@ static const Pass passes[] = {
     {"expand", gt_expand, FORM_STRUCTURED, false},
     {"dce", gt_remove_dead_code, FORM_STRUCTURED, false},
     {"uniformity", gt_find_uniformity, FORM_CLASSIFIED, false},
+    {"waterfall", gt_add_waterfall_loops, FORM_CLASSIFIED, false},
     {"sink", gt_sink, FORM_CLASSIFIED, true},
     {"merge", gt_merge_accesses, FORM_CLASSIFIED, true},
     {"select", gt_select, FORM_MACHINE, false},
