@@ -422,6 +422,22 @@ GPUTD_API void gputd_build_intrinsic(gputd_kernel *kernel, gputd_intrinsic intri
                                      unsigned num_operands, const gputd_value *operands,
                                      unsigned num_results, gputd_value *results);
 
+/* Inline assembly, on AMDGCN. docs/assembly.md has the notation and the constraints. */
+typedef struct gputd_assembly {
+  const char *text;        /* "v_add_f32 $0, $1, $2" */
+  const char *constraints; /* "=v,v,s" */
+  unsigned count;          /* Of the operands. */
+  const unsigned *bits;    /* The width of each. */
+  /* It stays even if nothing uses its results, and in order with all accesses to memory. */
+  bool is_volatile;
+} gputd_assembly;
+
+/* Inputs and results are cut or padded into values of 32 bits, as those of intrinsics are. The text
+ * is read once registers are chosen, so it is compiling that reports a mistake in it. */
+GPUTD_API void gputd_build_assembly(gputd_kernel *kernel, const gputd_assembly *assembly,
+                                    unsigned num_inputs, const gputd_value *inputs,
+                                    unsigned num_results, gputd_value *results);
+
 /* Ifs and loops. They nest, and each needs its end. Code may follow a break, a continue or a return
  * within them; it never runs. */
 

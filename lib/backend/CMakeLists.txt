@@ -1,6 +1,9 @@
 target_sources(gputd-codegen PRIVATE
   amdgcn/agprs.c
   amdgcn/aliasing.c
+  amdgcn/assembly/assemble.c
+  amdgcn/assembly/constraints.c
+  amdgcn/assembly/template.c
   amdgcn/branches.c
   amdgcn/calls/builtins.c
   amdgcn/calls/convention.c
@@ -12,6 +15,7 @@ target_sources(gputd-codegen PRIVATE
   amdgcn/hazards.c
   amdgcn/hints.c
   amdgcn/lower/agpr_slots.c
+  amdgcn/lower/assembly.c
   amdgcn/lower/calls.c
   amdgcn/lower/copies.c
   amdgcn/lower/errata.c
@@ -27,6 +31,7 @@ target_sources(gputd-codegen PRIVATE
   amdgcn/precolor.c
   amdgcn/registers.c
   amdgcn/select/alu.c
+  amdgcn/select/assembly.c
   amdgcn/select/atomics.c
   amdgcn/select/buffers.c
   amdgcn/select/calls.c

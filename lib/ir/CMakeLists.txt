@@ -1,5 +1,6 @@
 target_sources(gputd-codegen PRIVATE
   accesses.c
+  build/assembly.c
   build/composites.c
   build/flow.c
   build/functions.c

@@ -35,7 +35,9 @@ enum {
    * result is a clobber, in which no value survives the instruction. */
   OPERAND_PLACED = 1 << 5,
   OPERAND_LAST = 1 << 6, /* The value's last use, or a result that nothing uses. */
-  OPERAND_FIXED = 1 << 7 /* The allocator must give the value this operand's `reg`, here. */
+  OPERAND_FIXED = 1 << 7, /* The allocator must give the value this operand's `reg`, here. */
+  /* The nth such result takes the registers of the nth such use, a whole value that ends here. */
+  OPERAND_TIED = 1 << 8
 };
 
 struct Operand {
@@ -50,6 +52,7 @@ enum { MAX_TUPLE_DWORDS = 32, MAX_OPERANDS = UINT16_MAX };
 
 /* In Inst.flags, beside the public ones. */
 enum {
+  HAS_ASSEMBLY = 1 << 12, /* Its payload is `assembly`, whatever its operation. */
   IS_TAIL_CALL = 1 << 13,    /* Its function returns its results, and does nothing else after it. */
   IS_CONSTRAINED = 1 << 14,  /* It has a fixed operand or a clobber. */
   ISSUES_WITH_NEXT = 1 << 15 /* As one pair or one bundle. */
@@ -74,6 +77,7 @@ struct Inst {
     gputd_fence fence;
     gputd_intrinsic intrinsic;
     gputd_function_type type; /* OP_CALL */
+    const InlineAssembly *assembly; /* In the module's arena. */
     struct {
       uint32_t scalars, vectors;
     } passed;        /* OP_ABI_CALL: a bit for each register, in the order of the operands. */
@@ -165,6 +169,11 @@ struct gputd_kernel {
   BuiltinSet builtins;     /* What it reads, or its callees do. */
   uint32_t outgoing_bytes; /* The most that the arguments of one call take on the stack. */
   bool moves_stack;        /* In machine code: it has a frame pointer, and code above its frame. */
+
+  /* Of inline assembly, in machine code. */
+  bool has_assembly;
+  bool needs_every_class;               /* So none may take all of a file that they share. */
+  uint16_t named_regs[MAX_REG_CLASSES]; /* How many count as used, with or without an instruction. */
 
   Module *private_module; /* After gputd_compile_kernel: what holds its code, or its error. */
 
@@ -471,6 +480,18 @@ static inline Value result_of(const Inst *inst) {
 
 static inline Value use_of(const Inst *inst, unsigned index) {
   return uses_of(inst)[index].value;
+}
+
+/* The use whose registers an OPERAND_TIED result takes; NULL for another result. */
+static inline Operand *tied_use_of(const Inst *inst, const Operand *def) {
+  if (!(def->flags & OPERAND_TIED))
+    return NULL;
+  Operand *use = uses_of(inst) - 1;
+  for (const Operand *other = defs_of(inst); other <= def; other++)
+    for (bool seeks = other->flags & OPERAND_TIED; seeks;)
+      seeks = !((++use)->flags & OPERAND_TIED);
+  assert(use < uses_of(inst) + inst->num_uses);
+  return use;
 }
 
 /* Of two operands, the one that is not at `index`. */

@@ -15,6 +15,7 @@ typedef gputd_kernel Function;
 typedef gputd_module Module;
 typedef struct Emitter Emitter;
 typedef struct Expr Expr;
+typedef struct InlineAssembly InlineAssembly;
 typedef struct Inst Inst;
 typedef struct Operand Operand;
 
@@ -187,6 +188,8 @@ typedef struct Target {
   unsigned (*intrinsic_dwords)(const gputd_subtarget *st, gputd_intrinsic intrinsic, int source);
   /* Optional. The intrinsic that makes a descriptor uniform, if images need that. */
   const char *first_lane_intrinsic;
+  /* Optional. Reads the constraints of inline assembly, or its text if it has none; or fails. */
+  void (*read_assembly)(Function *fn, InlineAssembly *assembly);
   /* Optional. Whether a scalar unit can do a pure operation. */
   bool (*has_scalar_form)(const Function *fn, const Inst *inst);
   /* Optional. Comes before the legality table: returns a replacement for an expression, or 0. */

@@ -7,6 +7,7 @@
  * Nothing keeps the scalar cache coherent, so a load is scalar only if no write since the launch
  * can be ordered before it. */
 #include "ir/aliasing.h"
+#include "ir/assembly.h"
 #include "ir/intrinsics.h"
 #include "ir/structure.h"
 #include "opt/passes.h"
@@ -135,6 +136,16 @@ static Uniformity of_instruction(const UniformityAnalysis *a, const Inst *inst) 
   }
 }
 
+/* Each result's constraint decides, whatever the inputs are. */
+static void classify_assembly(const Function *fn, const Inst *inst) {
+  const Operand *def = defs_of(inst);
+  FOR_EACH_IN (const AssemblyOperand, result, inst->assembly->operands.items,
+               inst->assembly->num_results)
+    for (unsigned i = 0; i < assembly_dwords(result); i++)
+      info_of(fn, (def++)->value)->uniformity =
+          is_scalar_assembly_operand(fn, result) ? SCALAR : DIVERGENT;
+}
+
 static void update(UniformityAnalysis *a, const Inst *inst) {
   Uniformity uniformity = of_instruction(a, inst);
   FOR_EACH_DEF (def, inst) {
@@ -155,7 +166,9 @@ static void add_use(UniformityAnalysis *a, Value value, const Inst *user) {
 static void visit_block(UniformityAnalysis *a, uint32_t b) {
   FOR_EACH_INST (inst, block_at(a->fn, b)->insts) {
     a->written |= regions_written(a, inst);
-    if (!inst->num_defs)
+    if (inst->op == OP_ASSEMBLY)
+      classify_assembly(a->fn, inst);
+    if (!inst->num_defs || inst->op == OP_ASSEMBLY)
       continue;
     if (inst->op == OP_LOAD)
       a->may_be_stale[result_of(inst)] = a->written & regions_of(a->fn, inst);

@@ -165,7 +165,8 @@ static void place_results(Allocator *a, const Inst *inst) {
   bool compacted[MAX_REG_CLASSES] = {false};
   for (unsigned i = 0; i < inst->num_defs; i++) {
     Value value = defs_of(inst)[i].value;
-    if (!value || (compacted[class_of(a->fn, value)] && !a->colors[value]))
+    if (!value || (defs_of(inst)[i].flags & OPERAND_TIED) ||
+        (compacted[class_of(a->fn, value)] && !a->colors[value]))
       continue;
     RegFile *file = file_for(a, value);
     unsigned dwords = dwords_of(a->fn, value), reg = preferred_place(a, inst, i);
@@ -180,7 +181,7 @@ static void place_results(Allocator *a, const Inst *inst) {
     }
   }
   FOR_EACH_DEF (def, inst) {
-    if (def->value) {
+    if (def->value && !(def->flags & OPERAND_TIED)) {
       update_web(a, def->value, !inst_has(a->fn, inst, EXECUTES));
       note_turn(file_of(a, def->value), a->reg[def->value], def->dwords);
       file_of(a, def->value)->results = (RegSet){0};
@@ -217,14 +218,31 @@ static void forget_dying(Allocator *a) {
     a->files[rc].dying = (RegSet){0};
 }
 
+/* Their uses have stayed put until now, like values that go on. */
+static void place_tied_results(Allocator *a, const Inst *inst) {
+  FOR_EACH_DEF (def, inst) {
+    const Operand *use = tied_use_of(inst, def);
+    if (!use)
+      continue;
+    unsigned reg = a->reg[use->value];
+    if (has_any_reg(&file_of(a, def->value)->busy, reg, def->dwords))
+      gt_fail_in(a->fn, GPUTD_ERROR_INTERNAL, "%%%u is used after a result that is tied to it",
+                 use->value);
+    gt_occupy(file_of(a, def->value), def->value, reg);
+    update_web(a, def->value, false);
+  }
+}
+
 static void place_operands(Allocator *a, Inst *inst) {
   bool early = inst_has(a->fn, inst, CLOBBERS_EARLY);
   forget_dying(a);
   if (!early)
     release_last_uses(a, inst);
   place_results(a, inst);
-  if (early)
+  if (early) {
     release_last_uses(a, inst);
+    place_tied_results(a, inst);
+  }
   FOR_EACH_OPERAND (operand, inst)
     record_place(a, operand);
   for (RegClassId rc = 0; rc < a->fn->num_classes; rc++)
@@ -301,6 +319,8 @@ static void place_constrained_operands(Allocator *a, Inst *inst) {
       reg = def->reg - first_reg(a->fn, file->rc);
     else if (tied && def == defs_of(inst))
       reg = tied->reg - first_reg(a->fn, file->rc);
+    else if (def->flags & OPERAND_TIED)
+      reg = tied_use_of(inst, def)->reg - first_reg(a->fn, file->rc);
     assert(reg < MAX_CLASS_REGS);
     gt_occupy(file, def->value, reg);
     record_place(a, def);

@@ -81,8 +81,12 @@ static void step_registers(AllocationChecker *c, const Inst *inst) {
     for (unsigned i = 0; is_in_file(c, def) && i < def->dwords; i++)
       cells_of(c, inst, def)[i] = contents_of(def, i);
   check_held(c, inst, defs_of(inst), inst->num_defs, "overlaps another result");
-  if (inst_has(c->fn, inst, CLOBBERS_EARLY))
-    check_held(c, inst, uses_of(inst), inst->num_uses, "is overwritten before it is read");
+  for (unsigned i = 0; inst_has(c->fn, inst, CLOBBERS_EARLY) && i < inst->num_uses; i++)
+    if (!(uses_of(inst)[i].flags & OPERAND_TIED))
+      check_held(c, inst, &uses_of(inst)[i], 1, "is overwritten before it is read");
+  FOR_EACH_DEF (def, inst)
+    if ((def->flags & OPERAND_TIED) && tied_use_of(inst, def)->reg != def->reg)
+      reject(c, inst, def, "is not in the registers of the use that it is tied to");
   const Operand *tied = in_place_use(c->fn, inst, TIES_LAST_USE);
   if (tied && tied->reg != defs_of(inst)->reg)
     reject(c, inst, tied, "is not in the registers of the result that it is tied to");

@@ -46,6 +46,15 @@ static inline int32_t footprint(const Function *fn, Value value) {
   return (int32_t)((dwords + mask) & ~mask);
 }
 
+/* What the results of an instruction need beside the registers of its uses, if it clobbers early. */
+static inline Demand untied_results(const Function *fn, const Inst *inst) {
+  Demand demand = {0};
+  FOR_EACH_DEF (def, inst)
+    if (def->value && !(def->flags & OPERAND_TIED))
+      demand.in[class_of(fn, def->value)] += footprint(fn, def->value);
+  return demand;
+}
+
 /* The tighter of the limits that the caller and the kernel itself set; 0 if there is none. */
 static inline uint32_t register_cap(const Function *fn, Path path) {
   uint32_t callers = fn->module->max_regs[path], own = fn->max_regs[path];

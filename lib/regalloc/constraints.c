@@ -203,8 +203,8 @@ static void find_displaced(Reshuffle *r, bool moves_all) {
   r->num_moved = r->count;
   FOR_EACH_DEF (def, r->inst) {
     bool is_tied = def == defs_of(r->inst) && in_place_use(fn, r->inst, TIES_LAST_USE);
-    if (def->value && class_of(fn, def->value) == file->rc && !(def->flags & OPERAND_FIXED) &&
-        !is_tied) {
+    if (def->value && class_of(fn, def->value) == file->rc &&
+        !(def->flags & (OPERAND_FIXED | OPERAND_TIED)) && !is_tied) {
       assert(r->count < MAX_CLASS_REGS && "the demand fits");
       r->displaced[r->count++] = def->value;
     }

@@ -70,6 +70,11 @@ static void attach_operands(WebBuilder *f, const Inst *inst) {
     }
     return;
   }
+  for (unsigned i = 0; (inst->flags & HAS_ASSEMBLY) && i < inst->num_defs; i++) {
+    const Operand *def = &defs_of(inst)[i];
+    if ((def->flags & OPERAND_TIED) && f->hints.members[def->value].web)
+      attach(f, tied_use_of(inst, def), def->value, 0);
+  }
   const Operand *accumulator = f->prefers_chains && is_target_op(inst->op)
                                    ? chained_use(f, inst)
                                    : in_place_use(f->fn, inst, TIES_LAST_USE | ADDS_IN_PLACE);

@@ -147,7 +147,7 @@ static Demand constrained_demand(const LiveSet *live, const Inst *inst) {
     if ((use->flags & OPERAND_LAST) && gt_ends_in_copies(inst, use->value))
       others.in[class_of(fn, use->value)] -= footprint(fn, use->value);
   FOR_EACH_DEF (def, inst)
-    if (def->value && !(def->flags & OPERAND_FIXED))
+    if (def->value && !(def->flags & (OPERAND_FIXED | OPERAND_TIED)))
       others.in[class_of(fn, def->value)] += footprint(fn, def->value);
   return gt_constrained_demand(fn, inst, others);
 }
@@ -174,7 +174,7 @@ Demand gt_step_up(LiveSet *live, Inst *inst) {
     fn->liveness->has_constraints = true;
     during = max_demand(during, constrained_demand(live, inst));
   } else if (inst_has(fn, inst, CLOBBERS_EARLY)) {
-    during = add_demand(during, results);
+    during = add_demand(during, untied_results(fn, inst));
   }
   return max_demand(after, during);
 }

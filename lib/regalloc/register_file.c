@@ -214,7 +214,7 @@ static void pack_from_top(TopPacker p, const Operand *operands, unsigned count, 
       Value value = operand->value;
       if (!is_variable(value) || class_of(file->fn, value) != file->rc ||
           alignment_of(file, value) != alignment ||
-          (!are_results && !(operand->flags & OPERAND_LAST)) ||
+          (!are_results && !(operand->flags & OPERAND_LAST)) || (operand->flags & OPERAND_TIED) ||
           (p.colors[value] &&
            !is_inside(file, p.colors[value] - 1U - first_reg(file->fn, file->rc))))
         continue;

@@ -180,7 +180,8 @@ static Crowd unfixed_operands(const Spiller *s, const Inst *inst) {
   Crowd crowd = {0};
   FOR_EACH_OPERAND (operand, inst) {
     if (!is_variable(operand->value) || class_of(s->fn, operand->value) != s->rc ||
-        (operand->flags & OPERAND_FIXED))
+        (operand->flags & OPERAND_FIXED) ||
+        (operand < uses_of(inst) && (operand->flags & OPERAND_TIED)))
       continue;
     const Operand *first = inst->operands;
     while (first->value != operand->value || (first->flags & OPERAND_FIXED))
@@ -237,7 +238,7 @@ static void bring_operands(Spiller *s, const Inst *inst, uint32_t now) {
     }
   }
   if (inst_has(s->fn, inst, CLOBBERS_EARLY) && !(inst->flags & IS_CONSTRAINED))
-    make_room(s, result_demand(s, inst), now);
+    make_room(s, untied_results(s->fn, inst).in[s->rc], now);
 }
 
 static void pass_operands(Spiller *s, const Inst *inst) {

@@ -104,6 +104,9 @@ void gt_encode_kernel(Function *fn, Arena *scratch) {
   count_registers(fn);
   gt_mc_encode_kernel(&fn->module->arena, fn->st, &fn->code);
   KernelInfo *info = &fn->code.info;
+  info->sgprs = MAX(info->sgprs, fn->named_regs[CLASS_SGPR]);
+  info->vgprs = MAX(info->vgprs, fn->named_regs[CLASS_VGPR]);
+  info->agprs = MAX(info->agprs, fn->named_regs[CLASS_AGPR]);
   info->hidden_services = hidden_services(fn);
   info->waves_per_simd =
       gt_kernel_waves(fn, gt_mc_total_vgprs(fn->st, info), gt_mc_total_sgprs(fn->st, info));

@@ -56,6 +56,15 @@ static inline bool is_vector_reg(unsigned reg) {
   return reg >= REG_VGPR0;
 }
 
+static inline RegClassId class_of_reg(unsigned reg) {
+  return reg >= REG_AGPR0 ? CLASS_AGPR : reg >= REG_VGPR0 ? CLASS_VGPR : CLASS_SGPR;
+}
+
+/* Whether it is inline assembly that is yet to become instructions. */
+static inline bool is_assembly(const Inst *inst) {
+  return inst->op == PSEUDO_ASSEMBLY || inst->op == PSEUDO_PINNED_ASSEMBLY;
+}
+
 /* A constant operand's bits, as a source of this type sees them. */
 static inline uint64_t operand_bits(const Function *fn, Operand operand, unsigned type) {
   uint64_t bits = constant_value(fn, operand.value);

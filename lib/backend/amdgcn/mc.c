@@ -1,5 +1,6 @@
 /* Converts between lowered instructions and the encoder's McInst. */
 #include "backend/amdgcn/machine.h"
+#include "ir/assembly.h"
 #include "isa/amdgcn/encoding/encode.h"
 #include "isa/amdgcn/encoding/format.h"
 
@@ -62,6 +63,11 @@ static void add_scattered(const Inst *inst, McInst *mc) {
 
 void gt_to_mc(const Function *fn, const Inst *inst, McInst *mc) {
   assert(is_machine_op(inst->op) && inst->num_defs <= MAX_DEFS);
+  if (inst->flags & HAS_ASSEMBLY) {
+    *mc = *inst->assembly->line;
+    mc->issues_with_next = inst->flags & ISSUES_WITH_NEXT;
+    return;
+  }
   const InstDesc *desc = &gt_inst_descs[opcode_of(inst->op)];
   const Payload *payload = payload_of(inst);
   *mc = (McInst){.opcode = (uint16_t)opcode_of(inst->op),

@@ -33,10 +33,10 @@ static void add_registers(uint64_t set[NUM_FILES], const Operand *operand) {
   set[is_vector_reg(operand->reg) ? CLASS_VGPR : CLASS_SGPR] |= rotate_left(bits, operand->reg);
 }
 
-/* Whether it changes where, in which lanes, or in which mode the VALU works. */
+/* Whether it may change where, in which lanes, or in which mode the VALU works. */
 static bool changes_context(const Inst *inst) {
   const InstDesc *desc = inst_desc(inst);
-  return (desc->flags & INST_WRITES_EXEC) || desc->unit == UNIT_BRANCH ||
+  return (inst->flags & HAS_ASSEMBLY) || (desc->flags & INST_WRITES_EXEC) || desc->unit == UNIT_BRANCH ||
          (inst->num_defs && (defs_of(inst)->reg & ~1U) == REG_EXEC) || desc->kind == KIND_SETREG ||
          is_opcode(inst, AMD_s_denorm_mode) || is_opcode(inst, AMD_s_round_mode);
 }
@@ -159,7 +159,7 @@ static void find_partner(const VopdPairer *p) {
 
 static PairHalves halves_of(const Function *fn, const Inst *inst) {
   PairHalves halves = gt_mc_pair_halves(fn->st, opcode_of(inst->op));
-  if (!halves || payload_of(inst)->modifiers || payload_of(inst)->extension)
+  if (!halves || (inst->flags & HAS_ASSEMBLY) || payload_of(inst)->modifiers || payload_of(inst)->extension)
     return PAIRS_NEVER;
   FOR_EACH_USE (use, inst)
     if (use->flags & OPERAND_MODIFIERS)
@@ -174,7 +174,7 @@ void gt_form_pairs(Function *fn, Arena *scratch) {
   FOR_EACH_BLOCK (block, fn) {
     p.entries.count = 0;
     FOR_EACH_INST (inst, block->insts) {
-      if (inst->flags & ISSUES_WITH_NEXT)
+      if ((inst->flags & (ISSUES_WITH_NEXT | HAS_ASSEMBLY)) == ISSUES_WITH_NEXT)
         gt_fail_in(fn, GPUTD_ERROR_INVALID, "it already has pairs");
       LIST_PUSH(scratch, p.entries, (PairCandidate){inst, touched_by(inst), halves_of(fn, inst)});
       if (LIST_LAST(p.entries).halves)

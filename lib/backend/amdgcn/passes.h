@@ -9,6 +9,7 @@ void gt_select(Function *fn, Arena *scratch);
 void gt_keep_sums_in_agprs(Function *fn, Arena *scratch);
 void gt_lower(Function *fn, Arena *scratch);
 void gt_simplify_branches(Function *fn, Arena *scratch);
+void gt_assemble_inline(Function *fn, Arena *scratch);
 void gt_insert_waits(Function *fn, Arena *scratch);
 void gt_form_pairs(Function *fn, Arena *scratch);
 void gt_cure_hazards(Function *fn, Arena *scratch);
@@ -20,6 +21,7 @@ extern const TargetRegisters gt_amdgcn_registers;
 
 void gt_add_up_resources(Module *module, Arena *scratch);
 BuiltinSet gt_amdgcn_builtins_of(const Function *fn, const Inst *intrinsic);
+void gt_amdgcn_read_assembly(Function *fn, InlineAssembly *assembly);
 void gt_describe_classes(Module *module);
 void gt_amdgcn_precolor(Function *fn, uint32_t block, uint16_t *colors);
 bool gt_has_scalar_form(const Function *fn, const Inst *inst);

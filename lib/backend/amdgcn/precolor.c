@@ -49,7 +49,7 @@ void gt_amdgcn_precolor(Function *fn, uint32_t block, uint16_t *colors) {
   Value holder = 0;
   for (uint32_t i = insts->count; i-- > 0 && insts->items[i]->op != OP_PHI;) {
     const Inst *inst = insts->items[i];
-    if (inst->flags & IS_CONSTRAINED) {
+    if (inst->flags & (IS_CONSTRAINED | HAS_ASSEMBLY)) {
       holder = 0;
       continue;
     }

@@ -60,8 +60,15 @@ static unsigned most_vgprs(const Function *fn) {
   return own ? (unsigned)MIN(own, most) : most;
 }
 
+static bool splits_evenly(const Function *fn) {
+  return fn->needs_every_class && fn->st->agprs == AGPRS_UNIFIED;
+}
+
 static unsigned vector_regs(const Function *fn, unsigned waves) {
   unsigned count = MIN(gputd_get_max_num_vgprs(fn->st, waves), most_vgprs(fn));
+  if (splits_evenly(fn))
+    count = MIN(count, (unsigned)align_down(gputd_get_max_num_vgprs(fn->st, waves) / 2,
+                                            AGPR_OFFSET_GRANULE));
   count = capped(fn, LANE, MIN(count, MAX_CLASS_REGS));
   return has_stack(fn) ? MAX(count, FEWEST_VGPRS_WITH_STACK) : count;
 }
@@ -151,7 +158,9 @@ static unsigned waves_with(const Function *fn, Demand demand) {
   unsigned vectors = (unsigned)align_up((unsigned)demand.in[CLASS_VGPR], fn->st->vgpr_tuple_align);
   unsigned accumulators = (unsigned)demand.in[CLASS_AGPR];
   vectors += reserved_vgprs(fn);
-  if (accumulators && fn->st->agprs == AGPRS_UNIFIED)
+  if (splits_evenly(fn))
+    vectors = 2 * (unsigned)align_up(MAX(vectors, accumulators), AGPR_OFFSET_GRANULE);
+  else if (accumulators && fn->st->agprs == AGPRS_UNIFIED)
     vectors = MAX_CLASS_REGS + accumulators;
   unsigned waves =
       gt_kernel_waves(fn, MAX(vectors, accumulators), sgprs_for(fn, demand.in[CLASS_SGPR]));
@@ -191,7 +200,7 @@ static unsigned sched_class(const Function *fn, const Inst *inst) {
   (void)fn;
   if (is_machine_op(inst->op))
     return inst_desc(inst)->sched_class;
-  if (inst->op == PSEUDO_DPP_MOVE)
+  if (inst->op == PSEUDO_DPP_MOVE || is_assembly(inst))
     return SCHED_VALU;
   return inst->op == OP_COLLECT || inst->op == OP_SPLIT || inst->op == PSEUDO_DRAIN ? 0
                                                                                     : SCHED_SALU;

@@ -2,7 +2,7 @@
  * cannot hold. */
 #include "ir/verify/verify.h"
 
-#include "backend/amdgcn/machine.h"
+#include "backend/amdgcn/assembly/assembly.h"
 
 static bool is_all_scalar(const Function *fn, const Inst *inst) {
   for (unsigned i = 0; i < count_results(fn, inst); i++)
@@ -103,7 +103,39 @@ static const char *opcode_fault(const Function *fn, const Inst *inst) {
                                                             : "the scalar unit has no vectors";
 }
 
+static bool suits_constraint(const Function *fn, const Operand *operand,
+                             const AssemblyOperand *described) {
+  if (is_constant(operand->value))
+    return described->constants && !is_symbol(operand->value);
+  RegClassId rc = operand->value ? class_of(fn, operand->value) : class_of_reg(operand->reg);
+  return rc == described->rc && operand->dwords == assembly_dwords(described);
+}
+
+static const char *assembly_fault(const Function *fn, const Inst *inst) {
+  const InlineAssembly *assembly = inst->assembly;
+  if (!(inst->flags & HAS_ASSEMBLY))
+    return "it needs a text and constraints";
+  if (!is_assembly(inst))
+    return assembly->line && is_opcode(inst, assembly->line->opcode) && !is_branch(inst) &&
+                   fn->form >= FORM_LOWERED
+               ? NULL
+               : "it cannot have this text";
+  if (!assembly->constraints || fn->form > FORM_LOWERED ||
+      count_results(fn, inst) != assembly->num_results ||
+      inst->num_uses != assembly->operands.count - assembly->num_results)
+    return gt_wrong_operands;
+  for (unsigned i = 0; i < assembly->operands.count; i++)
+    if (!suits_constraint(fn, operand_of_assembly(inst, i), &assembly->operands.items[i]))
+      return "an operand does not suit its constraint";
+  return NULL;
+}
+
 const char *gt_amdgcn_fault(const Function *fn, const Inst *inst) {
+  if (is_assembly(inst) || (inst->flags & HAS_ASSEMBLY))
+    return assembly_fault(fn, inst);
+  FOR_EACH_OPERAND (operand, inst)
+    if (operand->flags & OPERAND_TIED)
+      return "only inline assembly has tied operands";
   FOR_EACH_USE (use, inst)
     if (is_symbol(use->value) && !takes_symbol(fn, inst, use))
       return "it cannot take this symbol or relocation";

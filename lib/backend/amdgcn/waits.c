@@ -5,6 +5,7 @@
 
 #include "backend/amdgcn/flow.h"
 #include "backend/amdgcn/machine.h"
+#include "ir/assembly.h"
 
 /* Stands for memory that a scalar load is reading, which a vector store must not overtake. */
 enum { SCALAR_READ_MEMORY = NUM_SCALAR_REGS };
@@ -68,12 +69,8 @@ static void need_operand(WaitInserter *w, Operand operand, const MemoryEvent *wr
   }
 }
 
-static void put_wait(WaitInserter *w) {
-  McInst waits[MAX_WAIT_INSTS];
-  unsigned count = gt_mc_build_wait(w->fn->st, w->needed, waits);
-  assert(count <= MAX_WAIT_INSTS);
-  for (unsigned i = 0; i < count; i++)
-    append_inst(w->fn, w->block, gt_from_mc(w->fn, &waits[i]));
+/* Drops what `needed` waits for. */
+static void note_wait(WaitInserter *w) {
   uint32_t kept = 0;
   FOR_EACH_IN (PendingRegs, pending, w->now.pending.items, w->now.pending.count) {
     if (pending->later >= w->needed.count[pending->counter])
@@ -85,6 +82,23 @@ static void put_wait(WaitInserter *w) {
   for (unsigned counter = 0; counter < NUM_COUNTERS; counter++)
     if (w->needed.count[counter] == 0)
       w->now.busy &= (uint8_t)~(1U << counter);
+}
+
+static void put_wait(WaitInserter *w) {
+  McInst waits[MAX_WAIT_INSTS];
+  unsigned count = gt_mc_build_wait(w->fn->st, w->needed, waits);
+  assert(count <= MAX_WAIT_INSTS);
+  for (unsigned i = 0; i < count; i++)
+    append_inst(w->fn, w->block, gt_from_mc(w->fn, &waits[i]));
+  note_wait(w);
+}
+
+/* A wait of the program's own spares one of ours. */
+static void follow_assembly(WaitInserter *w, const Inst *inst) {
+  if (inst_desc(inst)->kind != KIND_WAIT)
+    return;
+  w->needed = gt_mc_wait_of(w->fn->st, inst->assembly->line);
+  note_wait(w);
 }
 
 static void add_event(WaitInserter *w, const Inst *inst, MemoryEvent event, Counter counter) {
@@ -165,6 +179,12 @@ static void visit(void *pass, uint32_t block, const InstList *insts) {
     MemoryEvent event = event_of(w->fn, inst);
     if ((w->now.pending.count || inst->op == PSEUDO_DRAIN) && wait_before(w, inst, &event))
       put_wait(w);
+    /* Nothing can go between the halves of a pair. */
+    if ((inst->flags & ISSUES_WITH_NEXT) && inst_at + 1 != inst_end &&
+        wait_before(w, inst_at[1], &event))
+      put_wait(w);
+    if (inst->flags & HAS_ASSEMBLY)
+      follow_assembly(w, inst);
     if (inst->op != PSEUDO_DRAIN)
       LIST_PUSH(&w->fn->arena, block_at(w->fn, block)->insts, inst);
     if (is_opcode(inst, AMD_s_swappc_b64))

@@ -1,5 +1,6 @@
 target_sources(gputd-llvm PRIVATE
   cxx_api.cpp
+  function/assembly.c
   function/atomics.c
   function/calls.c
   function/constants.c

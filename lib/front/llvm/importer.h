@@ -275,6 +275,9 @@ double gt_ll_allowed_error(const Importer *im, LLVMValueRef inst);
 /* `predicate` is an LLVMRealPredicate if the operands have a float type, or an LLVMIntPredicate. */
 Scalar gt_ll_compare(Frontend *fe, const FrontType *type, unsigned predicate, Scalar a, Scalar b);
 
+/* assembly.c */
+const FrontValue *gt_ll_import_assembly(Importer *im, LLVMValueRef call, LLVMValueRef callee);
+
 /* calls.c */
 const FrontValue *gt_ll_import_call(Importer *im, LLVMValueRef call);
 

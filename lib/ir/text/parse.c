@@ -1,5 +1,6 @@
 /* Reads what print.c writes. It checks only that everything named exists; the verifier does the
  * rest, once the pipeline knows which form the text is in. */
+#include "ir/assembly.h"
 #include "ir/build/building.h"
 #include "ir/calls.h"
 #include "ir/intrinsics.h"
@@ -299,6 +300,29 @@ static bool accept_location(IrParser *p, Inst *inst) {
   return true;
 }
 
+static bool accept_key(Lexer *l, const char *word) {
+  bool is_there = gt_accept_word(l, word);
+  if (is_there)
+    gt_expect(l, '=');
+  return is_there;
+}
+
+static void read_inline_assembly(IrParser *p, Inst *inst) {
+  Lexer *l = &p->lexer;
+  Arena *arena = &p->module->arena;
+  InlineAssembly *assembly = NEW(arena, InlineAssembly);
+  assembly->text = gt_read_string(l, arena);
+  if (accept_key(l, "constraints"))
+    assembly->constraints = gt_read_string(l, arena);
+  for (bool more = assembly->constraints && accept_key(l, "bits"); more; more = gt_accept(l, ','))
+    LIST_PUSH(arena, assembly->operands,
+              (AssemblyOperand){.bits = (uint16_t)gt_read_at_most(l, MAX_BITS)});
+  read_assembly(p->fn, assembly);
+  inst->assembly = assembly;
+  inst->flags |= HAS_ASSEMBLY;
+  p->fn->has_assembly = true;
+}
+
 static void read_instruction(IrParser *p) {
   if (!p->fn->blocks.count)
     gt_add_block(p->fn);
@@ -316,6 +340,8 @@ static void read_instruction(IrParser *p) {
     inst->operands[i] = p->operands.items[i];
   if (op == OP_CALL && gt_peek(&p->lexer) == '(')
     inst->type = read_function_type(p);
+  if (p->version > 1 && accept_key(&p->lexer, "text"))
+    read_inline_assembly(p, inst);
   while (accept_property(p, inst, gt_payload_properties(p->module, inst)) ||
          accept_property(p, inst, gt_inst_properties) || accept_location(p, inst) ||
          (p->version == 1 && accept_property(p, &p->old, gt_old_payload_properties)))
@@ -507,7 +533,7 @@ static unsigned read_wave_size(Lexer *l, Arena *scratch) {
 static bool may_see_lanes(const Inst *inst) {
   if (inst->op == OP_INTRINSIC)
     return !is_image_intrinsic(inst->intrinsic);
-  return is_target_op(inst->op) || has_trait(inst->op, IS_PSEUDO);
+  return is_target_op(inst->op) || has_trait(inst->op, IS_PSEUDO) || inst->op == OP_ASSEMBLY;
 }
 
 static void check_wave_size(const Function *fn, unsigned lanes) {

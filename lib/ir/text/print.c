@@ -1,3 +1,4 @@
+#include "ir/assembly.h"
 #include "ir/text/lexer.h"
 #include "ir/text/syntax.h"
 #include "ir/text/text.h"
@@ -154,6 +155,17 @@ static void print_type(Text *out, const Module *module, gputd_function_type inde
   print_properties(out, module, type, gt_type_properties);
 }
 
+static void print_assembly(Text *out, const InlineAssembly *assembly) {
+  gt_text_string(out, " text=");
+  print_string(out, assembly->text);
+  if (!assembly->constraints)
+    return;
+  gt_text_string(out, " constraints=");
+  print_string(out, assembly->constraints);
+  for (uint32_t i = 0; i < assembly->operands.count; i++)
+    gt_text_number(out, i ? "," : " bits=", assembly->operands.items[i].bits);
+}
+
 static void print_instruction(Text *out, const Function *fn, const Inst *inst) {
   gt_text_string(out, "  ");
   FOR_EACH_DEF (def, inst) {
@@ -167,6 +179,8 @@ static void print_instruction(Text *out, const Function *fn, const Inst *inst) {
   }
   if (inst->op == OP_CALL && !is_symbol(use_of(inst, 0)))
     print_type(out, fn->module, inst->type);
+  if (inst->flags & HAS_ASSEMBLY)
+    print_assembly(out, inst->assembly);
   print_properties(out, fn->module, inst, gt_payload_properties(fn->module, inst));
   print_properties(out, fn->module, inst, gt_inst_properties);
   if (inst->location)

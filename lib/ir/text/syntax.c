@@ -70,6 +70,11 @@ const Property gt_kernel_properties[] = {
     FLAG(Function, "indirect_calls", has_indirect_calls, 1),
     NUMBER(Function, "builtins", builtins, UINT16_MAX),
     NUMBER(Function, "outgoing_bytes", outgoing_bytes, LARGEST_SIZE),
+    FLAG(Function, "needs_every_class", needs_every_class, 1),
+    NUMBER(Function, "named_sgprs", named_regs[0], MAX_CLASS_REGS),
+    NUMBER(Function, "named_vgprs", named_regs[1], MAX_CLASS_REGS),
+    NUMBER(Function, "named_agprs", named_regs[2], MAX_CLASS_REGS),
+    FLAG(Function, "named_vcc", code.info.uses_vcc, 1),
     {0}};
 
 const Property gt_type_properties[] = {NUMBER(FunctionType, "omits", omitted, UINT16_MAX), {0}};
@@ -145,6 +150,8 @@ const Property *gt_payload_properties(const Module *module, const Inst *inst) {
                                     NUMBER(Inst, "vectors", passed.vectors, UINT32_MAX),
                                     {0}};
   static const Property none[] = {{0}};
+  if (inst->flags & HAS_ASSEMBLY)
+    return none;
   switch (inst->op) {
   case OP_ABI_CALL:
     return passed;
@@ -194,7 +201,7 @@ void gt_write_property(void *record, const Property *property, uint64_t value) {
 }
 
 const ModifierName gt_modifier_names[NUM_MODIFIER_NAMES] = {{"fixed", OPERAND_FIXED},
-                                                            {"neg", OPERAND_NEG},
+                                                            {"tied", OPERAND_TIED}, {"neg", OPERAND_NEG},
                                                             {"abs", OPERAND_ABS},
                                                             {"high", OPERAND_HIGH},
                                                             {"both_low", OPERAND_LOW}};

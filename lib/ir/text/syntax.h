@@ -15,7 +15,7 @@ typedef struct ModifierName {
   unsigned number;
 } ModifierName;
 
-enum { NUM_MODIFIER_NAMES = 5 };
+enum { NUM_MODIFIER_NAMES = 6 };
 extern const ModifierName gt_modifier_names[NUM_MODIFIER_NAMES];
 /* What precedes the width of a generic result. Machine code has its classes' letters. */
 extern const char gt_uniformity_letters[DIVERGENT + 1];

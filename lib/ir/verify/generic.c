@@ -1,4 +1,5 @@
 /* The operands that each generic operation takes. */
+#include "ir/assembly.h"
 #include "ir/intrinsics.h"
 #include "ir/verify/verify.h"
 
@@ -114,6 +115,20 @@ static bool has_special_shape(const Function *fn, const Inst *inst) {
   }
 }
 
+static const char *assembly_fault(const Function *fn, const Inst *inst) {
+  const InlineAssembly *assembly = inst->assembly;
+  if (inst->op != OP_ASSEMBLY || !(inst->flags & HAS_ASSEMBLY) || !assembly->constraints)
+    return "only 'assembly' has a text and constraints, and it needs both";
+  FOR_EACH_OPERAND (operand, inst)
+    if (bits_of(fn, operand->value) != 32)
+      return WRONG_OPERANDS;
+  unsigned results = assembly->num_results;
+  return has_counts(inst, count_assembly_dwords(assembly, 0, results),
+                    count_assembly_dwords(assembly, results, assembly->operands.count))
+             ? NULL
+             : WRONG_OPERANDS;
+}
+
 const char *gt_generic_fault(const Function *fn, const Inst *inst) {
   if (is_target_op(inst->op) || has_trait(inst->op, IS_PSEUDO))
     return "it belongs in machine code";
@@ -125,6 +140,8 @@ const char *gt_generic_fault(const Function *fn, const Inst *inst) {
     if (fn->form == FORM_CLASSIFIED && uniformity_of(fn, operand->value) == UNCLASSIFIED)
       return "an operand has no uniformity";
   }
+  if (inst->op == OP_ASSEMBLY || (inst->flags & HAS_ASSEMBLY))
+    return assembly_fault(fn, inst);
   if (is_pure(inst->op))
     return pure_fault(fn, inst);
   if (has_trait(inst->op, HAS_ADDRESS))

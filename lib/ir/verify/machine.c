@@ -141,6 +141,28 @@ static const char *tie_fault(const Function *fn, const Inst *inst) {
              : NULL;
 }
 
+static bool is_whole_and_free(const Function *fn, const Operand *operand) {
+  return is_variable(operand->value) && operand->dwords == dwords_of(fn, operand->value) &&
+         !(operand->flags & OPERAND_FIXED);
+}
+
+static const char *marked_ties_fault(const Function *fn, const Inst *inst) {
+  int unmatched = 0;
+  FOR_EACH_OPERAND (operand, inst)
+    if (operand->flags & OPERAND_TIED)
+      unmatched += operand < uses_of(inst) ? 1 : -1;
+  if (unmatched)
+    return "its tied results and its tied uses differ in number";
+  FOR_EACH_DEF (def, inst) {
+    const Operand *use = tied_use_of(inst, def);
+    if (use && !(is_target_op(inst->op) && is_whole_and_free(fn, def) &&
+                 is_whole_and_free(fn, use) && use->dwords == def->dwords &&
+                 class_of(fn, use->value) == class_of(fn, def->value)))
+      return "a result is tied to an operand that is no value of its class and size";
+  }
+  return NULL;
+}
+
 const char *gt_machine_fault(const Function *fn, const Inst *inst) {
   FOR_EACH_OPERAND (operand, inst) {
     const char *fault = operand_fault(fn, inst, operand);
@@ -151,8 +173,11 @@ const char *gt_machine_fault(const Function *fn, const Inst *inst) {
   if (!contradiction && fn->form < FORM_LOWERED && inst->num_defs && inst->num_uses &&
       inst_has(fn, inst, TIES_LAST_USE))
     contradiction = tie_fault(fn, inst);
+  contradiction = contradiction ? contradiction : marked_ties_fault(fn, inst);
   if (contradiction)
     return contradiction;
+  if ((inst->flags & HAS_ASSEMBLY) && !is_target_op(inst->op))
+    return "it cannot have a text";
   if (is_target_op(inst->op) || inst->op == OP_BRANCH)
     return fn->module->target->ops->fault(fn, inst);
   if (fn->form >= FORM_LOWERED || !(inst->op == OP_PHI || has_trait(inst->op, IS_PSEUDO)))

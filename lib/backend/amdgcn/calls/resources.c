@@ -9,7 +9,7 @@
 
 typedef struct Resources {
   uint32_t vgprs, agprs, sgprs;
-  bool uses_vcc, has_dynamic_stack, leaves_module;
+  bool uses_vcc, has_dynamic_stack, leaves_module, has_assembly;
   uint64_t stack_bytes;
 } Resources;
 
@@ -20,6 +20,7 @@ static void include(Resources *all, Resources more) {
   all->uses_vcc |= more.uses_vcc;
   all->has_dynamic_stack |= more.has_dynamic_stack;
   all->leaves_module |= more.leaves_module;
+  all->has_assembly |= more.has_assembly;
   all->stack_bytes = MAX(all->stack_bytes, more.stack_bytes);
 }
 
@@ -34,6 +35,7 @@ static Resources with_own(const Function *fn, Resources callees) {
                                 .sgprs = info->sgprs,
                                 .uses_vcc = info->uses_vcc,
                                 .has_dynamic_stack = info->has_dynamic_stack,
+.has_assembly = fn->has_assembly,
                                 .stack_bytes = frame + above});
   return callees;
 }
@@ -95,7 +97,8 @@ static void give_to_kernel(Function *fn, Resources all) {
   info->scratch_bytes = (uint32_t)all.stack_bytes;
   info->has_dynamic_stack = all.has_dynamic_stack;
   unsigned vectors = gt_mc_total_vgprs(fn->st, info);
-  if (vectors > gt_vgprs_for_workgroup(fn, info->max_workgroup_size))
+  /* Assembly gets the registers that it names, and then only smaller workgroups can start. */
+  if (!all.has_assembly && vectors > gt_vgprs_for_workgroup(fn, info->max_workgroup_size))
     gt_fail_in(fn, GPUTD_ERROR_LIMIT,
                "with its callees it needs %u vector registers, too many for a workgroup of %u",
                vectors, info->max_workgroup_size);

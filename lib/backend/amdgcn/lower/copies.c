@@ -53,13 +53,12 @@ void gt_put_move(Lowerer *l, Operand to, Operand from) {
         gt_slice(l->fn, from, i, 1));
 }
 
-/* M0 holds nothing between instructions but the bound of LDS, which is set again. */
 static void swap_scalars(Lowerer *l, Operand x, Operand y) {
-  Operand spare = physical(REG_M0, 1);
+  Operand spare = physical(l->temporary, 1);
   gt_put_move(l, spare, x);
   gt_put_move(l, x, y);
   gt_put_move(l, y, spare);
-  gt_put_lds_bound(l);
+  release_temporary(l);
 }
 
 void gt_put_swap(Lowerer *l, unsigned a, unsigned b) {

@@ -6,24 +6,19 @@ typedef struct WrittenRegisters {
   RegSet in[MAX_REG_CLASSES];
 } WrittenRegisters;
 
-static RegClassId class_of_reg(unsigned reg) {
-  return reg >= REG_AGPR0 ? CLASS_AGPR : reg >= REG_VGPR0 ? CLASS_VGPR : CLASS_SGPR;
-}
-
 static void note_written(WrittenRegisters *written, unsigned reg, unsigned dwords) {
   if (reg < REG_VCC || reg >= REG_VGPR0)
     change_regs(&written->in[class_of_reg(reg)], reg % MAX_CLASS_REGS, dwords, true);
 }
 
-/* What a call overwrites is not this function's to keep. */
-static WrittenRegisters find_written(const Function *fn) {
-  WrittenRegisters written = {0};
+/* The registers of the values, or those that inline assembly clobbers. What a call overwrites is not
+ * this function's to keep. */
+static void add_written(const Function *fn, bool clobbered, WrittenRegisters *written) {
   FOR_EACH_BLOCK (block, fn)
     FOR_EACH_INST (inst, block->insts)
       FOR_EACH_DEF (def, inst)
-        if (def->value || inst->op != PSEUDO_CALL)
-          note_written(&written, def->reg, def->dwords);
-  return written;
+        if (clobbered ? !def->value && is_assembly(inst) : def->value != 0)
+          note_written(written, def->reg, def->dwords);
 }
 
 static unsigned end_of(const RegSet *set) {
@@ -49,14 +44,15 @@ static void save_scalars(Lowerer *l, WrittenRegisters *written, Arena *scratch) 
   fn->lane_slots += l->saved.scalars.count;
 }
 
-static void choose_holders(Lowerer *l, Arena *scratch) {
+static void choose_holders(Lowerer *l, const WrittenRegisters *written, Arena *scratch) {
   const Function *fn = l->fn;
   unsigned reg = l->spare[CLASS_VGPR];
-  for (; l->holders.count < lane_vgprs(fn); reg++)
-    if (!fn->moves_stack || is_kept_by_callee(fn->st, reg))
+  for (; l->holders.count < lane_vgprs(fn) && reg < REG_AGPR0; reg++)
+    if ((!fn->moves_stack || is_kept_by_callee(fn->st, reg)) &&
+        !has_any_reg(&written->in[CLASS_VGPR], reg - REG_VGPR0, 1))
       LIST_PUSH(scratch, l->holders, reg);
   l->first_staging = reg;
-  if (reg > REG_AGPR0)
+  if (l->holders.count < lane_vgprs(fn))
     gt_fail_in(fn, GPUTD_ERROR_LIMIT, "no VGPR is left for the lanes of spilled SGPRs");
 }
 
@@ -77,7 +73,8 @@ static void save_vectors(Lowerer *l, WrittenRegisters *written, Arena *scratch) 
 static bool has_lds_access(const Function *fn) {
   FOR_EACH_BLOCK (block, fn)
     FOR_EACH_INST (inst, block->insts)
-      if (inst_desc(inst) && (inst_desc(inst)->unit == UNIT_LDS || inst->space == GPUTD_SPACE_FLAT))
+      if (inst_desc(inst) ? inst_desc(inst)->unit == UNIT_LDS || inst->space == GPUTD_SPACE_FLAT
+                          : is_assembly(inst))
         return true;
   return false;
 }
@@ -92,23 +89,36 @@ static bool may_reach_lds(const Function *fn) {
 }
 
 static bool needs_spare_registers(const Function *fn) {
-  return fn->lane_slots || uses_scratch(fn) || fn->num_classes > CLASS_AGPR ||
+  return fn->lane_slots || fn->has_assembly || uses_scratch(fn) || fn->num_classes > CLASS_AGPR ||
          misreads_shift_in_last_vgpr(fn->st);
+}
+
+/* Programs leave values in M0 from one statement of assembly to the next. */
+static void choose_temporary(Lowerer *l) {
+  l->temporary = l->spare[CLASS_SGPR];
+  while (!l->fn->is_kernel && is_kept_by_callee(l->fn->st, l->temporary))
+    l->temporary++;
 }
 
 void gt_plan_frame(Lowerer *l, Arena *scratch) {
   const Function *fn = l->fn;
   l->reaches_lds = m0_bounds_lds(fn->st) && may_reach_lds(fn);
+  l->temporary = REG_M0;
   if (!needs_spare_registers(fn))
     return;
-  WrittenRegisters written = find_written(fn);
+  WrittenRegisters written = {0};
+  add_written(fn, false, &written);
   unsigned taken = keeps_scratch_descriptor(fn) ? SCRATCH_DESCRIPTOR_DWORDS : 0;
   taken = has_stack(fn) ? REG_FRAME_POINTER + 1 : taken;
   l->spare[CLASS_SGPR] = REG_SGPR0 + MAX(end_of(&written.in[CLASS_SGPR]), taken);
   l->spare[CLASS_VGPR] = REG_VGPR0 + end_of(&written.in[CLASS_VGPR]);
+  if (fn->has_assembly) {
+    add_written(fn, true, &written);
+    choose_temporary(l);
+  }
   if (!fn->is_kernel)
     save_scalars(l, &written, scratch);
-  choose_holders(l, scratch);
+  choose_holders(l, &written, scratch);
   if (!fn->is_kernel)
     save_vectors(l, &written, scratch);
 }

@@ -1,5 +1,5 @@
 /* Replaces the pseudo operations of allocated code by machine instructions, and edges by branches.
- * Afterwards operands are plain registers, and only PSEUDO_DRAIN is left, for the waits. */
+ * Afterwards operands are plain registers, and only inline assembly and PSEUDO_DRAIN are left. */
 #include "backend/amdgcn/lower/lower.h"
 
 #include "target/properties.h"
@@ -22,7 +22,7 @@ static bool scc_already_holds(const Lowerer *l, unsigned opcode, Operand a, Oper
   const InstList *insts = &block_at(l->fn, l->block)->insts;
   for (uint32_t i = insts->count; i-- > 0 && i + LOOK_BACK >= insts->count;) {
     const Inst *inst = insts->items[i];
-    if (leaves_function(inst))
+    if (leaves_function(inst) || is_assembly(inst))
       return false;
     if (is_machine_op(inst->op) && (inst_desc(inst)->flags & INST_WRITES_SCC))
       return computes_condition(l->fn, inst, opcode, a, b);
@@ -56,12 +56,12 @@ static void lower_sum_64(Lowerer *l, const Inst *inst) {
     PUT(l, first, low, use[0], use[1]);
     PUT(l, second, high, high, immediate(l->fn, 1, 0));
   } else {
-    /* Each half holds an operand of the other, so the low sum waits in M0. */
-    Operand spare = physical(REG_M0, 1);
+    /* Each half holds an operand of the other, so the low sum waits elsewhere. */
+    Operand spare = physical(l->temporary, 1);
     PUT(l, first, spare, use[0], use[1]);
     PUT(l, second, high, use[2], use[3]);
     gt_put_move(l, low, spare);
-    gt_put_lds_bound(l);
+    release_temporary(l);
   }
 }
 
@@ -245,6 +245,10 @@ static void lower_instruction(Lowerer *l, Inst *inst) {
   case PSEUDO_GROW_STACK:
     gt_lower_call(l, inst);
     return;
+  case PSEUDO_ASSEMBLY:
+  case PSEUDO_PINNED_ASSEMBLY:
+    gt_lower_assembly(l, inst);
+    return;
   case OP_COPY:
   case OP_COLLECT:
   case OP_SPLIT:
@@ -296,7 +300,8 @@ static void drain_every_access(Function *fn, uint32_t block) {
   FOR_EACH_INST (inst, insts) {
     const InstDesc *desc = inst_desc(inst);
     append_inst(fn, block, inst);
-    if (desc && (desc->unit == UNIT_VMEM || desc->unit == UNIT_SMEM || desc->unit == UNIT_LDS)) {
+    if (desc ? desc->unit == UNIT_VMEM || desc->unit == UNIT_SMEM || desc->unit == UNIT_LDS
+             : is_assembly(inst)) {
       Inst *drain = new_inst(fn, PSEUDO_DRAIN, 0, 0);
       payload_of(drain)->counters = ALL_COUNTERS;
       append_inst(fn, block, drain);

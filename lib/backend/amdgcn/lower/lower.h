@@ -19,6 +19,7 @@ typedef struct Lowerer {
   unsigned spare[CLASS_VGPR + 1];
   IndexList holders; /* The VGPRs whose lanes hold SGPRs. */
   unsigned first_staging;
+  unsigned temporary; /* A scalar register that holds nothing from one instruction to the next. */
   SavedRegisters saved;
   bool reaches_lds;
   int64_t spill_base; /* What the spare SGPR holds; negative if that is not known. */
@@ -57,6 +58,15 @@ void gt_put_kernel_prologue(Lowerer *l);
 void gt_put_function_prologue(Lowerer *l);
 /* For the pseudo operations that call, return or touch the stack pointer. */
 void gt_lower_call(Lowerer *l, const Inst *inst);
+void gt_lower_assembly(Lowerer *l, Inst *inst);
 void gt_put_lds_bound(Lowerer *l);
+
+/* Follows each use of `temporary`. */
+static inline void release_temporary(Lowerer *l) {
+  if (l->temporary == REG_M0)
+    gt_put_lds_bound(l);
+  else
+    l->spill_base = -1;
+}
 
 #endif

@@ -5,16 +5,6 @@
 
 enum { MOST_CLOBBERS = 48 };
 
-static Operand fixed_to(Operand operand, unsigned reg) {
-  operand.reg = reg;
-  operand.flags |= OPERAND_FIXED | OPERAND_PLACED;
-  return operand;
-}
-
-static RegClassId class_of_reg(unsigned reg) {
-  return is_vector_reg(reg) ? CLASS_VGPR : CLASS_SGPR;
-}
-
 /* A copy of its own can be made right in the register. */
 static Operand fixed_source(Selector *s, Value value, unsigned reg) {
   Operand source = gt_source(s, value);

@@ -9,7 +9,7 @@ static void select_instruction(Selector *s, const Inst *inst) {
       [OP_ATOMIC] = gt_select_atomic,   [OP_FENCE] = gt_select_fence,
       [OP_BARRIER] = gt_select_barrier, [OP_INTRINSIC] = gt_select_intrinsic,
       [OP_ABI_CALL] = gt_select_call,   [OP_RETURN] = gt_select_return,
-      [OP_STACK] = gt_select_stack,     [OP_GROW_STACK] = gt_select_stack};
+      [OP_ASSEMBLY] = gt_select_assembly, [OP_STACK] = gt_select_stack,     [OP_GROW_STACK] = gt_select_stack};
   assert(is_pure(inst->op) || selectors[inst->op] || inst->op == OP_PHI || inst->op == OP_BRANCH);
   s->fn->location = inst->location;
   if (selectors[inst->op])

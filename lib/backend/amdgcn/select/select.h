@@ -86,6 +86,12 @@ static inline RegClassId class_for(const Selector *s, Value generic) {
   return is_scalar ? CLASS_SGPR : CLASS_VGPR;
 }
 
+static inline Operand fixed_to(Operand operand, unsigned reg) {
+  operand.reg = reg;
+  operand.flags |= OPERAND_FIXED | OPERAND_PLACED;
+  return operand;
+}
+
 static inline Operand number(const Selector *s, uint32_t value) {
   return immediate(s->fn, 1, value);
 }
@@ -150,6 +156,10 @@ void gt_apply_cache_policy(Selector *s, Inst *inst, bool stores);
 void gt_select_intrinsic(Selector *s, const Inst *inst);
 /* Whether a generic instruction is a trap whose handler must be told the queue's address. */
 bool gt_needs_queue(const Function *fn, const Inst *inst);
+
+/* Inline assembly: assembly.c */
+
+void gt_select_assembly(Selector *s, const Inst *generic);
 
 /* The kernel's inputs: inputs.c */
 

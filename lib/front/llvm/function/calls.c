@@ -178,26 +178,12 @@ static const FrontValue *call_address(Importer *im, LLVMValueRef call, LLVMValue
   return gt_ll_build_call(im, call, gt_ll_lay_out_call(im, call), 0);
 }
 
-/* ROCm's device library passes values through assembly that has no instruction, only to keep LLVM
- * from moving a cross-lane operation. The builder never moves those. */
-static bool is_optimization_barrier(LLVMValueRef assembly) {
-  size_t length;
-  const char *text = LLVMGetInlineAsmAsmString(assembly, &length);
-  if (length && (text[0] != ';' || memchr(text, '\n', length)))
-    return false;
-  const char *constraints = LLVMGetInlineAsmConstraintString(assembly, &length);
-  return length == 4 && memcmp(constraints, "=v,0", 4) == 0;
-}
-
 const FrontValue *gt_ll_import_call(Importer *im, LLVMValueRef call) {
   LLVMValueRef callee = LLVMGetCalledValue(call);
   while (LLVMIsAGlobalAlias(callee) && !gt_ll_is_interposable(im, callee))
     callee = LLVMAliasGetAliasee(callee);
-  if (LLVMIsAInlineAsm(callee) && is_optimization_barrier(callee) &&
-      LLVMTypeOf(call) == LLVMTypeOf(LLVMGetOperand(call, 0)))
-    return raw_operand(im, call, 0);
   if (LLVMIsAInlineAsm(callee))
-    REFUSE(&im->fe, "inline assembly is not supported");
+    return gt_ll_import_assembly(im, call, callee);
   if (!LLVMIsAFunction(callee) || LLVMGlobalGetValueType(callee) != LLVMGetCalledFunctionType(call))
     return call_address(im, call, callee);
   const Intrinsic *intrinsic = map_get(&im->known, callee);
