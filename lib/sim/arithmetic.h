@@ -64,10 +64,10 @@ static inline uint32_t overflow_out(int64_t result, bool *overflow) {
 }
 
 /* `top` gets bit 64 of the signed sum. */
-static inline uint64_t add_65_bits(int64_t a, int64_t b, bool *top) {
+static inline uint64_t add_65_bits(int64_t a, int64_t b, bool saturate, bool *top) {
   uint64_t sum = (uint64_t)a + (uint64_t)b;
   *top = (a < 0) ^ (b < 0) ^ (sum < (uint64_t)a);
-  return sum;
+  return saturate && *top != sum >> 63 ? (uint64_t)INT64_MAX + *top : sum;
 }
 
 static inline uint32_t add_u32(uint32_t a, uint32_t b, bool saturate) {

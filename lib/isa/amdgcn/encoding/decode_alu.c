@@ -110,7 +110,7 @@ static unsigned source_modifiers(const uint32_t *value, const McInst *inst, unsi
     mods |= kind == KIND_MIXED ? MOD_ABS : MOD_NEG_HIGH;
   if (kind == KIND_MIXED && (value[F_OP_SEL_HIGH] & bit))
     mods |= MOD_HALF;
-  bool is_pair = is_packed_operand_type(desc_of(inst)->uses[source]);
+  bool is_pair = is_packed_operand_type(desc_of(inst)->uses[kind == KIND_DOT ? 0 : source]);
   if (inst->format == FORMAT_VOP3P && is_pair && !(value[F_OP_SEL_HIGH] & bit))
     mods |= MOD_LOW;
   return mods;

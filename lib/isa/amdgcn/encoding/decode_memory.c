@@ -105,7 +105,8 @@ static void decode_buffer(const MemoryDecoder *d) {
   inst->uses[1] = scalar_field(d, F_BASE, 4);
   uint32_t code = d->value[F_OFFSET_REG];
   inst->uses[2] = scalar_field(d, F_OFFSET_REG, 1);
-  if (code >= CODE_ZERO && code <= CODE_MINUS_16)
+  if ((code >= CODE_ZERO && code <= CODE_MINUS_16) ||
+      (code >= CODE_FIRST_FLOAT && code <= CODE_INV_2PI))
     inst->uses[2] = mc_immediate(gt_mc_constant_value(d->st, TYPE_B32, code), 1);
   if (desc->uses[3])
     inst->uses[3] = typed_operand(d, F_DATA, desc->uses[3]);

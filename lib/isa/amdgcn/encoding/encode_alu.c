@@ -40,6 +40,9 @@ bool gt_encode_scalar(const gputd_subtarget *st, const McInst *inst, Fields *fie
     return false;
   if (desc->unit == UNIT_BRANCH && fields->has_literal)
     return false;
+  if (desc->kind == KIND_WAIT && desc->uses[0] && inst->uses[0].reg != REG_NULL &&
+      !waits_add_a_register(st))
+    return false;
   if (needs_register && desc->uses[0] &&
       (inst->uses[0].kind != MC_REG || inst->uses[0].reg >= NUM_SCALAR_REGS))
     return false;
@@ -65,7 +68,7 @@ static bool fits_constant_bus(const gputd_subtarget *st, const McInst *inst, con
                 ((desc->kind == KIND_WRITE_LANE && i == 1) || desc->kind == KIND_MOVREL);
     for (unsigned j = 0; j < i; j++)
       free |= inst->uses[j].kind == MC_REG && inst->uses[j].reg == use->reg &&
-              inst->uses[j].dwords == use->dwords;
+              (inst->uses[j].dwords == use->dwords || use->reg >= NUM_SCALAR_REGS);
     reads += !free;
   }
   return reads <= (desc->kind == KIND_SHIFT_64 ? 1 : st->constant_bus_limit);
@@ -77,6 +80,17 @@ static bool is_agpr(const McOperand *operand) {
 
 static bool is_vgpr(const McOperand *operand) {
   return is_vector_operand(operand) && !is_agpr(operand);
+}
+
+static bool has_lanes(const McOperand *operand) {
+  return is_vector_operand(operand) || (operand->kind == MC_REG && operand->reg == REG_LDS_DIRECT);
+}
+
+/* The hardware exchanges the sources of the reversed operations first. */
+static bool takes_lds_direct(const McInst *inst, unsigned source) {
+  const InstDesc *desc = desc_of(inst);
+  return !source && !inst->extension && desc->kind != KIND_WRITE_LANE &&
+         !(desc->uses[1] && strstr(desc->name, "rev_"));
 }
 
 /* Only operands of up to 64 bits may be scalar, and of an interpolation none. */
@@ -132,9 +146,9 @@ static bool files_fit(const gputd_subtarget *st, const McInst *inst, const Field
   const McOperand *uses = inst->uses;
   switch (desc_of(inst)->kind) {
   case KIND_READ_FIRST_LANE:
-    return is_vector_operand(&uses[0]);
+    return has_lanes(&uses[0]);
   case KIND_READ_LANE:
-    return is_vector_operand(&uses[0]) && !is_vector_operand(&uses[1]) && !fields->has_literal;
+    return has_lanes(&uses[0]) && !is_vector_operand(&uses[1]) && !fields->has_literal;
   case KIND_WRITE_LANE:
     return !is_vector_operand(&uses[0]) && !is_vector_operand(&uses[1]) &&
            fields->value[F_SRC1] != CODE_LITERAL;
@@ -201,8 +215,10 @@ static unsigned packed_modifiers(const InstDesc *desc, unsigned source) {
 static unsigned allowed_modifiers(const gputd_subtarget *st, const McInst *inst, unsigned source) {
   const InstDesc *desc = desc_of(inst);
   unsigned type = desc->uses[source];
+  bool selects_halves = desc->kind == KIND_DOT && is_packed_operand_type(desc->uses[0]) &&
+                        !inst->extension && dots_select_halves(st);
   if (inst->format == FORMAT_VOP3P || desc->kind == KIND_MFMA)
-    return packed_modifiers(desc, source);
+    return packed_modifiers(desc, source) | (selects_halves ? MOD_HIGH | MOD_LOW : 0);
   bool is_float = is_float_type(type) || type == TYPE_BF16 || type == TYPE_V2F16 ||
                   type == TYPE_V2BF16 || (desc->kind == KIND_SELECT && type != TYPE_MASK);
   unsigned allowed = is_float ? MOD_NEG | MOD_ABS : 0;
@@ -306,7 +322,7 @@ static bool lower_sources(const gputd_subtarget *st, const McInst *inst, Fields 
     uint32_t code = gt_mc_source_code(st, inst, i, fields);
     if (code >= CODE_INVALID || (use->mods && !lower_modifiers(st, inst, i, value)))
       return false;
-    if (code == REG_LDS_DIRECT && use->kind == MC_REG && (i || inst->extension))
+    if (code == REG_LDS_DIRECT && use->kind == MC_REG && !takes_lds_direct(inst, i))
       return false;
     if (desc->uses[i] == TYPE_MASK && (is_short ? !is_vcc(st, use) : !is_scalar_operand(use)))
       return false;
@@ -331,6 +347,7 @@ static bool takes_extension(const gputd_subtarget *st, const McInst *inst) {
     return inst->format == FORMAT_VOP1;
   bool is_plain_conversion = desc->kind == KIND_CONVERT && !desc->conversion.is_scaled;
   bool is_ordinary = has_ordinary_operands(desc) || is_plain_conversion ||
+                     (desc->kind == KIND_MOVREL && has_dpp16(st)) ||
                      (!is_sdwa && (desc->kind == KIND_DOT || desc->kind == KIND_MIXED));
   if (!is_ordinary || (!is_sdwa && (desc->flags & INST_NO_DPP)) || !desc->uses[0] ||
       (desc->flags & INST_SCALAR_RESULT))
@@ -339,7 +356,9 @@ static bool takes_extension(const gputd_subtarget *st, const McInst *inst) {
   for (unsigned i = 0; i < 3; i++)
     if (desc->uses[i] && desc->uses[i] != TYPE_MASK)
       widest = MAX(widest, gt_mc_type_dwords(st, desc->uses[i]));
-  if (widest > 1)
+  bool broadcasts = inst->extension == EXTENSION_DPP && inst->dpp.control >= DPP_ROW_SHARE &&
+                    has_dpp_row_broadcast(st);
+  if (widest > 1 && !broadcasts)
     return false;
   if (is_sdwa)
     return is_short_format(inst->format) &&
@@ -386,7 +405,8 @@ static bool lower_extension(const gputd_subtarget *st, const McInst *inst, Field
            inst->uses[0].part <= PART_WORD1 && inst->uses[1].part <= PART_WORD1;
   }
   if (desc_of(inst)->uses[1] && !is_vector_operand(&inst->uses[1]) &&
-      !(gt_has_feature(st, FEATURE_DPP_SRC1_SGPR) && has_ordinary_operands(desc_of(inst))))
+      !(gt_has_feature(st, FEATURE_DPP_SRC1_SGPR) && inst->format != FORMAT_VOP3P &&
+        desc_of(inst)->kind != KIND_CONVERT))
     return false;
   value[F_CONTROL] = inst->dpp.control;
   if (inst->extension == EXTENSION_DPP8) {
@@ -409,7 +429,8 @@ static bool output_modifiers_fit(const gputd_subtarget *st, const McInst *inst) 
     return true;
   if (desc->kind == KIND_DOT && is_16_bit_type(type))
     return false;
-  if (desc->flags & INST_SATURATES)
+  /* In a comparison of floats it only enables an exception. */
+  if ((desc->flags & INST_SATURATES) || (type == TYPE_MASK && is_float_type(desc->uses[1])))
     return gt_has_feature(st, FEATURE_INT_CLAMP_INSTS);
   return is_float_type(type) || type == TYPE_V2F16 || type == TYPE_V2F32 ||
          desc->kind == KIND_MIXED;

@@ -130,7 +130,7 @@ static bool gds_bit_fits(const MemoryEncoder *e) {
   const InstDesc *desc = e->desc;
   bool is_set = all_flags(e->inst) & MC_GDS;
   if (desc->kind == KIND_GDS)
-    return is_set;
+    return is_set && e->value[F_ADDRESS] % e->st->vgpr_tuple_align == 0;
   bool may_be_set = desc->imm_syntax == IMM_SWIZZLE || (desc->space && !desc->defs[1]);
   return !is_set || (may_be_set && gt_has_feature(e->st, FEATURE_GDS));
 }
@@ -342,7 +342,8 @@ static bool cache_policy_exists(const MemoryEncoder *e) {
   unsigned flags = e->inst->flags, hint = flags / MC_GLC % 8;
   if (e->encoding->cache_bits[0])
     return !desc->atomic || desc->space == SPACE_IMAGE || desc->unit == UNIT_SMEM ||
-           !(flags & (MC_DLC | MC_SC1)) || atomics_take_all_cache_bits(e->st);
+           !(flags & (desc->space == SPACE_BUFFER ? MC_DLC | MC_SC1 : MC_SC1)) ||
+           atomics_take_all_cache_bits(e->st);
   if (desc->atomic)
     return hint < 4 || (hint % 2 == 0 && (flags & MC_SCOPE_DEVICE));
   return desc->kind == KIND_CACHE ? hint == 0 : hint < 7 || (desc->flags & INST_STORES);

@@ -92,11 +92,11 @@ static uint32_t special_code(const gputd_subtarget *st, unsigned reg, unsigned d
   if (reg == REG_NULL)
     return encoding->null && dwords <= 2 ? encoding->null : CODE_INVALID;
   if (reg >= REG_VCCZ && reg <= REG_SCC)
-    return reg;
+    return reg == REG_SCC || has_zero_test_operands(st) ? reg : CODE_INVALID;
   if (reg == REG_LDS_DIRECT)
     return dwords == 1 && has_lds_direct_operand(st) ? reg : CODE_INVALID;
   if (reg == REG_EXITING_WAVE)
-    return dwords == 1 && has_exiting_wave_operand(st) ? reg : CODE_INVALID;
+    return dwords <= 2 && has_exiting_wave_operand(st) ? reg : CODE_INVALID;
   if (is_aperture(reg))
     return dwords <= 2 && gt_has_feature(st, FEATURE_APERTURE_REGS) ? reg : CODE_INVALID;
   if (reg >= encoding->first_ttmp && reg + dwords <= REG_M0)

@@ -105,6 +105,8 @@ bool gt_take_constant(const char **at, const Walk *walk, unsigned type, bool is_
   if (!*gt_peek_name(start).start)
     return gt_reject(walk->reader, start, "an operand is missing");
   bool is_literal = take_key(at, "lit", '(');
+  if (gt_is_at_register(*at, walk->st))
+    return gt_reject(walk->reader, *at, "expected a constant");
   Expression value;
   if (!(is_between_bars && !is_literal ? gt_take_term : gt_take_expression)(at, walk->reader,
                                                                             &value) ||

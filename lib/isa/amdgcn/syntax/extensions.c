@@ -159,9 +159,8 @@ static bool take_dpp_flags(const char **at, const Walk *walk, McInst *inst) {
   uint32_t bit = 0;
   if (!take_named(at, walk, "bound_ctrl", 1, &bit))
     return false;
-  /* In DPP, an older assembler wrote 0 for the set bit, and both still mean that. */
   if (*at != start) {
-    inst->flags |= bit || walk->row->kind != KIND_SWAP_LANES ? MC_BOUND_CTRL : 0;
+    inst->flags |= bit || !bound_ctrl_means_its_number(walk->st) ? MC_BOUND_CTRL : 0;
     return true;
   }
   bool is_read = take_named(at, walk, "fi", 1, &bit);

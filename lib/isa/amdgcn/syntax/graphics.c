@@ -49,7 +49,7 @@ bool gt_parse_high(const char **at, const Walk *walk, McInst *inst) {
 enum { FIRST_COUNT_BITS = 4 };
 
 static bool has_second_count(const Walk *walk, const McInst *inst) {
-  return gt_layout_bits(encoding_of(walk->st)->layouts[inst->format], F_IMM) > FIRST_COUNT_BITS;
+  return inst->format == FORMAT_PARAMETER && parameter_loads_wait_for_sources(walk->st);
 }
 
 static const char *first_count(const Walk *walk, const McInst *inst) {

@@ -38,6 +38,7 @@ static bool take_count(const char **at, const Walk *walk, CountField field, bool
 /* "vmcnt(0) & lgkmcnt(1)". Whatever is not named is not waited for. */
 static bool take_counts(const char **at, const Walk *walk, const char *prefix,
                         const CountField *fields, unsigned num_fields, uint32_t *imm) {
+  uint32_t named = 0;
   for (unsigned i = 0; i < num_fields; i++)
     *imm |= fields[i].mask;
   do {
@@ -48,6 +49,9 @@ static bool take_counts(const char **at, const Walk *walk, const char *prefix,
       i++;
     if (i == num_fields)
       return gt_reject(walk->reader, *at, "expected the name of a counter of %s", walk->st->name);
+    if (*prefix && (named & fields[i].mask))
+      return gt_reject(walk->reader, *at, "this counter is given twice");
+    named |= fields[i].mask;
     *at = word_end(whole);
     if (!take_count(at, walk, fields[i], saturates, imm))
       return false;
@@ -68,7 +72,12 @@ static void find_waitcnt_fields(const gputd_subtarget *st, CountField *fields) {
 static void print_waitcnt(Text *out, const gputd_subtarget *st, uint32_t imm) {
   CountField fields[NUM_WAITCNT_FIELDS];
   find_waitcnt_fields(st, fields);
-  bool waits = ~imm & (fields[0].mask | fields[1].mask | fields[2].mask);
+  uint32_t all = fields[0].mask | fields[1].mask | fields[2].mask;
+  if (imm & ~all) {
+    gt_text_format(out, "0x%x", imm);
+    return;
+  }
+  bool waits = imm != all;
   for (uint32_t i = 0, start = out->length; i < NUM_WAITCNT_FIELDS; i++) {
     if (waits && !(~imm & fields[i].mask))
       continue;
@@ -229,6 +238,8 @@ static bool is_at_call(const char *at) {
 static bool parse_target(const char **at, const Walk *walk) {
   const char *next = *at;
   Expression target;
+  if (gt_is_at_register(*at, walk->st))
+    return gt_reject(walk->reader, *at, "expected a label");
   if (!gt_take_expression(&next, walk->reader, &target) || !target.symbol.length)
     return true;
   if (target.integer || target.specifier.length)

@@ -47,7 +47,12 @@ bool gt_parse_memory_use(const char **at, const Walk *walk, McInst *inst) {
   seen_by(walk)->uses[index] = *at;
   if (walk->row->uses[index] == TYPE_CODE)
     return gt_take_constant(at, walk, TYPE_CODE, false, &inst->uses[index]);
-  return (walk->row->unit == UNIT_VMEM && gt_take_name(at, "off")) ||
+  const EncodingDesc *encoding = encoding_of(walk->st);
+  bool null_is_off =
+      index == 1 && !takes_descriptor(walk->row) && encoding->null == encoding->no_base;
+  return (walk->row->unit == UNIT_VMEM &&
+          (gt_take_name(at, "off") ||
+           (null_is_off && encoding->null && gt_take_name(at, "null")))) ||
          take_use(at, walk, index, inst);
 }
 
@@ -170,7 +175,7 @@ bool gt_parse_buffer_offset(const char **at, const Walk *walk, McInst *inst) {
       gt_take_mark(at, ',');
   }
   seen_by(walk)->uses[2] = *at;
-  if (gt_is_at_register(*at, walk->st))
+  if (gt_is_at_register(*at, walk->st) || gt_has_feature(walk->st, FEATURE_RESTRICTED_SOFFSET))
     return take_use(at, walk, 2, inst);
   return gt_take_constant(at, walk, TYPE_B32, false, &inst->uses[2]);
 }

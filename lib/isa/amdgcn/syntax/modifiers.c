@@ -183,7 +183,7 @@ bool gt_parse_op_sel(const char **at, const Walk *walk, McInst *inst) {
     return give_parts(start, walk, bits, inst);
   if (walk->row->kind == KIND_PERMLANE) {
     inst->flags |= permlane_flags(bits);
-    return true;
+    return bits < 4 || gt_reject(walk->reader, start, "only the first two bits mean something");
   }
   give_sources(walk, inst, MOD_HIGH, bits);
   inst->defs[0].mods |= bits >> result_position(walk, inst) & 1 ? MOD_HIGH : 0;

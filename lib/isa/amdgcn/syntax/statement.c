@@ -129,9 +129,13 @@ typedef struct Attempt {
 } Attempt;
 
 /* The other way to read a row leaves out VCC, or gives a flat atomic a result. */
-static bool has_other_reading(const InstDesc *row) {
+static bool has_other_reading(const Attempt *attempt, const InstDesc *row) {
+  if (row->unit == UNIT_VALU && (attempt->mnemonic.asks & ASKS_LONG))
+    return false;
+  if (row->defs[1] == TYPE_MASK)
+    return may_omit_carry(attempt->reader->st);
   if (row->unit == UNIT_VALU)
-    return row->defs[0] == TYPE_MASK || row->defs[1] == TYPE_MASK || row->uses[2] == TYPE_MASK;
+    return row->defs[0] == TYPE_MASK || row->uses[2] == TYPE_MASK;
   return row->atomic && row->unit == UNIT_VMEM && !takes_descriptor(row);
 }
 
@@ -154,6 +158,8 @@ static Outcome try_row(Attempt *attempt, unsigned opcode, bool is_other_reading)
     return READ_NOTHING;
   if (written->inst.extension && !mnemonic->asks && !mnemonic->is_in_pair)
     written->asks = 0;
+  if (written->asks == ASKS_DPP && written->inst.format != FORMAT_VOP3P)
+    written->asks |= ASKS_SHORT;
   const char *problem = missing_modifier(st, &written->inst, &attempt->seen);
   if (problem || (problem = settle_extension(written, &attempt->seen))) {
     gt_reject(reader, operands + strlen(operands), "%s", problem);
@@ -169,7 +175,8 @@ static bool read_inst(Attempt *attempt, const char *text) {
   Attempt illegal = {0};
   for (unsigned i = 0; i < MAX_CANDIDATES && attempt->mnemonic.opcodes[i]; i++) {
     unsigned opcode = attempt->mnemonic.opcodes[i];
-    for (unsigned reading = 0; reading <= has_other_reading(&gt_inst_descs[opcode]); reading++) {
+    for (unsigned reading = 0; reading <= has_other_reading(attempt, &gt_inst_descs[opcode]);
+         reading++) {
       Outcome outcome = try_row(attempt, opcode, reading);
       if (outcome == READ_WELL) {
         reader->problem_at = NULL;
