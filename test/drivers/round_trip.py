@@ -15,8 +15,6 @@ import harness
 from toolchain import BUILD, TRIPLE, Failure, Target, llvm_tool, run
 
 SHOWN_FAILURES = 20
-# llvm-mc takes these on later chips, as other names of other instructions.
-ALIASES = {"s_waitcnt", "v_dot4_i32_i8", "v_dot8_i32_i4", "v_mfma_f32_32x32x4bf16"}
 # llvm-mc takes these on gfx6, which lacks them. llc does not use them there.
 ONLY_IN_LLVM_MC = {"buffer_load_dwordx3", "buffer_store_dwordx3"}
 
@@ -45,7 +43,7 @@ def agree(ours: str, theirs: str) -> bool:
 
 def missing_rows(target: Target) -> list[str]:
     absent = set(run([BUILD / "test/bin/mc-absent", target.mcpu, target.mattr]).split())
-    names = sorted(absent - ALIASES - ONLY_IN_LLVM_MC)
+    names = sorted(absent - ONLY_IN_LLVM_MC)
     return [f"the tables lack {name}" for name, answer in zip(names, assemble(target, names))
             if not re.match("error: (instruction not supported|invalid instruction)", answer)]
 

@@ -7,13 +7,17 @@
  * CHECK: flat_load_dword
  */
 #include "isa/amdgcn/encoding/format.h"
+#include "isa/amdgcn/syntax/statement.h"
 #include "unit.h"
 
+/* By this name or as an alias. */
 static bool has_spelling(const gputd_subtarget *st, const char *mnemonic) {
-  for (unsigned opcode = 1; opcode < NUM_OPCODES; opcode++)
-    if (gt_mc_has_opcode(st, opcode) && strcmp(encoding_of(st)->spelling(opcode), mnemonic) == 0)
-      return true;
-  return false;
+  static Trap trap;
+  Arena arena = {.trap = &trap};
+  StatementReader reader = {.st = st, .arena = &arena, .reader = &(Reader){.depth = 0}};
+  bool is_found = gt_find_mnemonic(&reader, mnemonic, &(Mnemonic){.asks = 0});
+  gt_arena_free(&arena);
+  return is_found;
 }
 
 int main(int argc, char **argv) {

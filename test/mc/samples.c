@@ -53,6 +53,8 @@ static uint32_t random_immediate(Sampler *sampler, const InstDesc *desc) {
                                                                          : MESSAGE_INTERRUPT;
   case IMM_WAITCNT:
     return bits & (sampler->st.encoding == ENCODING_GFX11 ? 0xfff7 : 0x0f7f);
+  case IMM_INDEX_MODE:
+    return bits % 16;
   case IMM_DELAY:
     return bits & 0x3b7;
   case IMM_SWIZZLE:
@@ -91,6 +93,23 @@ static Fields random_fields(Sampler *sampler, unsigned opcode, Format format) {
       opcode ? gt_mc_number(&sampler->st, opcode, format) : PICK(sampler, gt_pair_numbers).number;
   fields.value[F_OP_Y] = PICK(sampler, gt_pair_numbers).number;
   return fields;
+}
+
+/* LLVM has no variant for these. */
+static bool is_beyond_llvm(const McInst *inst) {
+  const InstDesc *desc = desc_of(inst);
+  if (inst->opcode == AMD_v_ldexp_f16)
+    return extends_with_dpp(inst) && !is_vector_operand(&inst->uses[1]);
+  if (inst->opcode == AMD_v_pk_fmac_f16)
+    return inst->uses[0].kind == MC_IMM && !inst->uses[0].mods;
+  if (desc->space == SPACE_GLOBAL && desc->atomic && inst->num_defs)
+    return inst->defs[0].reg >= REG_AGPR0;
+  if (desc->space != SPACE_IMAGE || desc->kind == KIND_RAY)
+    return false;
+  bool takes_samples = desc->kind != KIND_SAMPLE && !(desc->flags & INST_TAKES_LEVEL);
+  return (inst->image.dim >= DIM_MSAA && !takes_samples) ||
+         ((desc->image_traits & IMAGE_GATHERS) && (inst->flags & MC_D16) &&
+          (all_flags(inst) & MC_TFE));
 }
 
 static bool draw(Sampler *sampler, unsigned opcode, Format format, DecodedInst *decoded) {
@@ -154,7 +173,7 @@ static void sample(Sampler *sampler, unsigned opcode, Format format, unsigned wa
   unsigned found = 0;
   for (unsigned attempt = 0; found < wanted && attempt < ATTEMPTS_FOR_EACH * wanted; attempt++) {
     DecodedInst decoded;
-    if (!draw(sampler, opcode, format, &decoded))
+    if (!draw(sampler, opcode, format, &decoded) || is_beyond_llvm(decoded.insts))
       continue;
     CHECK(!opcode || decoded.insts[0].opcode == opcode);
     print_sample(sampler, &decoded);

@@ -48,6 +48,8 @@ bool gt_encode_scalar(const gputd_subtarget *st, const McInst *inst, Fields *fie
     return false;
   if (desc->imm_syntax)
     value[scalar_immediate_field(inst->format)] = (uint16_t)inst->imm;
+  if (desc->imm_syntax == IMM_INDEX_MODE)
+    return (unsigned)inst->imm < 16;
   return !desc->imm_syntax || (inst->imm >= INT16_MIN && inst->imm <= UINT16_MAX);
 }
 
@@ -108,6 +110,12 @@ static bool conversion_fits(const gputd_subtarget *st, const McInst *inst) {
   unsigned imm = (unsigned)inst->imm;
   if (imm && gt_mc_has_short_form(st, inst->opcode) && !conversions_select_bytes(st))
     return false;
+  enum { MOST_WITH_MODIFIERS = 2 };
+  if (desc->conversion.count > MOST_WITH_MODIFIERS &&
+      ((inst->uses[0].mods | inst->uses[1].mods | inst->uses[2].mods) & (MOD_NEG | MOD_ABS)))
+    return false;
+  if (desc->conversion.is_scaled && (inst->omod || inst->flags))
+    return false;
   return vectors_fit(inst, 1) && !inst->defs[0].part && !inst->unused &&
          gt_mc_conversion_imm(st, desc, gt_mc_conversion_op_sel(st, desc, imm)) == imm;
 }
@@ -161,6 +169,7 @@ static bool files_fit(const gputd_subtarget *st, const McInst *inst, const Field
     return conversion_fits(st, inst);
   case KIND_INTERPOLATE:
     return vectors_fit(inst, 0) && (desc_of(inst)->uses[1] != TYPE_CODE || uses[1].imm < 3) &&
+           uses[0].imm % 64 < NUM_ATTRIBUTES &&
            (uses[0].imm < 256 || (desc_of(inst)->flags & INST_HIGH_HALF));
   case KIND_SWAP:
   case KIND_SWAP_LANES:
@@ -224,7 +233,9 @@ static unsigned allowed_modifiers(const gputd_subtarget *st, const McInst *inst,
   unsigned allowed = is_float ? MOD_NEG | MOD_ABS : 0;
   if (inst->extension == EXTENSION_SDWA)
     return is_float ? allowed : MOD_SEXT;
-  if (is_16_bit_type(type) && gt_mc_has_op_sel(st, inst->opcode))
+  /* A select has no op_sel in assembly, only the halves of VGPRs. */
+  if (is_16_bit_type(type) && gt_mc_has_op_sel(st, inst->opcode) &&
+      (desc->kind != KIND_SELECT || is_vector_operand(&inst->uses[source])))
     allowed |= MOD_HIGH;
   return allowed;
 }
@@ -423,11 +434,13 @@ static bool lower_extension(const gputd_subtarget *st, const McInst *inst, Field
 static bool output_modifiers_fit(const gputd_subtarget *st, const McInst *inst) {
   const InstDesc *desc = desc_of(inst);
   unsigned type = desc->defs[0];
-  if (inst->omod && (!is_float_type(type) || desc->kind == KIND_DOT))
+  bool interpolates_half = desc->kind == KIND_INTERPOLATE && type == TYPE_F16;
+  if (inst->omod && (!is_float_type(type) || interpolates_half || desc->kind == KIND_DOT))
     return false;
   if (!(inst->flags & MC_CLAMP))
     return true;
-  if (desc->kind == KIND_DOT && is_16_bit_type(type))
+  bool has_small_floats = desc->uses[0] == TYPE_B32 && type == TYPE_F32;
+  if (desc->kind == KIND_DOT && (is_16_bit_type(type) || has_small_floats))
     return false;
   /* In a comparison of floats it only enables an exception. */
   if ((desc->flags & INST_SATURATES) || (type == TYPE_MASK && is_float_type(desc->uses[1])))

@@ -129,6 +129,7 @@ typedef struct EncodingDesc {
 } EncodingDesc;
 
 extern const EncodingDesc *const gt_encodings[];
+enum { NUM_ATTRIBUTES = 33 };
 enum { VOP2_AS_VOP3 = 256, WITH_LDS_BIT = 256, MAX_OPCODE_NUMBER = 1024 };
 
 typedef struct PairNumber {

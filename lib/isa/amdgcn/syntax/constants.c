@@ -1,6 +1,8 @@
 /* Constants: how they are printed, and what a number becomes in an operand of each type. */
 #include "isa/amdgcn/syntax/fields.h"
 
+#include "target/properties.h"
+
 #include <math.h>
 
 /* By code, from CODE_FIRST_FLOAT on. LLVM gives 1 / (2 pi) more digits in a double. */
@@ -70,7 +72,8 @@ static const char *from_real(const Walk *walk, unsigned type, double real, McOpe
   /* The hardware's 1 / (2 pi) is cut off, and not rounded. */
   if (is_bfloat && fabs(real - 0.15915494) < 1e-8)
     operand->imm = gt_mc_constant_value(walk->st, type, CODE_INV_2PI);
-  if (type == TYPE_B16 && !is_inline(walk, type, operand->imm))
+  unsigned code = gt_mc_constant_code(walk->st, type, operand->imm);
+  if (type == TYPE_B16 && (code < CODE_FIRST_FLOAT || code == CODE_LITERAL))
     is_narrowed = narrow(wide, 5, 10, &operand->imm);
   return is_narrowed ? NULL : "this float is beyond the range of its operand";
 }
@@ -117,5 +120,8 @@ bool gt_take_constant(const char **at, const Walk *walk, unsigned type, bool is_
   const char *problem = value.symbol.length ? from_symbol(walk, type, value, operand)
                         : value.is_real     ? from_real(walk, type, value.real, operand)
                                             : from_integer(walk, type, value.integer, operand);
+  if (walk->row == &gt_inst_descs[AMD_v_pk_fmac_f16] && packed_fmac_repeats_floats(walk->st) &&
+      gt_mc_constant_code(walk->st, type, operand->imm) >= CODE_FIRST_FLOAT)
+    operand->mods = MOD_LITERAL;
   return !problem || gt_reject(walk->reader, start, "%s", problem);
 }

@@ -4,7 +4,7 @@
 
 /* Attributes */
 
-enum { CHANNEL_SHIFT = 6, HIGH_HALF = 256, NUM_ATTRIBUTES = 33 };
+enum { CHANNEL_SHIFT = 6, HIGH_HALF = 256 };
 static const char CHANNELS[] = "xyzw";
 static const char *const parameters[] = {"p10", "p20", "p0"};
 

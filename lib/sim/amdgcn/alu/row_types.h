@@ -16,6 +16,7 @@
 #define AS_U64(name, bits) UNUSED const uint64_t name = (bits)
 #define AS_I64(name, bits) UNUSED const int64_t name = (int64_t)(bits)
 #define AS_F64(name, bits) UNUSED const double name = double_of_bits(bits)
+#define AS_BF16 AS_U16
 #define AS_MASK AS_U32
 #define AS_V2B16 AS_U32
 #define AS_V2F16 AS_U32

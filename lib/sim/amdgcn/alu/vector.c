@@ -1,6 +1,7 @@
 /* The vector ALU: fetches and modifies the sources, has a row computed, and merges the results. */
 #include "sim/amdgcn/alu/alu.h"
 #include "sim/arithmetic.h"
+#include "target/properties.h"
 
 typedef struct Slice {
   unsigned shift, bits;
@@ -270,11 +271,18 @@ static void select_element(Alu *alu, unsigned source, unsigned type, bool high) 
   }
 }
 
+static bool is_repeated_float(const Wave *wave, const McInst *inst, unsigned source) {
+  const McOperand *use = &inst->uses[source];
+  return inst->opcode == AMD_v_pk_fmac_f16 && packed_fmac_repeats_floats(wave->st) &&
+         use->kind == MC_IMM && !(use->mods & MOD_LITERAL) && use->imm > 64 &&
+         use->imm <= UINT16_MAX;
+}
+
 static void compute_element(Wave *wave, const Op *op, bool high, Alu *alu) {
   const InstDesc *row = &gt_inst_descs[op->desc->base];
   start(wave, &op->inst, wave->exec, alu);
   for (unsigned i = 0; i < op->inst.num_uses; i++) {
-    unsigned mods = op->inst.uses[i].mods;
+    unsigned mods = op->inst.uses[i].mods | (is_repeated_float(wave, &op->inst, i) ? MOD_LOW : 0);
     fetch(wave, &op->inst.uses[i], i, alu);
     if (i == 0 && extends_with_dpp(&op->inst))
       gt_apply_dpp(wave, &op->inst, alu);
