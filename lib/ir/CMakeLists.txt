@@ -1,10 +1,12 @@
 target_sources(gputd-codegen PRIVATE
   accesses.c
+  build/composites.c
   build/flow.c
   build/functions.c
   build/intrinsics.c
   build/kernel.c
   build/module.c
+  build/recipes.c
   build/stack.c
   build/structure.c
   build/values.c

@@ -122,6 +122,8 @@ static Uniformity of_instruction(const UniformityAnalysis *a, const Inst *inst) 
   case OP_VECTOR_INPUT:
     return DIVERGENT;
   case OP_INTRINSIC:
+    if (intrinsic_has(inst->intrinsic, SCALAR_IF_UNIFORM) && uniformity != DIVERGENT)
+      return SCALAR;
     return intrinsic_has(inst->intrinsic, SCALAR_RESULT) ? SCALAR : DIVERGENT;
   case OP_PREFER_SCALAR:
     return uniformity == DIVERGENT ? DIVERGENT : SCALAR;

@@ -35,6 +35,7 @@ static bool has_scalar_shape(const Function *fn, const Inst *inst) {
     return has_counts(inst, 1, 0) && defs_of(inst)->dwords == 1 && fn->moves_stack;
   case PSEUDO_GROW_STACK:
     return has_counts(inst, 0, 1) && uses_of(inst)->dwords == 1 && fn->moves_stack;
+  case PSEUDO_DIRECTIVE:
   case PSEUDO_DRAIN:
     return has_counts(inst, 0, 0);
   case PSEUDO_SAVE_LANES:
@@ -90,7 +91,7 @@ static const char *opcode_fault(const Function *fn, const Inst *inst) {
   if ((desc->flags & INST_HAS_TARGET) &&
       (fn->form < FORM_LOWERED || payload_of(inst)->target >= fn->blocks.count))
     return "it has no block to branch to";
-  if (desc->unit != UNIT_SALU && desc->unit != UNIT_VALU)
+  if ((desc->unit != UNIT_SALU && desc->unit != UNIT_VALU) || (desc->flags & INST_READS_M0))
     return NULL;
   for (unsigned i = 0; i < MAX_DEFS; i++)
     if ((i < num_defs) != (desc->defs[i] != TYPE_NONE))
