@@ -52,7 +52,7 @@ static uint32_t random_immediate(Sampler *sampler, const InstDesc *desc) {
     return gt_has_feature(&sampler->st, FEATURE_GFX11_INSTS) && bits % 2 ? MESSAGE_FREE_VGPRS
                                                                          : MESSAGE_INTERRUPT;
   case IMM_WAITCNT:
-    return bits & (sampler->st.encoding == ENCODING_GFX11 ? 0xfff7 : 0x0f7f);
+    return bits & (sampler->st.encoding >= ENCODING_GFX11 ? 0xfff7 : 0x0f7f);
   case IMM_INDEX_MODE:
     return bits % 16;
   case IMM_DELAY:
@@ -98,6 +98,14 @@ static Fields random_fields(Sampler *sampler, unsigned opcode, Format format) {
 /* LLVM has no variant for these. */
 static bool is_beyond_llvm(const McInst *inst) {
   const InstDesc *desc = desc_of(inst);
+  for (unsigned i = 0; inst->extension && i < inst->num_uses; i++)
+    if (desc->uses[i] == TYPE_B16 && inst->uses[i].kind == MC_IMM && inst->uses[i].imm > UINT16_MAX)
+      return true;
+  for (unsigned i = 0; desc->kind == KIND_DIV_FMAS && i < 3; i++)
+    if (inst->uses[i].kind == MC_REG && inst->uses[i].reg == REG_VCC)
+      return true;
+  if (inst->opcode == AMD_v_interp_p2_f16)
+    return inst->defs[0].mods;
   if (inst->opcode == AMD_v_ldexp_f16)
     return extends_with_dpp(inst) && !is_vector_operand(&inst->uses[1]);
   if (inst->opcode == AMD_v_pk_fmac_f16)

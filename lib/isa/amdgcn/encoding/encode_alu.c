@@ -419,6 +419,8 @@ static bool lower_extension(const gputd_subtarget *st, const McInst *inst, Field
       !(gt_has_feature(st, FEATURE_DPP_SRC1_SGPR) && inst->format != FORMAT_VOP3P &&
         desc_of(inst)->kind != KIND_CONVERT))
     return false;
+  if (inst->format == FORMAT_VOP3P && desc_of(inst)->uses[0] == TYPE_B32 && !is_vector_operand(&inst->uses[2]))
+    return false;
   value[F_CONTROL] = inst->dpp.control;
   if (inst->extension == EXTENSION_DPP8) {
     value[F_SRC0] = inst->flags & MC_FETCH_INACTIVE ? CODE_DPP8_FETCH_INACTIVE : CODE_DPP8;
