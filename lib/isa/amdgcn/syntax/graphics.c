@@ -4,7 +4,7 @@
 
 /* Attributes */
 
-enum { CHANNEL_SHIFT = 6, HIGH_HALF = 256, NUM_ATTRIBUTES = 33 };
+enum { CHANNEL_SHIFT = 6, HIGH_HALF = 256 };
 static const char CHANNELS[] = "xyzw";
 static const char *const parameters[] = {"p10", "p20", "p0"};
 
@@ -49,7 +49,7 @@ bool gt_parse_high(const char **at, const Walk *walk, McInst *inst) {
 enum { FIRST_COUNT_BITS = 4 };
 
 static bool has_second_count(const Walk *walk, const McInst *inst) {
-  return gt_layout_bits(encoding_of(walk->st)->layouts[inst->format], F_IMM) > FIRST_COUNT_BITS;
+  return inst->format == FORMAT_PARAMETER && parameter_loads_wait_for_sources(walk->st);
 }
 
 static const char *first_count(const Walk *walk, const McInst *inst) {
