@@ -19,12 +19,22 @@ enum {
   LOCAL_BYTES = 1 << 13,
   MAX_STEPS = 200000,
   SLOWNESS = 20, /* How many more steps our code may take. */
-  WORD_BYTES = 8
+  WORD_BYTES = 8,
+  RESOURCE_BYTES = 16
 };
 
 /* Values */
 
-typedef enum { SMALL_WORDS, SMALL_LONGS, FLOATS, DOUBLES, BITS, EDGES, NUM_KINDS } Kind;
+typedef enum {
+  ZEROS_AND_ONES,
+  SMALL_WORDS,
+  SMALL_LONGS,
+  FLOATS,
+  DOUBLES,
+  BITS,
+  EDGES,
+  NUM_KINDS
+} Kind;
 
 typedef struct Recipe {
   const char *name;
@@ -32,10 +42,10 @@ typedef struct Recipe {
   bool fills_wave;
 } Recipe;
 
-static const Recipe recipes[] = {{"one-small", SMALL_WORDS, false}, {"one-bits", BITS, false},
-                                 {"small", SMALL_WORDS, true},      {"longs", SMALL_LONGS, true},
-                                 {"floats", FLOATS, true},          {"doubles", DOUBLES, true},
-                                 {"bits", BITS, true},              {"edges", EDGES, true}};
+static const Recipe recipes[] = {
+    {"one-small", SMALL_WORDS, false}, {"tiny", ZEROS_AND_ONES, true}, {"one-bits", BITS, false},
+    {"small", SMALL_WORDS, true},      {"longs", SMALL_LONGS, true},   {"floats", FLOATS, true},
+    {"doubles", DOUBLES, true},        {"bits", BITS, true},           {"edges", EDGES, true}};
 
 /* Twice as long as needed, so that each argument can start elsewhere. */
 static uint64_t tables[NUM_KINDS][2 * FILLED_BYTES / WORD_BYTES];
@@ -69,6 +79,8 @@ static uint64_t word_of(Kind kind, uint32_t a, uint32_t b) {
   } else if (kind == EDGES) {
     word.words[0] = edge_value(a);
     word.words[1] = edge_value(b);
+  } else if (kind == ZEROS_AND_ONES) {
+    word.bits &= UINT64_C(0x100000001);
   } else if (kind != BITS) {
     word.bits &= kind == SMALL_WORDS ? UINT64_C(0xf0000000f) : 0xf;
   }
@@ -97,6 +109,7 @@ typedef struct Side {
   uint8_t *first_image; /* Before any launch wrote to a variable. */
   bool is_ours;
   const Recipe *recipe;
+  const LoadedKernel *declared; /* llc's kernel. */
   gputd_sim_launch *launch;
   gputd_diagnostic diagnostic;
   Workgroup *group;
@@ -144,9 +157,21 @@ static uint8_t *page_at(const Side *side, unsigned argument, int64_t offset) {
   return gt_memory_span(&side->launch->memory, region->address + (uint64_t)offset, false).data;
 }
 
+/* llc declares a buffer resource as a large pointer, and gputd as a value. */
+static gputd_status add_resource(gputd_sim_launch *launch, unsigned index) {
+  enum { RAW_DWORDS = 0x31027fac }; /* The last word of a descriptor, from gfx6 to gfx11. */
+  Region *region = gt_memory_map_seeded(&launch->memory, "a resource", index, GPUTD_SEEDED_INDICES);
+  uint64_t *words = NEW_ARRAY(&launch->arena, uint64_t, 2);
+  words[0] = region->address;
+  words[1] = (uint64_t)RAW_DWORDS << 32 | FILLED_BYTES;
+  LIST_PUSH(&launch->arena, launch->arguments,
+            (Argument){ARG_GLOBAL_BUFFER, words, RESOURCE_BYTES, region});
+  return GPUTD_OK;
+}
+
 static gputd_status add_argument(Side *side, unsigned index) {
   gputd_sim_launch *launch = side->launch;
-  const KernelArg *declared = &launch->kernel->args[index];
+  const KernelArg *declared = &side->declared->args[index];
   const uint8_t *values = values_for(side->recipe, index);
   if (declared->kind == ARG_DYNAMIC_SHARED_POINTER)
     return gputd_sim_add_local(launch, LOCAL_BYTES, &side->diagnostic);
@@ -154,7 +179,9 @@ static gputd_status add_argument(Side *side, unsigned index) {
     return gputd_sim_add_value(launch, values, MIN(declared->size, FILLED_BYTES),
                                &side->diagnostic);
   gputd_status status =
-      gputd_sim_add_seeded(launch, index, GPUTD_SEEDED_INDICES, &side->diagnostic);
+      declared->size >= RESOURCE_BYTES
+          ? add_resource(launch, index)
+          : gputd_sim_add_seeded(launch, index, GPUTD_SEEDED_INDICES, &side->diagnostic);
   for (int64_t offset = 0; status == GPUTD_OK && offset < FILLED_BYTES; offset += PAGE_BYTES)
     memcpy(page_at(side, index, offset), values + offset, PAGE_BYTES);
   return status;
@@ -203,13 +230,14 @@ static gputd_status run_workgroup(Side *side) {
   return GPUTD_OK;
 }
 
-static bool run_side(Side *side, const char *kernel, const char *function) {
+static bool run_side(Side *side, const Side *theirs, const char *kernel, const char *function) {
   gputd_diagnostic *diagnostic = &side->diagnostic;
   reset_variables(side);
   gputd_status status = gputd_sim_create_launch(side->program, kernel, &side->launch, diagnostic);
   if (status != GPUTD_OK)
     return false;
   gputd_sim_launch *launch = side->launch;
+  side->declared = theirs->launch->kernel;
   launch->options[GPUTD_SIM_MAX_STEPS] = side->is_ours ? MAX_STEPS * SLOWNESS : MAX_STEPS;
   launch->options[GPUTD_SIM_ALLOW_LLVM_22_HAZARDS] = !side->is_ours;
   launch->options[GPUTD_SIM_ALLOW_RACES] = true;
@@ -218,7 +246,7 @@ static bool run_side(Side *side, const char *kernel, const char *function) {
     status = symbol ? gputd_sim_add_value(launch, &symbol->address, sizeof(uint64_t), diagnostic)
                     : gt_diagnose(diagnostic, GPUTD_ERROR_INVALID, "the function has no symbol");
   }
-  while (status == GPUTD_OK && launch->arguments.count < launch->kernel->num_explicit_args)
+  while (status == GPUTD_OK && launch->arguments.count < side->declared->num_explicit_args)
     status = add_argument(side, launch->arguments.count);
   return status == GPUTD_OK && run_workgroup(side) == GPUTD_OK;
 }
@@ -327,9 +355,9 @@ static void compare_launch(Comparison *c, const char *kernel, const char *functi
   c->theirs.recipe = c->ours.recipe = recipe;
   c->theirs.launch = c->ours.launch = NULL;
   printf("%s\t%s\t%s\t", kernel, function, recipe->name);
-  if (!c->theirs.program || !run_side(&c->theirs, kernel, function))
+  if (!c->theirs.program || !run_side(&c->theirs, &c->theirs, kernel, function))
     print_stop(&c->theirs);
-  else if (!c->ours.program || !run_side(&c->ours, kernel, function))
+  else if (!c->ours.program || !run_side(&c->ours, &c->theirs, kernel, function))
     print_stop(&c->ours);
   else
     compare_memory(c);

@@ -7,7 +7,9 @@ from __future__ import annotations
 
 import re
 
+from llvm_freedoms import pin_padding
 from llvm_text import NAME, Function, Module, Passed
+from toolchain import Target
 
 LANES = 64
 GLOBAL_BYTES = 1024  # What a pointer has for each lane.
@@ -39,7 +41,7 @@ def definition(header: str, lines: list[str]) -> str:
 class Caller:
     """A kernel that takes a function's address, a buffer for its results, and what it passes."""
 
-    def __init__(self, function: Function, modes: str):
+    def __init__(self, function: Function, modes: str, target: Target):
         self.function, self.modes = function, modes
         self.arguments = ["i64 %address", f"{pointer(1)} %out", f"{pointer(1)} %in"]
         self.before = [ALL_REGISTERS, *LANE, "%callee = inttoptr i64 %address to ptr"]
@@ -49,6 +51,11 @@ class Caller:
                                       for each in parameters) + "}"
         self.passed = [f"{each.type} {each.attributes} {self.value(index, each)}"
                        for index, each in enumerate(parameters)]
+        self.types = [each.type for each in parameters] + ["..."] * function.is_variadic
+        # llc's callers start inreg arguments at s0, where its callees expect the scratch buffer.
+        if "inreg" in function.after and not target.has("architected-flat-scratch"):
+            self.passed.insert(0, "<4 x i32> inreg poison")
+            self.types.insert(0, "<4 x i32>")
 
     def value(self, index: int, parameter: Passed) -> str:
         name = f"%v{index}"
@@ -84,10 +91,7 @@ class Caller:
     def text(self) -> str:
         """With a blank for its name."""
         result = self.function.result
-        types = [each.type for each in self.function.parameters]
-        if self.function.is_variadic:
-            types.append("...")
-        call = (f"call {result.attributes} {result.type} ({', '.join(types)}) "
+        call = (f"call {result.attributes} {result.type} ({', '.join(self.types)}) "
                 f"%callee({', '.join(self.passed)})")
         calling = [call] if result.type == "void" else [
             f"%result = {call}", f"%at = getelementptr {result.type}, {pointer(1)} %out, i32 %lane",
@@ -138,13 +142,14 @@ def missing_definitions(module: Module) -> list[str]:
               for name in variables)]
 
 
-def companion_of(module: Module, functions: list[Function]) -> tuple[str, dict[str, str]]:
+def companion_of(module: Module, functions: list[Function],
+                 target: Target) -> tuple[str, dict[str, str]]:
     """The text, which is empty if nothing is missing, and the kernel that calls each function."""
     kernels: dict[str, str] = {}
     callers = {}
     for function in functions:
         modes = " ".join(re.findall(MODES, module.attributes_of(function.after)))
-        callers[function.name] = kernels.setdefault(Caller(function, modes).text,
+        callers[function.name] = kernels.setdefault(Caller(function, modes, target).text,
                                                     f"caller.{len(kernels)}")
     parts = [text.replace("@(", f"@{name}(", 1) for text, name in kernels.items()]
     parts += missing_definitions(module)
@@ -152,4 +157,5 @@ def companion_of(module: Module, functions: list[Function]) -> tuple[str, dict[s
         return "", callers
     if version := re.search(r'!\{i32 \d, !"amdhsa_code_object_version".*', module.text):
         parts.append(f"!llvm.module.flags = !{{!0}}\n!0 = {version[0]}")
-    return "\n".join([*re.findall(r"^%.* = type .*", module.text, re.M), *parts, ""]), callers
+    types = re.findall(r"^%.* = type .*", module.text, re.M)
+    return pin_padding("\n".join([*types, *parts, ""])), callers

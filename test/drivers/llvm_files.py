@@ -6,6 +6,7 @@ import argparse
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Sequence
 
 import corpus
 import debian
@@ -53,14 +54,16 @@ def cache_folder(target: Target) -> Path:
     return corpus.CACHE / "llvm-suite" / f"{target}-{corpus.digest(corpus.llvm_version())[:8]}"
 
 
-def llc_object(file: TestFile, target: Target) -> Path | None:
-    """None if llc does not compile the file."""
-    output = cache_folder(target) / f"{file.name}.o"
+def llc_object(file: TestFile, target: Target, flags: Sequence[str] = ("-O2",)) -> Path | None:
+    """None if llc does not compile the file. The first flag is the level."""
+    variant = "".join(flags).removeprefix("-O2")
+    output = cache_folder(target) / f"{file.name}{variant}.o"
     refusal = output.with_suffix(".refused")
     if not output.exists() and not refusal.exists():
         partial = corpus.partial_file(output)
         try:
-            run(command_for("llc", target, file.path, partial), timeout=LLC_SECONDS)
+            run([*command_for("llc", target, file.path, partial, flags[0]), *flags[1:]],
+                timeout=LLC_SECONDS)
             partial.rename(output)
         except Failure as failure:
             if str(failure).startswith("cannot run"):

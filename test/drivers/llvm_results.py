@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Runs the functions of LLVM's own tests from our code and from llc's, and compares memory.
 
-A function that is no kernel is called by a kernel that llc compiled. Each is launched on eight
+A function that is no kernel is called by a kernel that llc compiled. Each is launched on nine
 kinds of generated values, and counts if llc's code ends in one launch. Memory must be equal in all
 of those, unless a rule shows that LLVM allows the difference.
 """
@@ -13,6 +13,7 @@ import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Sequence
 
 import corpus
 import harness
@@ -25,9 +26,15 @@ from llvm_text import Module
 from toolchain import BUILD, TRIPLE, Command, Failure, Target, llvm_tool, run
 
 AGREES, SILENT = "agree", "end in both, and leave nothing to compare"
-UNRUNNABLE = "llc's code does not run"
-NAN_PATTERNS = [(64, 0x7ff << 52), (32, 0x7f800000), (16, 0x7c00), (16, 0x7f80)]
-NAN_TYPES = {0x7ff << 52: "double", 0x7f800000: "float", 0x7c00: "half", 0x7f80: "bfloat"}
+UNRUNNABLE, REFUSED = "llc's code does not run", "gputd refuses the file"
+ALLOWED = "differ, as allowed"
+# llc's optimisations have faults, and its mixed-precision instructions lose denormals and zeros'
+# signs. A result stands if llc gives it without those, by either of its instruction selectors.
+PLAIN = ["-O0", "-mattr=-mad-mix-insts,-fma-mix-insts"]
+OTHER_LLCS = {"llc gives our result at -O0": PLAIN,
+              "llc gives our result with GlobalISel": [*PLAIN, "-global-isel"]}
+
+Outcomes = dict[str, str | Failure]
 
 
 @dataclass(frozen=True)
@@ -38,19 +45,9 @@ class Launch:
     command: Command
 
     @property
-    def words(self) -> list[tuple[int, int]]:
-        """Those that differ: llc's and ours."""
-        return [(int(fields[-2], 16), int(fields[-1], 16))
-                for fields in map(str.split, self.details)]
-
-
-def equal_but_for_nans(theirs: int, ours: int, code: str) -> bool:
-    for bits, infinity in NAN_PATTERNS:
-        for shift in range(0, 64, bits) if re.search(rf"\b{NAN_TYPES[infinity]}\b", code) else []:
-            magnitude = (1 << bits - 1) - 1
-            if all(word >> shift & magnitude > infinity for word in (theirs, ours)):
-                theirs, ours = (word | (1 << bits) - 1 << shift for word in (theirs, ours))
-    return theirs == ours
+    def differences(self) -> list[list[str]]:
+        """Each is a place, an offset, llc's word and ours."""
+        return [text.rsplit(" ", 3) for text in self.details if self.verdict == "differs"]
 
 
 def cached_text(text: str, target: Target) -> TestFile:
@@ -80,10 +77,10 @@ class FileCheck:
                       if function.is_visible or function.is_kernel and function.is_defined]
         self.companion, self.callers = llvm_callers.companion_of(self.module, [
             self.module.functions[name] for name in self.names
-            if not self.module.functions[name].is_kernel])
+            if not self.module.functions[name].is_kernel], target)
 
-    def llc_object(self, file: TestFile, what: str) -> Path:
-        if output := llvm_files.llc_object(file, self.target):
+    def llc_object(self, file: TestFile, what: str, flags: Sequence[str] = ("-O2",)) -> Path:
+        if output := llvm_files.llc_object(file, self.target, flags):
             return output
         raise Unrunnable(f"llc does not compile {what}")
 
@@ -94,91 +91,100 @@ class FileCheck:
         run([llvm_tool("ld.lld"), "-shared", "--threads=1", program, companion, "-o", output])
         return output
 
-    def programs(self, file: TestFile, label: str) -> list[Path]:
+    def programs(self, file: TestFile, flags: Sequence[str]) -> list[Path]:
+        theirs = self.llc_object(file, "it", flags)
         try:
-            theirs = self.linked(self.llc_object(file, "it"), self.work / f"{label}.llc.hsaco")
+            theirs = self.linked(theirs, self.work / f"{theirs.stem}.llc.hsaco")
         except Failure:
             raise Unrunnable("it does not link") from None
-        ours = self.work / f"{label}.gputd.o"
+        ours = self.work / f"{file.path.stem}.gputd.o"
         run(llvm_files.command_for("gputd", self.target, file.path, ours))
         return [theirs, self.linked(ours, ours.with_suffix(".hsaco"))]
 
-    def launch(self, file: TestFile, label: str, names: list[str]) -> dict[str, list[Launch]]:
-        start: Command = [BUILD / "test/bin/drivers-launch_both", *self.programs(file, label)]
+    def compare(self, file: TestFile, names: list[str], module: Module,
+                flags: Sequence[str] = ("-O2",)) -> Outcomes:
+        start: Command = [BUILD / "test/bin/drivers-launch_both", *self.programs(file, flags)]
         requests = {}
         for name in names:
-            symbol = self.module.functions[name].symbol
+            symbol = module.functions[name].symbol
             requests[(self.callers[name], symbol) if name in self.callers else (symbol, "-")] = name
         launches: dict[str, list[Launch]] = defaultdict(list)
         for line in run([*start, *(word for pair in requests for word in pair)]).splitlines():
             kernel, function, recipe, verdict, *details = line.split("\t")
             launches[requests[kernel, function]].append(
                 Launch(recipe, verdict, details, [*start, kernel, function]))
-        return launches
+        return {name: judge(launches[name], module, name) for name in names}
 
-    def judge(self, name: str, launches: list[Launch]) -> str | Failure:
-        verdicts = {launch.verdict for launch in launches}
-        if verdicts == {"unrunnable"}:
-            return f"{UNRUNNABLE}: {why_unrunnable(launches[0].details[0])}"
-        code = self.module.code_of(name)
-        for launch in launches:
-            if launch.verdict == "stops":
-                return Failure(f"{launch.recipe}: {launch.details[0]}", launch.command)
-            if launch.verdict == "differs":
-                for detail, words in zip(launch.details, launch.words):
-                    if not equal_but_for_nans(*words, code):
-                        return Failure(f"{launch.recipe}: wrong result: {detail}", launch.command)
-        if "differs" in verdicts:
-            return "differ, as allowed: the sign or payload of a NaN"
-        return AGREES if "agrees" in verdicts else SILENT
-
-    def judge_all(self, file: TestFile, label: str, names: list[str]) -> dict[str, str | Failure]:
-        return {name: self.judge(name, launches)
-                for name, launches in self.launch(file, label, names).items()}
+    def compare_again(self, module: Module, names: list[str],
+                      flags: Sequence[str] = ("-O2",)) -> Outcomes:
+        if not names:
+            return {}
+        try:
+            return self.compare(cached_text(module.only(names).text, self.target), names, module,
+                                flags)
+        except Unrunnable:
+            return {}
 
     def lacks_an_address(self, name: str, outcome: str) -> bool:
         return outcome.startswith(UNRUNNABLE) and bool(
             llvm_freedoms.UNDEFINED_ADDRESS.search(self.module.functions[name].text))
 
-    def explain(self, outcomes: dict[str, str | Failure]) -> None:
-        """Both compilers get the functions that differ again, with one freedom after another
-        taken away."""
+    def take_freedoms_away(self, outcomes: Outcomes) -> Module:
+        """Both compilers get the functions that differ again, after each pin that changes them."""
         module = self.module
-        for stage, (freedom, pin) in enumerate(llvm_freedoms.PINS.items()):
+        for freedom, pin in llvm_freedoms.PINS.items():
+            retries = pin is llvm_freedoms.pin_undefined
             names = [name for name, outcome in outcomes.items()
-                     if isinstance(outcome, Failure) or self.lacks_an_address(name, outcome)]
-            if not names:
-                return
-            before = module.only(names)
-            module = Module(pin(before.text))
+                     if isinstance(outcome, Failure) or retries and self.lacks_an_address(name, outcome)]
+            before, module = module, Module(pin(module.text))
             names = [name for name in names if module.code_of(name) != before.code_of(name)]
-            if not names:
-                continue
-            file = cached_text(module.only(names).text, self.target)
-            try:
-                again = self.judge_all(file, f"pinned{stage}", names)
-            except Unrunnable:
-                continue
-            for name, outcome in again.items():
+            for name, outcome in self.compare_again(module, names).items():
                 if isinstance(outcome, Failure):
                     outcomes[name] = outcome
                 elif isinstance(outcomes[name], Failure):
-                    outcomes[name] = f"differ, as allowed: {freedom}"
+                    outcomes[name] = f"{ALLOWED}: {freedom}"
                 elif not outcome.startswith(UNRUNNABLE):
                     outcomes[name] = f"{outcome}, once an undefined address is pinned"
+        return module
 
-    def check(self) -> dict[str, str | Failure]:
+    def ask_llc_again(self, outcomes: Outcomes, module: Module) -> None:
+        for reason, flags in OTHER_LLCS.items():
+            names = [name for name, outcome in outcomes.items() if isinstance(outcome, Failure)]
+            for name, outcome in self.compare_again(module, names, flags).items():
+                if isinstance(outcome, str) and outcome.startswith((AGREES, ALLOWED)):
+                    outcomes[name] = f"{ALLOWED}: {reason}"
+
+    def check(self) -> Outcomes:
         try:
-            outcomes = self.judge_all(self.file, "plain", self.names) if self.names else {}
+            outcomes = self.compare(self.file, self.names, self.module) if self.names else {}
         except Unrunnable as reason:
             return dict.fromkeys(self.names, f"{UNRUNNABLE}: {reason}")
         except Failure as failure:
             if not str(failure).startswith("gputd-llc: error"):
                 raise
-            return dict.fromkeys(self.names, "are in a file that gputd refuses")
-        self.explain(outcomes)
+            return dict.fromkeys(self.names, REFUSED)
+        self.ask_llc_again(outcomes, self.take_freedoms_away(outcomes))
         self.work.failed = any(isinstance(outcome, Failure) for outcome in outcomes.values())
         return outcomes
+
+
+def judge(launches: list[Launch], module: Module, name: str) -> str | Failure:
+    verdicts = {launch.verdict for launch in launches}
+    if verdicts == {"unrunnable"}:
+        return f"{UNRUNNABLE}: {why_unrunnable(launches[0].details[0])}"
+    code = module.code_of(name) if "differs" in verdicts else ""
+    excuses = []
+    for launch in launches:
+        if launch.verdict == "stops":
+            return Failure(f"{launch.recipe}: {launch.details[0]}", launch.command)
+        for place, offset, theirs, ours in launch.differences:
+            if not (excuse := llvm_freedoms.excuse_for(int(theirs, 16), int(ours, 16), code)):
+                return Failure(f"{launch.recipe}: wrong result: {place} at byte {offset} is "
+                               f"0x{ours}, and 0x{theirs} from llc's code", launch.command)
+            excuses.append(excuse)
+    if excuses:
+        return f"{ALLOWED}: {max(excuses)}"
+    return AGREES if "agrees" in verdicts else SILENT
 
 
 def why_unrunnable(message: str) -> str:
@@ -190,7 +196,7 @@ def why_unrunnable(message: str) -> str:
                 harness.kind_of(Failure(message.rpartition("0,0,0 ")[2])))
 
 
-def check_file(file: TestFile, target: Target) -> dict[str, str | Failure]:
+def check_file(file: TestFile, target: Target) -> Outcomes:
     if not llvm_files.llc_object(file, target):
         return {}
     with Workspace("llvm_results", target, file.name.replace("/", "-")) as work:
@@ -204,7 +210,7 @@ def check_target(files: list[TestFile], target: Target, options: argparse.Namesp
         for name, outcome in [("", result)] if isinstance(result, Failure) else result.items():
             if isinstance(outcome, Failure):
                 tally.add(f"{file.name}: {name}", outcome)
-            elif outcome.startswith((UNRUNNABLE, "are in")):
+            elif outcome.startswith((UNRUNNABLE, REFUSED)):
                 tally.add(name, outcome)
             else:
                 tally.add(name, None)
