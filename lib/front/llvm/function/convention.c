@@ -34,12 +34,16 @@ gputd_function_type gt_ll_type_of_layout(const CallLayout *layout) {
 
 typedef enum {
   AS_THEY_ARE,
-  AS_DWORDS, /* Each wide integer is cut up. */
-  IN_PAIRS,  /* Two elements of 16 bits share a dword. */
-  AS_SINGLES /* A chip with no 16-bit arithmetic passes such floats converted. */
+  AS_DWORDS,  /* Each wide integer is cut up. */
+  IN_PAIRS,   /* Two elements of 16 bits share a dword. */
+  AS_BUFFERS, /* Of a vector of pointers into buffers, the descriptors come first, then the offsets.
+               */
+  AS_SINGLES  /* A chip with no 16-bit arithmetic passes such floats converted. */
 } Packing;
 
 static Packing packing_of(const Importer *im, const FrontType *type) {
+  if (type->kind == TYPE_POINTER && type->space == FE_SPACE_BUFFER)
+    return AS_BUFFERS;
   if (type->bits != 16)
     return type->bits > 64 ? AS_DWORDS : AS_THEY_ARE;
   if (gt_has_feature(gputd_module_subtarget(im->fe.module), FEATURE_16_BIT_INSTS))
@@ -61,7 +65,7 @@ static unsigned passed_count(const Importer *im, const FrontType *type) {
   Packing packing = packing_of(im, type);
   if (packing == IN_PAIRS)
     return dwords_in(16 * type->count);
-  return (unsigned)type->count * (packing == AS_DWORDS ? dwords_in(type->bits) : 1);
+  return (unsigned)type->count * (type->bits > 64 ? dwords_in(type->bits) : 1);
 }
 
 static void append_dwords(Frontend *fe, ScalarSpan from, Values *out) {
@@ -71,10 +75,23 @@ static void append_dwords(Frontend *fe, ScalarSpan from, Values *out) {
     LIST_PUSH(&fe->arena, *out, (gputd_value)dwords.scalars[i]);
 }
 
+static void pack_buffers(Frontend *fe, const Scalar *pointers, uint64_t count, Values *out) {
+  for (uint64_t i = 0; i < count; i++) {
+    Scalar descriptor = zext_or_trunc(fe, DESCRIPTOR_BITS, pointers[i]);
+    append_dwords(fe, (ScalarSpan){&descriptor, 1, DESCRIPTOR_BITS}, out);
+  }
+  for (uint64_t i = 0; i < count; i++)
+    LIST_PUSH(&fe->arena, *out, (gputd_value)gt_fe_buffer_offset(fe, pointers[i]));
+}
+
 static void pack_leaf(Importer *im, const FrontType *type, const Scalar *scalars,
                       gputd_op extension, Values *out) {
   Frontend *fe = &im->fe;
   Packing packing = packing_of(im, type);
+  if (packing == AS_BUFFERS) {
+    pack_buffers(fe, scalars, type->count, out);
+    return;
+  }
   if (packing == IN_PAIRS) {
     append_dwords(fe, (ScalarSpan){(Scalar *)scalars, type->count, 16}, out);
     return;
@@ -99,10 +116,21 @@ static void take_dwords(Frontend *fe, const gputd_value **next, ScalarSpan to) {
   gt_fe_repack(fe, dwords, to);
 }
 
+static void unpack_buffers(Frontend *fe, const gputd_value **next, Scalar *pointers,
+                           uint64_t count) {
+  take_dwords(fe, next, (ScalarSpan){pointers, count, DESCRIPTOR_BITS});
+  for (uint64_t i = 0; i < count; i++)
+    pointers[i] = gt_fe_join(fe, pointers[i], checked(fe, *(*next)++));
+}
+
 static void unpack_leaf(Importer *im, const FrontType *type, const gputd_value **next,
                         Scalar *scalars) {
   Frontend *fe = &im->fe;
   Packing packing = packing_of(im, type);
+  if (packing == AS_BUFFERS) {
+    unpack_buffers(fe, next, scalars, type->count);
+    return;
+  }
   if (packing == IN_PAIRS) {
     take_dwords(fe, next, (ScalarSpan){scalars, type->count, 16});
     return;

@@ -262,6 +262,7 @@ void gt_ll_import_attributes(Importer *im) {
   if (gt_ll_turns_off(kernel, FEATURE_UNALIGNED_ACCESS_MODE) &&
       !gputd_module_subtarget(im->fe.module)->has_unaligned_mode_off)
     REFUSE(&im->fe, "it has -unaligned-access-mode, which needs the same in -mattr");
+  read_numbers(im, "amdgpu-32bit-address-high-bits", 1, 1, &im->fe.upper_address);
   if (!is_kernel(kernel)) {
     import_function_attributes(im);
     return;
@@ -270,8 +271,6 @@ void gt_ll_import_attributes(Importer *im) {
              node_number(global_node(im, kernel, "llvm.amdgcn.lds.kernel.id"), 0));
   gputd_kernel_set_option(im->fe.kernel, GPUTD_KERNEL_LINKAGE, gt_ll_linkage_flags(im, kernel));
   gputd_place_kernel(im->fe.kernel, section_of(kernel), gt_ll_comdat_of(im, kernel));
-  const char *upper_address = function_attribute(kernel, "amdgpu-32bit-address-high-bits");
-  im->fe.upper_address = upper_address ? (uint32_t)strtoul(upper_address, NULL, 0) : 0;
   set_workgroup_size(im);
   set_grid_limits(im);
   set_register_limits(im);

@@ -61,7 +61,8 @@ static SymbolRef evaluate(Importer *im, LLVMValueRef value, bool to_variable) {
     LLVMValueRef source = LLVMGetOperand(value, 0);
     bool keeps_width = type_of(im, source)->bits == bits;
     if (opcode == LLVMAddrSpaceCast && bits == 32 && LLVMIsNull(source))
-      return (SymbolRef){.addend = sum.addend - 1};
+      return (SymbolRef){.addend =
+                             sum.addend - (type_of(im, value)->space != FE_SPACE_CONSTANT_32)};
     if (opcode == LLVMAddrSpaceCast && !keeps_width)
       break;
     if (opcode == LLVMGetElementPtr)
