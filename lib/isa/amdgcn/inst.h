@@ -51,6 +51,7 @@ enum {
   MC_UNNORMALIZED = 4096,
   MC_D16 = 8192,
   MC_A16 = 16384, /* The coordinates have 16 bits, two to a register. */
+  MC_STAYS_LONG = 32768, /* No bit of the encoding: it keeps a long form that it does not need. */
   /* The rest are in McInst.rare_flags. */
   MC_GDS = 1 << 16,
   MC_TFE = 1 << 17, /* A dword after the result tells whether the memory was there. */

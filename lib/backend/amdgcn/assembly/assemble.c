@@ -4,6 +4,7 @@
 #include "ir/build/building.h"
 #include "isa/amdgcn/assembler.h"
 #include "isa/amdgcn/encoding/encode.h"
+#include "isa/amdgcn/encoding/format.h"
 #include "isa/amdgcn/syntax/syntax.h"
 
 typedef struct Splicer {
@@ -14,6 +15,16 @@ typedef struct Splicer {
   const Inst *inst;
   Text text;
 } Splicer;
+
+/* The encoder takes the shortest form, unless the text asks for another. */
+static void keep_form(const Function *fn, McInst *line) {
+  bool is_long = line->format == FORMAT_VOP3 || line->format == FORMAT_VOP3B;
+  gt_mc_choose_format(fn->st, line);
+  if (is_long && is_short_format(line->format)) {
+    line->flags |= MC_STAYS_LONG;
+    gt_mc_choose_format(fn->st, line);
+  }
+}
 
 void gt_amdgcn_read_assembly(Function *fn, InlineAssembly *assembly) {
   if (assembly->constraints) {
@@ -26,6 +37,7 @@ void gt_amdgcn_read_assembly(Function *fn, InlineAssembly *assembly) {
   require(fn, is_read && code.num_insts == 1 && !code.num_references,
           "a text with no constraints must be one instruction");
   assembly->line = code.insts;
+  keep_form(fn, assembly->line);
 }
 
 /* Problems */
@@ -82,7 +94,7 @@ static Inst *inst_of_line(Function *fn, const McInst *mc) {
   assembly->line = NEW_UNINITIALIZED(arena, McInst, 1);
   *assembly->line = *mc;
   assembly->line->issues_with_next = false;
-  gt_mc_choose_format(fn->st, assembly->line);
+  keep_form(fn, assembly->line);
   gt_amdgcn_print(&text, fn->st, assembly->line, NULL);
   assembly->text = gt_arena_string(arena, text.data, text.length);
 

@@ -19,7 +19,7 @@ static unsigned finish(const Fields *fields, uint32_t *words, unsigned count) {
 }
 
 static bool lower(const gputd_subtarget *st, const McInst *inst, Fields *fields) {
-  *fields = (Fields){.value[F_FLAGS] = all_flags(inst), .value[F_OMOD] = inst->omod};
+  *fields = (Fields){.value[F_FLAGS] = all_flags(inst) & ~(uint32_t)MC_STAYS_LONG, .value[F_OMOD] = inst->omod};
   fields->value[F_OP] = gt_mc_number(st, inst->opcode, inst->format);
   if (is_scalar_format(inst->format))
     return !inst->extension && gt_encode_scalar(st, inst, fields);
@@ -61,6 +61,8 @@ unsigned gt_mc_encode(const gputd_subtarget *st, const McInst *inst,
 
 static bool needs_long_format(const McInst *inst) {
   const InstDesc *desc = desc_of(inst);
+  if (inst->flags & MC_STAYS_LONG)
+    return true;
   if (inst->extension || !has_ordinary_operands(desc))
     return false;
   if (inst->flags || inst->omod ||

@@ -10,7 +10,9 @@ static const char *suffix_of(const gputd_subtarget *st, const McInst *inst) {
     return inst->format == FORMAT_VOPC ? "" : is_short_format(inst->format) ? "_dpp" : "_e64_dpp";
   if (!gt_mc_has_short_form(st, inst->opcode) || !gt_mc_has_long_form(st, inst->opcode))
     return "";
-  return is_short_format(inst->format) ? "_e32" : "_e64";
+  if (!is_short_format(inst->format))
+    return "_e64";
+  return inst->num_defs || inst->num_uses ? "_e32" : "";
 }
 
 static void print_mnemonic(Text *out, const Walk *walk, const McInst *inst) {
