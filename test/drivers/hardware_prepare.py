@@ -180,7 +180,8 @@ def random_recipes(target: PtxTarget, options: argparse.Namespace) -> Iterator[R
     shares = random_kernels.shares(options.seeds, len(options.targets))
     seeds: range = shares[options.targets.index(target)]
     for _, group in groupby(seeds, lambda seed: seed // random_batches.BATCH):
-        batch = random_batches.Batch([shape_of(seed, frozenset({"functions"})) for seed in group])
+        batch = random_batches.Batch([shape_of(seed, frozenset({"functions", "assembly"}))
+                                      for seed in group])
         yield partial(random_program, batch, target)
 
 

@@ -24,13 +24,13 @@ from toolchain import Command, Failure, Target, compile_command, launch_command,
 SECOND_OPINION = Target("gfx900")
 LLC_OPTIONS = ["-disable-promote-alloca-to-vector"]  # It makes invalid casts of odd widths.
 NEEDS = {"flat": "flat-address-space", "double": "fp64", "atomics": "global-atomics",
-         "functions": "calls",
+         "functions": "calls", "assembly": "assembly", "agprs": "mai-insts",
          **{name: name for name in CAPABILITIES}}
 
 LINKED = "linked"
 # No object can use another's local memory. Where scratch has a descriptor, llc 22's calls put inreg
-# arguments in its registers, and its functions expect them elsewhere.
-NOT_FOR_LLC = ["function-lds", "inreg"]
+# arguments in its registers, and its functions expect them elsewhere. It sees no hazards in assembly.
+NOT_FOR_LLC = ["function-lds", "inreg", "assembly"]
 # llc gives a kernel only the registers of the functions that it sees, so it must see a large one.
 BALLAST = """target triple = "amdgcn-amd-amdhsa"
 define hidden void @ballast() { call void asm "", "~{v255},~{s95},~{vcc}"() ret void }"""

@@ -153,7 +153,7 @@ def check_input(given: Input, target: Target, options: argparse.Namespace) -> di
 def inputs_for(target: Target, options: argparse.Namespace) -> list[Input]:
     if options.seeds:
         lacks = frozenset(name for name, needs in random_kernels.NEEDS.items()
-                          if not target.has(needs))
+                          if not target.has(needs) or name == "functions")
         return [Batch([shape_of(seed, lacks) for seed in seeds])
                 for _, seeds in groupby(options.seeds, lambda seed: seed // BATCH)]
     return options.files or [*corpus.sources(options.suite or corpus.APPLICATIONS, options.filter)]

@@ -123,7 +123,7 @@ class Target:
         if self.is_modelled:
             return re.fullmatch(MODELLED_FEATURES.get(feature, ""),
                                 query(self, "processor")) is not None
-        if feature.endswith("-atomics") or feature == "calls":
+        if feature.endswith("-atomics") or feature in ("calls", "assembly"):
             return True
         return query(self, f"feature:{feature}") == "1"
 

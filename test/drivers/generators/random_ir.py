@@ -9,7 +9,8 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 
-from generators.random_memory import GLOBAL, LDS, STORED_WORDS, Memory, MemoryWriter
+from generators.random_assembly import AssemblyWriter, without_assembly
+from generators.random_memory import GLOBAL, LDS, STORED_WORDS, Memory
 from generators.random_shape import LDS_WORDS_PER_ITEM, SHARED_CELLS, WORDS_PER_ITEM
 from generators.random_values import I1, I32, I64
 from generators.random_variables import Variable
@@ -30,7 +31,7 @@ class Block:
     resets: list[str] = field(default_factory=list)
 
 
-class KernelWriter(MemoryWriter):
+class KernelWriter(AssemblyWriter):
     # ---- Control flow ----
 
     def statement(self) -> None:
@@ -38,7 +39,7 @@ class KernelWriter(MemoryWriter):
         self.one_of((6, self.assign), (0.5 * self.has("unset"), self.unset),
                     (1.5, self.load), (1.5, self.store), (0.2 * self.has("odd"), self.round_trip),
                     (runs, self.neighbours), (0.5 * runs, self.stride), (0.5 * runs, self.transfer),
-                    (self.has("atomics"), self.atomic),
+                    (self.has("atomics"), self.atomic), (2 * self.has("assembly"), self.assembly),
                     (1.5 * flat, self.move_pointer), (flat, self.use_pointer))
 
     def random_graph(self, count: int) -> list[Block]:
@@ -192,7 +193,8 @@ class KernelWriter(MemoryWriter):
 
 def for_the_host(text: str) -> str:
     """The same functions with one address space, calling host/run_kernels.c."""
-    text = text.partition("\n")[2].replace(", addrspace(5)", "").replace("amdgpu_kernel ", "")
+    text = without_assembly(text.partition("\n")[2])
+    text = text.replace(", addrspace(5)", "").replace("amdgpu_kernel ", "")
     text = re.sub(r' addrspace\(\d\)', "", re.sub(r'syncscope\("\w+"\) ', "", text))
     text = re.sub(r"\.p\d(?=\.)", ".p0", text).replace("addrspacecast", "bitcast")
     for intrinsic, function, result in HOST_FUNCTIONS:

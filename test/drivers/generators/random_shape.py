@@ -25,7 +25,7 @@ FEATURES = {
     "half": 0.2, "vectors": 0.25, "division": 0.3, "private": 0.4, "lds": 0.4, "atomics": 0.35,
     "switch": 0.6, "irreducible": 0.15, "calls": 0.2, "flat": 0.25, "pressure": 0.12,
     "unset": 0.4, "late-constants": 0.4, "unaligned": 0.3, "runs": 0.3, "long": 0.35,
-    "functions": 0.2, "function-lds": 0.4, "inreg": 0.5,
+    "functions": 0.2, "function-lds": 0.4, "inreg": 0.5, "assembly": 0.2, "agprs": 0.5,
 }
 # What every kernel may count on, unless its chip lacks it.
 CAPABILITIES = {"fp32-denormals", "local-atomics", "global-atomics", "wide-local-atomics",
