@@ -3,7 +3,7 @@
  * decoder nonsense. Usage: mc-samples TARGET FEATURES SAMPLES
  *
  * RUN: mc-samples gfx1100 "" 1 | FileCheck %s
- * CHECK: v_add_f32_e{{32|64}} {{.*}} ; encoding: [0x
+ * CHECK: v_add_f32_e{{32|64|64_dpp}} {{.*}} ; encoding: [0x
  * CHECK: v_dual_{{.*}} :: v_dual_
  */
 #include "isa/amdgcn/encoding/decode.h"

@@ -29,7 +29,8 @@ kernel memory, lds=1024
 
   // Outside a descriptor's range, a load gives 0 and a store does nothing.
   s_mov_b64 s[4:5], s[2:3]
-  s_mov_b64 s[6:7], 12
+  s_mov_b32 s6, 12
+  s_mov_b32 s7, 0x31016fac
   given 8, 7
   gives 20, buffer_load_b32 v4, v1, s[4:7], null offen
   gives 0, buffer_load_b32 v4, v1, s[4:7], null offen offset:4
@@ -42,6 +43,7 @@ kernel memory, lds=1024
   expect_scalar s8, 7
   expect_scalar s9, 0
   s_or_b32 s5, s5, 8 << 16
+  s_mov_b32 s7, 0x11016fac
   given 1
   gives 30, buffer_load_b32 v4, v1, s[4:7], null idxen offset:4
 

@@ -72,7 +72,7 @@ static void vary_vector_form(McInst *inst, uint64_t *seed) {
 
 static void vary_access(const gputd_subtarget *st, McInst *inst, uint64_t *seed) {
   const InstDesc *desc = desc_of(inst);
-  if (desc->atomic && desc->unit == UNIT_VMEM) {
+  if (desc->atomic && desc->unit != UNIT_LDS) {
     inst->num_defs = (uint8_t)random_between(seed, 0, 1);
     inst->flags = inst->num_defs ? MC_GLC : 0;
   }
@@ -83,10 +83,15 @@ static void vary_access(const gputd_subtarget *st, McInst *inst, uint64_t *seed)
   if (desc->space == SPACE_BUFFER && desc->unit == UNIT_VMEM && desc->bytes)
     inst->imm = 4 * (int32_t)random_between(seed, 0, 2);
   if (desc->space == SPACE_IMAGE) {
-    inst->image.dmask = 15;
-    inst->image.dim = DIM_1D;
+    bool has_one_channel = (desc->image_traits & IMAGE_GATHERS) || desc->kind == KIND_MULTISAMPLE;
+    inst->image.dmask = has_one_channel ? 1 : desc->atomic ? 3 : 15;
+    inst->image.dim = desc->kind == KIND_MULTISAMPLE ? DIM_MSAA : DIM_1D;
+    McOperand *data = desc->flags & INST_STORES ? &inst->uses[3] : &inst->defs[0];
+    data->dwords = (uint8_t)gt_mc_image_data_dwords(st, inst);
+    if (desc->atomic)
+      inst->defs[0] = *data;
     inst->uses[0].dwords = (uint8_t)gt_mc_address_dwords(st, inst);
-    inst->flags = gt_has_feature(st, FEATURE_GFX12_INSTS) ? 0 : MC_UNNORMALIZED;
+    inst->flags |= gt_has_feature(st, FEATURE_GFX12_INSTS) ? 0 : MC_UNNORMALIZED;
   }
 }
 
@@ -123,14 +128,14 @@ static McInst draw(const gputd_subtarget *st, unsigned opcode, uint64_t *seed) {
   if (desc->flags & INST_ACCUMULATES)
     inst.uses[inst.num_uses - 1] = inst.defs[0];
   if (desc->kind == KIND_WMMA) /* LLVM's instruction is the one that adds in place. */
-    inst.uses[2] = inst.defs[0];
+    inst.uses[sum_use(desc)] = inst.defs[0];
   if (desc->kind == KIND_WAIT && inst.num_uses)
     inst.uses[0] = reg(REG_NULL, 1);
-  if (desc->kind == KIND_SWAP) {
+  if (is_swap(desc)) {
     inst.uses[0] = inst.defs[1];
     inst.uses[1] = inst.defs[0];
   }
-  if (desc->sched_class == SCHED_BARRIER && inst.num_uses)
+  if ((desc->sched_class == SCHED_BARRIER || desc->kind == KIND_BARRIER_STATE) && inst.num_uses)
     inst.uses[0] = (McOperand){.kind = MC_IMM, .dwords = 1, .imm = UINT32_MAX};
   return inst;
 }
@@ -174,6 +179,10 @@ static bool llc_accepts(const McInst *inst) {
 
 /* These leave the kernel, or need operands in MIR that the machine code does not show. */
 static bool is_left_out(unsigned opcode) {
+  const InstDesc *desc = &gt_inst_descs[opcode];
+  if ((desc->flags & INST_GRAPHICS) || desc->kind == KIND_GDS || desc->kind == KIND_RAY ||
+      (desc->kind == KIND_MOVREL && desc->unit == UNIT_VALU))
+    return true;
   switch (opcode) {
   case AMD_s_setpc_b64:
   case AMD_s_swappc_b64:
@@ -181,8 +190,6 @@ static bool is_left_out(unsigned opcode) {
   case AMD_s_code_end:
   case AMD_s_movreld_b32:
   case AMD_s_movreld_b64:
-  case AMD_v_movrels_b32:
-  case AMD_v_movreld_b32:
     return true;
   default:
     return false;

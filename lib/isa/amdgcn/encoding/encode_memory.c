@@ -223,7 +223,7 @@ static bool lower_buffer(const MemoryEncoder *e) {
   const InstDesc *desc = e->desc;
   uint32_t *value = e->value;
   if (desc->kind == KIND_CACHE)
-    return !(inst->flags & ~flags_of_cache_operation(e->st, inst->opcode));
+    return !(all_flags(inst) & ~flags_of_cache_operation(e->st, inst->opcode));
   if ((inst->flags & MC_ADDR64) && (inst->flags & (MC_IDXEN | MC_OFFEN)))
     return false;
   unsigned dwords = inst->flags & MC_ADDR64 ? 2 : count_ones(inst->flags & (MC_IDXEN | MC_OFFEN));

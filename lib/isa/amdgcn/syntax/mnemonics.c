@@ -34,7 +34,7 @@ static Candidates find_rows(const gputd_subtarget *st, const char *name) {
 
 static bool reject_unknown(const StatementReader *reader, const char *at, const char *name) {
   const gputd_subtarget *st = reader->st;
-  for (unsigned encoding = ENCODING_GFX6; encoding < NUM_ENCODINGS; encoding++) {
+  for (unsigned encoding = 1; encoding < NUM_ENCODINGS; encoding++) {
     uint16_t opcode = (uint16_t)spelled_in(NULL, gt_encodings[encoding], name);
     if (opcode && gt_mc_has_opcode(st, opcode))
       return gt_reject(reader->reader, at, "%s is called %s on %s", name,
