@@ -55,6 +55,7 @@ static void flatten(const Flattener *f, const Block *join) {
   uint32_t fork = fn->blocks.count - 3, num_phis = count_phis(join);
   assert(LIST_LAST(block_at(fn, fork)->insts)->op == OP_BRANCH && "each arm is one block");
   Value condition = condition_of(fn, fork);
+  fn->location = LIST_LAST(block_at(fn, fork)->insts)->location;
   block_at(fn, fork)->insts.count--;
   append_all(fn, fork, block_at(fn, fork + 1)->insts, 0);
   append_all(fn, fork, block_at(fn, fork + 2)->insts, 0);
@@ -66,6 +67,7 @@ static void flatten(const Flattener *f, const Block *join) {
     memcpy(uses_of(select) + 1, uses_of(phi), 2 * sizeof(Operand));
     append_inst(fn, fork, select);
   }
+  fn->location = 0;
   append_all(fn, fork, join->insts, num_phis);
 }
 

@@ -91,6 +91,12 @@ static bool commuted(const Function *fn, const McInst *inst, McInst *result) {
   return true;
 }
 
+static void rewrite(Function *fn, PairCandidate *half, const McInst *mc) {
+  uint32_t location = half->inst->location;
+  half->inst = gt_from_mc(fn, mc);
+  half->inst->location = location;
+}
+
 /* Sources in the same position can clash, which commuting one half may mend. */
 static bool make_pair(Function *fn, PairCandidate *x, PairCandidate *y) {
   if (x->halves != PAIRS_AS_EITHER)
@@ -102,11 +108,11 @@ static bool make_pair(Function *fn, PairCandidate *x, PairCandidate *y) {
     return true;
   if (first.opcode != AMD_v_mov_b32 && commuted(fn, &first, &other) &&
       can_pair(fn, &other, &second)) {
-    x->inst = gt_from_mc(fn, &other);
+    rewrite(fn, x, &other);
     return true;
   }
   if (commuted(fn, &second, &other) && can_pair(fn, &first, &other)) {
-    y->inst = gt_from_mc(fn, &other);
+    rewrite(fn, y, &other);
     return true;
   }
   return false;

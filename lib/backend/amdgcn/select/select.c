@@ -46,5 +46,6 @@ void gt_select(Function *fn, Arena *scratch) {
     FOR_EACH_INST (inst, *insts)
       select_instruction(s, inst);
     gt_finish_block(s);
+    fn->location = 0;
   }
 }
