@@ -26,13 +26,16 @@ extern "C" {
 typedef struct gputd_module gputd_module;
 typedef struct gputd_kernel gputd_kernel; /* Also the body of a function. */
 
-/* Handles. 0 is "none". Values, variables and blocks belong to one kernel; globals and types belong
- * to the module. */
+/* Handles. 0 is "none". Values, variables and blocks belong to one kernel; the others belong to the
+ * module. */
 typedef uint32_t gputd_value;
 typedef uint32_t gputd_variable;
 typedef uint32_t gputd_block;
 typedef uint32_t gputd_global; /* A variable or a function. */
 typedef uint32_t gputd_function_type;
+typedef uint32_t gputd_source_file;
+typedef uint32_t gputd_source_function;
+typedef uint32_t gputd_location;
 
 /* Operations without side effects. Operands and result share one width unless noted. */
 typedef enum gputd_op {
@@ -373,12 +376,38 @@ GPUTD_API gputd_value gputd_build_get(gputd_kernel *kernel, gputd_variable varia
 /* The value must have the variable's width. */
 GPUTD_API void gputd_build_set(gputd_kernel *kernel, gputd_variable variable, gputd_value value);
 
-/* Memory. An access moves 1 to 64 consecutive values of 8, 16, 32 or 64 bits. */
+/* Source locations. They change no instruction. Equal arguments give equal handles. */
 
 /* What is built from now on comes from this place in the source, which IR text shows and a failure
  * names. With a NULL file or line 0 it comes from nowhere, as at first. */
 GPUTD_API void gputd_set_location(gputd_kernel *kernel, const char *file, uint32_t line,
                                   uint32_t column);
+
+/* `directory` may be NULL. Without a name the result is 0. */
+GPUTD_API gputd_source_file gputd_add_source_file(gputd_module *module, const char *directory,
+                                                  const char *name);
+/* Gives code objects DWARF: a line table and inlined frames. `file` is the one being compiled, and
+ * `language` is a DW_LANG_* code or 0. Call it before anything is compiled. */
+GPUTD_API void gputd_set_compile_unit(gputd_module *module, gputd_source_file file,
+                                      uint16_t language);
+/* `linkage_name` is the mangled one, or NULL. `file` and `line` say where it is declared. */
+GPUTD_API gputd_source_function gputd_add_source_function(gputd_module *module, const char *name,
+                                                          const char *linkage_name,
+                                                          gputd_source_file file, uint32_t line);
+/* A place in `function`, which may be 0. Line 0 is for code that belongs to no one line. */
+GPUTD_API gputd_location gputd_add_location(gputd_module *module, gputd_source_function function,
+                                            gputd_source_file file, uint32_t line, uint32_t column);
+/* That place, in a copy of its function that the caller inlines at `call`. */
+GPUTD_API gputd_location gputd_inline_location(gputd_module *module, gputd_location location,
+                                               gputd_location call);
+/* As gputd_set_location, but with a directory, a function and inlined calls. */
+GPUTD_API void gputd_use_location(gputd_kernel *kernel, gputd_location location);
+/* The places of a kernel's or a function's prologue and epilogue. Either may be 0. The function of
+ * `opening` is the kernel's own, and code of any other counts as inlined. */
+GPUTD_API void gputd_set_source_range(gputd_kernel *kernel, gputd_location opening,
+                                      gputd_location closing);
+
+/* Memory. An access moves 1 to 64 consecutive values of 8, 16, 32 or 64 bits. */
 
 /* Accesses built from now on belong to `alias_class`. Two accesses of different classes never
  * overlap, unless one class is 0, which is where a kernel starts. */

@@ -10,6 +10,7 @@ target_sources(gputd-codegen PRIVATE
   amdgcn/flow.c
   amdgcn/hazards.c
   amdgcn/hints.c
+  amdgcn/locations.c
   amdgcn/lower/calls.c
   amdgcn/lower/copies.c
   amdgcn/lower/errata.c

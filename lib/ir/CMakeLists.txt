@@ -4,6 +4,7 @@ target_sources(gputd-codegen PRIVATE
   build/functions.c
   build/intrinsics.c
   build/kernel.c
+  build/locations.c
   build/module.c
   build/stack.c
   build/structure.c
@@ -18,10 +19,12 @@ target_sources(gputd-codegen PRIVATE
   ir.c
   ops.c
   ranges.c
+  sources.c
   structure.c
   subdivide.c
   symbols.c
   text/lexer.c
+  text/locations.c
   text/parse.c
   text/print.c
   text/syntax.c

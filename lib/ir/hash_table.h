@@ -26,6 +26,13 @@ static inline uint32_t hash_of_bits(uint64_t bits) {
   return (uint32_t)((bits ^ bits >> 32) * UINT64_C(0xff51afd7ed558ccd) >> 32);
 }
 
+static inline uint32_t hash_of_string(const char *text) {
+  uint32_t hash = 0;
+  for (; *text; text++)
+    hash = (hash ^ (unsigned char)*text) * 16777619;
+  return hash;
+}
+
 /* The first slot from `index` on that is empty or has this hash. */
 static inline HashSlot *hash_probe(const HashTable *table, uint32_t index, uint32_t hash) {
   for (;; index++) {

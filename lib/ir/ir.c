@@ -9,11 +9,12 @@ void gt_fail_in(const Function *fn, gputd_status status, const char *format, ...
   (void)vsnprintf(cause, sizeof cause, format, arguments);
   va_end(arguments);
   const char *kind = fn->is_kernel ? "kernel" : "function";
-  if (!fn->location)
+  const Sources *sources = &fn->module->sources;
+  Location at = source_location(sources, fn->location);
+  if (!at.line)
     gt_fail(&fn->module->trap, status, "in %s '%.200s': %s", kind, fn->code.info.name, cause);
-  const Location *at = location_at(fn->module, fn->location);
   gt_fail(&fn->module->trap, status, "in %s '%.200s', at %.100s:%u:%u: %s", kind,
-          fn->code.info.name, at->file, at->line, at->column, cause);
+          fn->code.info.name, file_name(sources, at.file), at.line, at.column, cause);
 }
 
 const char *gt_op_name(const Module *module, unsigned op) {
@@ -91,6 +92,9 @@ void gt_append_branch(Function *fn, uint32_t block, Value condition) {
   assert(bits_of(fn, condition) == 1);
   Inst *branch = new_inst(fn, OP_BRANCH, 0, 1);
   uses_of(branch)->value = condition;
+  /* A branch that a pass makes belongs where its condition does. */
+  if (!branch->location && is_variable(condition) && info_of(fn, condition)->def)
+    branch->location = info_of(fn, condition)->def->location;
   append_inst(fn, block, branch);
 }
 

@@ -61,7 +61,7 @@ struct Inst {
   uint16_t op;
   uint16_t flags; /* GPUTD_NO_SIGNED_WRAP and the like. */
   uint16_t num_defs, num_uses;
-  uint32_t location; /* An index into the module's locations, plus 1; or 0. */
+  uint32_t location; /* In the module's sources. */
   /* For whatever touches memory. */
   int32_t offset; /* In bytes, from the address. */
   uint16_t alias_class;
@@ -214,10 +214,10 @@ typedef struct Symbol {
   uint32_t global; /* Its index, if it is one. */
 } Symbol;
 
-typedef struct Location {
-  const char *file;
-  uint32_t line, column;
-} Location;
+/* For each table of Sources: the numbers of its records. */
+typedef struct SourceIndex {
+  HashTable strings, files, functions, frames, locations;
+} SourceIndex;
 
 struct gputd_module {
   gputd_allocator allocator; /* First, for gt_object_create. */
@@ -238,7 +238,8 @@ struct gputd_module {
   bool is_finished;
   LIST(Symbol) symbols;
   HashTable symbol_table; /* Indexes plus 1. */
-  LIST(Location) locations;
+  Sources sources;
+  SourceIndex source_index;
 
   const char *claimed_pass; /* While compiling a kernel that only claims to have had this pass. */
   uint32_t code_object_version;
@@ -299,7 +300,7 @@ static inline Value boolean(bool value) {
   return make_constant(1, CONSTANT_SMALL, value ? UINT32_MAX : 0);
 }
 
-/* Symbols and locations */
+/* Symbols */
 
 /* An operand that a linker fills in: the symbol's address, or one of the target's relocations. */
 static inline Value symbol_reference(uint32_t symbol, unsigned relocation) {
@@ -352,14 +353,6 @@ static inline Function *body_at(const Module *module, uint32_t index) {
     return module->kernels.items[index];
   index -= module->kernels.count;
   return index < module->functions.count ? module->functions.items[index] : NULL;
-}
-
-/* Returns the number for Inst.location. */
-uint32_t gt_add_location(Module *module, const char *file, uint32_t line, uint32_t column);
-
-static inline const Location *location_at(const Module *module, uint32_t location) {
-  assert(location && location <= module->locations.count);
-  return &module->locations.items[location - 1];
 }
 
 /* Values */

@@ -1,4 +1,5 @@
 target_sources(gputd-machine PRIVATE
   bits.c
   kernel.c
+  source.c
   syntax.c)

@@ -4,6 +4,7 @@
 
 #include "mc/inst.h"
 #include "mc/kernel.h"
+#include "mc/source.h"
 #include "support/text.h"
 
 typedef enum { BINDING_INTERNAL, BINDING_EXTERNAL, BINDING_WEAK, BINDING_COMMON } SymbolBinding;
@@ -52,6 +53,8 @@ typedef struct McKernel {
   uint32_t wave_size, argument_bytes;
   Linkage linkage;
   bool is_function;
+  uint32_t opening, closing; /* The locations of its prologue and of its last return. */
+  const uint32_t *locations; /* Of each instruction. NULL unless the sources have a unit. */
 } McKernel;
 
 /* Eight bytes of a global's initial value that hold the address of `global`, plus `addend`. */
@@ -95,6 +98,7 @@ typedef struct McProgram {
   const McGlobal *globals;
   uint32_t num_globals;
   uint32_t code_object_version;
+  const Sources *sources; /* NULL for no debug information. */
 } McProgram;
 
 #endif

@@ -1,6 +1,8 @@
 target_sources(gputd-machine PRIVATE
   amdgcn/assembly.c
+  amdgcn/debug_sections.c
   amdgcn/descriptor.c
+  amdgcn/directives.c
   amdgcn/elf.c
   amdgcn/layout.c
   amdgcn/loadable.c
@@ -10,5 +12,9 @@ target_sources(gputd-machine PRIVATE
   amdgcn/relocatable.c
   amdgcn/writer.c
   document.c
+  dwarf/encoding.c
+  dwarf/frames.c
+  dwarf/info.c
+  dwarf/lines.c
   simt/parse.c
   simt/print.c)

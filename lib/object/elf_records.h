@@ -53,7 +53,7 @@ typedef struct Elf64_Shdr {
 } Elf64_Shdr;
 
 enum { STB_LOCAL = 0, STB_GLOBAL = 1, STB_WEAK = 2 };
-enum { STT_NOTYPE = 0, STT_OBJECT = 1, STT_FUNC = 2 };
+enum { STT_NOTYPE = 0, STT_OBJECT = 1, STT_FUNC = 2, STT_SECTION = 3 };
 enum { STV_DEFAULT = 0, STV_HIDDEN = 2, STV_PROTECTED = 3 };
 #define ELF64_ST_BIND(info) ((info) >> 4)
 #define ELF64_ST_TYPE(info) ((info) & 0xf)

@@ -6,7 +6,6 @@
 #include <gputd/codegen.h>
 #include <gputd/llvm.h>
 #include <llvm/CodeGen/TargetPassConfig.h>
-#include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/WithColor.h>
@@ -19,19 +18,6 @@ namespace gputd {
 namespace {
 
 using Named = DiagnosticInfoOptimizationBase::Argument;
-
-// LLVM leaves out of this list the units that only give remarks their locations.
-bool has_debug_information(const Module &module) {
-  return !module.debug_compile_units().empty();
-}
-
-// Clang's driver turns on line tables for -fsave-optimization-record.
-bool has_only_locations_for_record(const Module &module) {
-  return module.getContext().getLLVMRemarkStreamer() &&
-         all_of(module.debug_compile_units(), [](const DICompileUnit *unit) {
-           return unit->getEmissionKind() == DICompileUnit::LineTablesOnly;
-         });
-}
 
 // Clang shows no remark unless asked, and these should not go unnoticed.
 void notify(const Module &module, StringRef key, const std::string &message) {
@@ -49,8 +35,8 @@ void notify(const Module &module, StringRef key, const std::string &message) {
 const char *unmet_request(const Module &module, const TargetMachine &machine) {
   if (machine.getTargetTriple().getOS() != Triple::AMDHSA)
     return "the target's operating system is not amdhsa";
-  if (has_debug_information(module) && !has_only_locations_for_record(module))
-    return "debug information is requested, and gputd writes none";
+  if (!machine.Options.MCOptions.SplitDwarfFile.empty())
+    return "debug information in a file of its own is requested, and gputd writes none";
   if (!module.getModuleFlag("amdhsa_code_object_version") && is_given("amdhsa-code-object-version"))
     return "a code object version is requested, and gputd takes it only from the module";
   if (!machine.Options.StackUsageOutput.empty())
@@ -107,8 +93,6 @@ void report_success(const Module &module) {
   gputd_diagnostic unknown;
   if (gputd_llvm_check_features(wrap(&module), &unknown) != GPUTD_OK)
     notify(module, "UnknownFeatures", gputd_diagnostic_message(&unknown));
-  if (has_debug_information(module))
-    notify(module, "NoLineTables", "gputd keeps line tables for the record, not in the code");
   const DiagnosticHandler *remarks = context.getDiagHandlerPtr();
   if (remarks->isAnalysisRemarkEnabled("kernel-resource-usage") &&
       !remarks->isAnalysisRemarkEnabled(name))

@@ -81,6 +81,8 @@ RUNS = [
     Run("recheck", "recheck.py", ["gfx900", "gfx942", "gfx1100", "gfx1201"], MACHINE_CODE, True),
     Run("bundles", "bundles.py", ["cypress", "cayman"], TERASCALE),
     Run("applications", "applications.py", ENCODINGS, None, True),
+    Run("debug_info", "debug_info.py", ["gfx1100"], MACHINE_CODE, True),
+    Run("debug_info", "debug_info.py --line-tables-only", ["gfx900"], MACHINE_CODE),
     Run("ptxas", "ptxas.py", ["sm_50", "sm_86"], PTX, True),
     Run("quality", "quality.py", ["gfx1100"], MACHINE_CODE, True),
     Run("differential", "differential.py", ["gfx900", "gfx942", "gfx1100", "gfx1201", *FAMILIES],

@@ -101,6 +101,8 @@ void gt_encode_kernel(Function *fn, Arena *scratch) {
     count += block_at(fn, b)->insts.count;
   }
   flatten(fn, block_start, NEW_UNINITIALIZED(&fn->module->arena, McInst, count));
+  if (fn->module->sources.unit)
+    fn->code.locations = gt_locate_instructions(fn);
   count_registers(fn);
   gt_mc_encode_kernel(&fn->module->arena, fn->st, &fn->code);
   KernelInfo *info = &fn->code.info;

@@ -137,5 +137,7 @@ void gt_link_branches(Function *fn);
 /* A lowered instruction in the encoder's form, its format guessed. */
 void gt_to_mc(const Function *fn, const Inst *inst, McInst *mc);
 Inst *gt_from_mc(Function *fn, const McInst *mc);
+/* The location of each instruction of finished code. */
+const uint32_t *gt_locate_instructions(const Function *fn);
 
 #endif

@@ -80,7 +80,8 @@ static McProgram program_of(Module *module) {
                      .num_kernels = module->kernels.count,
                      .globals = globals,
                      .num_globals = module->globals.count,
-                     .code_object_version = module->code_object_version};
+                     .code_object_version = module->code_object_version,
+                     .sources = module->sources.unit ? &module->sources : NULL};
 }
 
 static void write_module(Text *out, Module *module, gputd_format format) {

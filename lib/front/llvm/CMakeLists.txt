@@ -1,5 +1,7 @@
 target_sources(gputd-llvm PRIVATE
   cxx_api.cpp
+  debug/locations.c
+  debug/metadata.cpp
   function/atomics.c
   function/calls.c
   function/constants.c

@@ -147,7 +147,7 @@ static gputd_status import_module(Importer *im, gputd_diagnostic *diagnostic) {
   im->has_calls = gputd_module_has_calls(im->fe.module);
   im->is_whole_program = !gputd_module_has_format(im->fe.module, GPUTD_FORMAT_OBJECT);
   im->dialect = dialect_of(im);
-  im->has_debug_info = LLVMGetNamedMetadataNumOperands(im->source, "llvm.dbg.cu") != 0;
+  gt_ll_import_compile_unit(im);
   gputd_set_compile_option(im->fe.module, GPUTD_COMPILE_CHECK_INPUT, 0);
   check_module(im);
   import_code_object_version(im);

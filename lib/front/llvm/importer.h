@@ -34,7 +34,8 @@ typedef struct Importer {
   bool has_calls;        /* Or else all are inlined. */
   bool is_whole_program; /* No other object will be linked with this one. */
   bool has_debug_info;
-  LLVMValueRef located; /* With debug information: the instruction that is being imported. */
+  LLVMValueRef located;      /* With debug information: the instruction that is being imported. */
+  gputd_location inlined_at; /* And the call whose function is being built in its place. */
   Arena module_arena;
   Map known; /* Types, intrinsics, globals, and the comdats to leave out. */
   KindIds kinds;
@@ -239,6 +240,14 @@ FunctionInfo *gt_ll_function_info(Importer *im, LLVMValueRef function);
 /* Gives it a symbol, and later a body. */
 const FunctionInfo *gt_ll_want_function(Importer *im, LLVMValueRef function);
 void gt_ll_import_function(Importer *im, LLVMValueRef function);
+
+/* debug/locations.c */
+
+/* Also sets `has_debug_info`, which the others need. */
+void gt_ll_import_compile_unit(Importer *im);
+/* Of the root. */
+void gt_ll_import_source_range(Importer *im, LLVMValueRef function);
+gputd_location gt_ll_location_of(Importer *im, LLVMValueRef inst);
 
 /* convention.c */
 

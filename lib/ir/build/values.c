@@ -124,11 +124,6 @@ gputd_value gputd_add_memory(gputd_kernel *kernel, gputd_space space, uint64_t s
   return result_of(inst);
 }
 
-void gputd_set_location(gputd_kernel *kernel, const char *file, uint32_t line, uint32_t column) {
-  GUARD_KERNEL(kernel, );
-  kernel->location = gt_add_location(kernel->module, file, line, column);
-}
-
 /* Memory */
 
 void gputd_set_alias_class(gputd_kernel *kernel, uint16_t alias_class) {

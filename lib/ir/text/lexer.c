@@ -126,3 +126,19 @@ const void *gt_read_bytes(Lexer *l, Arena *arena, size_t size) {
     bytes[i] = read_byte(l);
   return bytes;
 }
+
+void gt_print_string(Text *out, const char *text) {
+  const char *end = text;
+  while (is_word_character(*end))
+    end++;
+  if (end > text && !*end) {
+    gt_text_string(out, text);
+    return;
+  }
+  gt_text_string(out, "\"");
+  for (; *text; text++) {
+    bool is_plain = *text >= ' ' && *text <= '~' && *text != '"' && *text != '\\';
+    gt_text_format(out, is_plain ? "%c" : "\\%02x", (unsigned char)*text);
+  }
+  gt_text_string(out, "\"");
+}

@@ -2,7 +2,7 @@
 #ifndef GPUTD_IR_TEXT_LEXER_H
 #define GPUTD_IR_TEXT_LEXER_H
 
-#include "support/arena.h"
+#include "support/text.h"
 
 #include <ctype.h>
 
@@ -38,6 +38,8 @@ uint64_t gt_read_integer(Lexer *l);
 uint32_t gt_read_at_most(Lexer *l, uint32_t limit);
 /* A word, or text in quotes with \xx escapes. */
 const char *gt_read_string(Lexer *l, Arena *arena);
+/* Writes what that reads. */
+void gt_print_string(Text *out, const char *text);
 /* Two hexadecimal digits for each byte. */
 const void *gt_read_bytes(Lexer *l, Arena *arena, size_t size);
 

@@ -4,6 +4,7 @@
 #include "ir/calls.h"
 #include "ir/intrinsics.h"
 #include "ir/text/lexer.h"
+#include "ir/text/locations.h"
 #include "ir/text/syntax.h"
 #include "ir/text/text.h"
 #include "support/suggest.h"
@@ -18,6 +19,7 @@ typedef struct IrParser {
   Module *module;
   Function *fn;
   uint32_t version;
+  SourceParser sources;
   /* Of the current instruction. */
   LIST(Operand) operands;
   OldPayload old;
@@ -286,19 +288,6 @@ static gputd_function_type read_function_type(IrParser *p) {
 
 /* Lines of a function */
 
-static bool accept_location(IrParser *p, Inst *inst) {
-  Lexer *l = &p->lexer;
-  if (!gt_accept_word(l, "at"))
-    return false;
-  gt_expect(l, '=');
-  const char *file = gt_read_string(l, &p->module->scratch);
-  gt_expect(l, ':');
-  uint32_t line = gt_read_at_most(l, UINT32_MAX);
-  gt_expect(l, ':');
-  inst->location = gt_add_location(p->module, file, line, gt_read_at_most(l, UINT32_MAX));
-  return true;
-}
-
 static void read_instruction(IrParser *p) {
   if (!p->fn->blocks.count)
     gt_add_block(p->fn);
@@ -317,7 +306,8 @@ static void read_instruction(IrParser *p) {
   if (op == OP_CALL && gt_peek(&p->lexer) == '(')
     inst->type = read_function_type(p);
   while (accept_property(p, inst, gt_payload_properties(p->module, inst)) ||
-         accept_property(p, inst, gt_inst_properties) || accept_location(p, inst) ||
+         accept_property(p, inst, gt_inst_properties) ||
+         gt_accept_location(&p->sources, &inst->location) ||
          (p->version == 1 && accept_property(p, &p->old, gt_old_payload_properties)))
     continue;
   if (p->version == 1)
@@ -441,6 +431,7 @@ static void read_function(IrParser *p, bool is_kernel) {
   p->fn = is_kernel ? gt_add_kernel(p->module, name) : add_body(p, name);
   p->fn->form = FORM_TEXT;
   read_properties(p, p->fn, gt_kernel_properties);
+  gt_accept_location(&p->sources, &p->fn->code.opening);
   for (next_line(p, "'end'"); !gt_accept_word(l, "end"); next_line(p, "'end'")) {
     if (gt_accept_word(l, "block"))
       read_block(p);
@@ -453,6 +444,7 @@ static void read_function(IrParser *p, bool is_kernel) {
     else
       read_instruction(p);
   }
+  gt_accept_location(&p->sources, &p->fn->code.closing);
   resolve_function(p->fn);
 }
 
@@ -551,6 +543,7 @@ void gt_parse_module(Module *module, const char *text, size_t size) {
   IrParser p = {.lexer = {lines.data, lines.data + lines.length, 1, &module->trap},
                 .module = module};
   Lexer *l = &p.lexer;
+  p.sources = (SourceParser){.lexer = l, .module = module};
   p.version = read_version(l);
   unsigned lanes = read_wave_size(l, &module->scratch);
   for (next_line(&p, NULL); l->at < l->end; next_line(&p, NULL)) {
@@ -566,7 +559,7 @@ void gt_parse_module(Module *module, const char *text, size_t size) {
       read_pointer(&p);
     else if (gt_accept_word(l, "code_object"))
       gt_set_code_object_version(module, gt_read_at_most(l, UINT32_MAX));
-    else
+    else if (!gt_accept_source_line(&p.sources))
       gt_syntax_error(l, "expected 'kernel', 'function', 'declare', 'data' or 'pointer'");
   }
   resolve_module(module, lanes);

@@ -1,25 +1,10 @@
 #include "ir/text/lexer.h"
+#include "ir/text/locations.h"
 #include "ir/text/syntax.h"
 #include "ir/text/text.h"
 #include "target/modes.h"
 
 #include <inttypes.h>
-
-static void print_string(Text *out, const char *text) {
-  const char *end = text;
-  while (is_word_character(*end))
-    end++;
-  if (end > text && !*end) {
-    gt_text_string(out, text);
-    return;
-  }
-  gt_text_string(out, "\"");
-  for (; *text; text++) {
-    bool is_plain = *text >= ' ' && *text <= '~' && *text != '"' && *text != '\\';
-    gt_text_format(out, is_plain ? "%c" : "\\%02x", (unsigned char)*text);
-  }
-  gt_text_string(out, "\"");
-}
 
 static bool is_set(const Property *property, uint64_t value) {
   if (property->kind == PROPERTY_CHOICE)
@@ -33,7 +18,7 @@ static void print_property(Text *out, const Module *module, const void *record,
     const char *text = *(const char *const *)((const char *)record + property->offset);
     if (text) {
       gt_text_format(out, " %s=", property->name);
-      print_string(out, text);
+      gt_print_string(out, text);
     }
     return;
   }
@@ -75,7 +60,7 @@ static void print_symbol(Text *out, const Module *module, Value reference) {
   if (relocation_of(reference))
     gt_text_format(out, "%s ", module->target->ops->relocation_names[relocation_of(reference) - 1]);
   gt_text_string(out, "@");
-  print_string(out, symbol_of(module, reference)->name);
+  gt_print_string(out, symbol_of(module, reference)->name);
 }
 
 static char type_letter(const Function *fn, const ValueInfo *info) {
@@ -127,12 +112,6 @@ static void print_operand(Text *out, const Function *fn, Operand operand, bool i
 
 /* Functions */
 
-static void print_location(Text *out, const Location *location) {
-  gt_text_string(out, " at=");
-  print_string(out, location->file);
-  gt_text_format(out, ":%u:%u", location->line, location->column);
-}
-
 static void print_parameter(Text *out, Parameter parameter) {
   if (parameter.passing == PASSED_AS_COPY)
     gt_text_format(out, "copy %u align %u", parameter.size, parameter.alignment);
@@ -169,8 +148,7 @@ static void print_instruction(Text *out, const Function *fn, const Inst *inst) {
     print_type(out, fn->module, inst->type);
   print_properties(out, fn->module, inst, gt_payload_properties(fn->module, inst));
   print_properties(out, fn->module, inst, gt_inst_properties);
-  if (inst->location)
-    print_location(out, location_at(fn->module, inst->location));
+  gt_print_location(out, &fn->module->sources, inst->location);
   gt_text_string(out, "\n");
 }
 
@@ -188,10 +166,11 @@ static void print_record(Text *out, const Function *fn, const char *lead, const 
 
 void gt_print_function(Text *out, const Function *fn) {
   gt_text_string(out, fn->is_kernel ? "\nkernel " : "\nfunction ");
-  print_string(out, fn->code.info.name);
+  gt_print_string(out, fn->code.info.name);
   if (!fn->is_kernel)
     print_type(out, fn->module, global_at(fn->module, fn->global)->type);
   print_properties(out, fn->module, fn, gt_kernel_properties);
+  gt_print_location(out, &fn->module->sources, fn->code.opening);
   gt_text_string(out, "\n");
   for (uint32_t i = 0; fn->last_pass && i < fn->callees.count; i++) {
     gt_text_string(out, "callee ");
@@ -211,7 +190,9 @@ void gt_print_function(Text *out, const Function *fn) {
     FOR_EACH_INST (inst, block->insts)
       print_instruction(out, fn, inst);
   }
-  gt_text_string(out, "end\n");
+  gt_text_string(out, "end");
+  gt_print_location(out, &fn->module->sources, fn->code.closing);
+  gt_text_string(out, "\n");
 }
 
 /* Modules */
@@ -219,7 +200,7 @@ void gt_print_function(Text *out, const Function *fn) {
 static void print_global(Text *out, const Module *module, const Global *record) {
   const McGlobal *global = &record->data;
   gt_text_string(out, global->is_function ? "declare " : "data ");
-  print_string(out, global->name);
+  gt_print_string(out, global->name);
   if (global->is_function)
     print_type(out, module, record->type);
   print_properties(out, module, record, gt_global_properties);
@@ -241,6 +222,7 @@ void gt_print_module(Text *out, const Module *module) {
   gt_text_string(out, "\n");
   if (module->code_object_version != NEWEST_CODE_OBJECT)
     gt_text_format(out, "code_object %u\n", module->code_object_version);
+  gt_print_sources(out, &module->sources);
   for (uint32_t i = 0; i < module->globals.count; i++)
     print_global(out, module, global_at(module, i));
   for (uint32_t i = 0; i < module->globals.count; i++) {

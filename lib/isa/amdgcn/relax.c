@@ -149,6 +149,15 @@ static const McFixup *move_fixups(const Relaxation *r) {
   return fixups;
 }
 
+static const uint32_t *move_locations(const Relaxation *r) {
+  const McKernel *original = r->original;
+  uint32_t *locations = NEW_UNINITIALIZED(r->arena, uint32_t, r->moved[original->num_insts]);
+  for (uint32_t i = 0; i < original->num_insts; i++)
+    for (uint32_t part = r->moved[i]; part < r->moved[i + 1]; part++)
+      locations[part] = original->locations[i];
+  return locations;
+}
+
 /* A function may overwrite only the stripes that its caller does not expect to be kept. */
 static uint16_t free_pair(const McKernel *code) {
   unsigned reg = (unsigned)align_up(code->info.sgprs, 2);
@@ -179,6 +188,8 @@ bool gt_mc_relax_branches(Arena *arena, const gputd_subtarget *st, McKernel *ker
     gt_mc_lay_out_kernel(arena, st, kernel);
   }
   kernel->fixups = move_fixups(&r);
+  if (kernel->locations)
+    kernel->locations = move_locations(&r);
   if (aim_long_branches(&r, &kernel->code))
     reserve_pair(&r, &kernel->info);
   return r.insts != NULL;

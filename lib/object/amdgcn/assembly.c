@@ -1,13 +1,12 @@
 /* Writes a program as text that llvm-mc assembles to the object that relocatable.c writes. */
 #include "isa/amdgcn/code.h"
 #include "isa/amdgcn/syntax/syntax.h"
+#include "object/amdgcn/directives.h"
 #include "object/amdgcn/layout.h"
 #include "object/amdgcn/metadata.h"
 #include "target/subtarget.h"
 
 #include <inttypes.h>
-
-enum { BYTES_PER_LINE = 16, ZEROS_WORTH_A_LINE = 16 };
 
 /* Whether the assembler would read the name as something other than one symbol. */
 static bool needs_quotes(const char *name) {
@@ -102,15 +101,17 @@ static uint32_t *number_labels(Arena *arena, const McKernel *kernel) {
 
 /* `index` tells its labels from those of other code. */
 static void print_instructions(Text *out, const McProgram *program, const McKernel *kernel,
-                               uint32_t index) {
+                               LineRows rows, uint32_t index) {
   const uint32_t *labels = number_labels(out->arena, kernel);
   Text operand = {.arena = out->arena};
-  uint32_t next_fixup = 0;
+  uint32_t next_fixup = 0, next_row = 0;
   for (uint32_t i = 0; i <= kernel->num_insts; i++) {
     if (labels[i])
       gt_text_format(out, ".LBB%u_%u:\n", index, labels[i]);
     if (i == kernel->num_insts)
       break;
+    if (next_row < rows.count && rows.items[next_row].inst == i)
+      gt_mc_print_row(out, rows.items[next_row++]);
     const McInst *inst = &kernel->insts[i];
     operand.length = 0;
     if (gt_mc_has_branch_target(inst)) {
@@ -150,7 +151,12 @@ static void print_code(Text *out, const ObjectLayout *layout, const McSymbol *pl
   print_section(out, placed->section);
   print_linkage(out, symbol, linkage);
   print_label(out, symbol, "function", placed->align);
-  print_instructions(out, layout->program, placed->code, index);
+  LineRows rows = {0};
+  if (layout->dwarf) {
+    gt_mc_print_code_label(out, (uint32_t)(placed->section - layout->sections), placed->offset);
+    rows = gt_line_rows(layout->dwarf, placed->code);
+  }
+  print_instructions(out, layout->program, placed->code, rows, index);
   gt_text_format(out, ".Lfunc_end%u:\n\t.size\t%s, .Lfunc_end%u-%s\n", index, symbol, index,
                  symbol);
 }
@@ -182,33 +188,17 @@ static void print_kernel(Text *out, const ObjectLayout *layout, uint32_t index) 
   print_summary(out, program->st, &kernel->info, code_bytes);
 }
 
-static void print_bytes(Text *out, const uint8_t *bytes, uint64_t start, uint64_t end) {
-  while (start < end) {
-    uint64_t zeros_end = bytes ? start : end;
-    while (zeros_end < end && bytes[zeros_end] == 0)
-      zeros_end++;
-    if (!bytes || zeros_end - start >= ZEROS_WORTH_A_LINE) {
-      gt_text_format(out, "\t.zero\t%" PRIu64 "\n", zeros_end - start);
-      start = zeros_end;
-      continue;
-    }
-    for (unsigned i = 0; i < BYTES_PER_LINE && start < end; i++)
-      gt_text_format(out, "%s%u", i ? "," : "\t.byte\t", bytes[start++]);
-    gt_text_string(out, "\n");
-  }
-}
-
 static void print_contents(Text *out, const McProgram *program, const McGlobal *global) {
   uint64_t printed = 0;
   for (uint32_t i = 0; i < global->num_pointers; i++) {
     const McPointer *pointer = &global->pointers[i];
-    print_bytes(out, global->bytes, printed, pointer->offset);
+    gt_mc_print_bytes(out, global->bytes, printed, pointer->offset);
     gt_text_format(out, "\t.quad\t%s%+" PRId64 "\n",
                    spell_symbol(out->arena, program->globals[pointer->global].name),
                    pointer->addend);
     printed = pointer->offset + sizeof(uint64_t);
   }
-  print_bytes(out, global->bytes, printed, global->size);
+  gt_mc_print_bytes(out, global->bytes, printed, global->size);
 }
 
 static void print_global(Text *out, const ObjectLayout *layout, uint32_t index) {
@@ -256,6 +246,8 @@ void gt_mc_write_assembly(Text *out, const McProgram *program) {
   ObjectLayout layout = gt_mc_lay_out_object(out->arena, program, false);
   gt_text_format(out, "\t.amdgcn_target \"" TARGET_ID_PREFIX "%s\"\n", program->st->target_id);
   gt_text_format(out, "\t.amdhsa_code_object_version %u\n", program->code_object_version);
+  if (layout.dwarf)
+    gt_mc_print_files(out, layout.dwarf);
   for (uint32_t i = 0; i < program->num_kernels; i++)
     print_kernel(out, &layout, i);
   for (uint32_t i = 0; i < program->num_globals; i++)
@@ -265,6 +257,8 @@ void gt_mc_write_assembly(Text *out, const McProgram *program) {
   for (uint32_t i = 0; i < program->num_globals; i++)
     if (!program->globals[i].code && !program->globals[i].is_omitted)
       print_global(out, &layout, i);
+  if (layout.dwarf)
+    gt_mc_print_debug_sections(out, layout.dwarf);
   gt_text_string(out, "\n\t.amdgpu_metadata\n---");
   gt_mc_write_metadata(out, program, METADATA_YAML);
   gt_text_string(out, "\n...\n\t.end_amdgpu_metadata\n");

@@ -52,10 +52,19 @@ static _Noreturn void refuse_section(const Planner *p, const McSymbol *symbol, c
           symbol->name, symbol->linkage.section, why);
 }
 
+static bool is_debug_section(const char *name) {
+  for (DebugKind kind = 0; kind < NUM_DEBUG_SECTIONS; kind++)
+    if (strcmp(name, gt_debug_section_names[kind]) == 0)
+      return true;
+  return false;
+}
+
 static void check_section(const Planner *p, const McSymbol *symbol, bool is_zero) {
   SectionKind named = kind_of_name(symbol->linkage.section);
   if (is_reserved(symbol->linkage.section))
     refuse_section(p, symbol, "whose name ELF reserves");
+  if (p->layout.program->sources && is_debug_section(symbol->linkage.section))
+    refuse_section(p, symbol, "which holds the debug information");
   if (named == NUM_SECTION_KINDS)
     return;
   if ((named == SECTION_CODE) != (symbol->kind == SECTION_CODE))
@@ -260,6 +269,29 @@ static void list_global_references(Planner *p, uint32_t index) {
   }
 }
 
+/* ---- Debug information ---- */
+
+static int compare_code(const void *left, const void *right) {
+  const PlacedCode *a = left, *b = right;
+  if (a->section != b->section)
+    return a->section < b->section ? -1 : 1;
+  return (a->offset > b->offset) - (a->offset < b->offset);
+}
+
+/* NULL without code. */
+static Dwarf *describe_code(Arena *arena, const ObjectLayout *layout) {
+  PlacedCode *codes = NEW_UNINITIALIZED(arena, PlacedCode, layout->num_symbols);
+  uint32_t count = 0;
+  for (uint32_t i = 0; i < layout->num_symbols; i++) {
+    const McSymbol *symbol = &layout->symbols[i];
+    if (symbol->code)
+      codes[count++] = (PlacedCode){symbol->code, (uint32_t)(symbol->section - layout->sections),
+                                    symbol->offset, symbol->section->size};
+  }
+  qsort(codes, count, sizeof *codes, compare_code);
+  return count ? gt_build_dwarf(arena, layout->program->sources, codes, count) : NULL;
+}
+
 ObjectLayout gt_mc_lay_out_object(Arena *arena, const McProgram *program, bool is_linked) {
   uint32_t num_symbols = code_symbol(program->num_kernels);
   Planner p = {
@@ -281,5 +313,7 @@ ObjectLayout gt_mc_lay_out_object(Arena *arena, const McProgram *program, bool i
     list_kernel_references(&p, i);
   for (uint32_t i = 0; i < program->num_globals; i++)
     list_global_references(&p, i);
+  if (program->sources)
+    p.layout.dwarf = describe_code(arena, &p.layout);
   return p.layout;
 }

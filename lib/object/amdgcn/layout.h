@@ -5,6 +5,7 @@
 
 #include "object/amdgcn/elf.h"
 #include "object/amdgcn/object.h"
+#include "object/dwarf/dwarf.h"
 
 #include <assert.h>
 
@@ -55,6 +56,7 @@ typedef struct ObjectLayout {
   McSection *sections; /* Those with no comdat, then comdat by comdat. */
   uint32_t num_symbols, num_sections;
   LIST(McReference) references;
+  Dwarf *dwarf; /* NULL for none. Its sections of code are indexes into `sections`. */
 } ObjectLayout;
 
 static inline uint32_t code_symbol(uint32_t kernel) {

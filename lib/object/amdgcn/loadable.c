@@ -95,6 +95,8 @@ static void add_sections(Linker *l) {
       l->page_bytes = MAX(l->page_bytes, layout->sections[i].align);
     }
   }
+  if (layout->dwarf)
+    gt_elf_add_debug_sections(&l->w);
   gt_elf_add_symbol_table(&l->w, 0);
 }
 
@@ -117,7 +119,7 @@ static Elf64_Phdr segment_of(uint32_t type, const Elf64_Shdr *section) {
 static void assign_addresses(Linker *l) {
   ElfWriter *w = &l->w;
   Elf64_Phdr segment = {.p_type = PT_LOAD, .p_flags = PF_R};
-  for (uint32_t i = 1; i < w->symbol_table; i++) {
+  for (uint32_t i = 1; w->sections.items[i].sh_flags & SHF_ALLOC; i++) {
     Elf64_Shdr *section = &w->sections.items[i];
     if (segment_of(PT_LOAD, section).p_flags != segment.p_flags) {
       LIST_PUSH(w->arena, l->segments, segment);
@@ -253,4 +255,6 @@ void gt_mc_write_loadable(Text *out, const McProgram *program) {
   resolve_references(&l);
   export_symbols(&l);
   write_dynamic_section(&l);
+  if (l.w.layout.dwarf)
+    gt_elf_write_debug_sections(&l.w, 0);
 }

@@ -158,7 +158,8 @@ static void place_sections(Loader *loader, const Elf64_Shdr *table) {
               (LoadedRange){.address = base + section->sh_addr,
                             .size = section->sh_size,
                             .writable = (section->sh_flags & SHF_WRITE) != 0,
-                            .executable = (section->sh_flags & SHF_EXECINSTR) != 0});
+                            .executable = (section->sh_flags & SHF_EXECINSTR) != 0,
+                            .section = i});
   }
   end = place_common_symbols(loader, table, &ranges, end);
   uint64_t got_bytes = loader->num_slots * sizeof(uint64_t);

@@ -9,6 +9,7 @@
 typedef struct LoadedRange {
   uint64_t address, size;
   bool writable, executable;
+  uint32_t section; /* Its number in the file, or 0 if the loader has added it. */
 } LoadedRange;
 
 /* A function or a variable, to name an address in a message. */

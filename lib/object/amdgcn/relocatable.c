@@ -83,11 +83,15 @@ static void write_relocations(const ElfWriter *w) {
 void gt_mc_write_relocatable(Text *out, const McProgram *program) {
   ElfWriter w = gt_elf_start(out->arena, program, false);
   Comdats groups = add_sections(&w);
-  gt_elf_add_symbol_table(&w, groups.count);
+  uint32_t num_debug_symbols = w.layout.dwarf ? gt_elf_add_debug_sections(&w) : 0;
+  gt_elf_add_symbol_table(&w, groups.count + num_debug_symbols);
   link_sections(&w, &groups);
+  gt_elf_link_debug_sections(&w);
   gt_elf_allocate(&w, out, 0);
   gt_elf_write(&w, 0);
   for (uint32_t i = 0; i < groups.count; i++)
     write_group(&w, &groups.items[i]);
   write_relocations(&w);
+  if (w.layout.dwarf)
+    gt_elf_write_debug_sections(&w, 1 + groups.count);
 }

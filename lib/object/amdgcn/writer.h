@@ -23,6 +23,7 @@ typedef struct ElfWriter {
   uint32_t num_locals, num_entries; /* Of the symbol table. */
   Text note;
   uint32_t note_section, symbol_table, string_table;
+  uint32_t debug_sections[NUM_DEBUG_SECTIONS], debug_relocations[NUM_DEBUG_SECTIONS];
   uint64_t section_table_offset;
   char *file;
 } ElfWriter;
@@ -44,6 +45,15 @@ void gt_elf_allocate(ElfWriter *w, Text *out, unsigned num_segments);
 void gt_elf_write(const ElfWriter *w, unsigned num_segments);
 
 Elf64_Sym gt_elf_symbol(const ElfWriter *w, uint32_t symbol);
+
+/* debug_sections.c: for a layout that has DWARF. */
+
+/* Returns how many local symbols their relocations need. */
+uint32_t gt_elf_add_debug_sections(ElfWriter *w);
+/* Once the symbol table is added, and before the file is allocated. */
+void gt_elf_link_debug_sections(const ElfWriter *w);
+/* Addresses must be final. Those symbols get the entries from `first_symbol` on. */
+void gt_elf_write_debug_sections(const ElfWriter *w, uint32_t first_symbol);
 
 /* A section of entries. */
 #define ELF_TABLE(type, flags, entry, count)                                                       \

@@ -1,5 +1,6 @@
 /* Copies a function's body into a caller. The function is only read. */
 #include "ir/emit.h"
+#include "ir/sources.h"
 #include "opt/calls/calls.h"
 
 typedef struct Copier {
@@ -10,6 +11,7 @@ typedef struct Copier {
   Value *arguments;
   Value *copies; /* For each of the callee's values. */
   uint32_t first_block, first_variable;
+  uint32_t source_function; /* Only if the call has a location. */
 } Copier;
 
 typedef LIST(const Inst *) Returns;
@@ -57,10 +59,23 @@ static void name_values(Copier *c) {
   }
 }
 
+/* For locations that do not say which function they are in. */
+static uint32_t source_function_of(const Function *fn) {
+  const Sources *sources = &fn->module->sources;
+  uint32_t frame = source_location(sources, fn->code.opening).frame;
+  if (frame)
+    return source_frame(sources, frame).function;
+  SourceFunction named = {.name = gt_add_source_string(fn->module, fn->code.info.name)};
+  return gt_add_source_function(fn->module, named);
+}
+
 /* Alias classes hold within one call, and mean nothing among the caller's. */
 static void copy_inst(const Copier *c, const Inst *model, uint32_t block) {
   Inst *inst = gt_new_inst_like(c->fn, model, model->num_defs, model->num_uses);
   inst->alias_class = 0;
+  if (c->call->location)
+    inst->location =
+        gt_inline_location(c->fn->module, model->location, c->source_function, c->call->location);
   for (unsigned i = 0; i < model->num_defs + model->num_uses; i++)
     inst->operands[i].value = copy_of(c, model->operands[i].value);
   if (inst->op == OP_VARIABLE)
@@ -105,6 +120,7 @@ uint32_t gt_copy_callee(Subdivision *parts, uint32_t block, const Inst *call) {
   Function *fn = parts->fn;
   const Function *callee = callee_of(fn, call)->body;
   Copier c = {.fn = fn, .scratch = parts->scratch, .call = call, .callee = callee};
+  c.source_function = call->location ? source_function_of(callee) : 0;
   fn->location = call->location;
   fn->services |= callee->services;
   pass_arguments(&c, block);

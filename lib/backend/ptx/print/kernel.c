@@ -98,16 +98,17 @@ static void declare_memory(Text *out, const char *space, uint32_t alignment, uin
 
 /* Code */
 
-static uint32_t file_number(Printer *p, const char *file) {
+static uint32_t file_number(Printer *p, uint32_t file) {
   for (uint32_t i = p->files.count; i > 0; i--)
-    if (strcmp(p->files.items[i - 1], file) == 0)
+    if (p->files.items[i - 1] == file)
       return i;
   LIST_PUSH(&p->module->scratch, p->files, file);
   return p->files.count;
 }
 
-static void print_location(Printer *p, const Location *at) {
-  gt_text_format(p->out, "\t.loc %u %u %u\n", file_number(p, at->file), at->line, at->column);
+static void print_location(Printer *p, Location at) {
+  if (at.line)
+    gt_text_format(p->out, "\t.loc %u %u %u\n", file_number(p, at.file), at.line, at.column);
 }
 
 static void print_code(Printer *p, const McKernel *code) {
@@ -121,7 +122,7 @@ static void print_code(Printer *p, const McKernel *code) {
       gt_text_format(p->out, "$L%u:\n", i);
     if (inst->ptx.location && inst->ptx.location != location) {
       location = inst->ptx.location;
-      print_location(p, location_at(p->module, location));
+      print_location(p, source_location(&p->module->sources, location));
     }
     gt_ptx_print_inst(p, inst);
   }

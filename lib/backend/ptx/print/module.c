@@ -55,5 +55,5 @@ void gt_ptx_print_module(Text *out, Module *module, gputd_format format) {
   for (uint32_t i = 0; i < module->kernels.count; i++)
     gt_ptx_print_kernel(&p, module->kernels.items[i]);
   for (uint32_t i = 0; i < p.files.count; i++)
-    print_file(out, i + 1, p.files.items[i]);
+    print_file(out, i + 1, gt_file_path(&module->scratch, &module->sources, p.files.items[i]));
 }

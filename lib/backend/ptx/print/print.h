@@ -7,7 +7,7 @@
 typedef struct Printer {
   Text *out;
   Module *module;
-  LIST(const char *) files; /* Those that .loc has named so far. PTX counts them from 1. */
+  IndexList files; /* Those that .loc has named so far. PTX counts them from 1. */
 } Printer;
 
 /* How a class of registers is declared, by McOperand.dwords. */

@@ -92,14 +92,12 @@ bool gt_ll_is_imported(const Importer *im, LLVMValueRef inst) {
   return block && block->last;
 }
 
-/* What is built from now on comes from this instruction. LLVM ends the file's name with a NUL. */
+/* What is built from now on comes from this instruction. */
 static inline void set_location(Importer *im, LLVMValueRef inst) {
   if (!im->has_debug_info)
     return;
-  unsigned length;
   im->located = inst;
-  gputd_set_location(im->fe.kernel, LLVMGetDebugLocFilename(inst, &length),
-                     LLVMGetDebugLocLine(inst), LLVMGetDebugLocColumn(inst));
+  gputd_use_location(im->fe.kernel, gt_ll_location_of(im, inst));
 }
 
 /* Phis */
@@ -261,7 +259,7 @@ static const FrontValue *join_returns(Frontend *fe, const ReturnSites *returns,
   return result;
 }
 
-const FrontValue *gt_ll_import_body(Importer *im, LLVMValueRef function) {
+static const FrontValue *build_body(Importer *im, LLVMValueRef function) {
   FunctionBody *body = body_of(im, function);
   if (body->is_being_built)
     REFUSE(&im->fe, "its call of '%s' is recursive, and this target has no calls",
@@ -290,5 +288,21 @@ const FrontValue *gt_ll_import_body(Importer *im, LLVMValueRef function) {
   im->depth--;
   body->is_being_built = false;
   im->subject = caller;
+  return result;
+}
+
+const FrontValue *gt_ll_import_body(Importer *im, LLVMValueRef function) {
+  if (!im->has_debug_info)
+    return build_body(im, function);
+  LLVMValueRef call = im->located;
+  if (!call) {
+    gt_ll_import_source_range(im, function);
+    return build_body(im, function);
+  }
+  gputd_location outer = im->inlined_at;
+  im->inlined_at = gt_ll_location_of(im, call);
+  const FrontValue *result = build_body(im, function);
+  im->inlined_at = outer;
+  set_location(im, call);
   return result;
 }
