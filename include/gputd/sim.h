@@ -139,6 +139,13 @@ GPUTD_API void gputd_sim_trace(gputd_sim_launch *launch, gputd_sim_tracer *trace
 typedef void gputd_sim_watcher(void *context, uint64_t workgroup, uint64_t workgroups);
 GPUTD_API void gputd_sim_watch(gputd_sim_launch *launch, gputd_sim_watcher *watcher, void *context);
 
+/* Says where in the source the instruction at `offset` in the ELF section numbered `section` comes
+ * from, or gives NULL. The text need last only until the next call. gputd_sim_run calls it, on the
+ * caller's thread, for a fault and for the timing model. <gputd/source_map.h> can answer. */
+typedef const char *gputd_sim_symbolizer(void *context, uint32_t section, uint64_t offset);
+GPUTD_API void gputd_sim_symbolize(gputd_sim_launch *launch, gputd_sim_symbolizer *symbolizer,
+                                   void *context);
+
 /* Runs the kernel to its end, as OpenCL's clEnqueueNDRangeKernel would: each array has `dimensions`
  * (1 to 3) counts of work-items, and `offset` may be NULL. GPUTD_ERROR_FAULT means that the kernel
  * failed a check, and GPUTD_ERROR_LIMIT that it ran too long; the buffers then hold what it had

@@ -13,10 +13,13 @@ target_sources(gputd-inspect PRIVATE
   lines.c
   names.c
   ptxas_log.c
+  source/dwarf.c
+  source/map.c
+  source/sections.c
   yaml_metadata.c)
 
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(READERS REQUIRED IMPORTED_TARGET libelf yaml-0.1 libzstd zlib jansson)
+pkg_check_modules(READERS REQUIRED IMPORTED_TARGET libdw libelf yaml-0.1 libzstd zlib jansson)
 pkg_search_module(MSGPACK REQUIRED IMPORTED_TARGET msgpack-c msgpack)
 find_library(GPUTD_LIBIBERTY iberty REQUIRED DOC "For its C++ demangler")
 # An installed copy knows them by their names alone.

@@ -121,7 +121,7 @@ static bool read_host_sections(const ElfFile *file, unsigned depth) {
   return found;
 }
 
-static ElfFile open_elf_file(gputd_artifact *artifact, Bytes bytes) {
+ElfFile gt_open_elf(gputd_artifact *artifact, Bytes bytes) {
   gt_subrange(artifact, bytes, 0, sizeof(Elf64_Ehdr), "the ELF file");
   ElfFile file = {.artifact = artifact, .bytes = bytes, .elf = open_elf(artifact, bytes)};
   if (!gelf_getehdr(file.elf, &file.header))
@@ -137,7 +137,7 @@ static ElfFile open_elf_file(gputd_artifact *artifact, Bytes bytes) {
 }
 
 static bool read_elf(gputd_artifact *artifact, Bytes bytes, unsigned depth) {
-  ElfFile file = open_elf_file(artifact, bytes);
+  ElfFile file = gt_open_elf(artifact, bytes);
   bool found = true;
   if (file.header.e_machine == EM_AMDGPU)
     gt_read_code_object(&file);

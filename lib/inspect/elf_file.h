@@ -27,6 +27,8 @@ typedef struct ElfSymbol {
 
 typedef LIST(ElfSymbol) ElfSymbols;
 
+/* The artifact holds it until gt_release_last. */
+ElfFile gt_open_elf(gputd_artifact *artifact, Bytes bytes);
 ElfSection gt_elf_section(const ElfFile *file, size_t index);
 /* The full symbol table, or else the dynamic one, in the file's order. */
 ElfSymbols gt_elf_symbols(const ElfFile *file);

@@ -130,6 +130,15 @@ static void write_site(Text *out, const SiteTiming *site, uint64_t longest) {
   gt_text_string(out, "\n");
 }
 
+/* A row above the instructions, wherever their source changes. */
+static void write_source(Text *out, const char *source, const char *last) {
+  if (source && last ? strcmp(source, last) == 0 : source == last)
+    return;
+  gt_text_string(out, "<tr><td colspan='4'><td colspan='2' class='left'><em>");
+  write_escaped(out, source ? source : "no source");
+  gt_text_string(out, "</em>\n");
+}
+
 static void write_listing(Text *out, const Timing *timing) {
   uint64_t longest = 0;
   for (uint32_t i = 0; i < timing->sites.count; i++)
@@ -138,8 +147,11 @@ static void write_listing(Text *out, const Timing *timing) {
                       "one that waits: the number is the cycles for each issue, and the bar their "
                       "sum.</p><table><tr><th>issues<th>stall<th class='left'>by cause"
                       "<th>each access<th class='left'>place<th class='left'>instruction\n");
-  for (uint32_t i = 0; i < timing->sites.count; i++)
+  for (uint32_t i = 0; i < timing->sites.count; i++) {
+    write_source(out, timing->sites.items[i]->source,
+                 i ? timing->sites.items[i - 1]->source : NULL);
     write_site(out, timing->sites.items[i], longest);
+  }
   gt_text_string(out, "</table>");
 }
 

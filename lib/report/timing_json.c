@@ -106,6 +106,8 @@ json_t *gt_timing_sites_json(const Timing *timing) {
     json_t *entry =
         json_pack("{s:o, s:o, s:o, s:o}", "place", text_json(site->site.place), "text",
                   text_json(site->site.text), "issues", count(site->issues), "stalls", stalls);
+    if (site->source)
+      json_object_set_new(entry, "source", text_json(site->source));
     if (site->traffic.transactions || site->traffic.bank_steps)
       json_object_update_new(entry, traffic_json(&site->traffic));
     json_array_append_new(array, entry);

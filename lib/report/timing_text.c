@@ -150,5 +150,7 @@ void gt_write_worst_sites(Text *out, const Timing *timing, uint32_t count) {
                    100 * share_of((double)ranked[i].stalls, (double)timing->wave_cycles),
                    gt_stall_names[worst_stall(site->stalls)], site->issues, site->site.place,
                    site->site.text);
+    if (site->source)
+      gt_text_format(out, "%*s  at %s\n", 36, "", site->source);
   }
 }

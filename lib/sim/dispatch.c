@@ -28,7 +28,7 @@ void gt_local_ids(const WaveState *wave, uint32_t ids[3][MAX_LANES]) {
 static _Noreturn void stop(const WaveState *wave, int lane, gputd_status status, const char *what) {
   const Workgroup *group = wave->group;
   Text text = {.arena = &group->launch->run_arena};
-  group->executor->locate(wave, &text);
+  group->launch->fault_address = group->executor->locate(wave, &text);
   gt_text_string(&text, ": ");
   if (lane != NO_LANE)
     gt_text_format(&text, "lane %d of ", lane);

@@ -68,8 +68,8 @@ struct Executor {
   void (*start)(WaveState *wave);
   /* Runs until the status changes, or for `steps` instructions. Returns how many it ran. */
   uint64_t (*run)(WaveState *wave, uint64_t steps);
-  /* The last instruction that the wave began, and its address. */
-  void (*locate)(const WaveState *wave, Text *out);
+  /* Describes the last instruction that the wave began. Returns its address, or 0 in a listing. */
+  uint64_t (*locate)(const WaveState *wave, Text *out);
 
   /* Fills in a zeroed FlowNode, for any number below num_sites. */
   void (*find_node)(const Executor *executor, uint32_t site, FlowNode *node);

@@ -271,6 +271,22 @@ void gputd_sim_watch(gputd_sim_launch *launch, gputd_sim_watcher *watcher, void 
   launch->watcher_context = context;
 }
 
+void gputd_sim_symbolize(gputd_sim_launch *launch, gputd_sim_symbolizer *symbolizer,
+                         void *context) {
+  launch->symbolizer = symbolizer;
+  launch->symbolizer_context = context;
+}
+
+const char *gt_source_at(const gputd_sim_launch *launch, uint64_t address) {
+  for (uint32_t i = 0; launch->symbolizer && i < launch->object->num_ranges; i++) {
+    const LoadedRange *range = &launch->object->ranges[i];
+    if (range->executable && address - range->address < range->size)
+      return launch->symbolizer(launch->symbolizer_context, range->section,
+                                address - range->address);
+  }
+  return NULL;
+}
+
 static void check_extent(gputd_sim_launch *launch, const Grid *grid, unsigned axis) {
   const LoadedKernel *kernel = launch->kernel;
   const uint32_t *required = kernel->required_workgroup_size;
@@ -309,9 +325,19 @@ Executor *gt_create_executor(gputd_sim_launch *launch, const Grid *grid) {
   return launch->listed ? gt_simt_executor(launch, grid) : gt_amdgcn_executor(launch, grid);
 }
 
+/* The source comes last, since a long message loses its end. */
+static gputd_status report_failure(const gputd_sim_launch *launch, gputd_diagnostic *diagnostic) {
+  const Trap *trap = &launch->trap;
+  const char *source = launch->fault_address ? gt_source_at(launch, launch->fault_address) : NULL;
+  if (!source)
+    return gt_trap_report(trap, diagnostic);
+  return gt_diagnose(diagnostic, trap->status, "%s; at %s",
+                     gputd_diagnostic_message(&trap->diagnostic), source);
+}
+
 static gputd_status run(gputd_sim_launch *launch, const Grid *grid, gputd_diagnostic *diagnostic) {
   if (TRAPPED(&launch->trap))
-    return gt_trap_report(&launch->trap, diagnostic);
+    return report_failure(launch, diagnostic);
   check_launch(launch, grid);
   Executor *executor = gt_create_executor(launch, grid);
   check_lds_request(launch, "the launch", executor->lds_bytes);
@@ -340,7 +366,7 @@ gputd_status gputd_sim_run(gputd_sim_launch *launch, unsigned dimensions,
     grid.local[axis] = local_size[axis];
     grid.offset[axis] = offset ? offset[axis] : 0;
   }
-  launch->waves = launch->instructions = 0;
+  launch->waves = launch->instructions = launch->fault_address = 0;
   launch->timing = NULL;
   gt_arena_reset(&launch->timing_arena);
   launch->own_windows = launch->memory.num_windows;

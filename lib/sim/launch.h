@@ -44,6 +44,9 @@ struct gputd_sim_launch {
   void *tracer_context;
   gputd_sim_watcher *watcher;
   void *watcher_context;
+  gputd_sim_symbolizer *symbolizer;
+  void *symbolizer_context;
+  uint64_t fault_address;  /* Of the instruction that stopped the run, or 0. */
   bool takes_no_shortcuts; /* For the test that they change nothing. */
   uint64_t waves, instructions;
   Arena timing_arena;
@@ -54,6 +57,9 @@ struct gputd_sim_launch {
 static inline bool has_metadata(const LoadedKernel *kernel) {
   return kernel->max_workgroup_size != 0;
 }
+
+/* What the symbolizer says of the instruction at `address`, until it is next asked; or NULL. */
+const char *gt_source_at(const gputd_sim_launch *launch, uint64_t address);
 
 /* These fail through the launch's trap. */
 

@@ -189,6 +189,8 @@ bool gt_run_on_threads(gputd_sim_launch *launch, const Grid *grid, unsigned thre
   gputd_diagnostic diagnostic;
   gputd_status status =
       stands && team.failed ? gt_trap_report(&team.failed->launch.trap, &diagnostic) : GPUTD_OK;
+  if (status != GPUTD_OK)
+    launch->fault_address = team.failed->launch.fault_address;
   disband(&team);
   if (status != GPUTD_OK)
     gt_fail(&launch->trap, status, "%s", gputd_diagnostic_message(&diagnostic));

@@ -13,7 +13,7 @@ BEGIN {
   owner["occupancy"] = owner["memory"] = "analysis"
   owner["builder"] = owner["codegen"] = "ir"
   owner["llvm"] = "front"
-  owner["check"] = "inspect"
+  owner["check"] = owner["source_map"] = "inspect"
   owner["chart"] = "report"
 
   # The simulator judges the compiler, so it must share nothing with it.

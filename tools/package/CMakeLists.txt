@@ -17,7 +17,7 @@ set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 # For the plugin and the lit helper, and to link gputd::inspect statically.
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "clang-22, llvm-22, llvm-22-tools, python3, libelf-dev, \
-libiberty-dev, libjansson-dev, libmsgpack-dev, libyaml-dev, libzstd-dev, zlib1g-dev")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "clang-22, llvm-22, llvm-22-tools, python3, libdw-dev, \
+libelf-dev, libiberty-dev, libjansson-dev, libmsgpack-dev, libyaml-dev, libzstd-dev, zlib1g-dev")
 set(CPACK_OUTPUT_CONFIG_FILE ${PROJECT_BINARY_DIR}/CPackConfig.cmake)
 include(CPack)

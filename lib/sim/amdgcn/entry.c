@@ -258,9 +258,10 @@ static void start(WaveState *state) {
   set_local_ids(wave);
 }
 
-static void locate(const WaveState *state, Text *out) {
+static uint64_t locate(const WaveState *state, Text *out) {
   const Wave *wave = (const Wave *)state;
   gt_describe_op(wave, wave->op, out);
+  return wave->op->address;
 }
 
 Executor *gt_amdgcn_executor(gputd_sim_launch *launch, const Grid *grid) {

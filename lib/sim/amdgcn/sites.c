@@ -108,6 +108,7 @@ void gt_describe_site(const Executor *executor, uint32_t number, Arena *arena, S
   gt_print_op(dispatch, op, &text);
   *site = (Site){.place = place.data,
                  .text = text.data,
+                 .address = op->address,
                  .alu_slots = op->desc->unit == UNIT_VALU,
                  .cycles = (uint16_t)st->issue_cycles,
                  .jump_cycles = (uint16_t)st->branch_latency};

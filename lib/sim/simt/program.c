@@ -44,7 +44,7 @@ static void load_data(gputd_sim_program *program) {
   LoadedRange *ranges = NEW_UNINITIALIZED(&program->arena, LoadedRange, count);
   for (uint32_t i = 0; i < count; i++) {
     uint32_t offset = data[i].address - DATA_ADDRESS;
-    ranges[i] = (LoadedRange){object->base + offset, data[i].size, data[i].writable, false};
+    ranges[i] = (LoadedRange){object->base + offset, data[i].size, data[i].writable, false, 0};
     if (data[i].bytes)
       memcpy(object->image + offset, data[i].bytes, data[i].size);
   }

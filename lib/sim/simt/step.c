@@ -183,8 +183,9 @@ static void describe_line(const Wave *wave, uint32_t index, Text *out) {
   gt_simt_print(out, dispatch->isa, dispatch->listed, line);
 }
 
-void gt_locate_line(const WaveState *state, Text *out) {
+uint64_t gt_locate_line(const WaveState *state, Text *out) {
   describe_line((const Wave *)state, ((const Wave *)state)->culprit, out);
+  return 0;
 }
 
 /* With the result of the first active lane. */

@@ -98,6 +98,6 @@ void gt_find_line_node(const Executor *executor, uint32_t site, FlowNode *node);
 
 /* step.c */
 uint64_t gt_run_listing(WaveState *state, uint64_t steps);
-void gt_locate_line(const WaveState *state, Text *out);
+uint64_t gt_locate_line(const WaveState *state, Text *out);
 
 #endif

@@ -204,6 +204,15 @@ static void add_totals(Schedule *schedule) {
   timing->download_bytes = gt_buffer_bytes_used(schedule->recorder, true);
 }
 
+static void find_sources(const Chip *chip, const gputd_sim_launch *launch) {
+  for (uint32_t i = 0; launch->symbolizer && i < chip->executor->num_sites; i++) {
+    SiteTiming *site = chip->sites[i];
+    const char *source = site ? gt_source_at(launch, site->site.address) : NULL;
+    if (source)
+      site->source = gt_arena_string(chip->arena, source, strlen(source));
+  }
+}
+
 Timing *gt_time_grid(gputd_sim_launch *launch, const Grid *grid, Executor *executor) {
   Arena *scratch = &launch->run_arena;
   Timing *timing = NEW(&launch->timing_arena, Timing);
@@ -237,5 +246,6 @@ Timing *gt_time_grid(gputd_sim_launch *launch, const Grid *grid, Executor *execu
     create_unit(&schedule, i);
   run_clock(&schedule);
   add_totals(&schedule);
+  find_sources(&schedule.chip, launch);
   return timing;
 }

@@ -37,6 +37,7 @@ typedef struct RegisterRange {
 
 typedef struct Site {
   const char *place, *text;
+  uint64_t address; /* 0 in a listing. */
   uint8_t instructions;
   uint8_t alu_slots;             /* How many of the vector ALU's slots it fills. */
   uint16_t cycles;               /* Until its wave can issue again. */

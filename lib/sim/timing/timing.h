@@ -47,6 +47,7 @@ typedef struct Traffic {
 /* Cycles are summed over the waves. */
 typedef struct SiteTiming {
   Site site;
+  const char *source; /* Its line and its frames, or NULL. */
   uint64_t issues, lanes;
   uint64_t stalls[NUM_STALLS]; /* Before it issued. */
   Traffic traffic;

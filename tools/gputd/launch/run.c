@@ -3,6 +3,7 @@
 #include "launching.h"
 #include "report/timing.h"
 
+#include <gputd/source_map.h>
 #include <stdio.h>
 #include <time.h>
 #include <unistd.h>
@@ -26,6 +27,9 @@ typedef struct RunCommand {
   uint32_t batches, worst, threads;
   bool traces, times, is_portable;
   Progress progress;
+  FileContents file;
+  gputd_source_map *sources;
+  bool has_read_sources;
   gputd_sim_launch *launch;
   RunArgument *arguments;
   LIST(Output) outputs;
@@ -111,11 +115,24 @@ static void show_progress(void *context, uint64_t workgroup, uint64_t workgroups
           difftime(now, progress->started));
 }
 
+/* Debug information is read only once a fault or the timing report needs it. */
+static const char *find_source(void *context, uint32_t section, uint64_t offset) {
+  RunCommand *run = context;
+  gputd_diagnostic diagnostic;
+  if (!run->has_read_sources &&
+      gputd_source_map_create(run->file.data, run->file.size, &run->sources, &diagnostic))
+    fprintf(stderr, "%s: warning: %s: no source lines are shown: %s\n", run->tool->name, run->path,
+            gputd_diagnostic_message(&diagnostic));
+  run->has_read_sources = true;
+  return run->sources ? gputd_source_map_describe(run->sources, section, offset) : NULL;
+}
+
 static void configure(RunCommand *run) {
   Tool *tool = run->tool;
   run->arguments = launch_configure(tool, &run->options, run->launch);
   launch_set(tool, run->launch, GPUTD_SIM_TIMING, run->times);
   launch_set(tool, run->launch, GPUTD_SIM_TIMELINE, run->trace_path || run->html_path);
+  gputd_sim_symbolize(run->launch, find_source, run);
   if (run->traces)
     gputd_sim_trace(run->launch, print_trace, stderr);
   launch_set(tool, run->launch, GPUTD_SIM_PORTABLE, run->is_portable);
@@ -245,10 +262,10 @@ static void choose_device(const RunCommand *run, gputd_sim_program *program) {
 int command_run(Tool *tool, int argc, char **argv) {
   RunCommand run = {.tool = tool, .options = DEFAULT_LAUNCH_OPTIONS, .worst = 5};
   parse_options(&run, argc, argv);
-  FileContents file = tool_read_file(tool, run.path);
+  run.file = tool_read_file(tool, run.path);
   gputd_diagnostic diagnostic;
   gputd_sim_program *program;
-  if (gputd_sim_load(file.data, file.size, &program, &diagnostic) != GPUTD_OK)
+  if (gputd_sim_load(run.file.data, run.file.size, &program, &diagnostic) != GPUTD_OK)
     tool_fail(tool, "%s: %s", run.path, gputd_diagnostic_message(&diagnostic));
   choose_device(&run, program);
   run.launch = launch_create(tool, &run.options, program);
@@ -258,5 +275,6 @@ int command_run(Tool *tool, int argc, char **argv) {
   report(&run, gputd_subtarget_target_id(gputd_sim_subtarget(program)));
   gputd_sim_destroy_launch(run.launch);
   gputd_sim_unload(program);
+  gputd_source_map_destroy(run.sources);
   return EXIT_OK;
 }
