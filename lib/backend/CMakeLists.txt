@@ -6,17 +6,21 @@ target_sources(gputd-codegen PRIVATE
   amdgcn/calls/convention.c
   amdgcn/calls/places.c
   amdgcn/calls/resources.c
+  amdgcn/directives.c
   amdgcn/encode.c
   amdgcn/flow.c
   amdgcn/hazards.c
   amdgcn/hints.c
   amdgcn/locations.c
+  amdgcn/lower/agpr_slots.c
   amdgcn/lower/calls.c
   amdgcn/lower/copies.c
   amdgcn/lower/errata.c
   amdgcn/lower/frame.c
+  amdgcn/lower/intrinsics.c
   amdgcn/lower/lower.c
   amdgcn/lower/prologue.c
+  amdgcn/lower/whole_wave.c
   amdgcn/machine.c
   amdgcn/mc.c
   amdgcn/ops.c
@@ -25,11 +29,14 @@ target_sources(gputd-codegen PRIVATE
   amdgcn/registers.c
   amdgcn/select/alu.c
   amdgcn/select/atomics.c
+  amdgcn/select/buffers.c
   amdgcn/select/calls.c
+  amdgcn/select/drafts.c
   amdgcn/select/fences.c
   amdgcn/select/float.c
   amdgcn/select/flow.c
   amdgcn/select/half.c
+  amdgcn/select/images.c
   amdgcn/select/inputs.c
   amdgcn/select/intrinsics.c
   amdgcn/select/memory.c
@@ -37,6 +44,7 @@ target_sources(gputd-codegen PRIVATE
   amdgcn/select/packed.c
   amdgcn/select/patterns.c
   amdgcn/select/select.c
+  amdgcn/select/whole_wave.c
   amdgcn/target.c
   amdgcn/verify.c
   amdgcn/waits.c

@@ -1,11 +1,13 @@
 target_sources(gputd-codegen PRIVATE
   accesses.c
+  build/composites.c
   build/flow.c
   build/functions.c
   build/intrinsics.c
   build/kernel.c
   build/locations.c
   build/module.c
+  build/recipes.c
   build/stack.c
   build/structure.c
   build/values.c

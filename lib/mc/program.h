@@ -4,7 +4,7 @@
 
 #include "mc/inst.h"
 #include "mc/kernel.h"
-#include "mc/source.h"
+#include "mc/locations.h"
 #include "support/text.h"
 
 typedef enum { BINDING_INTERNAL, BINDING_EXTERNAL, BINDING_WEAK, BINDING_COMMON } SymbolBinding;

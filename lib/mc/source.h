@@ -1,80 +1,65 @@
-/* Where a module's code comes from. Records are numbered from 1, and 0 is "none". No table holds a
- * record twice, so equal records have equal numbers. */
+/* The part of an assembler that knows no instruction: comments, labels, constants, conditions,
+ * repetitions and macros. */
 #ifndef GPUTD_MC_SOURCE_H
 #define GPUTD_MC_SOURCE_H
 
-#include "support/arena.h"
+#include "mc/reader.h"
 
-#include <assert.h>
+/* The bytes include each repetition and each use of a macro. */
+enum { MAX_SOURCE_BYTES = 4 << 20, MAX_SOURCE_NESTING = 64 };
 
-typedef struct SourceFile {
-  uint32_t directory, name; /* Strings. An absolute name has no directory. */
-} SourceFile;
+typedef struct SourceLine {
+  const char *text; /* Comments have become blanks. */
+  uint32_t number;  /* From 1. In a macro, it is that of the definition's line. */
+} SourceLine;
 
-typedef struct SourceFunction {
-  uint32_t name, linkage_name; /* Strings. */
-  uint32_t file, line;         /* Where it is declared. */
-} SourceFunction;
+typedef struct Macro Macro;
+typedef struct AsmSource AsmSource;
 
-/* A function, either as itself or inlined at one place. */
-typedef struct SourceFrame {
-  uint32_t function;
-  uint32_t call;  /* A location, whose own frame has a lower number. */
-  uint32_t depth; /* How many calls lead to it. */
-} SourceFrame;
+/* The caller fills in the first three, and zeros the rest. */
+struct AsmSource {
+  Arena *arena;
+  /* Each returns false once it has given `reader` a problem in the current line. */
+  bool (*define_label)(AsmSource *source, Word name);
+  bool (*run_statement)(AsmSource *source, const char *text);
 
-/* Line 0 says that the code belongs to its frame, but to no one line. */
-typedef struct Location {
-  uint32_t file, line, column, frame;
-} Location;
+  Reader reader;
+  SourceLine line; /* The current one. */
+  LIST(Macro *) macros;
+  NameMap macro_numbers; /* Each plus 1, and 0 once it is purged. */
+  NameMap labels;        /* For define_label to keep. */
+  size_t bytes_read;
+  uint32_t depth, macro_depth, num_expansions;
+  bool leaves_macro;
+};
 
-enum { DEEPEST_FRAME = 255 };
+/* False if there is a problem, in source->line. */
+bool gt_run_source(AsmSource *source, const char *text, size_t size);
 
-typedef struct Sources {
-  LIST(const char *) strings;
-  LIST(SourceFile) files;
-  LIST(SourceFunction) functions;
-  LIST(SourceFrame) frames;
-  LIST(Location) locations;
-  uint32_t unit;     /* The file that was compiled. Without it, objects get no DWARF. */
-  uint16_t language; /* DWARF's code for it, or 0. */
-} Sources;
+/* macros.c */
+typedef struct Parameter {
+  Word name, value;
+  bool is_required, takes_the_rest;
+} Parameter;
 
-/* "" for none. */
-static inline const char *source_string(const Sources *sources, uint32_t string) {
-  assert(string <= sources->strings.count);
-  return string ? sources->strings.items[string - 1] : "";
-}
+typedef struct Lines {
+  const SourceLine *first, *end;
+} Lines;
 
-static inline SourceFile source_file(const Sources *sources, uint32_t file) {
-  assert(file <= sources->files.count);
-  return file ? sources->files.items[file - 1] : (SourceFile){0};
-}
+struct Macro {
+  LIST(Parameter) parameters; /* With their default values. */
+  Lines body;
+};
 
-static inline SourceFunction source_function(const Sources *sources, uint32_t function) {
-  assert(function <= sources->functions.count);
-  return function ? sources->functions.items[function - 1] : (SourceFunction){0};
-}
-
-static inline SourceFrame source_frame(const Sources *sources, uint32_t frame) {
-  assert(frame <= sources->frames.count);
-  return frame ? sources->frames.items[frame - 1] : (SourceFrame){0};
-}
-
-static inline Location source_location(const Sources *sources, uint32_t location) {
-  assert(location <= sources->locations.count);
-  return location ? sources->locations.items[location - 1] : (Location){0};
-}
-
-static inline const char *file_name(const Sources *sources, uint32_t file) {
-  return source_string(sources, source_file(sources, file).name);
-}
-
-static inline const char *file_directory(const Sources *sources, uint32_t file) {
-  return source_string(sources, source_file(sources, file).directory);
-}
-
-/* The name, after its directory if it has one. */
-const char *gt_file_path(Arena *arena, const Sources *sources, uint32_t file);
+/* Arguments end at commas, and at blanks that have no operator beside them. */
+Word gt_take_argument(const char **at);
+bool gt_read_parameters(AsmSource *source, const char *at, Macro *macro);
+/* Returns the parameters with the values of a use of the macro, or NULL. */
+Parameter *gt_bind_arguments(AsmSource *source, const char *at, const Macro *macro);
+/* A copy of the lines, with a value for each "\name". False if that is beyond the limit. */
+bool gt_substitute(AsmSource *source, Lines body, const Parameter *parameters, uint32_t count,
+                   Lines *expanded);
+/* Counts text against MAX_SOURCE_BYTES. */
+bool gt_charge(AsmSource *source, uint64_t bytes);
 
 #endif

@@ -13,6 +13,7 @@ import json
 import re
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import corpus
 import harness
@@ -32,10 +33,11 @@ PADDING = ("s_nop", "s_code_end")
 LEAST_SHARE_OF_LANDMARKS = 0.9
 
 
-def stack_of(answer: str) -> Stack:
-    """A row of line 0 may name any file."""
-    return tuple((frame["FunctionName"], frame["FileName"] if frame["Line"] else "", frame["Line"],
-                  frame["Column"]) for frame in json.loads(answer)["Symbol"])
+def frame_of(found: dict[str, Any]) -> Frame:
+    """A row of line 0 keeps the file, and in llc's objects the column, of the row before."""
+    if not found["Line"]:
+        return found["FunctionName"], "", 0, 0
+    return found["FunctionName"], found["FileName"], found["Line"], found["Column"]
 
 
 def symbolize(work: Workspace, loadable: Path) -> Listing:
@@ -49,9 +51,9 @@ def symbolize(work: Workspace, loadable: Path) -> Listing:
     addresses.write_text("".join(f"{address:#x}\n" for _, _, address, _ in instructions))
     answers = run(["sh", "-c", '"$0" --inlines --no-demangle --output-style=JSON -e "$1" <"$2"',
                    llvm_tool("llvm-symbolizer"), loadable, addresses]).splitlines()
-    return {(symbol, address - start): (mnemonic, stack_of(answer))
-            for (symbol, start, address, mnemonic), answer
-            in zip(instructions, answers, strict=True)}
+    stacks = [tuple(map(frame_of, json.loads(answer)["Symbol"])) for answer in answers]
+    return {(symbol, address - start): (mnemonic, stack)
+            for (symbol, start, address, mnemonic), stack in zip(instructions, stacks, strict=True)}
 
 
 def rows_of(relocatable: Path) -> list[str]:

@@ -3,6 +3,16 @@
 #include "fuzz/fuzz.h"
 
 #include <gputd/inspect.h>
+#include <gputd/source_map.h>
+
+static void read_source_lines(const uint8_t *data, size_t size) {
+  gputd_source_map *map;
+  if (gputd_source_map_create(data, size, &map, NULL) != GPUTD_OK)
+    return;
+  for (uint32_t section = 0; section < 16; section++)
+    gputd_source_map_describe(map, section, size % 256);
+  gputd_source_map_destroy(map);
+}
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   gputd_artifact *artifact;
@@ -19,5 +29,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     expect(gputd_artifact_num_kernels(artifact) == 0, "a refused file adds no kernel");
   }
   gputd_artifact_destroy(artifact);
+  read_source_lines(data, size);
   return 0;
 }

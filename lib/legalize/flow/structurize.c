@@ -184,7 +184,10 @@ static void add_exits(Structurizer *s, uint32_t from) {
   } else {
     Value condition = lookup(s, use_of(LIST_LAST(block->insts), 0));
     add_exit(s, from, succs->items[0], condition);
-    add_exit(s, from, succs->items[1], invert(&s->e, condition));
+    s->fn->location = LIST_LAST(block->insts)->location;
+    Value opposite = invert(&s->e, condition);
+    s->fn->location = 0;
+    add_exit(s, from, succs->items[1], opposite);
   }
   forget_exit_indexes(s, &s->exits);
 }

@@ -40,9 +40,16 @@ void gt_lower_spill(Lowerer *l, const Inst *inst);
 /* For s_trap, and for the 64-bit shifts of a chip that can misread their amount. */
 void gt_lower_trap(Lowerer *l, Inst *inst);
 void gt_lower_shift_64(Lowerer *l, Inst *inst);
+/* For any machine instruction. False if it is still to be appended. */
+bool gt_lower_intrinsic(Lowerer *l, Inst *inst);
+void gt_lower_set_lanes(Lowerer *l, const Inst *inst);
 /* Moves a vector to or from a slot of the frame at `base`, which is absent in a kernel. */
 void gt_put_slot_access(Lowerer *l, bool stores, Operand vector, Operand base, uint32_t slot);
 void gt_put_lane_access(Lowerer *l, bool stores, unsigned sgpr, uint32_t slot);
+
+/* These two come first, and add or replace spills and reloads. */
+void gt_protect_inactive_lanes(Function *fn);
+void gt_keep_slots_in_agprs(Function *fn);
 
 /* Chooses the registers that lowering needs beside those of the values, and ends the frame. */
 void gt_plan_frame(Lowerer *l, Arena *scratch);
