@@ -14,6 +14,7 @@ target_sources(gputd-codegen PRIVATE
   amdgcn/flow.c
   amdgcn/hazards.c
   amdgcn/hints.c
+  amdgcn/locations.c
   amdgcn/lower/agpr_slots.c
   amdgcn/lower/assembly.c
   amdgcn/lower/calls.c

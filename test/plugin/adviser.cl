@@ -15,7 +15,7 @@
 // RUN:   | FileCheck %s --check-prefix=SCRATCH --implicit-check-not=error:
 //
 // RUN: %{compile} %strict -fsave-optimization-record -foptimization-record-file=%t.yaml 2>&1 \
-// RUN:   | grep "line tables"
+// RUN:   | count 0
 // RUN: FileCheck %s --check-prefix=RECORD < %t.yaml
 // RECORD:      Name: Occupancy
 // RECORD-NEXT: DebugLoc: { File: {{.*}}adviser.cl
