@@ -77,6 +77,8 @@ target_sources(codegen-operations PRIVATE
 gputd_test_program(codegen/structured.c gputd::codegen gputd::sim)
 gputd_test_program(codegen/threads.c gputd::codegen pthread)
 gputd_test_program(drivers/launch_both.c gputd::sim)
+gputd_test_program(debug/builder.c gputd::codegen)
+gputd_test_program(debug/damage.c gputd::inspect)
 gputd_test_program(front/common.c gputd::codegen gputd::sim)
 gputd_test_program(ptx/builder.c gputd::codegen)
 gputd_test_program(sched/api.c gputd::machine)

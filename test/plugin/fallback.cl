@@ -13,8 +13,6 @@
 // In strict mode it is an error, and leaves no file.
 // RUN: rm %t.o
 // RUN: not %{compile} -DASM %strict -o %t.o 2>&1 | FileCheck %s -DWHY="function 'second'"
-// RUN: not %{compile} -g %strict -o %t.o 2>&1 | FileCheck %s -DWHY="debug information"
-// RUN: not %{compile} -gline-tables-only %strict -o %t.o 2>&1 | FileCheck %s -DWHY="debug information"
 // RUN: not %{compile} -mcode-object-version=4 %strict -o %t.o 2>&1 | FileCheck %s -DWHY="the module is for code object version 4"
 // RUN: not %{compile} -fstack-usage %strict -o %t.o 2>&1 | FileCheck %s -DWHY="a stack usage file"
 // RUN: not %{compile} -ffunction-sections %strict -o %t.o 2>&1 | FileCheck %s -DWHY="a section for each"
@@ -29,8 +27,6 @@
 // RUN:   | FileCheck %s -DWHY="only some of LLVM's passes"
 // RUN: not test -e %t.o
 // CHECK: error: gputd cannot compile this module: [[WHY]]
-//
-// RUN: %{compile} -g -fpass-plugin=%plugin -o %t.o && llvm-readelf -S %t.o | grep -F .debug_info
 //
 // A remark must not change the code, so asking for LLVM's is no reason to fall back.
 // RUN: %{compile} %strict -Rpass-analysis=kernel-resource-usage -o %t.o 2>&1 \
