@@ -17,7 +17,7 @@ enum {
   PAGE_BYTES = GPUTD_SEEDED_PAGE_BYTES,
   FILLED_BYTES = 1 << 16, /* Of each buffer, by the recipe. Small integers follow. */
   LOCAL_BYTES = 1 << 13,
-  MAX_STEPS = 200000,
+  MAX_STEPS = 30000,
   SLOWNESS = 20, /* How many more steps our code may take. */
   WORD_BYTES = 8,
   RESOURCE_BYTES = 16

@@ -117,9 +117,9 @@ def pin_poison(text: str) -> str:
     text = re.sub(r" (nuw|nsw|nusw|exact|disjoint|nneg|samesign|inbounds)(?= )| range\([^)]*\)"
                   r"|, !range !\d+|^  (tail )?call void @llvm\.assume.*", "", text, flags=re.M)
     text = re.sub(r"(@llvm\.(ctlz|cttz|abs)\..*), i1 true\)", r"\1, i1 false)", text)
-    text = rewrite(text, r"(\S+ = (?:extract|insert)element <(\d+) x .*, (i\d+) )(%[^ ,]+|-?\d+)()",
+    text = pin_conversions(pin_shifts_and_divisions(text))
+    return rewrite(text, r"(\S+ = (?:extract|insert)element <(\d+) x .*, (i\d+) )(%[^ ,]+|-?\d+)()",
                    index_within)
-    return pin_conversions(pin_shifts_and_divisions(text))
 
 
 def pin_undefined_behaviour(text: str) -> str:
