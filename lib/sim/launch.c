@@ -56,12 +56,13 @@ static const LoadedKernel *find_kernel(gputd_sim_launch *launch, const char *nam
   const LoadedObject *object = launch->object;
   if (object->num_kernels == 0)
     gt_fail(&launch->trap, GPUTD_ERROR_INVALID, "the program has no kernel");
+  for (uint32_t i = 0; i < object->num_kernels; i++)
+    if (name ? strcmp(name, object->kernels[i].name) == 0 : object->num_kernels == 1)
+      return &object->kernels[i];
   Suggestion suggestion = {.typed = name ? name : ""};
   Text names = {.arena = &launch->arena};
   for (uint32_t i = 0; i < object->num_kernels; i++) {
     const LoadedKernel *kernel = &object->kernels[i];
-    if (name ? strcmp(name, kernel->name) == 0 : object->num_kernels == 1)
-      return kernel;
     gt_suggest_offer(&suggestion, kernel->name);
     gt_text_format(&names, "%s%s", i ? ", " : "", kernel->name);
   }
