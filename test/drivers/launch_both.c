@@ -107,7 +107,7 @@ static const uint8_t *values_for(const Recipe *recipe, unsigned argument) {
 typedef struct Side {
   gputd_sim_program *program;
   uint8_t *first_image; /* Before any launch wrote to a variable. */
-  bool is_ours;
+  bool is_ours, allows_hazards;
   const Recipe *recipe;
   const LoadedKernel *declared; /* llc's kernel. */
   gputd_sim_launch *launch;
@@ -239,7 +239,7 @@ static bool run_side(Side *side, const Side *theirs, const char *kernel, const c
   gputd_sim_launch *launch = side->launch;
   side->declared = theirs->launch->kernel;
   launch->options[GPUTD_SIM_MAX_STEPS] = side->is_ours ? MAX_STEPS * SLOWNESS : MAX_STEPS;
-  launch->options[GPUTD_SIM_ALLOW_LLVM_22_HAZARDS] = !side->is_ours;
+  launch->options[GPUTD_SIM_ALLOW_LLVM_22_HAZARDS] = side->allows_hazards;
   launch->options[GPUTD_SIM_ALLOW_RACES] = true;
   if (strcmp(function, "-") != 0) {
     const LoadedSymbol *symbol = find_symbol(side, function);
@@ -350,6 +350,19 @@ static void print_stop(const Side *side) {
          gputd_diagnostic_message(&side->diagnostic));
 }
 
+/* The kernel that calls one of our functions is llc's, and may break a rule that LLVM 22 lacks. */
+static bool run_ours(Comparison *c, const char *kernel, const char *function) {
+  c->ours.allows_hazards = false;
+  if (run_side(&c->ours, &c->theirs, kernel, function))
+    return true;
+  const char *place = gputd_diagnostic_message(&c->ours.diagnostic);
+  if (strcmp(function, "-") == 0 || strncmp(place, kernel, strlen(kernel)) != 0)
+    return false;
+  gputd_sim_destroy_launch(c->ours.launch);
+  c->ours.allows_hazards = true;
+  return run_side(&c->ours, &c->theirs, kernel, function);
+}
+
 static void compare_launch(Comparison *c, const char *kernel, const char *function,
                            const Recipe *recipe) {
   c->theirs.recipe = c->ours.recipe = recipe;
@@ -357,7 +370,7 @@ static void compare_launch(Comparison *c, const char *kernel, const char *functi
   printf("%s\t%s\t%s\t", kernel, function, recipe->name);
   if (!c->theirs.program || !run_side(&c->theirs, &c->theirs, kernel, function))
     print_stop(&c->theirs);
-  else if (!c->ours.program || !run_side(&c->ours, &c->theirs, kernel, function))
+  else if (!c->ours.program || !run_ours(c, kernel, function))
     print_stop(&c->ours);
   else
     compare_memory(c);
@@ -372,7 +385,7 @@ int main(int argc, char **argv) {
     return 2;
   }
   mallopt(M_TOP_PAD, 1 << 26); /* Giving memory back after each launch would take most time. */
-  Comparison c = {.ours.is_ours = true};
+  Comparison c = {.theirs.allows_hazards = true, .ours.is_ours = true};
   if (load_side(&c.theirs, argv[1]))
     load_side(&c.ours, argv[2]);
   fill_tables();

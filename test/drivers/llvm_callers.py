@@ -101,13 +101,13 @@ class Caller:
                           [*self.before, *calling, *self.after, "ret void"])
 
 
-def stand_in(function: Function, number: int) -> str:
-    """Keeps its arguments in a variable, and returns a pattern. Each compiler has its own addresses
-    for variables, so of a pointer it keeps only a byval argument's contents."""
+def stand_in(function: Function, number: int, is_pure: bool) -> str:
+    """Keeps its arguments in a variable, unless it claims to write nothing, and returns a pattern.
+    Each compiler has its own addresses, so of a pointer it keeps only a byval one's contents."""
     parameters, result = function.parameters, function.result
     kept = {index: each.pointee if "byval" in each.attributes else each.type
             for index, each in enumerate(parameters)
-            if "ptr" not in each.type or "byval" in each.attributes}
+            if not is_pure and ("ptr" not in each.type or "byval" in each.attributes)}
     record = "{" + ", ".join(map(str, kept.values())) + "}"
     lines = list(LANE)
     for field, (index, contents) in enumerate(kept.items()):
@@ -135,7 +135,8 @@ def missing_definitions(module: Module) -> list[str]:
     variables = re.findall(rf"^@({NAME}) = external (?![^\n]*addrspace\([2356]\) (?:global|const))",
                            module.text, re.M)
     pattern = ", ".join(f"i32 {index * 0x9e3779b1 % (1 << 30)}" for index in range(1024))
-    return [*(stand_in(function, number) for number, function in enumerate(functions)),
+    return [*(stand_in(function, number, "memory(" in module.attributes_of(function.after))
+              for number, function in enumerate(functions)),
             *[f"@returned.pattern = internal addrspace(4) constant [1024 x i32] [{pattern}]"]
             * bool(functions),
             *(f"@{name} = addrspace(1) global [{VARIABLE_BYTES} x i8] zeroinitializer, align 256"

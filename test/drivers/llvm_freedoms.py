@@ -12,8 +12,11 @@ from llvm_text import split_outside_brackets
 
 INTEGERS = r"(?:i\d+|<\d+ x i\d+>)"
 FLOATS = r"(?:\w+|<\d+ x \w+>)"
-OPERAND = r"(?:<[^>]*>|splat \([^)]*\)|[^ ,]+)"
+OPERAND = r"(?:<[^>]*>|splat \([^)]*\)|[^\s,]+)"
 UNDEFINED_ADDRESS = re.compile(r"\b(ptr(?: addrspace\([14]\))?) (?:undef|poison)\b")
+# It has outputs that are tied to no input, and only a comment to set them.
+EMPTY_ASSEMBLY = (r'(\S+) = (?:tail )?call (.*?) asm [a-z ]*"(?:\s*;[^"\\]*)?", '
+                  r'"(?![^"]*,\d)[^"]*"\(.*?')
 ANYWHERE = "@anywhere = addrspace(1) global [65536 x i8] zeroinitializer, align 256\n"
 
 
@@ -52,6 +55,7 @@ def pin_undefined(text: str) -> str:
             f"{found[1]} addrspacecast (ptr addrspace(1) @anywhere to {found[1]})", line)
         return re.sub(r"(?<= )(undef|poison)\b", "zeroinitializer", line)
 
+    text = rewrite(text, EMPTY_ASSEMBLY, lambda _, result, kind: [f"{result} = freeze {kind} undef"])
     return in_code(text, pin) + ANYWHERE
 
 
@@ -118,7 +122,7 @@ def pin_poison(text: str) -> str:
                   r"|, !range !\d+|^  (tail )?call void @llvm\.assume.*", "", text, flags=re.M)
     text = re.sub(r"(@llvm\.(ctlz|cttz|abs)\..*), i1 true\)", r"\1, i1 false)", text)
     text = pin_conversions(pin_shifts_and_divisions(text))
-    return rewrite(text, r"(\S+ = (?:extract|insert)element <(\d+) x .*, (i\d+) )(%[^ ,]+|-?\d+)()",
+    return rewrite(text, r"(\S+ = (?:extract|insert)element <(\d+) x .*, (i\d+) )(%[^\s,]+|-?\d+)()",
                    index_within)
 
 
@@ -134,7 +138,7 @@ def pin_undefined_behaviour(text: str) -> str:
                 f"call void @llvm.memset(ptr addrspace(5) {result}, i8 0, i32 {new}, i1 false)"]
 
     text = rewrite(text, r"(\S+) = alloca (.*addrspace\(5\))", allocation)
-    text = rewrite(text, r"(\S+ = getelementptr \[(\d+) x .*, i\d+ 0, (i\d+) )(%[^ ,]+)(.*?)",
+    text = rewrite(text, r"(\S+ = getelementptr \[(\d+) x .*, i\d+ 0, (i\d+) )(%[^\s,]+)(.*?)",
                    index_within)
     return rewrite(text, "unreachable", lambda _: ["call void @llvm.trap()", "unreachable"])
 

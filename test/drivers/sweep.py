@@ -87,6 +87,8 @@ RUNS = [
     Run("quality", "quality.py", ["gfx1100"], MACHINE_CODE, True),
     Run("differential", "differential.py", ["gfx900", "gfx942", "gfx1100", "gfx1201", *FAMILIES],
         None, True),
+    Run("llvm_suite", "llvm_suite.py", ["gfx900", "gfx1100"], MACHINE_CODE),
+    Run("llvm_suite", "llvm_results.py", ["gfx900", "gfx1100"], MACHINE_CODE),
     Run("plugin", "plugin.py", ["gfx1100"], MACHINE_CODE, True),
     Run("piglit", "piglit.py", [*ENCODINGS, "gfx1100,+wavefrontsize64", *FAMILIES], None, True),
     Run("piglit-libclc", "piglit.py --ir=r600", ["cypress"], TERASCALE),
