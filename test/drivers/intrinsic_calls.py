@@ -49,7 +49,7 @@ OVERLOADS = {
     r"make.buffer": [f"{DESCRIPTOR}; {GLOBAL}"],
     r"load.to.lds|s.prefetch": [GLOBAL],
     r"ds.(append|consume)": [LOCAL],
-    r"addrspacecast": [f"{GLOBAL}; ptr"],
+    r"addrspacecast": [f"ptr; {LOCAL}"],
     r"ds.read.tr6": ["<3 x i32>"],
     r"ds.read.tr16": ["<4 x half>"],
     r"ds.read": ["<2 x i32>"],
@@ -89,7 +89,7 @@ CONSTANTS = {
     r"image.(gather|msaa.load.2)": [[2]],
     r"image.atomic": [[0]],
     r"image": [[15], [5]],
-    r".*tbuffer": [[22, 0], [63, 1]],
+    r".*tbuffer": [[22, 0], [10, 1]],
     r".*lds": [[4, 0, 0], [4, 64, 1], [2, 0, 0]],
     r"s.buffer.load": [[0]],
     r".*buffer.atomic": [[0], [2]],
@@ -105,6 +105,7 @@ CONSTANTS = {
     r"s.(get.)?barrier": [[-1]],
     r"s.(get|set)reg": [[1 | 3 << 11]],
     r"s.sendmsg.rtn": [[128]],
+    r"s.sendmsg": [[1]],
     r"cvt.(f32|sr..f8|scalef32.(f32|sr..f8|.*fp4))": [[0], [1], [2], [3]],
     r"cvt.scalef32.f16": [[1, 0], [2, 1]],
     r"": [[0], [1] * 8],
@@ -112,6 +113,8 @@ CONSTANTS = {
 
 # These have one meaning only if their operands are the same in all lanes.
 UNIFORM_ONLY = r"s\.(?!buffer.load)|.*lane$|permlanex?16$|inverse|ds\.(gws|append|consume)"
+# llc takes the sum of a constant for that constant, and multiplies a uniform float.
+DIVERGENT_ONLY = r"wave.reduce.f?(add|sub)"
 # These run with every fifth lane off.
 SOME_LANES = r"wave.reduce|[if]cmp|ballot|wqm.vote|ds.append|.*buffer.(?!.*lds)"
 
@@ -285,6 +288,7 @@ class Kernel:
 def kernel_for(name: str, signature: Signature, lanes: int, descriptor_flags: int) -> str:
     kernel = Kernel(name, lanes)
     modes = MODES[1:] if re.match(UNIFORM_ONLY, name) else MODES
+    modes = MODES[:1] if re.match(DIVERGENT_ONLY, name) else modes
     is_once = name.startswith("image") or all(fixed for _, fixed in signature.parameters)
     variants = first_match(CONSTANTS, name)
     for constants in variants if any(fixed for _, fixed in signature.parameters) else variants[:1]:

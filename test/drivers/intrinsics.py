@@ -52,8 +52,8 @@ def launch(work: Workspace, compiler: str, program: str, lanes: int) -> Command:
 
 
 def special_instructions(listing: str) -> set[str]:
-    """Without their registers."""
-    return {re.sub(r"\[?[vs]\[?\d[\dvs:, \[\]]*|\s+", "", line)
+    """Without their registers, and the offset that could be in M0 too."""
+    return {re.sub(r"\[?[vs]\[?\d[\dvs:, \[\]]*|offset:\d+|\s+", "", line)
             for line in re.findall(SPECIAL, listing, re.M) if "DEALLOC" not in line}
 
 

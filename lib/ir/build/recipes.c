@@ -109,8 +109,10 @@ static Value replace_class(Function *fn, Value value, unsigned classes, Value ma
 
 void gt_compose_finite(Composition *c) {
   unsigned bits = gputd_value_bits(c->fn, c->in[0]);
-  Value largest = gputd_float_constant(c->fn, bits, bits == 64 ? DBL_MAX : FLT_MAX);
-  c->out[0] = replace_class(c->fn, apply(c->fn, c->variant, c->in[0], 0), FCLASS_INFINITE, largest);
+  double largest = bits == 64 ? DBL_MAX : FLT_MAX;
+  Value result = apply(c->fn, c->variant, c->in[0], 0);
+  result = apply(c->fn, GPUTD_OP_FMIN, result, gputd_float_constant(c->fn, bits, largest));
+  c->out[0] = apply(c->fn, GPUTD_OP_FMAX, result, gputd_float_constant(c->fn, bits, -largest));
 }
 
 void gt_compose_zero_for_infinity(Composition *c) {
