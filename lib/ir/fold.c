@@ -143,6 +143,11 @@ static Value fold_or(Emitter *e, const Expr *x) {
     return a;
   if (is_number(e->fn, b, UINT64_MAX) || uninverted(e->fn, b) == a)
     return like(e, a, UINT64_MAX);
+  /* A vector's narrow elements, taken out of a dword and put back. */
+  const Inst *first = defined_with_constant(e->fn, a, OP_AND);
+  const Inst *second = first ? defined_with_constant(e->fn, b, OP_AND) : NULL;
+  if (second && use_of(first, 0) == use_of(second, 0))
+    return op2(e, OP_AND, use_of(first, 0), op2(e, OP_OR, use_of(first, 1), use_of(second, 1)));
   return join_constants(e, x);
 }
 
