@@ -43,6 +43,7 @@ target_sources(gputd-codegen PRIVATE
   amdgcn/select/packed.c
   amdgcn/select/patterns.c
   amdgcn/select/select.c
+  amdgcn/select/sum_phis.c
   amdgcn/select/whole_wave.c
   amdgcn/target.c
   amdgcn/verify.c

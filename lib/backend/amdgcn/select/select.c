@@ -47,4 +47,6 @@ void gt_select(Function *fn, Arena *scratch) {
       select_instruction(s, inst);
     gt_finish_block(s);
   }
+  if (s->multiplies_matrices && fn->module->optimize)
+    gt_join_sum_phis(fn, scratch);
 }

@@ -39,6 +39,7 @@ typedef struct Selector {
   uint32_t *machine_block;
   Operand *saved_lanes; /* Of a divergent fork, or the preheader of a divergent loop. */
 
+  bool multiplies_matrices;
   Operand inputs[NUM_ENTRY_BITS];
   Operand received[CLASS_VGPR + 1][NUM_RECEIVED]; /* A function's inputs, by their registers. */
   CachedValue cache[NUM_CACHED];
@@ -150,6 +151,9 @@ void gt_apply_cache_policy(Selector *s, Inst *inst, bool stores);
 void gt_select_intrinsic(Selector *s, const Inst *inst);
 /* Whether a generic instruction is a trap whose handler must be told the queue's address. */
 bool gt_needs_queue(const Function *fn, const Inst *inst);
+
+/* sum_phis.c, for the machine code once it is whole. */
+void gt_join_sum_phis(Function *fn, Arena *scratch);
 
 /* The kernel's inputs: inputs.c */
 
