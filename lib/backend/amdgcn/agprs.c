@@ -12,7 +12,7 @@ typedef struct SumValue {
   Value parent;    /* In its web; 0 for the root. */
   bool feeds_sum;  /* It is a sum, or a copy or a tuple on the way to one. */
   uint8_t dwords;  /* Of a root: the web's largest sum, or 0 if it has none. */
-  bool is_carried; /* Of a root: the web has a phi. */
+  bool is_carried; /* Of a root: a phi of the web leads straight to a sum. */
   bool is_chosen;  /* Of a root. */
 } SumValue;
 
@@ -103,7 +103,7 @@ static void find_webs(const SumWebs *w) {
       link(w, block_at(fn, b)->insts.items[i]);
   FOR_EACH_BLOCK (block, fn) {
     FOR_EACH_INST (inst, block->insts) {
-      if (inst->op == OP_PHI)
+      if (inst->op == OP_PHI && w->values[result_of(inst)].feeds_sum)
         root_of(w, result_of(inst))->is_carried = true;
       if (is_mfma(inst) && is_vgpr(fn, result_of(inst))) {
         SumValue *root = root_of(w, result_of(inst));
@@ -113,11 +113,14 @@ static void find_webs(const SumWebs *w) {
   }
 }
 
-/* Those that a loop carries come first, since they are surely alive all at once. */
-static void choose_webs(const SumWebs *w, int32_t room) {
+/* A sum that goes from one MFMA to the next around a loop costs nothing in AGPRs. Any other is
+ * copied in and out, and so is chosen only while VGPRs are still lacking. */
+static void choose_webs(const SumWebs *w, int32_t room, int32_t lack) {
   for (int carried = 1; carried >= 0; carried--) {
     for (SumValue *root = w->values; root < w->values + w->count; root++) {
-      if (root->dwords && root->is_carried == carried && root->dwords <= room) {
+      if (root->dwords && root->is_carried == carried && root->dwords <= room &&
+          (carried || lack > 0)) {
+        lack -= root->dwords;
         root->is_chosen = true;
         room -= root->dwords;
       }
@@ -185,11 +188,11 @@ int32_t gt_available_agprs(Function *fn) {
   return register_cap(fn, LANE) ? 0 : limit;
 }
 
-static bool lacks_vgprs(Function *fn, Arena *scratch) {
-  bool lacks = gt_liveness(fn, scratch, 0)->has_far[CLASS_VGPR] ||
-               gt_peak_demand(fn).in[CLASS_VGPR] > demand_limit(fn).in[CLASS_VGPR];
+static int32_t lacking_vgprs(Function *fn, Arena *scratch) {
+  bool is_far_beyond = gt_liveness(fn, scratch, 0)->has_far[CLASS_VGPR];
+  int32_t lack = gt_peak_demand(fn).in[CLASS_VGPR] - demand_limit(fn).in[CLASS_VGPR];
   fn->liveness = NULL;
-  return lacks;
+  return is_far_beyond ? INT32_MAX : lack;
 }
 
 void gt_keep_sums_in_agprs(Function *fn, Arena *scratch) {
@@ -201,11 +204,12 @@ void gt_keep_sums_in_agprs(Function *fn, Arena *scratch) {
     return;
   gt_remove_dead_code(fn, scratch);
   gt_split_tuples(fn, scratch);
-  if (is_choice && !lacks_vgprs(fn, scratch))
+  int32_t lack = is_choice ? lacking_vgprs(fn, scratch) : INT32_MAX;
+  if (lack <= 0)
     return;
   SumWebs w = {fn, NEW_ARRAY(scratch, SumValue, fn->values.count), gt_count_uses(fn, scratch),
                fn->values.count};
   find_webs(&w);
-  choose_webs(&w, room);
+  choose_webs(&w, room, lack);
   move_chosen_webs(&w);
 }
