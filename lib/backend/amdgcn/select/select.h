@@ -39,6 +39,7 @@ typedef struct Selector {
   uint32_t *machine_block;
   Operand *saved_lanes; /* Of a divergent fork, or the preheader of a divergent loop. */
 
+  bool multiplies_matrices;
   Operand inputs[NUM_ENTRY_BITS];
   Operand received[CLASS_VGPR + 1][NUM_RECEIVED]; /* A function's inputs, by their registers. */
   CachedValue cache[NUM_CACHED];
@@ -160,6 +161,9 @@ bool gt_needs_queue(const Function *fn, const Inst *inst);
 /* Inline assembly: assembly.c */
 
 void gt_select_assembly(Selector *s, const Inst *generic);
+
+/* sum_phis.c, for the machine code once it is whole. */
+void gt_join_sum_phis(Function *fn, Arena *scratch);
 
 /* The kernel's inputs: inputs.c */
 
