@@ -71,6 +71,7 @@ endif()
 gputd_test_program(codegen/builder.c gputd::codegen)
 gputd_test_program(codegen/every_intrinsic.c gputd::codegen)
 gputd_test_program(codegen/out_of_memory.c gputd::codegen)
+gputd_test_program(codegen/functions.c gputd::codegen gputd::sim)
 gputd_test_program(codegen/operations.c gputd::codegen gputd::sim m)
 target_sources(codegen-operations PRIVATE
   codegen/Inputs/expressions.c codegen/Inputs/host_operations.c)

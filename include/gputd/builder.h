@@ -305,6 +305,10 @@ enum {
   GPUTD_GLOBAL_LOCAL = 1 << 8
 };
 
+/* Adds a line to the metadata's "amdhsa.printf", by which a runtime reads GPUTD_SERVICE_PRINTF's
+ * buffer. */
+GPUTD_API void gputd_add_printf_format(gputd_module *module, const char *format);
+
 /* A variable in global memory. NULL `bytes` gives zeros. */
 GPUTD_API gputd_global gputd_add_global(gputd_module *module, const char *name, const void *bytes,
                                         size_t size, uint32_t alignment, unsigned flags);

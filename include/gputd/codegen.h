@@ -16,7 +16,8 @@ typedef enum gputd_compile_option {
   /* 1 unless set: refuses a value that is used where not every path has made it. With 0, that is
    * undefined behaviour. */
   GPUTD_COMPILE_CHECK_INPUT,
-  GPUTD_COMPILE_CODE_OBJECT_VERSION, /* 6 unless set; or 5, which has no generic processors. */
+  /* 6 unless set; or 5, which has no generic processors; or 4, which has other hidden arguments. */
+  GPUTD_COMPILE_CODE_OBJECT_VERSION,
   GPUTD_COMPILE_SCHEDULE_THOROUGHLY, /* 1 tries many more orders of each block, and takes longer. */
   /* The gputd_format that will be written, for a module that is still empty. PTX needs this. After
    * GPUTD_FORMAT_LOADABLE, hidden functions that nothing calls are not compiled, and so no

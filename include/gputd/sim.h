@@ -19,7 +19,8 @@ typedef struct gputd_sim_launch gputd_sim_launch;
 
 /* `bytes` is an AMDHSA code object, relocatable or loadable, or a modelled target's listing. It is
  * not needed afterwards. The program's global variables keep their values from one launch to the
- * next. On success the caller owns `*program`. On failure it is NULL. */
+ * next, and its constructors run before the first. On success the caller owns `*program`. On
+ * failure it is NULL. */
 GPUTD_API gputd_status gputd_sim_load(const void *bytes, size_t size, gputd_sim_program **program,
                                       gputd_diagnostic *diagnostic);
 /* Destroy its launches first. Accepts NULL. */

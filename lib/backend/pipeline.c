@@ -77,6 +77,7 @@ static void admit(Function *fn, const Pass *first) {
   if (fn->form == FORM_BUILDING)
     gt_finish_building(fn);
   fn->form = first == passes ? FORM_GENERIC : first[-1].result;
+  fn->code.info.is_version_4 = fn->module->code_object_version == 4;
   if (is_text || fn->module->verify || fn->module->checks_input ||
       (first != passes && !fn->last_pass))
     verify(fn, GPUTD_ERROR_INVALID);
@@ -182,7 +183,7 @@ static void run_plan(Module *module, const PassOptions *options) {
   if (plan.last || module->is_finished)
     return;
   module->is_finished = true;
-  if (module->target->calls && module->has_shared_globals)
+  if (module->target->calls)
     module->target->calls->add_up_resources(module, &module->scratch);
 }
 

@@ -34,7 +34,7 @@ enum {
   /* `reg` is valid. With no value, the operand is that very register; before lowering, such a
    * result is a clobber, in which no value survives the instruction. */
   OPERAND_PLACED = 1 << 5,
-  OPERAND_LAST = 1 << 6, /* The value's last use, or a result that nothing uses. */
+  OPERAND_LAST = 1 << 6,  /* The value's last use, or a result that nothing uses. */
   OPERAND_FIXED = 1 << 7, /* The allocator must give the value this operand's `reg`, here. */
   /* The nth such result takes the registers of the nth such use, a whole value that ends here. */
   OPERAND_TIED = 1 << 8
@@ -52,7 +52,7 @@ enum { MAX_TUPLE_DWORDS = 32, MAX_OPERANDS = UINT16_MAX };
 
 /* In Inst.flags, beside the public ones. */
 enum {
-  HAS_ASSEMBLY = 1 << 12, /* Its payload is `assembly`, whatever its operation. */
+  HAS_ASSEMBLY = 1 << 12,    /* Its payload is `assembly`, whatever its operation. */
   IS_TAIL_CALL = 1 << 13,    /* Its function returns its results, and does nothing else after it. */
   IS_CONSTRAINED = 1 << 14,  /* It has a fixed operand or a clobber. */
   ISSUES_WITH_NEXT = 1 << 15 /* As one pair or one bundle. */
@@ -76,7 +76,7 @@ struct Inst {
     gputd_atomic atomic;
     gputd_fence fence;
     gputd_intrinsic intrinsic;
-    gputd_function_type type; /* OP_CALL */
+    gputd_function_type type;       /* OP_CALL */
     const InlineAssembly *assembly; /* In the module's arena. */
     struct {
       uint32_t scalars, vectors;
@@ -172,8 +172,9 @@ struct gputd_kernel {
 
   /* Of inline assembly, in machine code. */
   bool has_assembly;
-  bool needs_every_class;               /* So none may take all of a file that they share. */
-  uint16_t named_regs[MAX_REG_CLASSES]; /* How many count as used, with or without an instruction. */
+  bool needs_every_class; /* So none may take all of a file that they share. */
+  uint16_t
+      named_regs[MAX_REG_CLASSES]; /* How many count as used, with or without an instruction. */
 
   Module *private_module; /* After gputd_compile_kernel: what holds its code, or its error. */
 
@@ -242,6 +243,7 @@ struct gputd_module {
   LIST(Function *) kernels, functions;
   LIST(Global) globals;
   LIST(FunctionType) types;
+  LIST(const char *) printf_formats;
   bool has_shared_globals; /* Functions, or variables in local memory. */
   bool is_whole_program;   /* No other object will be linked with it. */
   bool is_finished;

@@ -38,6 +38,7 @@ unsigned gt_mc_hidden_arg_bytes(ArgKind kind) {
 
 uint32_t gt_mc_kernarg_bytes(const KernelInfo *info) {
   if (info->uses_hidden_args)
-    return hidden_arguments_offset(info) + HIDDEN_ARGS_BYTES;
+    return hidden_arguments_offset(info) +
+           (info->is_version_4 ? VERSION_4_ARGS_BYTES : HIDDEN_ARGS_BYTES);
   return (uint32_t)align_up(info->explicit_arg_bytes, 4);
 }

@@ -46,7 +46,7 @@ typedef struct KernelArg {
   bool is_const, is_restrict, is_volatile;
 } KernelArg;
 
-enum { HIDDEN_ARGS_BYTES = 256, HIDDEN_ARGS_ALIGN = 8 };
+enum { HIDDEN_ARGS_BYTES = 256, VERSION_4_ARGS_BYTES = 56, HIDDEN_ARGS_ALIGN = 8 };
 
 /* Which denormals a float operation takes for a zero of the same sign. */
 typedef enum { FLUSH_NONE, FLUSH_ALL, FLUSH_INPUTS, FLUSH_RESULTS } Flush;
@@ -65,6 +65,7 @@ typedef struct KernelInfo {
   uint32_t num_args;
   uint32_t explicit_arg_bytes, kernarg_align;
   bool uses_hidden_args; /* They follow at align_up(explicit_arg_bytes, HIDDEN_ARGS_ALIGN). */
+  bool is_version_4;     /* Of code objects: it has other hidden arguments, and no dynamic stack. */
   /* A bit (1 << ArgKind) for each of the SERVICE_ARG_KINDS that the kernel may read. */
   uint32_t hidden_services;
   /* A bit for each value that the hardware preloads, in the family's numbering. */

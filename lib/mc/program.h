@@ -88,8 +88,8 @@ static inline bool uses_got(const McGlobal *global) {
          (global->is_declaration && global->linkage.binding == BINDING_WEAK);
 }
 
-/* The versions that can be written. They differ only in which processors they can name. */
-enum { OLDEST_CODE_OBJECT = 5, NEWEST_CODE_OBJECT = 6 };
+/* The versions that can be written. The last two differ only in which processors they can name. */
+enum { OLDEST_CODE_OBJECT = 4, NEWEST_CODE_OBJECT = 6 };
 
 typedef struct McProgram {
   const gputd_subtarget *st;
@@ -98,6 +98,8 @@ typedef struct McProgram {
   const McGlobal *globals;
   uint32_t num_globals;
   uint32_t code_object_version;
+  const char *const *printf_formats;
+  uint32_t num_printf_formats;
   const Sources *sources; /* NULL for no debug information. */
 } McProgram;
 

@@ -1,5 +1,6 @@
 target_sources(gputd-machine PRIVATE
   amdgcn/assembly.c
+  amdgcn/call_arrays.c
   amdgcn/debug_sections.c
   amdgcn/descriptor.c
   amdgcn/directives.c

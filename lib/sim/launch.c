@@ -52,15 +52,23 @@ gputd_subtarget *gputd_sim_subtarget(gputd_sim_program *program) {
   return &program->st;
 }
 
+static bool is_ordinary(const LoadedKernel *kernel) {
+  return !kernel->is_initializer && !kernel->is_finalizer;
+}
+
 static const LoadedKernel *find_kernel(gputd_sim_launch *launch, const char *name) {
   const LoadedObject *object = launch->object;
+  uint32_t num_ordinary = 0;
+  for (uint32_t i = 0; i < object->num_kernels; i++)
+    num_ordinary += is_ordinary(&object->kernels[i]);
   if (object->num_kernels == 0)
     gt_fail(&launch->trap, GPUTD_ERROR_INVALID, "the program has no kernel");
   Suggestion suggestion = {.typed = name ? name : ""};
   Text names = {.arena = &launch->arena};
   for (uint32_t i = 0; i < object->num_kernels; i++) {
     const LoadedKernel *kernel = &object->kernels[i];
-    if (name ? strcmp(name, kernel->name) == 0 : object->num_kernels == 1)
+    if (name ? strcmp(name, kernel->name) == 0
+             : object->num_kernels == 1 || (num_ordinary == 1 && is_ordinary(kernel)))
       return kernel;
     gt_suggest_offer(&suggestion, kernel->name);
     gt_text_format(&names, "%s%s", i ? ", " : "", kernel->name);
@@ -89,11 +97,12 @@ static void map_program(gputd_sim_launch *launch) {
   }
 }
 
-static gputd_status start_launch(gputd_sim_launch *launch, const gputd_sim_program *program,
+static gputd_status start_launch(gputd_sim_launch *launch, gputd_sim_program *program,
                                  const char *kernel, gputd_diagnostic *diagnostic) {
   launch->arena.trap = launch->run_arena.trap = launch->timing_arena.trap = &launch->trap;
   launch->memory.arena = &launch->arena;
   launch->st = program->st;
+  launch->program = program;
   launch->object = &program->object;
   launch->options[GPUTD_SIM_MAX_STEPS] = GPUTD_SIM_DEFAULT_MAX_STEPS;
   if (TRAPPED(&launch->trap))
@@ -354,12 +363,46 @@ static void end_run(gputd_sim_launch *launch) {
   gt_arena_reset(&launch->run_arena);
 }
 
+/* With one work-item, and with the checks and the limit of the launch that it comes before. */
+static gputd_status run_initializer(const gputd_sim_launch *next, const LoadedKernel *kernel,
+                                    gputd_diagnostic *diagnostic) {
+  gputd_sim_launch *launch;
+  gputd_status status = gputd_sim_create_launch(next->program, kernel->name, &launch, diagnostic);
+  if (status != GPUTD_OK)
+    return status;
+  memcpy(launch->options, next->options, sizeof launch->options);
+  launch->options[GPUTD_SIM_TIMING] = launch->options[GPUTD_SIM_TIMELINE] = 0;
+  launch->options[GPUTD_SIM_DYNAMIC_LDS] = 0;
+  gputd_sim_symbolize(launch, next->symbolizer, next->symbolizer_context);
+  const uint32_t one = 1;
+  status = gputd_sim_run(launch, 1, &one, &one, NULL, diagnostic);
+  gputd_sim_destroy_launch(launch);
+  return status;
+}
+
+/* A caller who launches an initializer first takes that job over. */
+static gputd_status initialize_program(const gputd_sim_launch *launch,
+                                       gputd_diagnostic *diagnostic) {
+  const LoadedObject *object = launch->object;
+  bool is_due = !launch->program->is_initialized && !launch->kernel->is_initializer;
+  gputd_status status = GPUTD_OK;
+  launch->program->is_initialized = true;
+  for (uint32_t i = 0; is_due && status == GPUTD_OK && i < object->num_kernels; i++)
+    if (object->kernels[i].is_initializer)
+      status = run_initializer(launch, &object->kernels[i], diagnostic);
+  launch->program->is_initialized = status == GPUTD_OK;
+  return status;
+}
+
 gputd_status gputd_sim_run(gputd_sim_launch *launch, unsigned dimensions,
                            const uint32_t *global_size, const uint32_t *local_size,
                            const uint64_t *offset, gputd_diagnostic *diagnostic) {
   if (dimensions < 1 || dimensions > 3)
     return gt_diagnose(diagnostic, GPUTD_ERROR_INVALID, "a launch has 1 to 3 dimensions, not %u",
                        dimensions);
+  gputd_status status = initialize_program(launch, diagnostic);
+  if (status != GPUTD_OK)
+    return status;
   Grid grid = {.dimensions = dimensions, .global = {1, 1, 1}, .local = {1, 1, 1}};
   for (unsigned axis = 0; axis < dimensions; axis++) {
     grid.global[axis] = global_size[axis];
@@ -374,7 +417,7 @@ gputd_status gputd_sim_run(gputd_sim_launch *launch, unsigned dimensions,
   fenv_t callers;
   fegetenv(&callers);
   fesetenv(FE_DFL_ENV);
-  gputd_status status = run(launch, &grid, diagnostic);
+  status = run(launch, &grid, diagnostic);
   fesetenv(&callers);
   end_run(launch);
   return status;

@@ -13,6 +13,7 @@ struct gputd_sim_program {
   LoadedObject object;
   /* Of a modelled target, or NULL. Its kernels are in the order of the object's. */
   const struct Listing *listing;
+  bool is_initialized; /* Its constructors have run. */
 };
 
 typedef struct Argument {
@@ -31,6 +32,7 @@ struct gputd_sim_launch {
   Arena arena;
   Arena run_arena; /* For what lasts only one run. */
   gputd_subtarget st;
+  gputd_sim_program *program;
   const LoadedObject *object;
   const LoadedKernel *kernel;
   /* The instruction set and the kernel of a listing. NULL for machine code. */

@@ -94,6 +94,7 @@ RUNS = [
     Run("piglit-llc", "piglit.py --compiler=llc", ["gfx900", "gfx1201"], MACHINE_CODE, True),
     Run("piglit-llc", "piglit.py --compiler=misched", ["gfx1100"], MACHINE_CODE, True),
     Run("random_kernels", f"random_kernels.py --seeds=0-{RANDOM_KERNELS - 1} --share", EVERY),
+    Run("linked", "random_kernels.py --linked --seeds=0-3999 --share", ENCODINGS, MACHINE_CODE),
 ]
 PARTS = list(dict.fromkeys(run.part for run in RUNS))
 

@@ -130,6 +130,12 @@ unsigned gt_kernel_waves(const Function *fn, unsigned vgprs, unsigned sgprs);
 unsigned gt_vgprs_for_workgroup(const Function *fn, unsigned work_items);
 /* Whether any code can read a builtin from the hardware, so that no caller need pass it. */
 bool gt_is_builtin_everywhere(const Function *fn, gputd_builtin builtin);
+/* Where a chip that has no register for an aperture reads it. */
+typedef struct AperturePlace {
+  gputd_builtin base;
+  uint32_t offset;
+} AperturePlace;
+AperturePlace gt_aperture_place(const Function *fn, gputd_builtin aperture);
 /* Enables the inputs that scratch needs, and says where all inputs arrive. */
 EntryLayout gt_lay_out_inputs(Function *fn);
 

@@ -83,6 +83,8 @@ static McProgram program_of(Module *module) {
                      .globals = globals,
                      .num_globals = module->globals.count,
                      .code_object_version = module->code_object_version,
+                     .printf_formats = module->printf_formats.items,
+                     .num_printf_formats = module->printf_formats.count,
                      .sources = module->sources.unit ? &module->sources : NULL};
 }
 
@@ -132,6 +134,6 @@ const Target gt_amdgcn_target = {.serves = serves,
                                  .intrinsic_dwords = gt_amdgcn_intrinsic_dwords,
                                  .first_lane_intrinsic = "readfirstlane",
                                  .read_assembly = gt_amdgcn_read_assembly,
-.has_scalar_form = gt_has_scalar_form,
+                                 .has_scalar_form = gt_has_scalar_form,
                                  .has_linker = true,
                                  .descriptor_suffix = DESCRIPTOR_SUFFIX};

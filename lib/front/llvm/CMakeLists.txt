@@ -23,6 +23,7 @@ target_sources(gputd-llvm PRIVATE
   intrinsics/stack.c
   map.c
   module/attributes.c
+  module/constructors.c
   module/functions.c
   module/globals.c
   module/kernels.c

@@ -74,8 +74,8 @@ static void import_code_object_version(Importer *im) {
   uint32_t number = node_number(LLVMIsAValueAsMetadata(node), 0);
   if (!number)
     return;
-  if (number != 500 && number != 600)
-    REFUSE(&im->fe, "the module is for code object version %g; compile it for version 5 or 6",
+  if (number != 400 && number != 500 && number != 600)
+    REFUSE(&im->fe, "the module is for code object version %g; compile it for version 4, 5 or 6",
            number / 100.0);
   gputd_set_compile_option(im->fe.module, GPUTD_COMPILE_CODE_OBJECT_VERSION, number / 100);
 }
@@ -99,11 +99,23 @@ static void check_module(Importer *im) {
   LLVMGetModuleInlineAsm(im->source, &length);
   if (length)
     REFUSE(&im->fe, "module-level inline assembly is not supported");
-  if (LLVMGetNamedMetadataNumOperands(im->source, "llvm.printf.fmts"))
-    REFUSE(&im->fe, "printf through a buffer (llvm.printf.fmts) is not supported");
   /* The sanitizer leaves this flag, on which llc moves local memory to global memory. */
   if (module_flag(im, "nosanitize_address"))
     REFUSE(&im->fe, "AddressSanitizer is not supported");
+}
+
+static void import_printf_formats(Importer *im) {
+  const char *name = "llvm.printf.fmts";
+  unsigned count = LLVMGetNamedMetadataNumOperands(im->source, name), length;
+  LLVMValueRef *nodes = NEW_ARRAY(&im->module_arena, LLVMValueRef, count);
+  LLVMGetNamedMetadataOperands(im->source, name, nodes);
+  im->has_printf_buffer = count > 0;
+  for (unsigned i = 0; i < count; i++) {
+    LLVMValueRef first = node_operand(nodes[i], 0);
+    const char *text = first ? LLVMGetMDString(first, &length) : NULL;
+    if (text)
+      gputd_add_printf_format(im->fe.module, gt_arena_string(&im->module_arena, text, length));
+  }
 }
 
 /* Each asks the back end to add code to a function. */
@@ -152,7 +164,9 @@ static gputd_status import_module(Importer *im, gputd_diagnostic *diagnostic) {
   check_module(im);
   import_code_object_version(im);
   gt_ll_find_incomplete_comdats(im);
+  import_printf_formats(im);
   gt_ll_import_globals(im);
+  gt_ll_import_constructors(im);
   import_functions(im);
   if (!im->has_calls)
     gt_ll_check_omissions(im, im->fe.kernel != NULL);

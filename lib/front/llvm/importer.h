@@ -30,7 +30,8 @@ typedef struct Importer {
   LLVMModuleRef source;
   LLVMContextRef context;
   Dialect dialect;
-  bool is_modelled;      /* The target has listings, and no linker. */
+  bool is_modelled; /* The target has listings, and no linker. */
+  bool has_printf_buffer;
   bool has_calls;        /* Or else all are inlined. */
   bool is_whole_program; /* No other object will be linked with this one. */
   bool has_debug_info;
@@ -183,6 +184,10 @@ const uint64_t *gt_ll_constant_words(Importer *im, LLVMValueRef constant);
 /* globals.c */
 
 void gt_ll_import_globals(Importer *im);
+/* The symbol of a variable, a function or an alias. */
+gputd_global gt_ll_global_of(Importer *im, LLVMValueRef global);
+/* In constructors.c. Destructors too. */
+void gt_ll_import_constructors(Importer *im);
 /* Of a variable, a function or an alias. */
 const FrontValue *gt_ll_global_address(Importer *im, LLVMValueRef global);
 

@@ -25,6 +25,7 @@
   ((condition) ? (void)0 : gt_fail_in(kernel, GPUTD_ERROR_INVALID, __VA_ARGS__))
 
 void gt_set_code_object_version(Module *module, uint32_t version);
+void gt_add_printf_format(Module *module, const char *format);
 /* The new kernel or body has no blocks. */
 Function *gt_add_kernel(Module *module, const char *name);
 Function *gt_add_body(Module *module, uint32_t global);

@@ -27,12 +27,31 @@ gputd_status gputd_module_status(const gputd_module *module, gputd_diagnostic *d
 
 void gt_set_code_object_version(Module *module, uint32_t version) {
   if (version < OLDEST_CODE_OBJECT || version > NEWEST_CODE_OBJECT)
-    gt_fail(&module->trap, GPUTD_ERROR_UNSUPPORTED, "code object version %u is not supported",
-            version);
+    gt_fail(&module->trap, GPUTD_ERROR_UNSUPPORTED,
+            "code object version %u is not supported; %d to %d are", version, OLDEST_CODE_OBJECT,
+            NEWEST_CODE_OBJECT);
+  if (version == 4 && !module->target->has_linker)
+    gt_fail(&module->trap, GPUTD_ERROR_UNSUPPORTED,
+            "%s has the hidden arguments of code object version 5, not those of version 4",
+            module->st->name);
   if (version < NEWEST_CODE_OBJECT && module->st->generic_version)
     gt_fail(&module->trap, GPUTD_ERROR_INVALID, "%s needs code object version %d", module->st->name,
             NEWEST_CODE_OBJECT);
   module->code_object_version = version;
+}
+
+void gputd_add_printf_format(gputd_module *module, const char *format) {
+  GUARD_MODULE(module, );
+  if (!format)
+    gt_fail(&module->trap, GPUTD_ERROR_INVALID, "a format of printf needs a text");
+  gt_add_printf_format(module, keep_string(module, format));
+}
+
+void gt_add_printf_format(Module *module, const char *format) {
+  if (!module->target->has_linker)
+    gt_fail(&module->trap, GPUTD_ERROR_UNSUPPORTED, "printf is not supported on %s",
+            module->st->name);
+  LIST_PUSH(&module->arena, module->printf_formats, format);
 }
 
 /* Linkage */

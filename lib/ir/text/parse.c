@@ -583,6 +583,8 @@ void gt_parse_module(Module *module, const char *text, size_t size) {
       read_global(&p, true);
     else if (gt_accept_word(l, "pointer"))
       read_pointer(&p);
+    else if (gt_accept_word(l, "printf"))
+      gt_add_printf_format(module, gt_read_string(l, &module->arena));
     else if (gt_accept_word(l, "code_object"))
       gt_set_code_object_version(module, gt_read_at_most(l, UINT32_MAX));
     else if (!gt_accept_source_line(&p.sources))

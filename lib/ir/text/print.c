@@ -236,6 +236,11 @@ void gt_print_module(Text *out, const Module *module) {
   gt_text_string(out, "\n");
   if (module->code_object_version != NEWEST_CODE_OBJECT)
     gt_text_format(out, "code_object %u\n", module->code_object_version);
+  for (uint32_t i = 0; i < module->printf_formats.count; i++) {
+    gt_text_string(out, "printf ");
+    gt_print_string(out, module->printf_formats.items[i]);
+    gt_text_string(out, "\n");
+  }
   gt_print_sources(out, &module->sources);
   for (uint32_t i = 0; i < module->globals.count; i++)
     print_global(out, module, global_at(module, i));

@@ -2,11 +2,27 @@
 
 #include "target/subtarget.h"
 
+static unsigned list_version_4_args(const KernelInfo *info, uint32_t kinds, KernelArg *args) {
+#define AS_ROW(offset, name, otherwise) {offset, ARG_##name, ARG_##otherwise},
+  static const struct {
+    uint8_t offset, kind, otherwise;
+  } rows[] = {VERSION_4_ARGS(AS_ROW)};
+  for (size_t i = 0; i < COUNT_OF(rows); i++) {
+    ArgKind kind = kinds >> rows[i].kind & 1 ? rows[i].kind : rows[i].otherwise;
+    args[i] = (KernelArg){.kind = kinds >> kind & 1 ? kind : ARG_HIDDEN_OTHER,
+                          .offset = hidden_arguments_offset(info) + rows[i].offset,
+                          .size = sizeof(uint64_t)};
+  }
+  return COUNT_OF(rows);
+}
+
 unsigned gt_mc_hidden_args(const gputd_subtarget *st, const KernelInfo *info,
                            KernelArg args[NUM_ARG_KINDS]) {
   if (!info->uses_hidden_args)
     return 0;
   uint32_t kinds = GRID_ARG_KINDS | (info->hidden_services & SERVICE_ARG_KINDS);
+  if (info->is_version_4)
+    return list_version_4_args(info, kinds, args);
   if (!gt_has_feature(st, FEATURE_APERTURE_REGS))
     kinds |= 1U << ARG_HIDDEN_PRIVATE_BASE | 1U << ARG_HIDDEN_SHARED_BASE;
   unsigned count = 0;

@@ -60,10 +60,11 @@ static void print_section(Text *out, const McSection *section) {
     return;
   }
   require_plain(out, "section", name);
+  const char *type = section->kind == SECTION_ZEROS ? "nobits" : "progbits";
   gt_text_format(out, "\t.section\t%s,\"%s%s\",@%s",
                  needs_quotes(name + (*name == '.')) ? quote(out->arena, name) : name,
                  flags[section->kind], section->comdat ? "G" : "",
-                 section->kind == SECTION_ZEROS ? "nobits" : "progbits");
+                 gt_call_array_of(name) ? gt_call_array_of(name)->section + 1 : type);
   if (section->comdat) {
     require_plain(out, "comdat", section->comdat);
     gt_text_format(out, ",%s,comdat", spell_symbol(out->arena, section->comdat));

@@ -185,7 +185,8 @@ void gt_mc_print_descriptor(Text *out, const gputd_subtarget *st, const KernelIn
                             uint32_t code_bytes) {
   KernelDescriptor descriptor = gt_mc_describe_kernel(st, info, code_bytes);
   for (DescriptorField field = 0; field < NUM_DESCRIPTOR_FIELDS; field++) {
-    if (fields[field].directive && has_field(st, field))
+    if (fields[field].directive && has_field(st, field) &&
+        !(field == KD_DYNAMIC_STACK && info->is_version_4))
       print_directive(out, fields[field].directive, descriptor.field[field]);
   }
   print_registers(out, st, info, &descriptor);

@@ -37,10 +37,10 @@ static SectionKind kind_of_name(const char *name) {
 /* Whether ELF gives the name a meaning beyond code and data. */
 static bool is_reserved(const char *name) {
   static const char *const families[] = {
-      ".comment",    ".ctors",      ".dtors", ".dynamic",       ".dynstr", ".dynsym", ".eh_frame",
-      ".fini",       ".fini_array", ".gnu",   ".got",           ".group",  ".hash",   ".init",
-      ".init_array", ".interp",     ".note",  ".preinit_array", ".rel",    ".rela",   ".shstrtab",
-      ".strtab",     ".symtab",     ".tbss",  ".tdata"};
+      ".comment",  ".ctors",  ".dtors",  ".dynamic",       ".dynstr", ".dynsym",
+      ".eh_frame", ".fini",   ".gnu",    ".got",           ".group",  ".hash",
+      ".init",     ".interp", ".note",   ".preinit_array", ".rel",    ".rela",
+      ".shstrtab", ".strtab", ".symtab", ".tbss",          ".tdata"};
   for (size_t i = 0; i < COUNT_OF(families); i++)
     if (is_of_family(name, families[i]))
       return true;
@@ -75,6 +75,16 @@ static void check_section(const Planner *p, const McSymbol *symbol, bool is_zero
     refuse_section(p, symbol, "which is never written");
 }
 
+static void join_call_array(const Planner *p, McSymbol *symbol, const CallArray *array) {
+  if (symbol->kind == SECTION_CODE || symbol->size % sizeof(uint64_t) ||
+      symbol->align > sizeof(uint64_t))
+    refuse_section(p, symbol, "which holds only addresses, with no gaps");
+  symbol->kind = SECTION_DATA;
+  symbol->priority = 1 + gt_call_priority(symbol->linkage.section); /* After the array's start. */
+  if (p->is_linked)
+    symbol->linkage.section = array->section;
+}
+
 static void choose_section(const Planner *p, McSymbol *symbol, bool is_zero) {
   Linkage *linkage = &symbol->linkage;
   if (p->is_linked)
@@ -85,6 +95,10 @@ static void choose_section(const Planner *p, McSymbol *symbol, bool is_zero) {
     if (linkage->comdat)
       linkage->section =
           gt_concatenate(p->arena, gt_concatenate(p->arena, usual, "."), symbol->name);
+    return;
+  }
+  if (gt_call_array_of(linkage->section)) {
+    join_call_array(p, symbol, gt_call_array_of(linkage->section));
     return;
   }
   check_section(p, symbol, is_zero);
@@ -137,6 +151,18 @@ static SectionKind kind_of_global(const McGlobal *global) {
   return global->bytes ? SECTION_DATA : SECTION_ZEROS;
 }
 
+static void define_array_bound(McSymbol *symbol) {
+  for (const CallArray *array = gt_call_arrays; array < gt_call_arrays + NUM_CALL_ARRAYS; array++) {
+    bool is_end = strcmp(symbol->name, array->end) == 0;
+    if (!is_end && strcmp(symbol->name, array->start) != 0)
+      continue;
+    symbol->linkage = (Linkage){
+        .binding = BINDING_EXTERNAL, .visibility = VISIBILITY_HIDDEN, .section = array->section};
+    symbol->kind = SECTION_DATA;
+    symbol->priority = is_end ? UINT32_MAX : 0;
+  }
+}
+
 static void describe_global(Planner *p, uint32_t index) {
   const McGlobal *global = &p->layout.program->globals[index];
   p->layout.symbol_of_global[index] = p->layout.num_symbols;
@@ -154,6 +180,8 @@ static void describe_global(Planner *p, uint32_t index) {
     symbol->linkage.section = symbol->linkage.comdat = NULL;
   else
     choose_section(p, symbol, !global->bytes && !global->num_pointers);
+  if (global->is_declaration && p->is_linked)
+    define_array_bound(symbol);
 }
 
 /* ---- Sections ---- */
@@ -166,6 +194,7 @@ static int compare_sections(const Linkage *a, const Linkage *b) {
 static int compare_symbols(const void *left, const void *right) {
   const McSymbol *a = *(McSymbol *const *)left, *b = *(McSymbol *const *)right;
   int order = compare_sections(&a->linkage, &b->linkage);
+  order = order ? order : (a->priority > b->priority) - (a->priority < b->priority);
   return order ? order : (a > b) - (a < b);
 }
 

@@ -3,6 +3,7 @@
 #ifndef GPUTD_OBJECT_AMDGCN_LAYOUT_H
 #define GPUTD_OBJECT_AMDGCN_LAYOUT_H
 
+#include "object/amdgcn/call_arrays.h"
 #include "object/amdgcn/elf.h"
 #include "object/amdgcn/object.h"
 #include "object/dwarf/dwarf.h"
@@ -37,6 +38,7 @@ typedef struct McSymbol {
   McSection *section; /* NULL if it is declared, or common and not yet linked. */
   uint64_t offset, size;
   uint32_t align;
+  uint32_t priority;    /* Orders the symbols of a section. */
   const McKernel *code; /* Of a kernel or a function that is defined. */
 } McSymbol;
 

@@ -2,6 +2,7 @@
  * read by their sections, as the ROCm runtime also needs them. */
 #include "object/amdgcn/loader.h"
 
+#include "object/amdgcn/call_arrays.h"
 #include "object/amdgcn/elf.h"
 #include "object/amdgcn/metadata.h"
 #include "object/elf_records.h"
@@ -21,6 +22,9 @@ typedef struct Loader {
   LoadedObject object;
   uint64_t num_slots, got_offset; /* A relocatable object gets a slot for each symbol. */
   uint64_t *common_offsets;       /* For each common symbol, where it is within the image. */
+  struct {
+    uint64_t start, end;
+  } call_arrays[NUM_CALL_ARRAYS]; /* Where they are within a relocatable object's image. */
 } Loader;
 
 static _Noreturn void damaged(const Loader *loader, const char *why) {
@@ -48,9 +52,14 @@ static const uint8_t *contents(const Loader *loader, const Elf64_Shdr *section) 
   return file_range(loader, section->sh_offset, section->sh_size);
 }
 
+static bool is_call_array(const Elf64_Shdr *section) {
+  return section->sh_type == SHT_INIT_ARRAY || section->sh_type == SHT_FINI_ARRAY;
+}
+
 static bool is_loaded(const Elf64_Shdr *section) {
   return section->sh_flags & SHF_ALLOC &&
-         (section->sh_type == SHT_PROGBITS || section->sh_type == SHT_NOBITS);
+         (section->sh_type == SHT_PROGBITS || section->sh_type == SHT_NOBITS ||
+          is_call_array(section));
 }
 
 static void read_headers(Loader *loader) {
@@ -94,13 +103,17 @@ static Elf64_Sym read_symbol(const Loader *loader, const Elf64_Shdr *table, uint
   return symbol;
 }
 
+static const char *string_at(const Loader *loader, uint32_t table, uint32_t offset) {
+  const Elf64_Shdr *strings = section_at(loader, table);
+  const uint8_t *text = contents(loader, strings);
+  if (offset >= strings->sh_size || text[strings->sh_size - 1] != '\0')
+    damaged(loader, "a name lies outside the string table");
+  return (const char *)text + offset;
+}
+
 static const char *symbol_name(const Loader *loader, const Elf64_Shdr *table,
                                const Elf64_Sym *symbol) {
-  const Elf64_Shdr *strings = section_at(loader, table->sh_link);
-  const uint8_t *text = contents(loader, strings);
-  if (symbol->st_name >= strings->sh_size || text[strings->sh_size - 1] != '\0')
-    damaged(loader, "a symbol's name lies outside the string table");
-  return (const char *)text + symbol->st_name;
+  return string_at(loader, table->sh_link, symbol->st_name);
 }
 
 static uint64_t symbol_address(const Loader *loader, const Elf64_Sym *symbol, uint64_t index) {
@@ -141,13 +154,43 @@ static uint64_t place_common_symbols(Loader *loader, const Elf64_Shdr *table, Ra
   return end;
 }
 
+static int compare_keys(const void *left, const void *right) {
+  uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
+  return (a > b) - (a < b);
+}
+
+/* Likewise. */
+static uint64_t place_call_array(Loader *loader, unsigned which, Ranges *ranges, uint64_t end) {
+  LIST(uint64_t) keys = {0}; /* A priority, and then a section's number. */
+  for (unsigned i = 0; i < loader->header.e_shnum; i++) {
+    const Elf64_Shdr *section = &loader->sections[i];
+    if (!is_loaded(section) || section->sh_type != gt_call_arrays[which].section_type)
+      continue;
+    const char *name = string_at(loader, loader->header.e_shstrndx, section->sh_name);
+    LIST_PUSH(loader->arena, keys, (uint64_t)gt_call_priority(name) << 32 | i);
+  }
+  if (!keys.count)
+    return end;
+  qsort(keys.items, keys.count, sizeof *keys.items, compare_keys);
+  uint64_t start = end = align_up(end, sizeof(uint64_t));
+  for (uint32_t i = 0; i < keys.count; i++) {
+    Elf64_Shdr *section = &loader->sections[(uint32_t)keys.items[i]];
+    section->sh_addr = end;
+    end = checked_end(loader, end, section->sh_size);
+  }
+  LIST_PUSH(loader->arena, *ranges,
+            (LoadedRange){.address = loader->object.base + start, .size = end - start});
+  loader->call_arrays[which].start = start;
+  return loader->call_arrays[which].end = end;
+}
+
 static void place_sections(Loader *loader, const Elf64_Shdr *table) {
   Ranges ranges = {0};
   uint64_t base = loader->object.base;
   uint64_t end = 0;
   for (unsigned i = 0; i < loader->header.e_shnum; i++) {
     Elf64_Shdr *section = &loader->sections[i];
-    if (!is_loaded(section))
+    if (!is_loaded(section) || (loader->header.e_type == ET_REL && is_call_array(section)))
       continue;
     if (loader->header.e_type == ET_REL) {
       uint64_t alignment = checked_end(loader, 0, section->sh_addralign);
@@ -161,6 +204,8 @@ static void place_sections(Loader *loader, const Elf64_Shdr *table) {
                             .executable = (section->sh_flags & SHF_EXECINSTR) != 0,
                             .section = i});
   }
+  for (unsigned i = 0; loader->header.e_type == ET_REL && i < NUM_CALL_ARRAYS; i++)
+    end = place_call_array(loader, i, &ranges, end);
   end = place_common_symbols(loader, table, &ranges, end);
   uint64_t got_bytes = loader->num_slots * sizeof(uint64_t);
   loader->got_offset = align_up(end, sizeof(uint64_t));
@@ -176,7 +221,7 @@ static void copy_sections(Loader *loader) {
   loader->object.image = NEW_ARRAY(loader->arena, uint8_t, loader->object.size);
   for (unsigned i = 0; i < loader->header.e_shnum; i++) {
     const Elf64_Shdr *section = &loader->sections[i];
-    if (is_loaded(section) && section->sh_type == SHT_PROGBITS)
+    if (is_loaded(section) && section->sh_type != SHT_NOBITS)
       memcpy(loader->object.image + section->sh_addr, contents(loader, section), section->sh_size);
   }
 }
@@ -187,17 +232,33 @@ static uint8_t *image_range(const Loader *loader, uint64_t offset, uint64_t byte
   return loader->object.image + offset;
 }
 
+/* What a linker would make of it. */
+static uint64_t address_of_undefined(const Loader *loader, const Elf64_Shdr *table,
+                                     const Elf64_Sym *symbol) {
+  const char *name = symbol_name(loader, table, symbol);
+  for (unsigned i = 0; loader->header.e_type == ET_REL && i < NUM_CALL_ARRAYS; i++) {
+    if (strcmp(name, gt_call_arrays[i].start) == 0)
+      return loader->object.base + loader->call_arrays[i].start;
+    if (strcmp(name, gt_call_arrays[i].end) == 0)
+      return loader->object.base + loader->call_arrays[i].end;
+  }
+  if (ELF64_ST_BIND(symbol->st_info) != STB_WEAK)
+    gt_fail(loader->arena->trap, GPUTD_ERROR_INVALID,
+            "the code object uses '%s', which it does not define", name);
+  return 0;
+}
+
 /* The address that a relocation refers to, before its addend. */
 static uint64_t resolve(const Loader *loader, const Elf64_Shdr *table, RelocationType type,
                         uint64_t index) {
   if (type == RELOC_RELATIVE64)
     return loader->object.base;
   Elf64_Sym symbol = read_symbol(loader, table, index);
-  if (symbol.st_shndx == SHN_UNDEF && index != 0 && ELF64_ST_BIND(symbol.st_info) != STB_WEAK)
-    gt_fail(loader->arena->trap, GPUTD_ERROR_INVALID,
-            "the code object uses '%s', which it does not define",
-            symbol_name(loader, table, &symbol));
-  uint64_t address = symbol.st_shndx == SHN_UNDEF ? 0 : symbol_address(loader, &symbol, index);
+  uint64_t address = 0;
+  if (symbol.st_shndx != SHN_UNDEF)
+    address = symbol_address(loader, &symbol, index);
+  else if (index)
+    address = address_of_undefined(loader, table, &symbol);
   if (!is_through_got(type))
     return address;
   uint64_t slot = loader->got_offset + index * sizeof address;

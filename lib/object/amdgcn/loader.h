@@ -29,6 +29,7 @@ typedef struct LoadedKernel {
   uint32_t kernarg_bytes;
   uint32_t max_workgroup_size, required_workgroup_size[3];
   bool uniform_workgroups;
+  bool is_initializer, is_finalizer; /* A runtime launches it by itself. */
 } LoadedKernel;
 
 typedef struct LoadedObject {

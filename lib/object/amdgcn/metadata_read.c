@@ -166,6 +166,12 @@ static const char *read_symbol_as_name(PackReader *reader) {
   return symbol;
 }
 
+static void read_kind(PackReader *reader, LoadedKernel *kernel) {
+  Item kind = expect(reader, ITEM_STRING);
+  kernel->is_initializer = spells(kind, "init");
+  kernel->is_finalizer = spells(kind, "fini");
+}
+
 static LoadedKernel read_kernel(PackReader *reader) {
   LoadedKernel kernel = {.name = ""};
   for (uint64_t left = expect(reader, ITEM_MAP).value; left > 0; left--) {
@@ -180,6 +186,8 @@ static LoadedKernel read_kernel(PackReader *reader) {
       kernel.max_workgroup_size = read_number(reader);
     else if (spells(key, ".reqd_workgroup_size"))
       read_dimensions(reader, kernel.required_workgroup_size);
+    else if (spells(key, ".kind"))
+      read_kind(reader, &kernel);
     else if (spells(key, ".uniform_work_group_size"))
       kernel.uniform_workgroups = read_number(reader) != 0;
     else

@@ -85,17 +85,25 @@ static void write_kernel(Document *document, const gputd_subtarget *st, const Ke
   gt_document_number(document, ".sgpr_spill_count", info->sgpr_spills);
   gt_document_string(document, ".symbol",
                      gt_concatenate(document->out->arena, info->name, DESCRIPTOR_SUFFIX));
-  if (info->uniform_workgroups)
+  if (info->uniform_workgroups && !info->is_version_4)
     gt_document_number(document, ".uniform_work_group_size", 1);
-  gt_document_bool(document, ".uses_dynamic_stack", info->has_dynamic_stack);
+  if (!info->is_version_4)
+    gt_document_bool(document, ".uses_dynamic_stack", info->has_dynamic_stack);
   write_optional_string(document, ".vec_type_hint", info->vec_type_hint);
   gt_document_number(document, ".vgpr_count", gt_mc_total_vgprs(st, info));
   gt_document_number(document, ".vgpr_spill_count", info->vgpr_spills);
   gt_document_number(document, ".wavefront_size", st->wave_size);
-  if (has_wgp_mode(st))
+  if (has_wgp_mode(st) && !info->is_version_4)
     gt_document_number(document, ".workgroup_processor_mode", !gt_has_feature(st, FEATURE_CUMODE));
   if (info->workgroup_size_hint[0])
     write_numbers(document, ".workgroup_size_hint", info->workgroup_size_hint, 3);
+  gt_document_close(document);
+}
+
+static void write_printf_formats(Document *document, const McProgram *program) {
+  gt_document_open_array(document, "amdhsa.printf");
+  for (uint32_t i = 0; i < program->num_printf_formats; i++)
+    gt_document_string(document, NULL, program->printf_formats[i]);
   gt_document_close(document);
 }
 
@@ -106,8 +114,11 @@ void gt_mc_write_metadata(Text *out, const McProgram *program, MetadataSyntax sy
   for (uint32_t i = 0; i < program->num_kernels; i++)
     write_kernel(&document, program->st, &program->kernels[i].info);
   gt_document_close(&document);
+  if (program->num_printf_formats)
+    write_printf_formats(&document, program);
   gt_document_string(&document, "amdhsa.target",
                      gt_concatenate(out->arena, TARGET_ID_PREFIX, program->st->target_id));
-  write_numbers(&document, "amdhsa.version", (uint32_t[]){1, 2}, 2);
+  uint32_t version[] = {1, program->code_object_version == 4 ? 1 : 2};
+  write_numbers(&document, "amdhsa.version", version, COUNT_OF(version));
   gt_document_close(&document);
 }

@@ -62,6 +62,8 @@ void gt_elf_add_contents(ElfWriter *w, McSection *section) {
                            SHF_ALLOC | flags[section->kind] | (section->comdat ? SHF_GROUP : 0),
                        .sh_size = section->size,
                        .sh_addralign = section->align};
+  if (gt_call_array_of(section->name))
+    header.sh_type = gt_call_array_of(section->name)->section_type;
   section->index = gt_elf_add_section(w, section->name, header);
 }
 

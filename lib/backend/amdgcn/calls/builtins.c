@@ -31,13 +31,21 @@ static Value input(Emitter *e, Op op, unsigned reg) {
   return convert(e, op, 32, dword(e, reg));
 }
 
+AperturePlace gt_aperture_place(const Function *fn, gputd_builtin aperture) {
+  bool is_local = aperture == GPUTD_BUILTIN_LOCAL_APERTURE;
+  if (fn->code.info.is_version_4)
+    return (AperturePlace){GPUTD_BUILTIN_QUEUE,
+                           is_local ? QUEUE_SHARED_APERTURE : QUEUE_PRIVATE_APERTURE};
+  return (AperturePlace){
+      GPUTD_BUILTIN_HIDDEN_ARGUMENTS,
+      gt_mc_hidden_arg_offset(is_local ? ARG_HIDDEN_SHARED_BASE : ARG_HIDDEN_PRIVATE_BASE)};
+}
+
 static Value receive_aperture(Emitter *e, gputd_builtin builtin) {
   gt_require_flat_addressing(e->fn);
-  ArgKind kind =
-      builtin == GPUTD_BUILTIN_LOCAL_APERTURE ? ARG_HIDDEN_SHARED_BASE : ARG_HIDDEN_PRIVATE_BASE;
-  Value hidden = gt_receive_builtin(e, GPUTD_BUILTIN_HIDDEN_ARGUMENTS);
-  return gt_emit_load(e, GPUTD_SPACE_CONSTANT,
-                      op2k(e, OP_IADD, hidden, gt_mc_hidden_arg_offset(kind)), 4, 32);
+  AperturePlace place = gt_aperture_place(e->fn, builtin);
+  Value address = op2k(e, OP_IADD, gt_receive_builtin(e, place.base), place.offset);
+  return gt_emit_load(e, GPUTD_SPACE_CONSTANT, address, 4, 32);
 }
 
 /* The start of dynamic local memory differs between kernels. It takes the register of the kernel's
@@ -92,7 +100,7 @@ static BuiltinSet wanted_by(const Function *fn, const Inst *call) {
                           : (PASSED_BUILTINS & ~type_at(fn->module, call->type)->omitted) |
                                 (fn->builtins & ~(BuiltinSet)PASSED_BUILTINS);
   if ((wanted & APERTURES) && !gt_is_builtin_everywhere(fn, GPUTD_BUILTIN_LOCAL_APERTURE))
-    wanted |= BUILTIN_BIT(HIDDEN_ARGUMENTS);
+    wanted |= 1U << gt_aperture_place(fn, GPUTD_BUILTIN_LOCAL_APERTURE).base;
   return wanted;
 }
 

@@ -35,7 +35,7 @@ static Resources with_own(const Function *fn, Resources callees) {
                                 .sgprs = info->sgprs,
                                 .uses_vcc = info->uses_vcc,
                                 .has_dynamic_stack = info->has_dynamic_stack,
-.has_assembly = fn->has_assembly,
+                                .has_assembly = fn->has_assembly,
                                 .stack_bytes = frame + above});
   return callees;
 }
@@ -105,7 +105,7 @@ static void give_to_kernel(Function *fn, Resources all) {
   info->waves_per_simd = gt_kernel_waves(fn, vectors, gt_mc_total_sgprs(fn->st, info));
 }
 
-void gt_add_up_resources(Module *module, Arena *scratch) {
+static void add_up_over_calls(Module *module, Arena *scratch) {
   CallGraph graph = gt_call_graph(module, scratch, true);
   Resources *found = NEW_ARRAY(scratch, Resources, graph.num_nodes);
   FOR_EACH_IN (const uint32_t, node, graph.order, graph.num_nodes)
@@ -116,4 +116,21 @@ void gt_add_up_resources(Module *module, Arena *scratch) {
       give_to_kernel(module->kernels.items[i], found[graph.cycle[node]]);
   }
   gt_arena_reset(scratch);
+}
+
+/* Code object 4 cannot ask the runtime for a stack. */
+static void reserve_stack(Function *fn) {
+  KernelInfo *info = &fn->code.info;
+  if (!info->is_version_4 || !info->has_dynamic_stack)
+    return;
+  info->scratch_bytes =
+      MIN(info->scratch_bytes + ASSUMED_STACK_BYTES, gt_max_scratch_bytes(fn->st));
+  info->has_dynamic_stack = false;
+}
+
+void gt_add_up_resources(Module *module, Arena *scratch) {
+  if (module->has_shared_globals)
+    add_up_over_calls(module, scratch);
+  for (uint32_t i = 0; i < module->kernels.count; i++)
+    reserve_stack(module->kernels.items[i]);
 }

@@ -38,6 +38,8 @@ static uint32_t input_for(Function *fn, gputd_builtin builtin) {
   if (info.is_local_id || info.is_group_id)
     return 1U << ((info.is_local_id ? INPUT_LOCAL_ID_X : INPUT_GROUP_ID_X) + info.axis);
   if (is_aperture(builtin) && !has_aperture_registers(fn)) {
+    if (gt_aperture_place(fn, builtin).base == GPUTD_BUILTIN_QUEUE)
+      return 1U << INPUT_QUEUE_PTR;
     fn->code.info.uses_hidden_args = true;
     return 1U << INPUT_KERNARG_PTR;
   }
@@ -122,18 +124,20 @@ static Operand select_group_id(Selector *s, unsigned axis) {
                    : ALU(s, AMD_s_lshr_b32, trap_register, number(s, 16));
 }
 
-static Operand select_aperture(Selector *s, bool is_local) {
+static Operand select_aperture(Selector *s, gputd_builtin aperture) {
   Function *fn = s->fn;
+  bool is_local = aperture == GPUTD_BUILTIN_LOCAL_APERTURE;
   if (has_aperture_registers(fn)) {
     Operand base =
         ALU(s, AMD_s_mov_b64, physical(is_local ? REG_SHARED_BASE : REG_PRIVATE_BASE, 2));
     return gt_slice(fn, base, 1, 1);
   }
   gt_require_flat_addressing(fn);
-  uint64_t offset =
-      hidden_arguments_offset(&fn->code.info) +
-      gt_mc_hidden_arg_offset(is_local ? ARG_HIDDEN_SHARED_BASE : ARG_HIDDEN_PRIVATE_BASE);
-  return gt_load_constant(s, gt_add(s, s->inputs[INPUT_KERNARG_PTR], immediate(fn, 2, offset)), 1);
+  AperturePlace place = gt_aperture_place(fn, aperture);
+  bool is_in_queue = place.base == GPUTD_BUILTIN_QUEUE;
+  Operand base = s->inputs[is_in_queue ? INPUT_QUEUE_PTR : INPUT_KERNARG_PTR];
+  uint64_t offset = place.offset + (is_in_queue ? 0 : hidden_arguments_offset(&fn->code.info));
+  return gt_load_constant(s, gt_add(s, base, immediate(fn, 2, offset)), 1);
 }
 
 Operand gt_select_builtin(Selector *s, gputd_builtin builtin) {
@@ -145,7 +149,7 @@ Operand gt_select_builtin(Selector *s, gputd_builtin builtin) {
   if (info.is_group_id)
     return select_group_id(s, info.axis);
   if (is_aperture(builtin))
-    return select_aperture(s, builtin == GPUTD_BUILTIN_LOCAL_APERTURE);
+    return select_aperture(s, builtin);
   if (pointer_input(builtin) == NUM_INPUTS)
     gt_fail_in(s->fn, GPUTD_ERROR_INVALID, "builtin %d needs the pass 'addresses'", builtin);
   return s->inputs[pointer_input(builtin)];

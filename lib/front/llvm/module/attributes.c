@@ -118,7 +118,7 @@ static void set_services(Importer *im) {
                   {"amdgpu-no-default-queue", GPUTD_SERVICE_DEFAULT_QUEUE},
                   {"amdgpu-no-completion-action", GPUTD_SERVICE_COMPLETION_ACTION},
                   {"amdgpu-no-queue-ptr", GPUTD_SERVICE_QUEUE}};
-  uint32_t wanted = 0;
+  uint32_t wanted = im->has_printf_buffer ? GPUTD_SERVICE_PRINTF : 0;
   for (unsigned i = 0; i < COUNT_OF(services); i++)
     wanted |= function_attribute(im->subject, services[i].unless) ? 0 : services[i].service;
   set_option(im, GPUTD_KERNEL_SERVICES, wanted);

@@ -178,7 +178,7 @@ static void add_global(Importer *im, LLVMValueRef variable, SymbolRefs *referenc
 }
 
 /* Another module's variable gets a symbol when it is first needed. */
-static gputd_global global_of(Importer *im, LLVMValueRef global) {
+gputd_global gt_ll_global_of(Importer *im, LLVMValueRef global) {
   if (LLVMIsAFunction(global))
     return gt_ll_want_function(im, global)->global;
   const gputd_global *known = map_get(&im->known, global);
@@ -202,22 +202,21 @@ static void add_alias(Importer *im, LLVMValueRef alias) {
       LLVMTypeIsSized(llvm_type) && !is_alias_of_code(alias) ? import_type(im, llvm_type)->size : 0;
   remember(im, alias,
            gputd_add_alias(im->fe.module, gt_ll_new_symbol(im, alias),
-                           global_of(im, aliasee.target), (uint32_t)MIN(aliasee.addend, UINT32_MAX),
+                           gt_ll_global_of(im, aliasee.target),
+                           (uint32_t)MIN(aliasee.addend, UINT32_MAX),
                            (uint32_t)MIN(size, UINT32_MAX), gt_ll_linkage_flags(im, alias)));
 }
 
 static bool is_for_llvm_alone(LLVMValueRef variable) {
   const char *name = name_of(variable), *section = section_of(variable);
   return strcmp(name, "llvm.used") == 0 || strcmp(name, "llvm.compiler.used") == 0 ||
+         strcmp(name, "llvm.global_ctors") == 0 || strcmp(name, "llvm.global_dtors") == 0 ||
          (section && strcmp(section, "llvm.metadata") == 0);
 }
 
 /* Only a variable that nothing can reach is left out. A listing cannot refer to another module,
  * so it takes the copy of an available_externally one. */
 static bool is_wanted(Importer *im, LLVMValueRef variable) {
-  const char *name = name_of(variable);
-  if (strcmp(name, "llvm.global_ctors") == 0 || strcmp(name, "llvm.global_dtors") == 0)
-    REFUSE(&im->fe, "global constructors and destructors are not supported");
   if (is_for_llvm_alone(variable) || LLVMIsDeclaration(variable))
     return false;
   if (!is_defined_here(variable) && !(im->is_modelled && LLVMGetFirstUse(variable)))
@@ -242,8 +241,9 @@ void gt_ll_import_globals(Importer *im) {
   for (uint32_t i = 0; i < references.count; i++) {
     const SymbolRef *reference = &references.items[i];
     im->subject = reference->holder;
-    gputd_add_global_pointer(im->fe.module, global_of(im, reference->holder), reference->offset,
-                             global_of(im, reference->target), (int64_t)reference->addend);
+    gputd_add_global_pointer(im->fe.module, gt_ll_global_of(im, reference->holder),
+                             reference->offset, gt_ll_global_of(im, reference->target),
+                             (int64_t)reference->addend);
   }
   gt_fe_check_module(&im->fe);
 }
@@ -324,7 +324,7 @@ const FrontValue *gt_ll_global_address(Importer *im, LLVMValueRef global) {
     return local_address(im, global, pointer);
   if (pointer->space == GPUTD_SPACE_PRIVATE)
     REFUSE(&im->fe, "the global variable '%s' cannot be in private memory", name_of(global));
-  gputd_value address = gputd_build_global_address(im->fe.kernel, global_of(im, global));
+  gputd_value address = gputd_build_global_address(im->fe.kernel, gt_ll_global_of(im, global));
   FrontValue *value = scalar_value(&im->fe, pointer, checked(&im->fe, address));
   value->provenance.is_invariant = LLVMIsAGlobalVariable(global) && LLVMIsGlobalConstant(global);
   value->provenance.alias_class = SHARED_ALIAS_CLASS;
