@@ -41,10 +41,6 @@ static inline unsigned count_assembly_dwords(const InlineAssembly *assembly, uns
   return dwords;
 }
 
-static inline bool is_scalar_assembly_operand(const Function *fn, const AssemblyOperand *operand) {
-  return operand->rc != NO_CLASS && path_of(fn, operand->rc) == WAVE;
-}
-
 /* Has the target fill in the rest of it, or fails. */
 static inline void read_assembly(Function *fn, InlineAssembly *assembly) {
   if (!fn->module->target->read_assembly)

@@ -143,7 +143,7 @@ static void classify_assembly(const Function *fn, const Inst *inst) {
                inst->assembly->num_results)
     for (unsigned i = 0; i < assembly_dwords(result); i++)
       info_of(fn, (def++)->value)->uniformity =
-          is_scalar_assembly_operand(fn, result) ? SCALAR : DIVERGENT;
+          path_of(fn, result->rc) == WAVE ? SCALAR : DIVERGENT;
 }
 
 static void update(UniformityAnalysis *a, const Inst *inst) {

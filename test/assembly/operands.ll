@@ -24,8 +24,7 @@ define amdgpu_kernel void @k(ptr addrspace(1) %out, i32 %n) {
       s_sub_u32 m0, m0, 1
       s_cmp_lg_u32 m0, 0
       s_cbranch_scc1 again${:uid}", "=&{s0},{m0},~{m0},~{scc}"(i32 %n)
-  %is_high = call i1 asm "v_cmp_lt_u32 vcc, 1, v100", "={vcc},{v100}"(i32 %same_lane)
-  %high_lanes = call i64 @llvm.amdgcn.ballot.i64(i1 %is_high)
+  %high_lanes = call i64 asm "v_cmp_lt_u32 vcc, 1, v100", "={vcc},{v100}"(i32 %same_lane)
   %million = call i32 asm "v_cndmask_b32 $0, 0, $1, $2", "=v,v,s"(i32 1000000, i64 %high_lanes)
   %a = add i32 %thousands, %same_lane
   %b = add i32 %a, %triangle

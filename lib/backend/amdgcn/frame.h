@@ -32,7 +32,7 @@ static inline unsigned stack_shift(const Function *fn) {
   return stack_is_a_buffer(fn->st) ? count_trailing_zeros(fn->st->wave_size) : 0;
 }
 
-/* Within a function's body, it holds the frame's start in the unit that the chip's accesses take. A
+/* Within a function's body, it holds the frame's start, shifted as the stack pointer is. A
  * function with nothing above its frame needs no stack pointer, and uses that register. */
 static inline Operand frame_register(const Function *fn) {
   assert(!fn->is_kernel);

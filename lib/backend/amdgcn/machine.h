@@ -32,8 +32,10 @@ static inline unsigned mask_dwords(const Function *fn) {
 /* The opcode for a lane mask: BY_WAVE(fn, s_and) is s_and_b32 or s_and_b64. */
 #define BY_WAVE(fn, stem) ((fn)->st->wave_size == 32 ? AMD_##stem##_b32 : AMD_##stem##_b64)
 
+/* Where the convention's stack is a buffer, a function cannot count on its kernel to have set up
+ * FLAT_SCRATCH. */
 static inline bool has_scratch_instructions(const Function *fn) {
-  return has_opcode(fn, AMD_scratch_load_b32);
+  return has_opcode(fn, AMD_scratch_load_b32) && (fn->is_kernel || !stack_is_a_buffer(fn->st));
 }
 
 static inline bool keeps_scratch_descriptor(const Function *fn) {

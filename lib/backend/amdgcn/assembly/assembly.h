@@ -30,10 +30,9 @@ static inline bool is_special_reg(unsigned reg) {
   return reg >= REG_VCC && reg < REG_VGPR0;
 }
 
-static inline Operand named_registers(const Function *fn, const AssemblyOperand *operand) {
+static inline Operand named_registers(const AssemblyOperand *operand) {
   assert(operand->is_named);
-  bool is_mask = operand->bits == 1 && operand->rc == CLASS_SGPR;
-  return physical(operand->reg, is_mask ? mask_dwords(fn) : assembly_dwords(operand));
+  return physical(operand->reg, assembly_dwords(operand));
 }
 
 /* Whether a register holds something of the function's own, which no value may displace. */

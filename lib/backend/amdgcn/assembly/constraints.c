@@ -131,8 +131,7 @@ static void read_named(ConstraintReader *r) {
   if (!count)
     refuse(r, "names no register that an operand can have on this chip");
   operand->rc = (uint8_t)class_of_reg(reg);
-  bool is_mask = operand->bits == 1 && operand->rc == CLASS_SGPR;
-  unsigned dwords = is_mask ? mask_dwords(r->fn) : assembly_dwords(operand);
+  unsigned dwords = assembly_dwords(operand);
   unsigned end = operand->rc == CLASS_SGPR ? REG_VCC : first_reg(r->fn, operand->rc) + MAX_CLASS_REGS;
   if (is_special_reg(reg) ? dwords > count : (count > 1 && count != dwords) || reg + dwords > end)
     refuse(r, "does not have the size of its operand");
@@ -148,8 +147,7 @@ static void read_tie(ConstraintReader *r) {
       r->at != r->start || end != r->end)
     refuse(r, "ties no input to a result");
   AssemblyOperand *input = current(r), *result = &r->assembly->operands.items[index];
-  if (result->partner || assembly_dwords(result) != assembly_dwords(input) ||
-      (is_scalar_assembly_operand(r->fn, result) && (result->bits == 1) != (input->bits == 1)))
+  if (result->partner || assembly_dwords(result) != assembly_dwords(input))
     refuse(r, "ties an input to a result that has another size, or another input");
   *input = (AssemblyOperand){.bits = input->bits,
                              .reg = result->reg,
@@ -200,7 +198,7 @@ static void check_overlaps(const ConstraintReader *r) {
   const AssemblyOperand *operand = current(r), *all = r->assembly->operands.items;
   unsigned first = r->index < r->assembly->num_results ? 0 : r->assembly->num_results;
   for (const AssemblyOperand *other = all + first; operand->is_named && other < operand; other++)
-    if (other->is_named && overlaps(named_registers(r->fn, other), named_registers(r->fn, operand)))
+    if (other->is_named && overlaps(named_registers(other), named_registers(operand)))
       refuse(r, "names a register that another operand has");
 }
 

@@ -17,7 +17,7 @@ static Operand take_named(Function *fn, const Inst *inst, unsigned index) {
   const AssemblyOperand *described = &inst->assembly->operands.items[index];
   Operand *operand = operand_of_assembly(inst, index), given = *operand;
   if (described->is_named)
-    *operand = named_registers(fn, described);
+    *operand = named_registers(described);
   if (!operand->value)
     count_as_used(fn, *operand);
   return given;

@@ -1,7 +1,7 @@
 /* A function's prologue and epilogue, and its calls.
  *
  * Both work on the stack pointer alone, which is where the frame starts, and so need no register
- * but VCC. Where the chip's accesses take a plain address, they shift the pointer to make it one.
+ * but VCC.
  */
 #include "backend/amdgcn/lower/lower.h"
 
@@ -11,12 +11,6 @@ static Operand stack_pointer(void) {
 
 static bool has_frame(const Function *fn) {
   return fn->code.info.scratch_bytes || fn->moves_stack;
-}
-
-static void shift_stack_pointer(Lowerer *l, unsigned opcode) {
-  Function *fn = l->fn;
-  if (has_scratch_instructions(fn) && stack_shift(fn))
-    PUT(l, opcode, stack_pointer(), stack_pointer(), immediate(fn, 1, stack_shift(fn)));
 }
 
 /* The caller may have values in the lanes that are off, which v_writelane does not spare. */
@@ -56,7 +50,6 @@ static void put_drain(Lowerer *l) {
 
 static void open_frame(Lowerer *l) {
   Function *fn = l->fn;
-  shift_stack_pointer(l, AMD_s_lshr_b32);
   access_holders(l, true);
   access_vectors(l, true);
   access_scalars(l, true);
@@ -65,8 +58,7 @@ static void open_frame(Lowerer *l) {
   uint64_t bytes = align_up(fn->code.info.scratch_bytes, STACK_ALIGNMENT);
   gt_put_move(l, frame_register(fn), stack_pointer());
   PUT(l, AMD_s_add_i32, stack_pointer(), stack_pointer(),
-      immediate(fn, 1, bytes << (has_scratch_instructions(fn) ? 0 : stack_shift(fn))));
-  shift_stack_pointer(l, AMD_s_lshl_b32);
+      immediate(fn, 1, bytes << stack_shift(fn)));
 }
 
 static void close_frame(Lowerer *l) {
@@ -75,7 +67,6 @@ static void close_frame(Lowerer *l) {
   access_scalars(l, false);
   access_vectors(l, false);
   access_holders(l, false);
-  shift_stack_pointer(l, AMD_s_lshl_b32);
 }
 
 void gt_put_function_prologue(Lowerer *l) {

@@ -26,12 +26,12 @@ static bool can_fix(const Function *fn, RegClassId rc, Operand regs) {
 
 static Operand constrain(AssemblySelector *a, const AssemblyOperand *operand, Operand value) {
   const Function *fn = a->s->fn;
-  if (operand->is_named && can_fix(fn, operand->rc, named_registers(fn, operand))) {
+  if (operand->is_named && can_fix(fn, operand->rc, named_registers(operand))) {
     a->is_pinned = true;
     return fixed_to(value, operand->reg);
   }
   if (operand->is_named && !is_special_reg(operand->reg))
-    LIST_PUSH(a->s->scratch, a->clobbers, named_registers(fn, operand));
+    LIST_PUSH(a->s->scratch, a->clobbers, named_registers(operand));
   value.flags |= operand->partner && !operand->is_named ? OPERAND_TIED : 0;
   return value;
 }

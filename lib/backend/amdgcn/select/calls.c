@@ -56,7 +56,7 @@ static Operand unscaled(Selector *s, Operand pointer, unsigned shift) {
 
 Operand gt_select_frame(Selector *s) {
   const Function *fn = s->fn;
-  return unscaled(s, frame_register(fn), has_scratch_instructions(fn) ? 0 : stack_shift(fn));
+  return unscaled(s, frame_register(fn), stack_shift(fn));
 }
 
 void gt_select_stack(Selector *s, const Inst *inst) {
