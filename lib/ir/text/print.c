@@ -136,11 +136,11 @@ static void print_type(Text *out, const Module *module, gputd_function_type inde
 
 static void print_assembly(Text *out, const InlineAssembly *assembly) {
   gt_text_string(out, " text=");
-  print_string(out, assembly->text);
+  gt_print_string(out, assembly->text);
   if (!assembly->constraints)
     return;
   gt_text_string(out, " constraints=");
-  print_string(out, assembly->constraints);
+  gt_print_string(out, assembly->constraints);
   for (uint32_t i = 0; i < assembly->operands.count; i++)
     gt_text_number(out, i ? "," : " bits=", assembly->operands.items[i].bits);
 }

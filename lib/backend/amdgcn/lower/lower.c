@@ -322,6 +322,7 @@ void gt_lower(Function *fn, Arena *scratch) {
     const IndexList *succs = &block_at(fn, l.block)->succs[WAVE];
     InstList insts = take_insts(fn, l.block);
     l.spill_base = -1;
+    fn->location = 0;
     if (l.block == 0)
       (fn->is_kernel ? gt_put_kernel_prologue : gt_put_function_prologue)(&l);
     FOR_EACH_INST (inst, insts)
