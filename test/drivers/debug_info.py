@@ -91,7 +91,8 @@ def check_forms(work: Workspace, target: Target, commands: list[Command]) -> Lis
         raise work.failure("llvm-mc makes other rows of the assembly", *commands, assemble)
     ours = symbolize(work, work / "ours.hsaco")
     for path in linked:
-        if symbolize(work, path) != ours:
+        # A loadable object leaves out the hidden functions that nothing calls.
+        if not ours or not ours.items() <= symbolize(work, path).items():
             raise work.failure(f"{path.name} has other frames than ours.hsaco", *commands, assemble)
     return ours
 
