@@ -119,7 +119,7 @@ def check_module(work: Workspace, module: Path, target: Target) -> tuple[int, in
 def check_source(source: corpus.Source, target: Target,
                  options: argparse.Namespace) -> tuple[int, int] | str:
     flag = "-gline-tables-only" if options.line_tables_only else "-g"
-    source = replace(source, name=source.name + flag, options=[*source.options, flag])
+    source = replace(source, name=f"debug{flag}/{source.name}", options=[*source.options, flag])
     module = modules.load(source, target, options.device_library)
     if not module.kernels:
         return "the target can run none of its kernels"
