@@ -3,7 +3,7 @@
 
 The code must be that of the stripped module. llvm-dwarfdump must accept every form of output, and
 llvm-symbolizer must find the same frames in each. Each of our stores, atomics and barriers must
-have frames that llc gives to one of its instructions.
+have the frames of one in the IR, and most must have frames that llc gives to an instruction.
 """
 
 from __future__ import annotations
@@ -29,8 +29,8 @@ Listing = dict[tuple[str, int], tuple[str, Stack]]  # By symbol and offset: the 
 # Both compilers keep these where the IR has them.
 LANDMARK = re.compile(r"s_barrier|(global|flat|image)_(store|atomic)|ds_(write|store)")
 PADDING = ("s_nop", "s_code_end")
-# Each compiler joins neighbouring stores in its own way, and keeps the line of one of them.
-LEAST_SHARE_OF_LANDMARKS = 0.9
+# Where it joins neighbouring stores, llc keeps the last one's line or none, and gputd the first's.
+LEAST_SHARE_OF_LANDMARKS = 0.8
 
 
 def frame_of(found: dict[str, Any]) -> Frame:
@@ -97,13 +97,39 @@ def check_forms(work: Workspace, target: Target, commands: list[Command]) -> Lis
     return ours
 
 
+def positions_in_ir(text: str) -> set[tuple[tuple[int, int], ...]]:
+    """The lines and columns of each instruction that may be a landmark, out to any frame."""
+    nodes = dict(re.findall(r"^(!\d+) = (?:distinct )?!DILocation\((.*)\)", text, re.M))
+    found = set()
+    for node in set(re.findall(r" (?:store|atomicrmw|cmpxchg|call) .*!dbg (!\d+)", text)):
+        positions: list[tuple[int, int]] = []
+        while node:
+            fields = dict(re.findall(r"(\w+): ([!\w]+)", nodes[node]))
+            line = int(fields["line"])
+            positions.append((line, int(fields.get("column", 0)) if line else 0))
+            found.add(tuple(positions))
+            node = fields.get("inlinedAt")
+    return found
+
+
+def check_landmarks(work: Workspace, text: str, stacks: set[Stack]) -> None:
+    """A store that has no location in the IR takes a neighbour's, so nothing can be said."""
+    if re.search(r"^  store (?!.*!dbg).*, ptr addrspace\([13]\) ", text, re.M):
+        return
+    in_ir = positions_in_ir(text)
+    for stack in sorted(stacks):
+        if tuple(frame[2:] for frame in stack) not in in_ir:
+            raise work.failure(f"no store, atomic or call of the IR is at {stack}")
+
+
 def count_landmarks(work: Workspace, module: Path, target: Target,
                     ours: Listing) -> tuple[int, int]:
-    """Those that llc agrees on, and all. It inlines every call, so its stacks may go on further."""
-    theirs = corpus.reference_object(modules.with_calls_inlined(module), target)
-    known = {stack[:length] for _, stack in symbolize(work, link(work, theirs)).values()
-             for length in range(1, len(stack) + 1)}
+    """Those that llc agrees on, and all. LLVM inlines every call, so its stacks may be longer."""
+    inlined = modules.with_calls_inlined(module)
     stacks = {stack for mnemonic, stack in ours.values() if LANDMARK.match(mnemonic)}
+    check_landmarks(work, modules.text_of(inlined), stacks)
+    theirs = symbolize(work, link(work, corpus.reference_object(inlined, target)))
+    known = {stack[:length] for _, stack in theirs.values() for length in range(1, len(stack) + 1)}
     return len(stacks & known), len(stacks)
 
 
