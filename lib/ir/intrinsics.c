@@ -1,6 +1,11 @@
 #include "ir/intrinsics.h"
 
-enum { MOST_DATA_DWORDS = 4, IMAGE_DESCRIPTOR_DWORDS = 8, SHORT_DESCRIPTOR_DWORDS = 4 };
+enum {
+  MOST_DATA_DWORDS = 4,
+  IMAGE_DESCRIPTOR_DWORDS = 8,
+  SHORT_DESCRIPTOR_DWORDS = 4,
+  RAY_DWORDS = 10
+};
 
 const IntrinsicDesc gt_intrinsics[NUM_INTRINSICS] = {
     {.operands = ""},
@@ -31,6 +36,8 @@ static unsigned count_data(const Inst *inst) {
 
 static unsigned count_coordinates(gputd_intrinsic intrinsic) {
   unsigned dim = image_dim(intrinsic), count = gt_intrinsics[intrinsic].traits >> LEADING_SHIFT & 3;
+  if (intrinsic_has(intrinsic, TAKES_RAY))
+    return count + RAY_DWORDS;
   if (intrinsic_has(intrinsic, TAKES_GRADIENTS))
     count += 2 * (coordinates_of_dim(dim) - dim_has_layers(dim));
   if (!intrinsic_has(intrinsic, ASKS_SIZE))

@@ -20,6 +20,7 @@ enum {
   ASKS_SIZE = 1 << 10,       /* It returns an image's size, and takes no coordinates. */
   TAKES_GRADIENTS = 1 << 11, /* Two for each axis come before the coordinates. */
   BEYOND_OPENCL = 1 << 12,   /* OpenCL's images have no use for it. */
+  TAKES_RAY = 1 << 13,       /* In place of coordinates. */
   LEADING_SHIFT = 22,
   DIM_SHIFT = 24
 };

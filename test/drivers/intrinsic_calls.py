@@ -29,6 +29,7 @@ TEXELS = ["float", "<2 x float>", "<3 x float>", "<4 x float>", "half", "<3 x ha
 # The types that each overloaded intrinsic is tried with, by the first pattern that matches. `mask`
 # has a bit for each lane, and `vN T` is a tile: as many T as N in wave32.
 OVERLOADS = {
+    r"image.bvh": ["i32; <3 x float>", "i64; <3 x float>"],
     r"image.atomic.(f|.*flt)": ["float; i32; <8 x i32>"],
     r"image.atomic.pk.add.f16": ["<2 x half>; i32; <8 x i32>"],
     r"image.atomic.pk": ["<2 x bfloat>; i32; <8 x i32>"],

@@ -53,7 +53,7 @@ def launch(work: Workspace, compiler: str, program: str, lanes: int) -> Command:
 
 def special_instructions(listing: str) -> set[str]:
     """Without their registers, and the offset that could be in M0 too."""
-    return {re.sub(r"\[?[vs]\[?\d[\dvs:, \[\]]*|offset:\d+|\s+", "", line)
+    return {re.sub(r"\[?[vs]\[?\d[\dvs:, \[\]]*|off(set:\d+|\b)|\s+", "", line)
             for line in re.findall(SPECIAL, listing, re.M) if "DEALLOC" not in line}
 
 

@@ -6,6 +6,8 @@ MemoryRef gt_fe_pointee(Frontend *fe, const FrontValue *pointer, uint32_t alignm
                         bool is_volatile) {
   MemoryRef ref = memory_ref(pointer, alignment, is_volatile);
   unsigned space = pointer->type->space;
+  if (space == FE_SPACE_REGION)
+    REFUSE(fe, "an access to GDS, address space 2, is not supported");
   if (space == FE_SPACE_DESCRIPTOR)
     REFUSE(fe, "only intrinsics can access memory through a buffer's descriptor");
   if (space == FE_SPACE_CONSTANT_32) {

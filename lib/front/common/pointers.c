@@ -45,6 +45,8 @@ Scalar gt_fe_with_buffer_offset(Frontend *fe, Scalar pointer, Scalar offset) {
 static Scalar cast_front_address(Frontend *fe, Scalar address, unsigned from, unsigned to) {
   if ((from >= FE_SPACE_DESCRIPTOR) != (to >= FE_SPACE_DESCRIPTOR))
     REFUSE(fe, "a cast between a buffer and another address space is not supported");
+  if (from == FE_SPACE_REGION || to == FE_SPACE_REGION)
+    REFUSE(fe, "a cast between GDS and another address space is not supported");
   if (from != FE_SPACE_CONSTANT_32 || pointer_bits(to) == 32)
     return zext_or_trunc(fe, pointer_bits(to), address);
   Scalar halves[2] = {address, imm(fe, 32, fe->upper_address)};

@@ -17,7 +17,8 @@ typedef enum {
  * provenance. One into a buffer holds the descriptor, and above it the offset and any index. */
 enum {
   FE_SPACE_CONSTANT_32 = GPUTD_SPACE_FLAT + 1, /* The lower half of a constant address. */
-  FE_SPACE_DESCRIPTOR,                         /* A buffer's descriptor, and no place in it. */
+  FE_SPACE_REGION,     /* AMD's global data share, which no runtime gives a kernel. */
+  FE_SPACE_DESCRIPTOR, /* A buffer's descriptor, and no place in it. */
   FE_SPACE_BUFFER,
   FE_SPACE_STRIDED_BUFFER
 };
@@ -78,7 +79,7 @@ static inline uint32_t natural_alignment(uint64_t bits) {
 static inline unsigned pointer_bits(unsigned space) {
   if (space >= FE_SPACE_DESCRIPTOR)
     return DESCRIPTOR_BITS + 32 * (space - FE_SPACE_DESCRIPTOR);
-  return space == GPUTD_SPACE_LOCAL || space == GPUTD_SPACE_PRIVATE || space == FE_SPACE_CONSTANT_32
+  return space == GPUTD_SPACE_LOCAL || space == GPUTD_SPACE_PRIVATE || space > GPUTD_SPACE_FLAT
              ? 32
              : 64;
 }

@@ -35,10 +35,9 @@ static unsigned stored_pointer_bits(const Importer *im, unsigned space, unsigned
 
 static FrontType pointer_type(Importer *im, LLVMTypeRef llvm_type) {
   static const uint8_t spaces[] = {
-      GPUTD_SPACE_FLAT,       GPUTD_SPACE_GLOBAL,   0,
-      GPUTD_SPACE_LOCAL,      GPUTD_SPACE_CONSTANT, GPUTD_SPACE_PRIVATE,
-      FE_SPACE_CONSTANT_32,   FE_SPACE_BUFFER,      FE_SPACE_DESCRIPTOR,
-      FE_SPACE_STRIDED_BUFFER};
+      GPUTD_SPACE_FLAT,     GPUTD_SPACE_GLOBAL,     FE_SPACE_REGION,      GPUTD_SPACE_LOCAL,
+      GPUTD_SPACE_CONSTANT, GPUTD_SPACE_PRIVATE,    FE_SPACE_CONSTANT_32, FE_SPACE_BUFFER,
+      FE_SPACE_DESCRIPTOR,  FE_SPACE_STRIDED_BUFFER};
   enum { GLOBAL = 1, PRIVATE = 5, R600_PARAMETERS = 7 };
   unsigned number = LLVMGetPointerAddressSpace(llvm_type);
   if (im->dialect == DIALECT_R600 && number == R600_PARAMETERS)
@@ -46,7 +45,8 @@ static FrontType pointer_type(Importer *im, LLVMTypeRef llvm_type) {
   /* As in llc, a space that AMDGPU has not defined is global memory. */
   if (im->dialect == DIALECT_AMDGCN && number >= COUNT_OF(spaces))
     number = GLOBAL;
-  if ((im->dialect != DIALECT_AMDGCN && number > PRIVATE) || !spaces[number])
+  if (number >= COUNT_OF(spaces) ||
+      (im->dialect != DIALECT_AMDGCN && spaces[number] > GPUTD_SPACE_FLAT))
     REFUSE(&im->fe, "address space %u is not supported", number);
   unsigned space = spaces[number];
   return gt_fe_pointer_type(space, stored_pointer_bits(im, number, pointer_bits(space)));

@@ -25,9 +25,23 @@ static void lower_lane_swap(Lowerer *l, Inst *inst) {
   append_inst(l->fn, l->block, inst);
 }
 
-/* The answer comes in SCC, which a workgroup of one wave leaves as it was. */
-static void lower_first_signal(Lowerer *l, const Inst *inst) {
-  Operand zero = immediate(l->fn, 1, 0);
+static bool names_barrier(const Inst *inst) {
+  return is_opcode(inst, AMD_s_barrier_signal) || is_opcode(inst, AMD_s_barrier_signal_isfirst) ||
+         is_opcode(inst, AMD_s_get_barrier_state);
+}
+
+/* A barrier's number is a constant or in M0. Whether a wave is the first to signal comes in SCC,
+ * which a workgroup of one wave leaves as it was. */
+static void lower_barrier(Lowerer *l, Inst *inst) {
+  Operand zero = immediate(l->fn, 1, 0), m0 = physical(REG_M0, 1);
+  if (!is_constant(use_of(inst, 0))) {
+    gt_put_move(l, m0, *uses_of(inst));
+    *uses_of(inst) = m0;
+  }
+  if (!is_opcode(inst, AMD_s_barrier_signal_isfirst)) {
+    append_inst(l->fn, l->block, inst);
+    return;
+  }
   PUT(l, AMD_s_cmp_eq_u32, (Operand){0}, zero, zero);
   PUT(l, AMD_s_barrier_signal_isfirst, (Operand){0}, *uses_of(inst));
   PUT(l, AMD_s_cselect_b32, *defs_of(inst), immediate(l->fn, 1, 1), zero);
@@ -39,8 +53,8 @@ bool gt_lower_intrinsic(Lowerer *l, Inst *inst) {
     lower_with_m0(l, inst);
   } else if (desc->kind == KIND_SWAP_LANES) {
     lower_lane_swap(l, inst);
-  } else if (is_opcode(inst, AMD_s_barrier_signal_isfirst)) {
-    lower_first_signal(l, inst);
+  } else if (names_barrier(inst)) {
+    lower_barrier(l, inst);
   } else {
     if (desc->space == SPACE_IMAGE && image_address_is_even(l->fn->st))
       gt_trim_image_address(l->fn, inst);

@@ -5,9 +5,10 @@
 
 enum { DATA_USE = 3, ALL_CHANNELS = 4 };
 
-/* A gather's mask chooses the one channel of which it gives four texels or samples. */
+/* A gather's mask chooses the one channel of which it gives four texels or samples. A ray has no
+ * mask. */
 static unsigned count_channels(const Selector *s, const InstDesc *desc, uint32_t mask) {
-  bool gathers = (desc->image_traits & IMAGE_GATHERS) ||
+  bool gathers = desc->kind == KIND_RAY || (desc->image_traits & IMAGE_GATHERS) ||
                  (desc->kind == KIND_MULTISAMPLE && multisample_loads_gather(s->fn->st));
   return gathers ? ALL_CHANNELS : MAX(count_ones(mask), 1);
 }
@@ -29,7 +30,7 @@ Operand gt_select_image_access(Selector *s, const Inst *inst) {
     add_atomic_data(s, inst, &draft);
   unsigned channels = count_channels(s, desc, draft.constants[0]);
   draft.constants[1] = image_dim(inst->intrinsic);
-  if (desc->kind != KIND_SAMPLE)
+  if (desc->kind != KIND_SAMPLE && desc->kind != KIND_RAY)
     draft.flags |= MC_UNNORMALIZED;
   if (!inst->num_defs)
     draft.last = gt_operand_tuple(s, CLASS_VGPR, inst, 0, channels);

@@ -60,6 +60,8 @@ static Operand select_plain(Selector *s, const Inst *inst) {
     draft.last = s->inputs[INPUT_QUEUE_PTR];
   if (desc->imm_syntax && (desc->flags & INST_SIGNED))
     draft.constants[0] = (uint32_t)sign_extend(draft.constants[0], 16);
+  if (desc->kind == KIND_MESSAGE && inst->num_defs)
+    draft.constants[0] &= UINT8_MAX;
   if (inst->space)
     draft.constants[0] = 0; /* It only says whether the access is volatile. */
   Inst *machine = gt_append_draft(
@@ -123,6 +125,9 @@ static Operand select_dpp(Selector *s, const Inst *inst) {
   if (is_absent(draft.last))
     draft.last = gt_copy(s, CLASS_VGPR, draft.sources[0]);
   draft.extension = selection_of(inst)->form == INTRINSIC_DPP ? EXTENSION_DPP : EXTENSION_DPP8;
+  /* As in llc, only four bits of a mask count. */
+  draft.constants[1] &= 15;
+  draft.constants[2] &= 15;
   Inst *move = gt_append_draft(s, &draft, PSEUDO_DPP_MOVE, CLASS_VGPR, 1);
   require_form(s, inst, move);
   return *defs_of(move);
@@ -177,8 +182,8 @@ static Operand select_wait(Selector *s, const Inst *inst) {
 
 static Operand select_barrier(Selector *s, const Inst *inst) {
   Operand which = gt_source(s, use_of(inst, 0));
-  if (immediate_kind(s->fn, which, TYPE_B32) != IMMEDIATE_INLINE)
-    gt_refuse_intrinsic(s, inst, "has a constant operand");
+  if (is_vector(s, which) || immediate_kind(s->fn, which, TYPE_B32) != IMMEDIATE_INLINE)
+    which = gt_operand_tuple(s, CLASS_SGPR, inst, 0, 1);
   Operand result = inst->num_defs ? new_register(s->fn, CLASS_SGPR, 1) : (Operand){0};
   Inst *machine = append(s, machine_op(selection_of(inst)->opcode), result, &which, 1);
   machine->flags = GPUTD_VOLATILE;

@@ -45,13 +45,13 @@ static const FrontValue *ballot(Importer *im, const IntrinsicCall *call) {
   return whole_ballot(im, call, scalar_operand(im, call->inst, 0));
 }
 
-/* LLVM's verifier does not check the predicate. */
+/* LLVM's verifier does not check the predicate. With a wrong one, llc's result is undefined. */
 static const FrontValue *compare_lanes(Importer *im, const IntrinsicCall *call) {
   const FrontValue *a = operand(im, call->inst, 0), *b = operand(im, call->inst, 1);
   unsigned predicate = (unsigned)immediate_operand(call->inst, 2);
   bool is_icmp = a->type->kind == TYPE_INTEGER;
   if (is_icmp ? predicate < LLVMIntEQ || predicate > LLVMIntSLE : predicate > LLVMRealPredicateTrue)
-    REFUSE(&im->fe, "%u is not a predicate of %s", predicate, is_icmp ? "icmp" : "fcmp");
+    return gt_fe_filled(&im->fe, type_of(im, call->inst), false);
   Scalar holds = gt_ll_compare(&im->fe, a->type, predicate, a->scalars[0], b->scalars[0]);
   return whole_ballot(im, call, holds);
 }
@@ -65,6 +65,13 @@ static const FrontValue *read_register(Importer *im, const IntrinsicCall *call) 
   ScalarSpan mask = ballot_of(im, call, imm(&im->fe, 1, 1));
   unsigned first = is_high ? 1 : 0;
   return result_from(im, call, (ScalarSpan){mask.scalars + first, mask.count - first, 32});
+}
+
+/* The counter could be in GDS too. */
+static const FrontValue *count_lanes(Importer *im, const IntrinsicCall *call) {
+  if (operand(im, call->inst, 0)->type->space != GPUTD_SPACE_LOCAL)
+    gt_ll_refuse_call(im, call, "is supported only for local memory");
+  return gt_ll_import_as(im, call, namesake(call));
 }
 
 /* Matrices */
@@ -177,6 +184,8 @@ const Intrinsic gt_ll_machine_intrinsics[] = {
     CUSTOM("amdgcn.load.to.lds", gt_ll_load_to_lds, 0),
     CUSTOM("amdgcn.sched.barrier", hint, 0),
     CUSTOM("amdgcn.sched.group.barrier", hint, 0),
+    CUSTOM("amdgcn.ds.append", count_lanes, 0),
+    CUSTOM("amdgcn.ds.consume", count_lanes, 0),
     CUSTOM("amdgcn.ballot", ballot, 0),
     CUSTOM("amdgcn.icmp", compare_lanes, 0),
     CUSTOM("amdgcn.fcmp", compare_lanes, 0),

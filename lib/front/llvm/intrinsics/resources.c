@@ -62,8 +62,20 @@ static const FrontValue *import_image_atomic(Importer *im, const IntrinsicCall *
                      gt_ll_build(im, call, call->intrinsic->variant, &operands, num_results));
 }
 
-/* So do texels. */
+static const FrontValue *import_ray(Importer *im, const IntrinsicCall *call) {
+  Dwords operands = {.count = 0};
+  gt_ll_add_operands(im, call, &operands, 0, 1);
+  gputd_intrinsic intrinsic = operands.count == 1
+                                  ? call->intrinsic->variant
+                                  : gputd_find_intrinsic("image.bvh.intersect.ray.i64");
+  add_image_operands(im, call, &operands, 1);
+  return result_from(im, call, gt_ll_build(im, call, intrinsic, &operands, CHANNELS));
+}
+
+/* Texels of 16 bits go through 32 too. */
 const FrontValue *gt_ll_import_image(Importer *im, const IntrinsicCall *call) {
+  if (strstr(call->intrinsic->name, ".bvh."))
+    return import_ray(im, call);
   if (strstr(call->intrinsic->name, ".atomic."))
     return import_image_atomic(im, call);
   bool stores = texel_type(im, call, false) != type_of(im, call->inst);

@@ -319,6 +319,8 @@ const FrontValue *gt_ll_global_address(Importer *im, LLVMValueRef global) {
   if (LLVMIsAGlobalAlias(global) && !is_alias_with_symbol(im, global))
     return raw_value_of(im, LLVMAliasGetAliasee(global));
   const FrontType *pointer = type_of(im, global);
+  if (pointer->space > GPUTD_SPACE_FLAT)
+    REFUSE(&im->fe, "the variable '%s' is in an address space that can have none", name_of(global));
   if (pointer->space == GPUTD_SPACE_LOCAL)
     return local_address(im, global, pointer);
   if (pointer->space == GPUTD_SPACE_PRIVATE)
