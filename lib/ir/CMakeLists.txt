@@ -1,10 +1,12 @@
 target_sources(gputd-codegen PRIVATE
   accesses.c
+  build/assembly.c
   build/composites.c
   build/flow.c
   build/functions.c
   build/intrinsics.c
   build/kernel.c
+  build/locations.c
   build/module.c
   build/recipes.c
   build/stack.c
@@ -20,10 +22,12 @@ target_sources(gputd-codegen PRIVATE
   ir.c
   ops.c
   ranges.c
+  sources.c
   structure.c
   subdivide.c
   symbols.c
   text/lexer.c
+  text/locations.c
   text/parse.c
   text/print.c
   text/syntax.c

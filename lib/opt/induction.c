@@ -109,6 +109,7 @@ static Value add_counter(StrengthReducer *r, Value address) {
   if (is_number(fn, step, 0))
     return start;
   Inst *phi = new_inst(fn, OP_PHI, 1, 2), *sum = new_inst(fn, OP_IADD, 1, 2);
+  sum->location = info_of(fn, address)->def->location;
   insert(fn, r->header, 0, phi, bits);
   insert(fn, r->latch, block_at(fn, r->latch)->insts.count - 1, sum, bits);
   uses_of(phi)[0].value = start;

@@ -9,7 +9,7 @@ static void select_instruction(Selector *s, const Inst *inst) {
       [OP_ATOMIC] = gt_select_atomic,   [OP_FENCE] = gt_select_fence,
       [OP_BARRIER] = gt_select_barrier, [OP_INTRINSIC] = gt_select_intrinsic,
       [OP_ABI_CALL] = gt_select_call,   [OP_RETURN] = gt_select_return,
-      [OP_STACK] = gt_select_stack,     [OP_GROW_STACK] = gt_select_stack};
+      [OP_ASSEMBLY] = gt_select_assembly, [OP_STACK] = gt_select_stack,     [OP_GROW_STACK] = gt_select_stack};
   assert(is_pure(inst->op) || selectors[inst->op] || inst->op == OP_PHI || inst->op == OP_BRANCH);
   s->fn->location = inst->location;
   if (selectors[inst->op])
@@ -46,6 +46,7 @@ void gt_select(Function *fn, Arena *scratch) {
     FOR_EACH_INST (inst, *insts)
       select_instruction(s, inst);
     gt_finish_block(s);
+    fn->location = 0;
   }
   if (s->multiplies_matrices && fn->module->optimize)
     gt_join_sum_phis(fn, scratch);
