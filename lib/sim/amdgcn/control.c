@@ -11,7 +11,7 @@ void gt_sim_nothing(Wave *wave, const Op *op) {
 
 /* The diagnostic goes on to quote the instruction. */
 void gt_sim_unsupported(Wave *wave, const Op *op) {
-  gt_unsupported(&wave->state, "needs %s%s, which the simulator lacks", op->desc->name,
+  gt_unsupported(&wave->state, "needs %s%s", op->desc->name,
                  gt_semantics_of(op->inst.opcode) == gt_sim_unsupported ? "" : " in this form");
 }
 

@@ -168,25 +168,36 @@ static bool llc_accepts(const McInst *inst) {
   if (desc->space == SPACE_GLOBAL &&
       desc->atomic) /* From gfx942 on, LLVM assembles no AGPR here. */
     return !uses_agprs(inst);
+  if (desc->kind == KIND_TRANSPOSE && desc->unit == UNIT_LDS)
+    return inst->defs[0].reg % 2 == 0;
   if (desc->unit == UNIT_LDS && !desc->space) /* llc crashes on a permute of AGPRs. */
     return inst->defs[0].reg < REG_AGPR0;
   if (desc->space == SPACE_IMAGE)
-    return inst->uses[0].reg % 2 == 0;
+    return inst->uses[0].reg % 2 == 0 && (!desc->atomic || inst->num_defs);
+  if (desc->unit == UNIT_SMEM && (desc->flags & INST_STORES)) /* gfx8 has no offset but M0. */
+    return !use_or_null(inst, 1);
   if (inst->opcode == AMD_v_div_scale_f32 || inst->opcode == AMD_v_div_scale_f64)
     return inst->uses[0].reg == inst->uses[1].reg && inst->uses[0].kind == inst->uses[1].kind;
   return true;
 }
 
-/* These leave the kernel, or need operands in MIR that the machine code does not show. */
+/* These leave the kernel, need operands in MIR that the machine code does not show, or do more than
+ * llc knows. */
 static bool is_left_out(unsigned opcode) {
   const InstDesc *desc = &gt_inst_descs[opcode];
   if ((desc->flags & INST_GRAPHICS) || desc->kind == KIND_GDS || desc->kind == KIND_RAY ||
-      (desc->kind == KIND_MOVREL && desc->unit == UNIT_VALU))
+      strstr(desc->name, "_src2_") || (desc->kind == KIND_MOVREL && desc->unit == UNIT_VALU) ||
+      (desc->unit == UNIT_BRANCH &&
+       (desc->defs[0] || desc->uses[0] || !(desc->flags & INST_HAS_TARGET))))
     return true;
   switch (opcode) {
-  case AMD_s_setpc_b64:
-  case AMD_s_swappc_b64:
-  case AMD_s_endpgm:
+  case AMD_v_swaprel_b32:
+  case AMD_ds_nop:
+  case AMD_v_pipeflush:
+  case AMD_v_clrexcp:
+  case AMD_v_pk_fmac_f16:
+  case AMD_s_wait_idle:
+  case AMD_buffer_load_d16_hi_format_x:
   case AMD_s_code_end:
   case AMD_s_movreld_b32:
   case AMD_s_movreld_b64:
@@ -196,12 +207,22 @@ static bool is_left_out(unsigned opcode) {
   }
 }
 
+/* LLVM has other opcodes than its assembler's for halves that are not packed. It checks only M0
+ * before an access by lane, and takes a load to LDS for VALU work. */
+static bool llc_cannot_judge(const gputd_subtarget *st, const InstDesc *desc) {
+  bool has_matrices = gt_has_feature(st, FEATURE_MAI_INSTS);
+  return (strstr(desc->name, "d16_format") && gt_has_feature(st, FEATURE_UNPACKED_D16_VMEM)) ||
+         (desc->kind == KIND_BY_LANE && has_matrices) ||
+         (desc->kind == KIND_TO_LDS && (has_matrices || gt_has_feature(st, FEATURE_GFX10_INSTS)));
+}
+
 bool random_inst(const gputd_subtarget *st, unsigned opcode, uint64_t *seed, McInst *inst) {
-  if (is_left_out(opcode) || !gt_mc_has_opcode(st, opcode))
+  if (is_left_out(opcode) || llc_cannot_judge(st, &gt_inst_descs[opcode]) ||
+      !gt_mc_has_opcode(st, opcode))
     return false;
   for (unsigned attempt = 0; attempt < ATTEMPTS; attempt++) {
     *inst = draw(st, opcode, seed);
-    if (llc_accepts(inst) && gt_mc_choose_format(st, inst))
+    if (gt_mc_choose_format(st, inst) && llc_accepts(inst))
       return true;
   }
   check_failed(__FILE__, __LINE__, "no draw of %s is legal", gt_inst_descs[opcode].name);

@@ -173,7 +173,7 @@ static void append_row(Generator *g, Sequence *sequence, const Cause *cause, con
     append_cause(g, sequence, cause);
   }
   McInst chained = sequence->insts[MAX(sequence->count, 1) - 1];
-  chained.uses[2] = chained.defs[0];
+  chained.uses[sum_use(desc_of(&chained))] = chained.defs[0];
   unsigned kind = sequence->count ? desc_of(&chained)->kind : KIND_PLAIN;
   append_gap(g, sequence);
   if ((kind == KIND_MFMA || kind == KIND_DOT) && one_in(g, 4))

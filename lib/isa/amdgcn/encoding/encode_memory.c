@@ -92,8 +92,9 @@ static bool lower_scalar_data(const MemoryEncoder *e) {
   }
   if (type)
     e->value[F_DST] = gt_mc_scalar_code(e->st, data, gt_mc_type_dwords(e->st, type));
-  return !type || (data->reg != REG_M0 && data->reg < REG_EXEC &&
-                   (!inst->num_defs || inst->defs[0].reg == data->reg));
+  return !type ||
+         (data->reg != REG_M0 && data->reg < REG_EXEC &&
+          (!inst->num_defs || (is_scalar_operand(inst->defs) && inst->defs[0].reg == data->reg)));
 }
 
 static bool lower_scalar_access(const MemoryEncoder *e, Fields *fields) {

@@ -43,9 +43,11 @@ unsigned gt_hazard_min_vgprs(const gputd_subtarget *st, const McInst *inst) {
   return (index + 1) % st->reg_granule ? 0 : index + 2;
 }
 
-/* A message that returns a value writes it as the SALU does. */
+/* A message that returns a value, or a barrier's state, is written as the SALU does. */
 static unsigned unit_of(const InstDesc *desc) {
-  return desc->kind == KIND_MESSAGE && desc->defs[0] ? UNIT_SALU : desc->unit;
+  return (desc->kind == KIND_MESSAGE || desc->kind == KIND_BARRIER_STATE) && desc->defs[0]
+             ? UNIT_SALU
+             : desc->unit;
 }
 
 static void touch(InstView *view, unsigned reg, unsigned dwords, uint32_t roles) {
@@ -119,9 +121,10 @@ static uint64_t result_traits(const gputd_subtarget *st, const McInst *inst) {
   const InstDesc *desc = desc_of(inst);
   const McOperand *result = &inst->defs[0], *source = &inst->uses[0];
   uint64_t traits = T(VALU_COMPUTES);
-  bool writes_part_by_imm = desc->imm_syntax >= IMM_RESULT_BYTE &&
-                            (desc->conversion.to == ELEMENT_FP4 ||
-                             gt_mc_conversion_op_sel(st, desc, (unsigned)inst->imm) >> 2);
+  bool writes_part_by_imm =
+      desc->imm_syntax >= IMM_RESULT_BYTE &&
+      ((desc->conversion.to == ELEMENT_FP4 && desc->conversion.is_stochastic) ||
+       gt_mc_conversion_op_sel(st, desc, (unsigned)inst->imm) >> 2);
   if (result->part || (result->mods & MOD_HIGH) || writes_part_by_imm)
     traits |= T(PARTIAL_WRITE);
   if (is_16_bit_type(desc->defs[0]) && gt_has_feature(st, FEATURE_TRUE16))
@@ -180,8 +183,9 @@ static uint64_t wide_store_trait(const McInst *inst) {
 static uint64_t memory_traits(const McInst *inst, const InstView *view) {
   const InstDesc *desc = desc_of(inst);
   uint64_t traits = inst->num_defs ? 0 : T(NO_RESULT);
+  bool stores = (desc->flags & INST_STORES) || desc->kind == KIND_TO_LDS;
   if (keeps_sources(inst, view))
-    traits |= T(KEEPS_SOURCES) | (desc->flags & INST_STORES ? 0 : T(REPLAYABLE));
+    traits |= T(KEEPS_SOURCES) | (stores ? 0 : T(REPLAYABLE));
   if (takes_descriptor(desc))
     traits |= desc->unit == UNIT_SMEM ? T(SCALAR_BUFFER) : T(DESCRIPTOR_ACCESS);
   if (gt_mc_is_float_atomic(desc->atomic))
@@ -209,7 +213,7 @@ static uint64_t m0_traits(const McInst *inst) {
     return T(MESSAGE);
   bool indexes =
       desc->kind == KIND_BY_LANE || (desc->kind == KIND_MOVREL && desc->unit != UNIT_VALU);
-  return indexes || (desc->atomic && desc->unit == UNIT_LDS) ? T(INDEXES_BY_M0) : 0;
+  return indexes ? T(INDEXES_BY_M0) : 0;
 }
 
 static void view_implicit(const gputd_subtarget *st, const McInst *inst, InstView *view) {
@@ -230,6 +234,9 @@ static void view_implicit(const gputd_subtarget *st, const McInst *inst, InstVie
   }
   if ((desc->flags & INST_READS_M0) || inst->rare_flags)
     view->traits |= m0_traits(inst);
+  if (has_lanes && desc->unit != UNIT_VALU &&
+      ((desc->flags & INST_READS_M0) || (all_flags(inst) & MC_GDS)))
+    touch(view, REG_M0, 1, ROLE_IMPLICIT_USE);
   if (desc->flags & INST_WRITES_M0)
     view->traits |= T(WRITES_M0);
   if (desc->imm_syntax == IMM_HWREG)
