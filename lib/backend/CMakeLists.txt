@@ -1,6 +1,9 @@
 target_sources(gputd-codegen PRIVATE
   amdgcn/agprs.c
   amdgcn/aliasing.c
+  amdgcn/assembly/assemble.c
+  amdgcn/assembly/constraints.c
+  amdgcn/assembly/template.c
   amdgcn/branches.c
   amdgcn/calls/builtins.c
   amdgcn/calls/convention.c
@@ -11,7 +14,9 @@ target_sources(gputd-codegen PRIVATE
   amdgcn/flow.c
   amdgcn/hazards.c
   amdgcn/hints.c
+  amdgcn/locations.c
   amdgcn/lower/agpr_slots.c
+  amdgcn/lower/assembly.c
   amdgcn/lower/calls.c
   amdgcn/lower/copies.c
   amdgcn/lower/errata.c
@@ -27,6 +32,7 @@ target_sources(gputd-codegen PRIVATE
   amdgcn/precolor.c
   amdgcn/registers.c
   amdgcn/select/alu.c
+  amdgcn/select/assembly.c
   amdgcn/select/atomics.c
   amdgcn/select/buffers.c
   amdgcn/select/calls.c
@@ -43,6 +49,7 @@ target_sources(gputd-codegen PRIVATE
   amdgcn/select/packed.c
   amdgcn/select/patterns.c
   amdgcn/select/select.c
+  amdgcn/select/sum_phis.c
   amdgcn/select/whole_wave.c
   amdgcn/target.c
   amdgcn/verify.c

@@ -35,7 +35,9 @@ enum {
    * result is a clobber, in which no value survives the instruction. */
   OPERAND_PLACED = 1 << 5,
   OPERAND_LAST = 1 << 6, /* The value's last use, or a result that nothing uses. */
-  OPERAND_FIXED = 1 << 7 /* The allocator must give the value this operand's `reg`, here. */
+  OPERAND_FIXED = 1 << 7, /* The allocator must give the value this operand's `reg`, here. */
+  /* The nth such result takes the registers of the nth such use, a whole value that ends here. */
+  OPERAND_TIED = 1 << 8
 };
 
 struct Operand {
@@ -50,6 +52,7 @@ enum { MAX_TUPLE_DWORDS = 32, MAX_OPERANDS = UINT16_MAX };
 
 /* In Inst.flags, beside the public ones. */
 enum {
+  HAS_ASSEMBLY = 1 << 12, /* Its payload is `assembly`, whatever its operation. */
   IS_TAIL_CALL = 1 << 13,    /* Its function returns its results, and does nothing else after it. */
   IS_CONSTRAINED = 1 << 14,  /* It has a fixed operand or a clobber. */
   ISSUES_WITH_NEXT = 1 << 15 /* As one pair or one bundle. */
@@ -61,7 +64,7 @@ struct Inst {
   uint16_t op;
   uint16_t flags; /* GPUTD_NO_SIGNED_WRAP and the like. */
   uint16_t num_defs, num_uses;
-  uint32_t location; /* An index into the module's locations, plus 1; or 0. */
+  uint32_t location; /* In the module's sources. */
   /* For whatever touches memory. */
   int32_t offset; /* In bytes, from the address. */
   uint16_t alias_class;
@@ -74,6 +77,7 @@ struct Inst {
     gputd_fence fence;
     gputd_intrinsic intrinsic;
     gputd_function_type type; /* OP_CALL */
+    const InlineAssembly *assembly; /* In the module's arena. */
     struct {
       uint32_t scalars, vectors;
     } passed;        /* OP_ABI_CALL: a bit for each register, in the order of the operands. */
@@ -166,6 +170,11 @@ struct gputd_kernel {
   uint32_t outgoing_bytes; /* The most that the arguments of one call take on the stack. */
   bool moves_stack;        /* In machine code: it has a frame pointer, and code above its frame. */
 
+  /* Of inline assembly, in machine code. */
+  bool has_assembly;
+  bool needs_every_class;               /* So none may take all of a file that they share. */
+  uint16_t named_regs[MAX_REG_CLASSES]; /* How many count as used, with or without an instruction. */
+
   Module *private_module; /* After gputd_compile_kernel: what holds its code, or its error. */
 
   /* Only while building. */
@@ -214,10 +223,10 @@ typedef struct Symbol {
   uint32_t global; /* Its index, if it is one. */
 } Symbol;
 
-typedef struct Location {
-  const char *file;
-  uint32_t line, column;
-} Location;
+/* For each table of Sources: the numbers of its records. */
+typedef struct SourceIndex {
+  HashTable strings, files, functions, frames, locations;
+} SourceIndex;
 
 struct gputd_module {
   gputd_allocator allocator; /* First, for gt_object_create. */
@@ -238,7 +247,8 @@ struct gputd_module {
   bool is_finished;
   LIST(Symbol) symbols;
   HashTable symbol_table; /* Indexes plus 1. */
-  LIST(Location) locations;
+  Sources sources;
+  SourceIndex source_index;
 
   const char *claimed_pass; /* While compiling a kernel that only claims to have had this pass. */
   uint32_t code_object_version;
@@ -299,7 +309,7 @@ static inline Value boolean(bool value) {
   return make_constant(1, CONSTANT_SMALL, value ? UINT32_MAX : 0);
 }
 
-/* Symbols and locations */
+/* Symbols */
 
 /* An operand that a linker fills in: the symbol's address, or one of the target's relocations. */
 static inline Value symbol_reference(uint32_t symbol, unsigned relocation) {
@@ -352,14 +362,6 @@ static inline Function *body_at(const Module *module, uint32_t index) {
     return module->kernels.items[index];
   index -= module->kernels.count;
   return index < module->functions.count ? module->functions.items[index] : NULL;
-}
-
-/* Returns the number for Inst.location. */
-uint32_t gt_add_location(Module *module, const char *file, uint32_t line, uint32_t column);
-
-static inline const Location *location_at(const Module *module, uint32_t location) {
-  assert(location && location <= module->locations.count);
-  return &module->locations.items[location - 1];
 }
 
 /* Values */
@@ -471,6 +473,18 @@ static inline Value result_of(const Inst *inst) {
 
 static inline Value use_of(const Inst *inst, unsigned index) {
   return uses_of(inst)[index].value;
+}
+
+/* The use whose registers an OPERAND_TIED result takes; NULL for another result. */
+static inline Operand *tied_use_of(const Inst *inst, const Operand *def) {
+  if (!(def->flags & OPERAND_TIED))
+    return NULL;
+  Operand *use = uses_of(inst) - 1;
+  for (const Operand *other = defs_of(inst); other <= def; other++)
+    for (bool seeks = other->flags & OPERAND_TIED; seeks;)
+      seeks = !((++use)->flags & OPERAND_TIED);
+  assert(use < uses_of(inst) + inst->num_uses);
+  return use;
 }
 
 /* Of two operands, the one that is not at `index`. */

@@ -56,6 +56,15 @@ static inline bool is_vector_reg(unsigned reg) {
   return reg >= REG_VGPR0;
 }
 
+static inline RegClassId class_of_reg(unsigned reg) {
+  return reg >= REG_AGPR0 ? CLASS_AGPR : reg >= REG_VGPR0 ? CLASS_VGPR : CLASS_SGPR;
+}
+
+/* Whether it is inline assembly that is yet to become instructions. */
+static inline bool is_assembly(const Inst *inst) {
+  return inst->op == PSEUDO_ASSEMBLY || inst->op == PSEUDO_PINNED_ASSEMBLY;
+}
+
 /* A constant operand's bits, as a source of this type sees them. */
 static inline uint64_t operand_bits(const Function *fn, Operand operand, unsigned type) {
   uint64_t bits = constant_value(fn, operand.value);
@@ -137,6 +146,8 @@ void gt_link_branches(Function *fn);
 /* A lowered instruction in the encoder's form, its format guessed. */
 void gt_to_mc(const Function *fn, const Inst *inst, McInst *mc);
 Inst *gt_from_mc(Function *fn, const McInst *mc);
+/* The location of each instruction of finished code. */
+const uint32_t *gt_locate_instructions(const Function *fn);
 /* Selection makes an address of one dword a pair, where it must be aligned. This undoes that. */
 void gt_trim_image_address(const Function *fn, Inst *inst);
 

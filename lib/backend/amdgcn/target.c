@@ -35,6 +35,7 @@ static const Pass passes[] = {
     {"allocate", gt_allocate_registers, FORM_ALLOCATED, false},
     {"lower", gt_lower, FORM_LOWERED, false},
     {"branches", gt_simplify_branches, FORM_LOWERED, false},
+    {"assemble", gt_assemble_inline, FORM_LOWERED, false},
     {"waits", gt_insert_waits, FORM_FINAL, false},
     {"pairs", gt_form_pairs, FORM_FINAL, true},
     {"hazards", gt_cure_hazards, FORM_FINAL, false},
@@ -81,7 +82,8 @@ static McProgram program_of(Module *module) {
                      .num_kernels = module->kernels.count,
                      .globals = globals,
                      .num_globals = module->globals.count,
-                     .code_object_version = module->code_object_version};
+                     .code_object_version = module->code_object_version,
+                     .sources = module->sources.unit ? &module->sources : NULL};
 }
 
 static void write_module(Text *out, Module *module, gputd_format format) {
@@ -129,6 +131,7 @@ const Target gt_amdgcn_target = {.serves = serves,
                                  .has_intrinsic = gt_amdgcn_has_intrinsic,
                                  .intrinsic_dwords = gt_amdgcn_intrinsic_dwords,
                                  .first_lane_intrinsic = "readfirstlane",
-                                 .has_scalar_form = gt_has_scalar_form,
+                                 .read_assembly = gt_amdgcn_read_assembly,
+.has_scalar_form = gt_has_scalar_form,
                                  .has_linker = true,
                                  .descriptor_suffix = DESCRIPTOR_SUFFIX};
