@@ -70,9 +70,10 @@ void gt_to_mc(const Function *fn, const Inst *inst, McInst *mc) {
   }
   const InstDesc *desc = &gt_inst_descs[opcode_of(inst->op)];
   const Payload *payload = payload_of(inst);
+  bool is_scattered = desc->space == SPACE_IMAGE && inst->num_uses > FIRST_SCATTERED_USE;
   *mc = (McInst){.opcode = (uint16_t)opcode_of(inst->op),
                  .num_defs = (uint8_t)inst->num_defs,
-                 .num_uses = (uint8_t)MIN(inst->num_uses, FIRST_SCATTERED_USE),
+                 .num_uses = (uint8_t)(is_scattered ? FIRST_SCATTERED_USE : inst->num_uses),
                  .flags = payload->modifiers,
                  .issues_with_next = inst->flags & ISSUES_WITH_NEXT,
                  .imm = inst->offset};
@@ -82,7 +83,7 @@ void gt_to_mc(const Function *fn, const Inst *inst, McInst *mc) {
     mc->uses[i] = to_mc_operand(fn, uses_of(inst)[i], desc->uses[i]);
   for (unsigned i = 0; desc->kind == KIND_PACKED && i < mc->num_uses; i++)
     mc->uses[i].mods |= mc->uses[i].mods & MOD_NEG ? MOD_NEG_HIGH : 0;
-  if (inst->num_uses > FIRST_SCATTERED_USE)
+  if (is_scattered)
     add_scattered(inst, mc);
   if (payload->immediate || payload->extension)
     add_payload(payload, desc, mc);
