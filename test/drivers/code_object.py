@@ -158,8 +158,10 @@ def relocatable_differences(ours: CodeObject, theirs: CodeObject) -> Iterator[st
             yield f"the type, flags or alignment of {name} differ"
     for symbol in sorted(ours.named_symbols(".symtab") ^ theirs.named_symbols(".symtab")):
         yield f"only one has {symbol}"
-    if list(map(Relocation.meaning, ours.relocations())) != list(
-            map(Relocation.meaning, theirs.relocations())):
+    # An assembler makes a line table in its own way.
+    mine, others = ([each.meaning() for each in one.relocations()
+                     if each.place.section != ".debug_line"] for one in (ours, theirs))
+    if mine != others:
         yield "the relocations differ"
 
 

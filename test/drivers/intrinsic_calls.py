@@ -198,7 +198,8 @@ def signatures(name: str, lanes: int) -> list[Signature]:
 
 def constant_of(kind: str, seed: int) -> str:
     if vector := re.fullmatch(r"<(\d+) x (\w+)>", kind):
-        elements = (f"{vector[2]} {constant_of(vector[2], seed + i)}" for i in range(int(vector[1])))
+        count, element = int(vector[1]), vector[2]
+        elements = (f"{element} {constant_of(element, seed + i)}" for i in range(count))
         return f"<{', '.join(elements)}>"
     if kind[0] != "i":
         return ["1.0", "-2.5", "12.0"][seed % 3]

@@ -40,6 +40,8 @@ MACHINE_CODE = Need(lambda target: not target.is_modelled, "it has no machine co
 IMAGES = Need(lambda target: target.has("image-insts"), "it has no image instructions")
 MATRICES = Need(lambda target: target.has("mai-insts") or target.has("gfx11-insts"),
                 "it has no matrix instructions")
+TRITON = ["gfx90a", "gfx942", "gfx950", "gfx1100", "gfx1201"]
+IN_TRITON = Need(lambda target: target.mcpu in TRITON, "the corpus is not made for it")
 TERASCALE = Need(lambda target: query(target, "family") == "terascale", "it is not TeraScale")
 NVIDIA = Need(lambda target: query(target, "family") == "nvidia", "it is not NVIDIA's")
 PTX = Need(lambda target: NVIDIA.is_met(target) and PtxTarget(target.mcpu).capability >= 30,
@@ -73,6 +75,9 @@ RUNS = [
     Run("images", "images.py", NATIVE + MODELLED, IMAGES, True),
     Run("hip", "hip.py", NATIVE, MACHINE_CODE, True),
     Run("hip", "hip.py --compiler=llc", NATIVE, MACHINE_CODE, True),
+    Run("intrinsics", "intrinsics.py", ["gfx900", "gfx950", "gfx1100", "gfx1201"], MACHINE_CODE),
+    Run("triton", "triton_kernels.py", TRITON, IN_TRITON),
+    Run("triton", "triton_kernels.py --compiler=llc", TRITON, IN_TRITON),
     Run("growth", "growth.py --variance=mixed", ["gfx900", "cypress"]),
     Run("stress", "stress.py --count=200", ["gfx600", "gfx900", "gfx1201", *FAMILIES]),
     Run("operations", "operations.py", NATIVE + MODELLED),

@@ -24,7 +24,8 @@ def builders_names():
     """A row for one type of an overloaded intrinsic does not count."""
     rows = preprocessed(root / "lib/ir/intrinsics.c").rpartition("gt_intrinsic_names")[2]
     names = set(re.findall(r'"(.*?)"', rows.split("}")[0]))
-    names |= set(re.findall(r'{"([\w.]+)", "\w*:', preprocessed(root / "lib/ir/build/composites.c")))
+    composites = preprocessed(root / "lib/ir/build/composites.c")
+    names |= set(re.findall(r'{"([\w.]+)", "\w*:', composites))
     names |= {re.sub(r"^(raw|struct)\.", r"\1.ptr.", name) for name in names}
     return {name for name in names - BUILDER_ONLY
             if not name.startswith("ptx.") and re.sub(TYPE, "", name) not in names - {name}}
