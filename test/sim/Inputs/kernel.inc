@@ -16,12 +16,13 @@
   start \name
 .endm
 
-.macro cdna_kernel name
+.macro cdna_kernel name, lds=0
   .rodata
   .p2align 6
   .amdhsa_kernel \name
     .amdhsa_user_sgpr_kernarg_segment_ptr 1
     .amdhsa_float_denorm_mode_32 3
+    .amdhsa_group_segment_fixed_size \lds
     .amdhsa_next_free_vgpr 40
     .amdhsa_next_free_sgpr 32
     .amdhsa_accum_offset 32
