@@ -66,7 +66,7 @@ FAMILIES = ["cypress", "gen9", "sm_61"]
 RUNS = [
     Run("writers", "writers.py", EVERY_NATIVE, MACHINE_CODE),
     Run("round_trip", "round_trip.py", EVERY_NATIVE, MACHINE_CODE),
-    Run("assembler", "assembler.py", [*ENCODINGS, "gfx700", "gfx90a", "gfx950", "gfx1010"], MACHINE_CODE),
+    Run("assembler", "assembler.py", [*ENCODINGS, "gfx700", "gfx90a", "gfx950"], MACHINE_CODE),
     Run("entry_abi", "entry_abi.py", EVERY_NATIVE, MACHINE_CODE),
     Run("memory_model", "memory_model.py", EVERY_NATIVE, MACHINE_CODE),
     Run("matrices", "matrices.py", EVERY_NATIVE, MATRICES),

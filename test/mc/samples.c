@@ -110,6 +110,9 @@ static bool is_beyond_llvm(const McInst *inst) {
     return extends_with_dpp(inst) && !is_vector_operand(&inst->uses[1]);
   if (inst->opcode == AMD_v_pk_fmac_f16)
     return inst->uses[0].kind == MC_IMM && !inst->uses[0].mods;
+  unsigned bypass = MC_GLC | MC_SLC | MC_SCOPE_SE | MC_SCOPE_DEVICE;
+  if (desc->atomic && (inst->flags & bypass) == bypass)
+    return true;
   if (desc->space == SPACE_GLOBAL && desc->atomic && inst->num_defs)
     return inst->defs[0].reg >= REG_AGPR0;
   if (desc->space != SPACE_IMAGE || desc->kind == KIND_RAY)
@@ -204,7 +207,7 @@ int main(int argc, char **argv) {
     bool has_long_form = gt_mc_has_long_form(st, opcode);
     if (gt_mc_has_short_form(st, opcode) || (gt_mc_has_opcode(st, opcode) && !has_long_form))
       sample(&sampler, opcode, encoding_of(st)->numbers[opcode].format, wanted);
-    if (has_long_form)
+    if (has_long_form && opcode != AMD_v_nop) /* LLVM prints both forms alike. */
       sample(&sampler, opcode, gt_mc_long_format(st, opcode), wanted);
   }
   if (encoding_of(st)->layouts[FORMAT_VOPD] && st->wave_size == 32)

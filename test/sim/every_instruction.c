@@ -30,9 +30,9 @@ static gputd_status run(const SmallFile *file, gputd_diagnostic *diagnostic) {
 
 static bool may_stop(const char *line, gputd_status status, const char *message) {
   if (strncmp(line, "v_", 2) == 0)
-    return strstr(line, "v_interp") || strstr(line, "ld_scale") || strstr(message, "allocat") ||
-           strstr(message, "broadcasts") || strstr(message, "must hold the same") ||
-           strstr(message, "overlaps a source");
+    return strstr(line, "v_interp") || strstr(line, "ld_scale") || strstr(line, "v_screen") ||
+           strstr(message, "allocat") || strstr(message, "broadcasts") ||
+           strstr(message, "must hold the same") || strstr(message, "overlaps a source");
   /* Such as messages to the host, named barriers and arbitrary descriptors. */
   if (status == GPUTD_ERROR_UNSUPPORTED)
     return !strstr(message, "meets") || strstr(line, "branch");

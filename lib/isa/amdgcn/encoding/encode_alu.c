@@ -114,7 +114,8 @@ static bool conversion_fits(const gputd_subtarget *st, const McInst *inst) {
   if (desc->conversion.count > MOST_WITH_MODIFIERS &&
       ((inst->uses[0].mods | inst->uses[1].mods | inst->uses[2].mods) & (MOD_NEG | MOD_ABS)))
     return false;
-  if (desc->conversion.is_scaled && (inst->omod || inst->flags))
+  if ((desc->conversion.is_scaled || conversions_select_bytes(st)) &&
+      (inst->omod || (inst->flags & MC_CLAMP)))
     return false;
   return vectors_fit(inst, 1) && !inst->defs[0].part && !inst->unused &&
          gt_mc_conversion_imm(st, desc, gt_mc_conversion_op_sel(st, desc, imm)) == imm;
@@ -419,7 +420,8 @@ static bool lower_extension(const gputd_subtarget *st, const McInst *inst, Field
       !(gt_has_feature(st, FEATURE_DPP_SRC1_SGPR) && inst->format != FORMAT_VOP3P &&
         desc_of(inst)->kind != KIND_CONVERT))
     return false;
-  if (inst->format == FORMAT_VOP3P && desc_of(inst)->uses[0] == TYPE_B32 && !is_vector_operand(&inst->uses[2]))
+  if (inst->format == FORMAT_VOP3P && desc_of(inst)->uses[0] == TYPE_B32 &&
+      !is_vector_operand(&inst->uses[2]))
     return false;
   value[F_CONTROL] = inst->dpp.control;
   if (inst->extension == EXTENSION_DPP8) {

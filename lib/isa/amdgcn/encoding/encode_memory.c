@@ -88,7 +88,8 @@ static bool lower_scalar_data(const MemoryEncoder *e) {
   unsigned type = desc->uses[2] ? desc->uses[2] : desc->defs[0];
   if (type == TYPE_CODE) {
     e->value[F_DST] = (uint32_t)MIN(data->imm, CODE_INVALID);
-    return data->kind == MC_IMM && !inst->flags;
+    return data->kind == MC_IMM && !inst->flags &&
+           (data->imm < 32 || !scalar_hints_have_5_bits(e->st));
   }
   if (type)
     e->value[F_DST] = gt_mc_scalar_code(e->st, data, gt_mc_type_dwords(e->st, type));
