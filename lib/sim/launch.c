@@ -63,13 +63,14 @@ static const LoadedKernel *find_kernel(gputd_sim_launch *launch, const char *nam
     num_ordinary += is_ordinary(&object->kernels[i]);
   if (object->num_kernels == 0)
     gt_fail(&launch->trap, GPUTD_ERROR_INVALID, "the program has no kernel");
+  for (uint32_t i = 0; i < object->num_kernels; i++)
+    if (name ? strcmp(name, object->kernels[i].name) == 0
+             : object->num_kernels == 1 || (num_ordinary == 1 && is_ordinary(&object->kernels[i])))
+      return &object->kernels[i];
   Suggestion suggestion = {.typed = name ? name : ""};
   Text names = {.arena = &launch->arena};
   for (uint32_t i = 0; i < object->num_kernels; i++) {
     const LoadedKernel *kernel = &object->kernels[i];
-    if (name ? strcmp(name, kernel->name) == 0
-             : object->num_kernels == 1 || (num_ordinary == 1 && is_ordinary(kernel)))
-      return kernel;
     gt_suggest_offer(&suggestion, kernel->name);
     gt_text_format(&names, "%s%s", i ? ", " : "", kernel->name);
   }
