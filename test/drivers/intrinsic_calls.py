@@ -29,6 +29,7 @@ TEXELS = ["float", "<2 x float>", "<3 x float>", "<4 x float>", "half", "<3 x ha
 # The types that each overloaded intrinsic is tried with, by the first pattern that matches. `mask`
 # has a bit for each lane, and `vN T` is a tile: as many T as N in wave32.
 OVERLOADS = {
+    r"image.bvh": ["i32; <3 x float>", "i64; <3 x float>"],
     r"image.atomic.(f|.*flt)": ["float; i32; <8 x i32>"],
     r"image.atomic.pk.add.f16": ["<2 x half>; i32; <8 x i32>"],
     r"image.atomic.pk": ["<2 x bfloat>; i32; <8 x i32>"],
@@ -49,7 +50,7 @@ OVERLOADS = {
     r"make.buffer": [f"{DESCRIPTOR}; {GLOBAL}"],
     r"load.to.lds|s.prefetch": [GLOBAL],
     r"ds.(append|consume)": [LOCAL],
-    r"addrspacecast": [f"{GLOBAL}; ptr"],
+    r"addrspacecast": [f"ptr; {LOCAL}"],
     r"ds.read.tr6": ["<3 x i32>"],
     r"ds.read.tr16": ["<4 x half>"],
     r"ds.read": ["<2 x i32>"],
@@ -89,7 +90,7 @@ CONSTANTS = {
     r"image.(gather|msaa.load.2)": [[2]],
     r"image.atomic": [[0]],
     r"image": [[15], [5]],
-    r".*tbuffer": [[22, 0], [63, 1]],
+    r".*tbuffer": [[22, 0], [10, 1]],
     r".*lds": [[4, 0, 0], [4, 64, 1], [2, 0, 0]],
     r"s.buffer.load": [[0]],
     r".*buffer.atomic": [[0], [2]],
@@ -105,6 +106,7 @@ CONSTANTS = {
     r"s.(get.)?barrier": [[-1]],
     r"s.(get|set)reg": [[1 | 3 << 11]],
     r"s.sendmsg.rtn": [[128]],
+    r"s.sendmsg": [[1]],
     r"cvt.(f32|sr..f8|scalef32.(f32|sr..f8|.*fp4))": [[0], [1], [2], [3]],
     r"cvt.scalef32.f16": [[1, 0], [2, 1]],
     r"": [[0], [1] * 8],
@@ -112,6 +114,8 @@ CONSTANTS = {
 
 # These have one meaning only if their operands are the same in all lanes.
 UNIFORM_ONLY = r"s\.(?!buffer.load)|.*lane$|permlanex?16$|inverse|ds\.(gws|append|consume)"
+# llc takes the sum of a constant for that constant, and multiplies a uniform float.
+DIVERGENT_ONLY = r"wave.reduce.f?(add|sub)"
 # These run with every fifth lane off.
 SOME_LANES = r"wave.reduce|[if]cmp|ballot|wqm.vote|ds.append|.*buffer.(?!.*lds)"
 
@@ -194,7 +198,8 @@ def signatures(name: str, lanes: int) -> list[Signature]:
 
 def constant_of(kind: str, seed: int) -> str:
     if vector := re.fullmatch(r"<(\d+) x (\w+)>", kind):
-        elements = (f"{vector[2]} {constant_of(vector[2], seed + i)}" for i in range(int(vector[1])))
+        count, element = int(vector[1]), vector[2]
+        elements = (f"{element} {constant_of(element, seed + i)}" for i in range(count))
         return f"<{', '.join(elements)}>"
     if kind[0] != "i":
         return ["1.0", "-2.5", "12.0"][seed % 3]
@@ -285,6 +290,7 @@ class Kernel:
 def kernel_for(name: str, signature: Signature, lanes: int, descriptor_flags: int) -> str:
     kernel = Kernel(name, lanes)
     modes = MODES[1:] if re.match(UNIFORM_ONLY, name) else MODES
+    modes = MODES[:1] if re.match(DIVERGENT_ONLY, name) else modes
     is_once = name.startswith("image") or all(fixed for _, fixed in signature.parameters)
     variants = first_match(CONSTANTS, name)
     for constants in variants if any(fixed for _, fixed in signature.parameters) else variants[:1]:

@@ -40,6 +40,8 @@ MACHINE_CODE = Need(lambda target: not target.is_modelled, "it has no machine co
 IMAGES = Need(lambda target: target.has("image-insts"), "it has no image instructions")
 MATRICES = Need(lambda target: target.has("mai-insts") or target.has("gfx11-insts"),
                 "it has no matrix instructions")
+TRITON = ["gfx90a", "gfx942", "gfx950", "gfx1100", "gfx1201"]
+IN_TRITON = Need(lambda target: target.mcpu in TRITON, "the corpus is not made for it")
 TERASCALE = Need(lambda target: query(target, "family") == "terascale", "it is not TeraScale")
 NVIDIA = Need(lambda target: query(target, "family") == "nvidia", "it is not NVIDIA's")
 PTX = Need(lambda target: NVIDIA.is_met(target) and PtxTarget(target.mcpu).capability >= 30,
@@ -66,6 +68,7 @@ FAMILIES = ["cypress", "gen9", "sm_61"]
 RUNS = [
     Run("writers", "writers.py", EVERY_NATIVE, MACHINE_CODE),
     Run("round_trip", "round_trip.py", EVERY_NATIVE, MACHINE_CODE),
+    Run("assembler", "assembler.py", [*ENCODINGS, "gfx700", "gfx90a", "gfx950"], MACHINE_CODE),
     Run("entry_abi", "entry_abi.py", EVERY_NATIVE, MACHINE_CODE),
     Run("memory_model", "memory_model.py", EVERY_NATIVE, MACHINE_CODE),
     Run("matrices", "matrices.py", EVERY_NATIVE, MATRICES),
@@ -73,6 +76,9 @@ RUNS = [
     Run("images", "images.py", NATIVE + MODELLED, IMAGES, True),
     Run("hip", "hip.py", NATIVE, MACHINE_CODE, True),
     Run("hip", "hip.py --compiler=llc", NATIVE, MACHINE_CODE, True),
+    Run("intrinsics", "intrinsics.py", ["gfx900", "gfx950", "gfx1100", "gfx1201"], MACHINE_CODE),
+    Run("triton", "triton_kernels.py", TRITON, IN_TRITON),
+    Run("triton", "triton_kernels.py --compiler=llc", TRITON, IN_TRITON),
     Run("growth", "growth.py --variance=mixed", ["gfx900", "cypress"]),
     Run("stress", "stress.py --count=200", ["gfx600", "gfx900", "gfx1201", *FAMILIES]),
     Run("operations", "operations.py", NATIVE + MODELLED),
@@ -96,6 +102,7 @@ RUNS = [
     Run("piglit-llc", "piglit.py --compiler=llc", ["gfx900", "gfx1201"], MACHINE_CODE, True),
     Run("piglit-llc", "piglit.py --compiler=misched", ["gfx1100"], MACHINE_CODE, True),
     Run("random_kernels", f"random_kernels.py --seeds=0-{RANDOM_KERNELS - 1} --share", EVERY),
+    Run("linked", "random_kernels.py --linked --seeds=0-3999 --share", ENCODINGS, MACHINE_CODE),
 ]
 PARTS = list(dict.fromkeys(run.part for run in RUNS))
 

@@ -48,4 +48,6 @@ void gt_select(Function *fn, Arena *scratch) {
     gt_finish_block(s);
     fn->location = 0;
   }
+  if (s->multiplies_matrices && fn->module->optimize)
+    gt_join_sum_phis(fn, scratch);
 }
