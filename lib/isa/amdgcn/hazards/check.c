@@ -266,12 +266,21 @@ static void check_beyond(HazardCheck *check, unsigned cause, const Rule *rule) {
   }
 }
 
+/* A call's arguments may still be loading, so this VALU instruction touches no register. */
+static McInst idle_comparison(const gputd_subtarget *st) {
+  McOperand zero = mc_immediate(0, 1);
+  return (McInst){.opcode = AMD_v_cmp_eq_u32,
+                  .num_defs = 1,
+                  .num_uses = 2,
+                  .defs = {mc_register(REG_NULL, st->wave_size / 32)},
+                  .uses = {zero, zero}};
+}
+
 bool gt_hazard_check_beyond(const gputd_subtarget *st, const HazardState *state, const McInst *jump,
                             Hazard *hazard) {
   HazardState after = *state;
   gt_hazard_advance(st, &after, jump);
-  const McInst any_vector = {.uses = {mc_register(REG_VGPR0, 1)}};
-  HazardCheck check = {.st = st, .state = &after, .inst = &any_vector};
+  HazardCheck check = {.st = st, .state = &after, .inst = jump};
   for (uint64_t left = after.live; left; left &= left - 1) {
     unsigned cause = count_trailing_zeros(left);
     for (const Rule *rule = gt_hazard_causes[cause].rules; rule && rule->name; rule++)
@@ -280,7 +289,8 @@ bool gt_hazard_check_beyond(const gputd_subtarget *st, const HazardState *state,
   }
   if (!check.missing)
     return false;
-  *hazard = (Hazard){.name = check.broken->name, .cure = cure_for(&check)};
+  *hazard = (Hazard){.name = check.broken->name,
+                     .cure = check.broken->cure == CURE_VALU ? idle_comparison(st) : cure_for(&check)};
   return gt_mc_choose_format(st, &hazard->cure);
 }
 
