@@ -283,6 +283,9 @@ bool gt_hazard_check_beyond(const gputd_subtarget *st, const HazardState *state,
   HazardCheck check = {.st = st, .state = &after, .inst = jump};
   for (uint64_t left = after.live; left; left &= left - 1) {
     unsigned cause = count_trailing_zeros(left);
+    /* No cure before the jump ends what the jump alone causes. The code after it expects that. */
+    if (!(state->live >> cause & 1) && !gt_hazard_causes[cause].after)
+      continue;
     for (const Rule *rule = gt_hazard_causes[cause].rules; rule && rule->name; rule++)
       if (reaches_beyond(st, rule))
         check_beyond(&check, cause, rule);
