@@ -109,7 +109,7 @@ typedef struct Side {
   uint8_t *first_image; /* Before any launch wrote to a variable. */
   bool is_ours, allows_hazards;
   const Recipe *recipe;
-  const LoadedKernel *declared; /* llc's kernel. */
+  const gputd_sim_launch *model; /* llc's launch, which decides the arguments and the size. */
   gputd_sim_launch *launch;
   gputd_diagnostic diagnostic;
   Workgroup *group;
@@ -171,7 +171,7 @@ static gputd_status add_resource(gputd_sim_launch *launch, unsigned index) {
 
 static gputd_status add_argument(Side *side, unsigned index) {
   gputd_sim_launch *launch = side->launch;
-  const KernelArg *declared = &side->declared->args[index];
+  const KernelArg *declared = &side->model->kernel->args[index];
   const uint8_t *values = values_for(side->recipe, index);
   if (declared->kind == ARG_DYNAMIC_SHARED_POINTER)
     return gputd_sim_add_local(launch, LOCAL_BYTES, &side->diagnostic);
@@ -206,8 +206,8 @@ static void fill_local_memory_and_start(WaveState *wave) {
 }
 
 static Grid grid_for(const Side *side) {
-  const LoadedKernel *kernel = side->launch->kernel;
-  uint32_t lanes = MIN(side->launch->st.wave_size, kernel->max_workgroup_size);
+  const LoadedKernel *kernel = side->model->kernel;
+  uint32_t lanes = MIN(side->model->st.wave_size, kernel->max_workgroup_size);
   Grid grid = {.dimensions = 3, .local = {side->recipe->fills_wave ? lanes : 1, 1, 1}};
   if (kernel->required_workgroup_size[0])
     memcpy(grid.local, kernel->required_workgroup_size, sizeof grid.local);
@@ -237,7 +237,7 @@ static bool run_side(Side *side, const Side *theirs, const char *kernel, const c
   if (status != GPUTD_OK)
     return false;
   gputd_sim_launch *launch = side->launch;
-  side->declared = theirs->launch->kernel;
+  side->model = theirs->launch;
   launch->options[GPUTD_SIM_MAX_STEPS] = side->is_ours ? MAX_STEPS * SLOWNESS : MAX_STEPS;
   launch->options[GPUTD_SIM_ALLOW_LLVM_22_HAZARDS] = side->allows_hazards;
   launch->options[GPUTD_SIM_ALLOW_RACES] = true;
@@ -246,7 +246,7 @@ static bool run_side(Side *side, const Side *theirs, const char *kernel, const c
     status = symbol ? gputd_sim_add_value(launch, &symbol->address, sizeof(uint64_t), diagnostic)
                     : gt_diagnose(diagnostic, GPUTD_ERROR_INVALID, "the function has no symbol");
   }
-  while (status == GPUTD_OK && launch->arguments.count < side->declared->num_explicit_args)
+  while (status == GPUTD_OK && launch->arguments.count < side->model->kernel->num_explicit_args)
     status = add_argument(side, launch->arguments.count);
   return status == GPUTD_OK && run_workgroup(side) == GPUTD_OK;
 }

@@ -28,9 +28,9 @@ from toolchain import BUILD, TRIPLE, Command, Failure, Target, llvm_tool, run
 AGREES, SILENT = "agree", "end in both, and leave nothing to compare"
 UNRUNNABLE, REFUSED = "llc's code does not run", "gputd refuses the file"
 ALLOWED = "differ, as allowed"
-# llc's optimisations have faults, and its mixed-precision instructions lose denormals and zeros'
-# signs. A result stands if llc gives it without those, by either of its instruction selectors.
-PLAIN = ["-O0", "-mattr=-mad-mix-insts,-fma-mix-insts"]
+# llc's optimisations have faults, and its v_mad_mix loses denormals and the signs of zeros. A result
+# stands if llc gives it without those, by either of its instruction selectors.
+PLAIN = ["-O0", "-mattr=-mad-mix-insts"]
 OTHER_LLCS = {"llc gives our result at -O0": PLAIN,
               "llc gives our result with GlobalISel": [*PLAIN, "-global-isel"]}
 

@@ -29,6 +29,12 @@ static const FrontValue *each_dword(Importer *im, const IntrinsicCall *call) {
   return result_from(im, call, results);
 }
 
+/* In wave32 the instruction does nothing, and so would not even write its result. */
+static const FrontValue *swap_halves(Importer *im, const IntrinsicCall *call) {
+  bool is_idle = wave_size(&im->fe) == 32 && gputd_has_intrinsic(im->fe.kernel, namesake(call));
+  return is_idle ? raw_operand(im, call->inst, 0) : each_dword(im, call);
+}
+
 static ScalarSpan ballot_of(Importer *im, const IntrinsicCall *call, Scalar condition) {
   Dwords operands = {{(gputd_value)zext_or_trunc(&im->fe, 32, condition)}, 1};
   return gt_ll_build(im, call, gputd_find_intrinsic("ballot"), &operands, wave_size(&im->fe) / 32);
@@ -166,7 +172,7 @@ const Intrinsic gt_ll_machine_intrinsics[] = {
     CUSTOM("amdgcn.readlane", each_dword, FIRST),
     CUSTOM("amdgcn.permlane16", each_dword, FIRST | SECOND),
     CUSTOM("amdgcn.permlanex16", each_dword, FIRST | SECOND),
-    CUSTOM("amdgcn.permlane64", each_dword, FIRST),
+    CUSTOM("amdgcn.permlane64", swap_halves, FIRST),
     CUSTOM("amdgcn.update.dpp", each_dword, FIRST | SECOND),
     CUSTOM("amdgcn.mov.dpp", each_dword, FIRST),
     CUSTOM("amdgcn.mov.dpp8", each_dword, FIRST),
