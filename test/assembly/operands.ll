@@ -9,7 +9,7 @@
 ; RUN: gputd run %t.llc.o %{run}
 ; RUN: sh -c 'for pass in inline select allocate lower assemble hazards; do \
 ; RUN:   gputd-llc -mcpu=gfx900 --stop-after=$pass %s -o %t.gir && \
-; RUN:   gputd compile -t gfx900 --verify %t.gir -o %t.again.o && cmp %t.o %t.again.o || exit; done'
+; RUN:   gputd compile -mcpu=gfx900 -filetype=obj --verify %t.gir -o %t.again.o && cmp %t.o %t.again.o || exit; done'
 ; CHECK: 5015 5016 1005017 1005018
 target triple = "amdgcn-amd-amdhsa"
 

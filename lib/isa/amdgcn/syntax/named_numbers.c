@@ -85,11 +85,11 @@ static bool is_named_message(const gputd_subtarget *st, uint32_t imm) {
 }
 
 static void print_message(Text *out, const gputd_subtarget *st, uint32_t imm) {
-  if (!is_named_message(st, imm)) {
+  const NumberName *message = find_number(st, messages, imm & message_mask(st));
+  if (!message || !is_named_message(st, imm)) {
     gt_text_format(out, "%u", imm);
     return;
   }
-  const NumberName *message = find_number(st, messages, imm & message_mask(st));
   uint32_t operation = imm >> OPERATION_SHIFT & 15;
   gt_text_format(out, "sendmsg(%s", message->name);
   if (message->operations)
