@@ -68,7 +68,8 @@ class Caller:
         space = LOCAL if parameter.space == LOCAL else 1
         self.arguments.append(f"{pointer(space)} align 128 {name}.all")
         step = f"[{LOCAL_BYTES if space == LOCAL else GLOBAL_BYTES} x i8]"
-        self.before.append(f"{name} = getelementptr {step}, {pointer(space)} {name}.all, i32 {lane}")
+        self.before.append(
+            f"{name} = getelementptr {step}, {pointer(space)} {name}.all, i32 {lane}")
         return name if parameter.space == space else self.pointer_to(name, parameter)
 
     def pointer_to(self, name: str, parameter: Passed) -> str:

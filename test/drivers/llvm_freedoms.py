@@ -55,7 +55,8 @@ def pin_undefined(text: str) -> str:
             f"{found[1]} addrspacecast (ptr addrspace(1) @anywhere to {found[1]})", line)
         return re.sub(r"(?<= )(undef|poison)\b", "zeroinitializer", line)
 
-    text = rewrite(text, EMPTY_ASSEMBLY, lambda _, result, kind: [f"{result} = freeze {kind} undef"])
+    text = rewrite(text, EMPTY_ASSEMBLY,
+                   lambda _, result, kind: [f"{result} = freeze {kind} undef"])
     return in_code(text, pin) + ANYWHERE
 
 
@@ -68,7 +69,8 @@ def pin_padding(text: str) -> str:
 
     def load(new: str, result: str, volatile: str, integers: str, rest: str) -> list[str]:
         exact, whole = widths(integers)
-        return [f"{new} = load {volatile}{whole}, {rest}", f"{new}.cut = trunc {whole} {new} to {exact}",
+        return [f"{new} = load {volatile}{whole}, {rest}",
+                f"{new}.cut = trunc {whole} {new} to {exact}",
                 f"{result} = bitcast {exact} {new}.cut to {integers}"] * (exact != whole)
 
     def store(new: str, volatile: str, integers: str, value: str, rest: str) -> list[str]:
@@ -122,8 +124,8 @@ def pin_poison(text: str) -> str:
                   r"|, !range !\d+|^  (tail )?call void @llvm\.assume.*", "", text, flags=re.M)
     text = re.sub(r"(@llvm\.(ctlz|cttz|abs)\..*), i1 true\)", r"\1, i1 false)", text)
     text = pin_conversions(pin_shifts_and_divisions(text))
-    return rewrite(text, r"(\S+ = (?:extract|insert)element <(\d+) x .*, (i\d+) )(%[^\s,]+|-?\d+)()",
-                   index_within)
+    return rewrite(text, r"(\S+ = (?:extract|insert)element <(\d+) x .*, (i\d+) )"
+                         r"(%[^\s,]+|-?\d+)()", index_within)
 
 
 def pin_undefined_behaviour(text: str) -> str:

@@ -28,8 +28,8 @@ from toolchain import BUILD, TRIPLE, Command, Failure, Target, llvm_tool, run
 AGREES, SILENT = "agree", "end in both, and leave nothing to compare"
 UNRUNNABLE, REFUSED = "llc's code does not run", "gputd refuses the file"
 ALLOWED = "differ, as allowed"
-# llc's optimisations have faults, and its v_mad_mix loses denormals and the signs of zeros. A result
-# stands if llc gives it without those, by either of its instruction selectors.
+# llc's optimisations have faults, and its v_mad_mix loses denormals and the signs of zeros. A
+# result stands if llc gives it without those, by either of its instruction selectors.
 PLAIN = ["-O0", "-mattr=-mad-mix-insts"]
 OTHER_LLCS = {"llc gives our result at -O0": PLAIN,
               "llc gives our result with GlobalISel": [*PLAIN, "-global-isel"]}
@@ -134,8 +134,8 @@ class FileCheck:
         module = self.module
         for freedom, pin in llvm_freedoms.PINS.items():
             retries = pin is llvm_freedoms.pin_undefined
-            names = [name for name, outcome in outcomes.items()
-                     if isinstance(outcome, Failure) or retries and self.lacks_an_address(name, outcome)]
+            names = [name for name, outcome in outcomes.items() if isinstance(outcome, Failure)
+                     or retries and self.lacks_an_address(name, outcome)]
             before, module = module, Module(pin(module.text))
             names = [name for name in names if module.code_of(name) != before.code_of(name)]
             for name, outcome in self.compare_again(module, names).items():

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 NAME = r'(?:[-\w.$]+|"[^"]*")'
-FUNCTION = re.compile(
-    rf"^(?:declare (?:!\S+ )*|define )([^@\n]*)@({NAME})(\([^\n]*?)(?: \{{\n.*?^\}})?$", re.M | re.S)
+FUNCTION = re.compile(rf"^(?:declare (?:!\S+ )*|define )([^@\n]*)@({NAME})"
+                      r"(\([^\n]*?)(?: \{\n.*?^\})?$", re.M | re.S)
 TYPE = re.compile(r"(void|i\d+|half|b?float|double|fp128|ptr)$|[<\[{%]")
-PASSING = re.compile(r"(signext|zeroext|inreg|align \d+|fastcc|coldcc|amdgpu_\w+)$|byval|byref|sret")
+PASSING = re.compile(r"(signext|zeroext|inreg|align \d+|fastcc|coldcc|amdgpu_\w+)$"
+                     r"|byval|byref|sret")
 
 
 def split_outside_brackets(text: str, separator: str) -> list[str]:
