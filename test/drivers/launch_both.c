@@ -157,7 +157,8 @@ static uint8_t *page_at(const Side *side, unsigned argument, int64_t offset) {
   return gt_memory_span(&side->launch->memory, region->address + (uint64_t)offset, false).data;
 }
 
-/* llc declares a buffer resource as a large pointer, and gputd as a value. */
+/* llc declares a resource, or a pointer of 32 bits, as a buffer, and gputd as a value. The second
+ * gets the start of a descriptor, which is the lower half of the address. */
 static gputd_status add_resource(gputd_sim_launch *launch, unsigned index) {
   enum { RAW_DWORDS = 0x31027fac }; /* The last word of a descriptor, from gfx6 to gfx11. */
   Region *region = gt_memory_map_seeded(&launch->memory, "a resource", index, GPUTD_SEEDED_INDICES);
@@ -179,7 +180,7 @@ static gputd_status add_argument(Side *side, unsigned index) {
     return gputd_sim_add_value(launch, values, MIN(declared->size, FILLED_BYTES),
                                &side->diagnostic);
   gputd_status status =
-      declared->size >= RESOURCE_BYTES
+      declared->size != sizeof(uint64_t)
           ? add_resource(launch, index)
           : gputd_sim_add_seeded(launch, index, GPUTD_SEEDED_INDICES, &side->diagnostic);
   for (int64_t offset = 0; status == GPUTD_OK && offset < FILLED_BYTES; offset += PAGE_BYTES)

@@ -164,6 +164,8 @@ PINS: dict[str, Callable[[str], str]] = {
     "unset private memory, an index out of bounds or 'unreachable'": pin_undefined_behaviour,
     "the accuracy of exponentials, logarithms, sines and powers": pin_approximations,
 }
+# If llc's code no longer runs after one of these, its behaviour was undefined before.
+STOPPING_PINS = (pin_undefined, pin_undefined_behaviour)
 
 # Words that differ
 

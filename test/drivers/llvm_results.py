@@ -141,9 +141,12 @@ class FileCheck:
             for name, outcome in self.compare_again(module, names).items():
                 if isinstance(outcome, Failure):
                     outcomes[name] = outcome
+                elif outcome.startswith(UNRUNNABLE):
+                    if isinstance(outcomes[name], Failure) and pin in llvm_freedoms.STOPPING_PINS:
+                        outcomes[name] = f"{ALLOWED}: {freedom}, which llc's code needs to run"
                 elif isinstance(outcomes[name], Failure):
                     outcomes[name] = f"{ALLOWED}: {freedom}"
-                elif not outcome.startswith(UNRUNNABLE):
+                else:
                     outcomes[name] = f"{outcome}, once an undefined address is pinned"
         return module
 
