@@ -439,7 +439,7 @@ GPUTD_API void gputd_build_barrier(gputd_kernel *kernel);
  *
  * Each has the name and the operands of one of LLVM's, less "llvm.amdgcn." and the types, as in
  * "ds.bpermute" or "image.sample.lz.2d". Every operand and result is cut or padded into values of
- * 32 bits, the lowest first. An image's data is always four values. docs/llvm-input.md lists them.
+ * 32 bits, the lowest first. docs/llvm-input.md lists them, with the names for other widths.
  */
 typedef uint32_t gputd_intrinsic;
 
