@@ -68,6 +68,7 @@ FAMILIES = ["cypress", "gen9", "sm_61"]
 RUNS = [
     Run("writers", "writers.py", EVERY_NATIVE, MACHINE_CODE),
     Run("round_trip", "round_trip.py", EVERY_NATIVE, MACHINE_CODE),
+    Run("assembler", "assembler.py", [*ENCODINGS, "gfx700", "gfx90a", "gfx950"], MACHINE_CODE),
     Run("entry_abi", "entry_abi.py", EVERY_NATIVE, MACHINE_CODE),
     Run("memory_model", "memory_model.py", EVERY_NATIVE, MACHINE_CODE),
     Run("matrices", "matrices.py", EVERY_NATIVE, MATRICES),
@@ -99,6 +100,7 @@ RUNS = [
     Run("piglit-llc", "piglit.py --compiler=llc", ["gfx900", "gfx1201"], MACHINE_CODE, True),
     Run("piglit-llc", "piglit.py --compiler=misched", ["gfx1100"], MACHINE_CODE, True),
     Run("random_kernels", f"random_kernels.py --seeds=0-{RANDOM_KERNELS - 1} --share", EVERY),
+    Run("linked", "random_kernels.py --linked --seeds=0-3999 --share", ENCODINGS, MACHINE_CODE),
 ]
 PARTS = list(dict.fromkeys(run.part for run in RUNS))
 
