@@ -110,7 +110,9 @@ def check_call(name: str, signature: Signature, target: Target) -> str | None:
 
 def check_target(target: Target, options: argparse.Namespace) -> bool:
     tally = harness.Tally("intrinsics", target, "gputd", options.verbose)
-    names = [name for name in manual.amdgcn_names() if re.search(options.filter, name)]
+    # llc writes image instructions even for a chip that has none.
+    names = [name for name in manual.amdgcn_names() if re.search(options.filter, name)
+             and (target.has("image-insts") or not name.startswith("image."))]
     calls = [(name, signature) for name in names
              for signature in signatures(name, 64 if target.is_wave64 else 32)][::options.every]
     for (_, signature), outcome in harness.run_all(lambda call: check_call(*call, target), calls,
