@@ -14,7 +14,7 @@ from pathlib import Path
 import debian
 import harness
 from round_trip import assemble
-from toolchain import BUILD, Failure, Target
+from toolchain import BUILD, Command, Failure, Target
 
 # One for each set of instructions.
 TARGETS = ["gfx600", "gfx700", "gfx803", "gfx900", "gfx906", "gfx908", "gfx90a", "gfx942", "gfx950",
@@ -46,7 +46,7 @@ def lines_of(target: Target, pattern: str) -> list[str]:
 
 
 def ask_ours(target: Target, mode: str, lines: list[str]) -> list[str]:
-    command = [BUILD / "test/bin/mc-assemble", target.mcpu, target.mattr, mode]
+    command: Command = [BUILD / "test/bin/mc-assemble", target.mcpu, target.mattr, mode]
     result = subprocess.run(command, input="".join(f"{line}\n" for line in lines),
                             capture_output=True, text=True)
     if result.returncode:

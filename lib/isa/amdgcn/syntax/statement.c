@@ -161,7 +161,9 @@ static Outcome try_row(Attempt *attempt, unsigned opcode, bool is_other_reading)
   if (written->asks == ASKS_DPP && written->inst.format != FORMAT_VOP3P)
     written->asks |= ASKS_SHORT;
   const char *problem = missing_modifier(st, &written->inst, &attempt->seen);
-  if (problem || (problem = settle_extension(written, &attempt->seen))) {
+  if (!problem)
+    problem = settle_extension(written, &attempt->seen);
+  if (problem) {
     gt_reject(reader, operands + strlen(operands), "%s", problem);
     return READ_NOTHING;
   }
