@@ -104,6 +104,9 @@ static bool is_beyond_llvm(const McInst *inst) {
   for (unsigned i = 0; desc->kind == KIND_DIV_FMAS && i < 3; i++)
     if (inst->uses[i].kind == MC_REG && inst->uses[i].reg == REG_VCC)
       return true;
+  /* It counts one literal twice if that is read at two widths. */
+  if (inst->opcode == AMD_v_mad_i64_i32 || inst->opcode == AMD_v_mad_u64_u32)
+    return inst->uses[2].mods & (inst->uses[0].mods | inst->uses[1].mods) & MOD_LITERAL;
   if (inst->opcode == AMD_v_interp_p2_f16)
     return inst->defs[0].mods;
   if (inst->opcode == AMD_v_ldexp_f16)

@@ -294,6 +294,8 @@ static bool channels_fit(const MemoryEncoder *e) {
     return false;
   if (desc->atomic)
     return dmask == 3 || dmask == (is_compare_and_swap(desc) ? 15 : 1);
+  if (desc->kind == KIND_RAY)
+    return !(e->inst->flags & MC_A16) || desc->defs[0] != TYPE_B320;
   if (desc->kind == KIND_MULTISAMPLE)
     return dim >= DIM_MSAA && (is_power_of_two(dmask) || !multisample_loads_gather(e->st));
   return !(desc->image_traits & IMAGE_GATHERS) || is_power_of_two(dmask);
