@@ -107,9 +107,9 @@ static const uint8_t *values_for(const Recipe *recipe, unsigned argument) {
 typedef struct Side {
   gputd_sim_program *program;
   uint8_t *first_image; /* Before any launch wrote to a variable. */
-  bool is_ours;
+  bool is_ours, allows_hazards;
   const Recipe *recipe;
-  const LoadedKernel *declared; /* llc's kernel. */
+  const gputd_sim_launch *model; /* llc's launch, which decides the arguments and the size. */
   gputd_sim_launch *launch;
   gputd_diagnostic diagnostic;
   Workgroup *group;
@@ -171,7 +171,7 @@ static gputd_status add_resource(gputd_sim_launch *launch, unsigned index) {
 
 static gputd_status add_argument(Side *side, unsigned index) {
   gputd_sim_launch *launch = side->launch;
-  const KernelArg *declared = &side->declared->args[index];
+  const KernelArg *declared = &side->model->kernel->args[index];
   const uint8_t *values = values_for(side->recipe, index);
   if (declared->kind == ARG_DYNAMIC_SHARED_POINTER)
     return gputd_sim_add_local(launch, LOCAL_BYTES, &side->diagnostic);
@@ -206,8 +206,8 @@ static void fill_local_memory_and_start(WaveState *wave) {
 }
 
 static Grid grid_for(const Side *side) {
-  const LoadedKernel *kernel = side->launch->kernel;
-  uint32_t lanes = MIN(side->launch->st.wave_size, kernel->max_workgroup_size);
+  const LoadedKernel *kernel = side->model->kernel;
+  uint32_t lanes = MIN(side->model->st.wave_size, kernel->max_workgroup_size);
   Grid grid = {.dimensions = 3, .local = {side->recipe->fills_wave ? lanes : 1, 1, 1}};
   if (kernel->required_workgroup_size[0])
     memcpy(grid.local, kernel->required_workgroup_size, sizeof grid.local);
@@ -237,16 +237,16 @@ static bool run_side(Side *side, const Side *theirs, const char *kernel, const c
   if (status != GPUTD_OK)
     return false;
   gputd_sim_launch *launch = side->launch;
-  side->declared = theirs->launch->kernel;
+  side->model = theirs->launch;
   launch->options[GPUTD_SIM_MAX_STEPS] = side->is_ours ? MAX_STEPS * SLOWNESS : MAX_STEPS;
-  launch->options[GPUTD_SIM_ALLOW_LLVM_22_HAZARDS] = !side->is_ours;
+  launch->options[GPUTD_SIM_ALLOW_LLVM_22_HAZARDS] = side->allows_hazards;
   launch->options[GPUTD_SIM_ALLOW_RACES] = true;
   if (strcmp(function, "-") != 0) {
     const LoadedSymbol *symbol = find_symbol(side, function);
     status = symbol ? gputd_sim_add_value(launch, &symbol->address, sizeof(uint64_t), diagnostic)
                     : gt_diagnose(diagnostic, GPUTD_ERROR_INVALID, "the function has no symbol");
   }
-  while (status == GPUTD_OK && launch->arguments.count < side->declared->num_explicit_args)
+  while (status == GPUTD_OK && launch->arguments.count < side->model->kernel->num_explicit_args)
     status = add_argument(side, launch->arguments.count);
   return status == GPUTD_OK && run_workgroup(side) == GPUTD_OK;
 }
@@ -350,6 +350,19 @@ static void print_stop(const Side *side) {
          gputd_diagnostic_message(&side->diagnostic));
 }
 
+/* The kernel that calls one of our functions is llc's, and may break a rule that LLVM 22 lacks. */
+static bool run_ours(Comparison *c, const char *kernel, const char *function) {
+  c->ours.allows_hazards = false;
+  if (run_side(&c->ours, &c->theirs, kernel, function))
+    return true;
+  const char *place = gputd_diagnostic_message(&c->ours.diagnostic);
+  if (strcmp(function, "-") == 0 || strncmp(place, kernel, strlen(kernel)) != 0)
+    return false;
+  gputd_sim_destroy_launch(c->ours.launch);
+  c->ours.allows_hazards = true;
+  return run_side(&c->ours, &c->theirs, kernel, function);
+}
+
 static void compare_launch(Comparison *c, const char *kernel, const char *function,
                            const Recipe *recipe) {
   c->theirs.recipe = c->ours.recipe = recipe;
@@ -357,7 +370,7 @@ static void compare_launch(Comparison *c, const char *kernel, const char *functi
   printf("%s\t%s\t%s\t", kernel, function, recipe->name);
   if (!c->theirs.program || !run_side(&c->theirs, &c->theirs, kernel, function))
     print_stop(&c->theirs);
-  else if (!c->ours.program || !run_side(&c->ours, &c->theirs, kernel, function))
+  else if (!c->ours.program || !run_ours(c, kernel, function))
     print_stop(&c->ours);
   else
     compare_memory(c);
@@ -372,7 +385,7 @@ int main(int argc, char **argv) {
     return 2;
   }
   mallopt(M_TOP_PAD, 1 << 26); /* Giving memory back after each launch would take most time. */
-  Comparison c = {.ours.is_ours = true};
+  Comparison c = {.theirs.allows_hazards = true, .ours.is_ours = true};
   if (load_side(&c.theirs, argv[1]))
     load_side(&c.ours, argv[2]);
   fill_tables();
