@@ -19,7 +19,8 @@ static bool is_optimization_barrier(LLVMValueRef call, const gputd_assembly *ass
 static unsigned add_operand(Importer *im, AssemblyCall *a, const FrontType *type) {
   enum { MOST_BITS = 1024 };
   if (is_aggregate(type) || type->count * type->bits > MOST_BITS)
-    REFUSE(&im->fe, "an operand of inline assembly is an aggregate, or has over %d bits", MOST_BITS);
+    REFUSE(&im->fe, "an operand of inline assembly is an aggregate, or has over %d bits",
+           MOST_BITS);
   LIST_PUSH(&im->fe.arena, a->bits, (unsigned)(type->count * type->bits));
   return (unsigned)divide_up(LIST_LAST(a->bits), 32);
 }
@@ -41,7 +42,8 @@ static const FrontType *result_type(const FrontType *type, uint64_t index) {
   return is_aggregate(type) ? member_of(type, index).type : type;
 }
 
-static const FrontValue *take_results(Frontend *fe, const FrontType *type, const gputd_value *next) {
+static const FrontValue *take_results(Frontend *fe, const FrontType *type,
+                                      const gputd_value *next) {
   FrontValue *all = new_value(fe, type);
   Scalar *scalars = all->scalars;
   for (uint64_t i = 0; i < count_results(type); i++) {
@@ -55,10 +57,7 @@ static const FrontValue *take_results(Frontend *fe, const FrontType *type, const
   return all;
 }
 
-static const char *copy_of(Frontend *fe, const char *(*get)(LLVMValueRef, size_t *),
-                           LLVMValueRef callee) {
-  size_t length;
-  const char *text = get(callee, &length);
+static const char *copy_of(Frontend *fe, const char *text, size_t length) {
   if (length && memchr(text, 0, length))
     REFUSE(fe, "its inline assembly has a NUL character");
   return gt_arena_string(&fe->arena, length ? text : "", length);
@@ -66,8 +65,11 @@ static const char *copy_of(Frontend *fe, const char *(*get)(LLVMValueRef, size_t
 
 const FrontValue *gt_ll_import_assembly(Importer *im, LLVMValueRef call, LLVMValueRef callee) {
   Frontend *fe = &im->fe;
-  gputd_assembly assembly = {.text = copy_of(fe, LLVMGetInlineAsmAsmString, callee),
-                             .constraints = copy_of(fe, LLVMGetInlineAsmConstraintString, callee),
+  size_t text_length, constraints_length;
+  const char *text = LLVMGetInlineAsmAsmString(callee, &text_length);
+  const char *constraints = LLVMGetInlineAsmConstraintString(callee, &constraints_length);
+  gputd_assembly assembly = {.text = copy_of(fe, text, text_length),
+                             .constraints = copy_of(fe, constraints, constraints_length),
                              .is_volatile = LLVMGetInlineAsmHasSideEffects(callee)};
   if (is_optimization_barrier(call, &assembly))
     return raw_operand(im, call, 0);
@@ -82,7 +84,8 @@ const FrontValue *gt_ll_import_assembly(Importer *im, LLVMValueRef call, LLVMVal
   assembly.count = a.bits.count;
   assembly.bits = a.bits.items;
   gputd_value *results = NEW_UNINITIALIZED(&fe->arena, gputd_value, a.num_results);
-  gputd_build_assembly(fe->kernel, &assembly, a.inputs.count, a.inputs.items, a.num_results, results);
+  gputd_build_assembly(fe->kernel, &assembly, a.inputs.count, a.inputs.items, a.num_results,
+                       results);
   gt_fe_check_module(fe);
   return take_results(fe, type, results);
 }
