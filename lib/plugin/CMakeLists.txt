@@ -3,6 +3,8 @@ add_library(gputd-plugin MODULE
   adviser.cpp
   backend.cpp
   bitcode.cpp
+  directives.c
+  linker.cpp
   plugin.cpp
   registers.cpp
   scheduler.cpp

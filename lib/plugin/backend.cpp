@@ -33,8 +33,6 @@ void notify(const Module &module, StringRef key, const std::string &message) {
 
 // What the compilation asks for beyond the code, and only LLVM can give.
 const char *unmet_request(const Module &module, const TargetMachine &machine) {
-  if (machine.getTargetTriple().getOS() != Triple::AMDHSA)
-    return "the target's operating system is not amdhsa";
   if (!machine.Options.MCOptions.SplitDwarfFile.empty())
     return "debug information in a file of its own is requested, and gputd writes none";
   if (!module.getModuleFlag("amdhsa_code_object_version") && is_given("amdhsa-code-object-version"))
@@ -57,18 +55,17 @@ struct Compilation {
   Owned<gputd_module, gputd_module_destroy> module;
   gputd_diagnostic diagnostic;
 
-  bool compile(const Module &source, const TargetMachine &machine) {
+  bool compile(const Module &source, const Request &request) {
     gputd_subtarget *chosen;
-    if (gt_ll_subtarget_or(wrap(&source), machine.getTargetCPU().str().c_str(),
-                           machine.getTargetFeatureString().str().c_str(), &chosen, &diagnostic))
+    if (gt_ll_subtarget_or(wrap(&source), request.processor.c_str(), request.features.c_str(),
+                           &chosen, &diagnostic))
       return false;
     subtarget.reset(chosen);
     gputd_module *created;
     if (gputd_module_create(chosen, nullptr, &created, &diagnostic))
       return false;
     module.reset(created);
-    gputd_set_compile_option(created, GPUTD_COMPILE_OPTIMIZE,
-                             machine.getOptLevel() != CodeGenOptLevel::None);
+    gputd_set_compile_option(created, GPUTD_COMPILE_OPTIMIZE, request.optimizes);
     gputd_set_compile_option(created, GPUTD_COMPILE_VERIFY, options().verify);
     return !gputd_llvm_import(wrap(&source), created, &diagnostic) &&
            !gputd_compile(created, &diagnostic);
@@ -100,26 +97,30 @@ void report_success(const Module &module) {
            "for the resources of gputd's code, use -Rpass-analysis=gputd");
 }
 
-// Empty on success.
-std::string generate(const Module &module, const TargetMachine &machine, CodeGenFileType type,
-                     raw_pwrite_stream &out) {
-  if (const char *request = unmet_request(module, machine))
-    return request;
+Request request_of(const TargetMachine &machine, CodeGenFileType type) {
+  return {machine.getTargetTriple().getOS() == Triple::AMDHSA, machine.getTargetCPU().str(),
+          machine.getTargetFeatureString().str(), machine.getOptLevel() != CodeGenOptLevel::None,
+          type};
+}
+
+} // namespace
+
+std::string generate(const Module &module, const Request &request, raw_pwrite_stream &out) {
+  if (!request.is_for_hsa)
+    return "the target's operating system is not amdhsa";
   Compilation compilation;
   StringRef object, assembly;
-  bool is_text = type == CodeGenFileType::AssemblyFile;
-  if (!compilation.compile(module, machine) || !compilation.write(GPUTD_FORMAT_OBJECT, object) ||
+  bool is_text = request.type == CodeGenFileType::AssemblyFile;
+  if (!compilation.compile(module, request) || !compilation.write(GPUTD_FORMAT_OBJECT, object) ||
       (is_text && !compilation.write(GPUTD_FORMAT_ASSEMBLY, assembly)))
     return gputd_diagnostic_message(&compilation.diagnostic);
-  if (type != CodeGenFileType::Null)
+  if (request.type != CodeGenFileType::Null)
     out << (is_text ? assembly : object);
   report_success(module);
   if (wants_advice(module))
     advise(module, object);
   return {};
 }
-
-} // namespace
 
 bool is_kernel(const Function &function) {
   return function.getCallingConv() == CallingConv::AMDGPU_KERNEL && !function.isDeclaration();
@@ -142,7 +143,8 @@ bool generate_code(Module &module, TargetMachine &machine, CodeGenFileType type,
   if (!machine.getTargetTriple().isAMDGCN())
     return false;
   if (wants_backend()) {
-    std::string problem = generate(module, machine, type, out);
+    const char *unmet = unmet_request(module, machine);
+    std::string problem = unmet ? unmet : generate(module, request_of(machine, type), out);
     if (problem.empty())
       return true;
     // Even after an error: llc would keep the empty file of a plugin that claims to have written

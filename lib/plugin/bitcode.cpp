@@ -1,4 +1,5 @@
-// Notices device code that leaves the compiler as IR, for a linker that has no hook for plugins.
+// Notices device code that leaves the compiler as IR, for a linker that Clang does not give the
+// plugin to.
 #include "plugin/plugin.h"
 
 #include <llvm/IR/Module.h>
@@ -15,8 +16,9 @@ void before_pass(StringRef pass, const Any &unit) {
   const Module *const *module = any_cast<const Module *>(&unit);
   if (module && (*module)->getTargetTriple().isAMDGCN())
     decline(**module, "compile this module",
-            "the device code is written as IR, and never reaches code generation here, as under "
-            "-fgpu-rdc, -flto, -foffload-lto, --offload-new-driver and -emit-llvm");
+            "the device code is written as IR, as under -fgpu-rdc, -fopenmp, -flto and "
+            "--offload-new-driver; give the plugin to the device's linker instead, with "
+            "--load-pass-plugin");
 }
 
 } // namespace

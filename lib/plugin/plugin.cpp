@@ -63,6 +63,11 @@ bool host_is_compatible() {
 // `llc -load` and `clang -fplugin` call nothing, so loading must do it.
 const Registration *const registration = host_is_compatible() ? new Registration : nullptr;
 
+void register_passes(PassBuilder &builder) {
+  watch_for_bitcode(builder);
+  serve_linker(builder);
+}
+
 } // namespace
 
 const Options &options() {
@@ -80,6 +85,6 @@ bool is_given(const char *option) {
 extern "C" __attribute__((visibility("default"))) PassPluginLibraryInfo llvmGetPassPluginInfo() {
   if (!gputd::registration)
     std::exit(EXIT_FAILURE);
-  return {LLVM_PLUGIN_API_VERSION, gputd::name, GPUTD_VERSION, gputd::watch_for_bitcode,
+  return {LLVM_PLUGIN_API_VERSION, gputd::name, GPUTD_VERSION, gputd::register_passes,
           gputd::generate_code};
 }

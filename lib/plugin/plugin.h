@@ -5,6 +5,7 @@
 #include <gputd/target.h>
 #include <llvm/Support/CodeGen.h>
 #include <memory>
+#include <string>
 
 namespace llvm {
 class Function;
@@ -45,6 +46,18 @@ bool wants_backend();
 // Says that LLVM does a job instead of gputd, and why. In strict mode, that is an error.
 void decline(const llvm::Module &module, const llvm::Twine &job, const llvm::Twine &reason);
 
+// What the compiler's command line says. The kernels' attributes come before it.
+struct Request {
+  bool is_for_hsa;
+  std::string processor, features;
+  bool optimizes;
+  llvm::CodeGenFileType type;
+};
+
+// Returns why gputd cannot, and then has written nothing. Empty on success.
+std::string generate(const llvm::Module &module, const Request &request,
+                     llvm::raw_pwrite_stream &out);
+
 bool wants_advice(const llvm::Module &module);
 void advise(const llvm::Module &module, llvm::StringRef object);
 void advise_on_llvm(const llvm::Module &module, llvm::TargetMachine &machine);
@@ -52,6 +65,7 @@ void advise_on_llvm(const llvm::Module &module, llvm::TargetMachine &machine);
 // The hooks.
 bool generate_code(llvm::Module &module, llvm::TargetMachine &machine, llvm::CodeGenFileType type,
                    llvm::raw_pwrite_stream &out);
+void serve_linker(llvm::PassBuilder &builder);
 void watch_for_bitcode(llvm::PassBuilder &builder);
 llvm::ScheduleDAGInstrs *create_scheduler(llvm::MachineSchedContext *context);
 

@@ -14,16 +14,16 @@
 // RUN: llvm-readelf --dyn-syms %t.hsaco | grep -w factor
 //
 // At -O0 Clang does not internalize a header's weak function, which so needs a symbol.
-// RUN: not %hip --offload-arch=gfx1100 %strict -O0 -c %s -o %t.o 2>&1 | grep from_a_header
+// RUN: %hip --offload-arch=gfx1100 --cuda-device-only --no-gpu-bundle-output %strict -O0 -c %s -o %t.hsaco
+// RUN: llvm-nm %t.hsaco | grep "W _Z13from_a_header"
 //
 // These leave code generation to the linker.
 // DEFINE: %{compile} = %hip --offload-arch=gfx1100 -c %s -o %t.o
 // RUN: not %{compile} %strict -fgpu-rdc 2>&1 | FileCheck %s --check-prefix=LINKER -DKIND=error
-// RUN: not %{compile} %strict -fgpu-rdc -O0 2>&1 | FileCheck %s --check-prefix=LINKER -DKIND=error
-// RUN: not %{compile} %strict -foffload-lto 2>&1 | FileCheck %s --check-prefix=LINKER -DKIND=error
+// RUN: not %{compile} %strict -foffload-lto -O0 2>&1 | FileCheck %s --check-prefix=LINKER -DKIND=error
 // RUN: not %{compile} %strict --offload-new-driver 2>&1 | FileCheck %s --check-prefix=LINKER -DKIND=error
 // RUN: %{compile} -fpass-plugin=%plugin -fgpu-rdc 2>&1 | FileCheck %s --check-prefix=LINKER -DKIND=remark
-// LINKER: [[KIND]]: {{.*}}never reaches code generation here, as under -fgpu-rdc
+// LINKER: [[KIND]]: {{.*}}give the plugin to the device's linker instead
 //
 // The scheduler takes the host's functions too, and hands them back.
 // RUN: %{compile} -fplugin=%plugin -Xclang=-mllvm -Xclang=-misched=gputd
