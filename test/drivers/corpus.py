@@ -23,8 +23,8 @@ from typing import Callable, Iterator, Sequence
 
 import harness
 import piglit_format
-from toolchain import (ROOT, Command, Failure, Target, clang_command, compile_command, llvm_tool,
-                       run, shell_line)
+from toolchain import (ROOT, TIMEOUT_SECONDS, Command, Failure, Target, clang_command,
+                       compile_command, llvm_tool, run, shell_line)
 
 CACHE = Path(os.environ.get("GPUTD_CORPUS_DIR", ROOT / "build" / "corpus")).resolve()
 
@@ -174,7 +174,7 @@ def write_whole(output: Path, data: bytes) -> None:
 
 
 def make(output: Path, source: Path, command_for: Callable[[Path], Command],
-         *headers: Path) -> Path:
+         *headers: Path, timeout: int = TIMEOUT_SECONDS) -> Path:
     """Runs one of LLVM's tools, unless `output` came from the same command and source."""
     recipe = digest(llvm_version(), shell_line(command_for(output)),
                     *map(Path.read_bytes, [source, *headers]))
@@ -183,7 +183,7 @@ def make(output: Path, source: Path, command_for: Callable[[Path], Command],
         return output
     partial = partial_file(output)
     try:
-        run(command_for(partial))
+        run(command_for(partial), timeout=timeout)
     except Failure as failure:
         raise Failure(str(failure), command_for(output)) from None
     partial.rename(output)

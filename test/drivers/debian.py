@@ -69,6 +69,17 @@ def source_folder(suite: str, package: str, *patterns: str) -> Path:
     return cached_folder(f"{package}-source", fill)
 
 
+def headers(name: str, suite: str, *packages: str) -> Path:
+    """One folder with all that the packages put in /usr/include."""
+    def fill(scratch: Path) -> Path:
+        run([*private_apt(suite, scratch / "apt"), "download", *packages], cwd=scratch)
+        for archive in sorted(scratch.glob("*.deb")):
+            run(["dpkg-deb", "--extract", archive, scratch / "tree"])
+        return scratch / "tree" / "usr" / "include"
+
+    return cached_folder(name, fill)
+
+
 def llvm_tests() -> Path:
     """LLVM's own tests of its AMDGPU back end: the folder that holds CodeGen and MC."""
     tree = source_folder("bookworm", LLVM_SOURCE, "llvm/test/CodeGen/AMDGPU", "llvm/test/MC/AMDGPU",

@@ -88,6 +88,7 @@ RUNS = [
     Run("differential", "differential.py", ["gfx900", "gfx942", "gfx1100", "gfx1201", *FAMILIES],
         None, True),
     Run("plugin", "plugin.py", ["gfx1100"], MACHINE_CODE, True),
+    Run("hip_libraries", "hip_libraries.py", ["gfx942", "gfx1100"], MATRICES),
     Run("piglit", "piglit.py", [*ENCODINGS, "gfx1100,+wavefrontsize64", *FAMILIES], None, True),
     Run("piglit-libclc", "piglit.py --ir=r600", ["cypress"], TERASCALE),
     Run("piglit-libclc", "piglit.py --ir=nvptx", ["sm_61"], NVIDIA),

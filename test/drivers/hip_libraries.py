@@ -1,0 +1,130 @@
+#!/usr/bin/env python3
+"""Compiles ggml's HIP kernels and rocPRIM's device algorithms through the plugin, in strict mode.
+
+Each file is compiled with -g and without. The code must be the same, and llvm-dwarfdump must accept
+the DWARF. The kernels of hip_launches.py must then give what llc's code gives.
+"""
+
+from __future__ import annotations
+
+import argparse
+import math
+import re
+import struct
+from pathlib import Path
+
+import corpus
+import harness
+import hip_sources
+import modules
+from code_object import CodeObject, Metadata, byte_differences, read_kernels
+from corpus import Source
+from harness import Workspace
+from hip_launches import Launch, launches
+from toolchain import PLUGIN, Command, Failure, Target, launch_command, llvm_tool, run
+
+LDS_BYTES = 65536
+# Of the largest result. Some kernels add up in halves, and may fuse a multiplication or not.
+TOLERANCE = 2e-3
+
+
+def plugin_command(module: Path, output: Path, verify: bool) -> Command:
+    return [llvm_tool("llc"), "-load-pass-plugin", PLUGIN, "-gputd-strict",
+            *["-gputd-verify"] * verify, "-filetype=obj", module, "-o", output]
+
+
+def compile_both_ways(work: Workspace, module: Path) -> Path:
+    """Returns the module without its debug information."""
+    plain = corpus.make(module.with_suffix(".plain.bc"), module,
+                        lambda output: [llvm_tool("opt"), "-strip-debug", module, "-o", output])
+    commands = [plugin_command(plain, work / "plain.o", verify=True),
+                plugin_command(module, work / "debug.o", verify=False)]
+    for command in commands:
+        work.run(command)
+    work.run([llvm_tool("llvm-dwarfdump"), "--verify", work / "debug.o"], commands[1])
+    without, with_lines = CodeObject(work / "plain.o"), CodeObject(work / "debug.o")
+    for name in sorted(with_lines.loaded_sections().keys() | without.loaded_sections().keys()):
+        for difference in byte_differences(name, with_lines.section(name).data,
+                                           without.section(name).data):
+            raise work.failure(f"with debug information, {difference}", *commands)
+    return plain
+
+
+def find_kernel(kernels: dict[str, Metadata], pattern: str) -> Metadata:
+    names = run([llvm_tool("llvm-cxxfilt"), *kernels]).splitlines()
+    for name, kernel in zip(names, kernels.values(), strict=True):
+        if re.match(pattern, name):
+            return kernel
+    raise Failure(f"no kernel matches '{pattern}'")
+
+
+def results_of(work: Workspace, program: Path, compiler: str, kernel: Metadata,
+               launch: Launch) -> tuple[list[float], Command]:
+    prefix = corpus.digest(kernel[".name"])[:8]
+    arguments = []
+    for index, argument in enumerate(launch.arguments):
+        if isinstance(argument, bytes):
+            (work / f"{prefix}.{index}").write_bytes(argument)
+            argument = f"file:{work / prefix}.{index}"
+        arguments.append(argument)
+    width = launch.width or kernel[".wavefront_size"]
+    size = [width, kernel[".max_flat_workgroup_size"] // width]
+    output = work / f"{prefix}.{compiler}"
+    command = launch_command(program, kernel[".name"], size, size, arguments,
+                             {launch.output: output}, compiler)
+    if launch.has_dynamic_lds:
+        command += ["--dynamic-lds", str(LDS_BYTES - kernel[".group_segment_fixed_size"])]
+    work.run(command)
+    return [value for value, in struct.iter_unpack(launch.element, output.read_bytes())], command
+
+
+def check_launch(work: Workspace, module: Path, target: Target, kernel: Metadata,
+                 launch: Launch) -> None:
+    name = kernel[".name"]
+    reference = corpus.llc_object(modules.only(module, [name], corpus.digest(name)[:8]), target)
+    theirs, their_command = results_of(work, reference, "llc", read_kernels(reference)[name],
+                                       launch)
+    if not any(theirs) or not all(map(math.isfinite, theirs)):
+        raise work.failure("llc's code gives no useful result", their_command)
+    ours, our_command = results_of(work, work / "plain.o", "gputd", kernel, launch)
+    margin = TOLERANCE * max(map(abs, theirs)) if launch.element == "f" else 0
+    for index, (our, their) in enumerate(zip(ours, theirs, strict=True)):
+        if not abs(our - their) <= margin:
+            raise work.failure(f"element {index} is {our}, and {their} from llc's code",
+                               our_command, their_command)
+
+
+def check_source(source: Source, target: Target, own: list[Launch]) -> int:
+    """Returns the number of kernels."""
+    module = hip_sources.bitcode(source, target)
+    with Workspace("hip_libraries", target, source.name.replace("/", "-")) as work:
+        plain = compile_both_ways(work, module)
+        kernels = read_kernels(work / "plain.o")
+        for launch in own:
+            check_launch(work, plain, target, find_kernel(kernels, launch.kernel), launch)
+        return len(kernels)
+
+
+def check_target(sources: list[Source], target: Target, options: argparse.Namespace) -> bool:
+    tally = harness.Tally("hip_libraries", target, "gputd", options.verbose)
+    every = list(launches())
+    own = {source.name: [launch for launch in every if launch.source == source.name]
+           for source in sources}
+    compiled = launched = 0
+    for source, result in harness.run_all(
+            lambda source: check_source(source, target, own[source.name]), sources, options.jobs):
+        if isinstance(result, int):
+            compiled, launched = compiled + result, launched + len(own[source.name])
+        tally.add(source.name, None if isinstance(result, int) else result)
+    print(f"{compiled} kernels compile, and {launched} of them ran and agree with llc's")
+    return tally.report("files")
+
+
+def main() -> int:
+    options = harness.parse_options(hip_sources.argument_parser(__doc__))
+    sources = hip_sources.sources(options)
+    return int(not all([check_target(sources, target, options) for target in options.targets]))
+
+
+if __name__ == "__main__":
+    harness.run_main(main)
