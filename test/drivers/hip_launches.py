@@ -5,9 +5,10 @@ from __future__ import annotations
 import random
 import struct
 from dataclasses import dataclass
-from typing import Callable, Iterator
+from typing import Callable, Iterator, Literal
 
 Argument = str | bytes  # As gputd run spells it, or the contents of a buffer.
+Width = int | Literal["wave", "all"]
 
 HEAD_SIZE, HEADS, QUERIES, KEYS = 64, 4, 4, 256
 QUANTS_PER_BLOCK, BYTES_PER_BLOCK = 32, 18  # Of ggml's type q4_0.
@@ -20,9 +21,14 @@ class Launch:
     arguments: list[Argument]
     output: int  # Which argument.
     element: str  # Of the output, as the struct module spells it.
-    # The workgroup is as large as the kernel allows, in rows of this many. None is a wave.
-    width: int | None = None
+    # The workgroup is as large as the kernel allows, in rows of this many.
+    width: Width = "all"
     has_dynamic_lds: bool = False
+
+    def workgroup_size(self, threads: int, wave_size: int) -> list[int]:
+        if isinstance(self.width, int):
+            return [self.width, threads // self.width]
+        return [wave_size, threads // wave_size] if self.width == "wave" else [threads]
 
 
 def numbers(letter: str, count: int, draw: Callable[[], float]) -> bytes:
@@ -49,7 +55,7 @@ def words(*values: int) -> list[Argument]:
 
 
 def attention(rng: random.Random, source: str, kernel: str, is_quantised: bool,
-              width: int | None) -> Launch:
+              width: Width) -> Launch:
     """All heads share their keys and values. A row of halves is measured in pairs."""
     blocks = HEAD_SIZE // QUANTS_PER_BLOCK
     row = blocks * BYTES_PER_BLOCK if is_quantised else HEAD_SIZE // 2
@@ -78,7 +84,29 @@ def quantised_product(rng: random.Random) -> Launch:
         q4_0_blocks(rng, rows * blocks), "null", right, "null", "null", bytes(4 * rows * columns),
         "null", "null", "i32:0", "f32:0", "null", "null", divisor(blocks),
         *words(rows, columns, blocks, columns, rows), *single, *single, divisor(1),
-    ], output=5, element="f", has_dynamic_lds=True)
+    ], output=5, element="f", width="wave", has_dynamic_lds=True)
+
+
+def rocprim_launches(rng: random.Random) -> Iterator[Launch]:
+    """The device algorithms' own kernels get a block that is not full. An empty class is a byte."""
+    size = 1000
+    keys = numbers("i", size, lambda: rng.randrange(-10 ** 6, 10 ** 6))
+    small = numbers("i", size, lambda: rng.randrange(-20, 280))
+    empty, output = "bytes:00", bytes(len(keys))
+
+    def launch(kernel: str, arguments: list[Argument], result: int) -> Launch:
+        return Launch("rocprim/algorithms", rf"(void [\w:]*::)?{kernel}", arguments, result, "i")
+
+    for kernel in ("block_radix_sort", "block_merge_sort", "block_scan"):
+        yield launch(kernel, [keys, output], 1)
+    yield launch("single_scan_kernel", [keys, f"u64:{size}", "i32:0", output, empty], 3)
+    yield launch("segmented_reduce_kernel",
+                 [small, bytes(4), struct.pack("<I", 3), struct.pack("<I", size), empty, "i32:0"], 1)
+    yield launch("radix_sort_block_sort_kernel",
+                 [floats(rng, "f", size), output, keys, output, f"u32:{size}", empty, "u32:0",
+                  "u32:32"], 3)
+    yield launch("block_sort_kernel", [keys, output, "null", "null", f"u64:{size}", "u32:1", empty],
+                 1)
 
 
 def launches() -> Iterator[Launch]:
@@ -88,8 +116,6 @@ def launches() -> Iterator[Launch]:
     yield attention(rng, "fattn-tile-instance-f16-f16-dkq64-dv64",
                     "void flash_attn_tile<64, 64, 4, 4, false", False, 32)
     yield attention(rng, "fattn-mma-f16-instance-f16-f16-ncols1_4-ncols2_4",
-                    "void flash_attn_ext_f16<64, 64, 4, 4, false, false, false", False, None)
+                    "void flash_attn_ext_f16<64, 64, 4, 4, false, false, false", False, "wave")
     yield quantised_product(rng)
-    keys = numbers("i", 512, lambda: rng.randrange(-10 ** 6, 10 ** 6))
-    for kernel in ("block_radix_sort", "block_merge_sort", "block_scan"):
-        yield Launch("rocprim/algorithms", kernel, [keys, bytes(len(keys))], 1, "i", width=128)
+    yield from rocprim_launches(rng)

@@ -2,7 +2,8 @@
 """Compiles ggml's HIP kernels and rocPRIM's device algorithms through the plugin, in strict mode.
 
 Each file is compiled with -g and without. The code must be the same, and llvm-dwarfdump must accept
-the DWARF. The kernels of hip_launches.py must then give what llc's code gives.
+the DWARF. The kernels of hip_launches.py must then give what llc's code gives: floats nearly, and
+exactly once every rounding is pinned.
 """
 
 from __future__ import annotations
@@ -17,7 +18,7 @@ import corpus
 import harness
 import hip_sources
 import modules
-from code_object import CodeObject, Metadata, byte_differences, read_kernels
+from code_object import CodeObject, byte_differences, read_kernels
 from corpus import Source
 from harness import Workspace
 from hip_launches import Launch, launches
@@ -25,7 +26,7 @@ from toolchain import PLUGIN, Command, Failure, Target, launch_command, llvm_too
 
 LDS_BYTES = 65536
 # Of the largest result. Some kernels add up in halves, and may fuse a multiplication or not.
-TOLERANCE = 2e-3
+TOLERANCE = 1e-2
 
 
 def plugin_command(module: Path, output: Path, verify: bool) -> Command:
@@ -50,27 +51,26 @@ def compile_both_ways(work: Workspace, module: Path) -> Path:
     return plain
 
 
-def find_kernel(kernels: dict[str, Metadata], pattern: str) -> Metadata:
-    names = run([llvm_tool("llvm-cxxfilt"), *kernels]).splitlines()
-    for name, kernel in zip(names, kernels.values(), strict=True):
+def find_kernel(symbols: list[str], pattern: str) -> str:
+    names = run([llvm_tool("llvm-cxxfilt"), *symbols]).splitlines()
+    for name, symbol in zip(names, symbols, strict=True):
         if re.match(pattern, name):
-            return kernel
+            return symbol
     raise Failure(f"no kernel matches '{pattern}'")
 
 
-def results_of(work: Workspace, program: Path, compiler: str, kernel: Metadata,
+def results_of(work: Workspace, program: Path, compiler: str, name: str,
                launch: Launch) -> tuple[list[float], Command]:
-    prefix = corpus.digest(kernel[".name"])[:8]
+    kernel, prefix = read_kernels(program)[name], corpus.digest(name)[:8]
     arguments = []
     for index, argument in enumerate(launch.arguments):
         if isinstance(argument, bytes):
             (work / f"{prefix}.{index}").write_bytes(argument)
             argument = f"file:{work / prefix}.{index}"
         arguments.append(argument)
-    width = launch.width or kernel[".wavefront_size"]
-    size = [width, kernel[".max_flat_workgroup_size"] // width]
+    size = launch.workgroup_size(kernel[".max_flat_workgroup_size"], kernel[".wavefront_size"])
     output = work / f"{prefix}.{compiler}"
-    command = launch_command(program, kernel[".name"], size, size, arguments,
+    command = launch_command(program, name, size, size, arguments,
                              {launch.output: output}, compiler)
     if launch.has_dynamic_lds:
         command += ["--dynamic-lds", str(LDS_BYTES - kernel[".group_segment_fixed_size"])]
@@ -78,20 +78,28 @@ def results_of(work: Workspace, program: Path, compiler: str, kernel: Metadata,
     return [value for value, in struct.iter_unpack(launch.element, output.read_bytes())], command
 
 
-def check_launch(work: Workspace, module: Path, target: Target, kernel: Metadata,
-                 launch: Launch) -> None:
-    name = kernel[".name"]
-    reference = corpus.llc_object(modules.only(module, [name], corpus.digest(name)[:8]), target)
-    theirs, their_command = results_of(work, reference, "llc", read_kernels(reference)[name],
-                                       launch)
+def compare(work: Workspace, program: Path, reference: Path, name: str, launch: Launch,
+            tolerance: float) -> None:
+    theirs, their_command = results_of(work, reference, "llc", name, launch)
     if not any(theirs) or not all(map(math.isfinite, theirs)):
         raise work.failure("llc's code gives no useful result", their_command)
-    ours, our_command = results_of(work, work / "plain.o", "gputd", kernel, launch)
-    margin = TOLERANCE * max(map(abs, theirs)) if launch.element == "f" else 0
+    ours, our_command = results_of(work, program, "gputd", name, launch)
+    margin = tolerance * max(map(abs, theirs))
     for index, (our, their) in enumerate(zip(ours, theirs, strict=True)):
         if not abs(our - their) <= margin:
             raise work.failure(f"element {index} is {our}, and {their} from llc's code",
                                our_command, their_command)
+
+
+def check_launch(work: Workspace, module: Path, target: Target, name: str, launch: Launch) -> None:
+    alone = modules.only(module, [name], corpus.digest(name)[:8])
+    has_floats = launch.element == "f"
+    compare(work, work / "plain.o", corpus.llc_object(alone, target), name, launch,
+            TOLERANCE if has_floats else 0)
+    if has_floats:
+        pinned = modules.without_float_freedom(alone)
+        work.run(plugin_command(pinned, work / "pinned.o", verify=False))
+        compare(work, work / "pinned.o", corpus.llc_object(pinned, target), name, launch, 0)
 
 
 def check_source(source: Source, target: Target, own: list[Launch]) -> int:
@@ -99,7 +107,7 @@ def check_source(source: Source, target: Target, own: list[Launch]) -> int:
     module = hip_sources.bitcode(source, target)
     with Workspace("hip_libraries", target, source.name.replace("/", "-")) as work:
         plain = compile_both_ways(work, module)
-        kernels = read_kernels(work / "plain.o")
+        kernels = list(read_kernels(work / "plain.o"))
         for launch in own:
             check_launch(work, plain, target, find_kernel(kernels, launch.kernel), launch)
         return len(kernels)
