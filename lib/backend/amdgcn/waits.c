@@ -110,7 +110,7 @@ static void add_event(WaitInserter *w, const Inst *inst, MemoryEvent event, Coun
   PendingRegs pending = {.counter = (uint8_t)counter, .queue = event.queue, .route = event.route};
   pending.is_source = event.source_counters >> counter & 1;
   const Operand *guarded = pending.is_source ? &uses_of(inst)[inst->num_uses - 1] : defs_of(inst);
-  if (pending.is_source || inst->num_defs) {
+  for (unsigned left = pending.is_source ? 1 : inst->num_defs; left; left--, guarded++) {
     pending.reg = guarded->reg;
     pending.dwords = guarded->dwords;
     add_pending(w, pending);

@@ -71,6 +71,8 @@ static bool loses_reserved(const Splicer *s, const McOperand *def) {
 static void check_instruction(const Splicer *s, const McInst *mc) {
   if (desc_of(mc)->flags & INST_GRAPHICS)
     fail_at(s, mc->line, 0, "this instruction is only for graphics stages");
+  if (desc_of(mc)->kind == KIND_RAY && desc_of(mc)->defs[0] == TYPE_B320)
+    fail_at(s, mc->line, 0, "this instruction overwrites its ray, which is not supported");
   for (unsigned i = 0; i < mc->num_defs; i++)
     if (loses_reserved(s, &mc->defs[i]))
       fail_at(s, mc->line, 0, "it overwrites a register that holds the stack or its descriptor");

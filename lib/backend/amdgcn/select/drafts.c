@@ -72,11 +72,11 @@ static Operand select_source(Selector *s, const Inst *inst, const IntrinsicOpera
  * swizzled, which only keeps LLVM from merging its accesses. */
 unsigned gt_policy_modifiers(const gputd_subtarget *st, uint32_t policy) {
   unsigned modifiers = (policy & 1 ? MC_GLC : 0) | (policy & 2 ? MC_SLC : 0);
-  if (gt_has_feature(st, FEATURE_GFX10_INSTS))
+  if (accesses_take_dlc(st))
     modifiers |= policy & 4 ? MC_DLC : 0;
-  if (gt_has_feature(st, FEATURE_GFX12_INSTS))
+  if (accesses_take_scope(st))
     modifiers |= (policy & 8 ? MC_SCOPE_SE : 0) | (policy & 16 ? MC_SCOPE_DEVICE : 0);
-  else if (gt_has_feature(st, FEATURE_GFX940_INSTS))
+  else if (accesses_take_sc1(st))
     modifiers |= policy & 16 ? MC_SC1 : 0;
   return modifiers;
 }

@@ -130,6 +130,6 @@ const Intrinsic *gt_ll_find_machine_intrinsic(Importer *im, LLVMValueRef functio
   Intrinsic *row = NEW(&im->module_arena, Intrinsic);
   row->name = name + strlen("amdgcn.");
   row->variant = gputd_find_intrinsic(row->name);
-  choose_importer(row, name_of(function) + strlen("llvm.amdgcn."));
+  choose_importer(row, strstr(name_of(function), row->name));
   return row->variant ? row : NULL;
 }
