@@ -37,6 +37,7 @@ target_sources(gputd-sim PRIVATE
   images/arguments.c
   images/descriptor.c
   images/texels.c
+  initializers.c
   launch.c
   memory.c
   races/checkpoint.c

@@ -55,6 +55,9 @@ struct gputd_sim_launch {
   const Timing *timing; /* Of the last run, if it was timed and succeeded. */
 };
 
+/* Runs the program's constructors, unless they have run. */
+gputd_status gt_initialize_program(const gputd_sim_launch *launch, gputd_diagnostic *diagnostic);
+
 /* Hand-written assembly may have none. Its arguments are then laid out by their own sizes. */
 static inline bool has_metadata(const LoadedKernel *kernel) {
   return kernel->max_workgroup_size != 0;

@@ -29,7 +29,8 @@ NEEDS = {"flat": "flat-address-space", "double": "fp64", "atomics": "global-atom
 
 LINKED = "linked"
 # No object can use another's local memory. Where scratch has a descriptor, llc 22's calls put inreg
-# arguments in its registers, and its functions expect them elsewhere. It sees no hazards in assembly.
+# arguments in its registers, and its functions expect them elsewhere. It sees no hazards in
+# assembly.
 NOT_FOR_LLC = ["function-lds", "inreg", "assembly"]
 # llc gives a kernel only the registers of the functions that it sees, so it must see a large one.
 BALLAST = """target triple = "amdgcn-amd-amdhsa"

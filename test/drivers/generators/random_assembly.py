@@ -99,7 +99,8 @@ class AssemblyWriter(MemoryWriter):
         for lane in range(kind.lanes):
             value = self.emit(f"insertelement {kind} {value}, i32 {self.value(I32, 0, False)}, "
                               f"i32 {lane}")
-        statement.add_tied(kind, "a" if self.has("agprs") and self.chance(0.5) else "v", value, value)
+        letter = "a" if self.has("agprs") and self.chance(0.5) else "v"
+        statement.add_tied(kind, letter, value, value)
 
     def take_result(self, statement: Statement, whole: str, index: int) -> None:
         kind, _, on_host = statement.results[index]
