@@ -25,7 +25,7 @@ gputd_status gt_initialize_program(const gputd_sim_launch *launch, gputd_diagnos
   gputd_status status = GPUTD_OK;
   launch->program->is_initialized = true;
   for (uint32_t i = 0; is_due && status == GPUTD_OK && i < object->num_kernels; i++)
-    if (object->kernels[i].is_initializer)
+    if (object->kernels[i].is_initializer && !object->kernels[i].num_explicit_args)
       status = run_initializer(launch, &object->kernels[i], diagnostic);
   launch->program->is_initialized = status == GPUTD_OK;
   return status;

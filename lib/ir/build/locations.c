@@ -41,12 +41,17 @@ gputd_source_function gputd_add_source_function(gputd_module *module, const char
   return gt_add_source_function(module, function);
 }
 
-gputd_location gputd_add_location(gputd_module *module, gputd_source_function function,
-                                  gputd_source_file file, uint32_t line, uint32_t column) {
-  GUARD_MODULE(module, 0);
+static uint32_t add_location(Module *module, gputd_source_function function, gputd_source_file file,
+                             uint32_t line, uint32_t column) {
   checked(module, "source functions", function, module->sources.functions.count);
   return gt_add_location(module, (Location){checked_file(module, file), line, column,
                                             function ? gt_add_frame(module, function, 0) : 0});
+}
+
+gputd_location gputd_add_location(gputd_module *module, gputd_source_function function,
+                                  gputd_source_file file, uint32_t line, uint32_t column) {
+  GUARD_MODULE(module, 0);
+  return add_location(module, function, file, line, column);
 }
 
 gputd_location gputd_inline_location(gputd_module *module, gputd_location location,

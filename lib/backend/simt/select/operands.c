@@ -23,7 +23,10 @@ static bool is_identical(Operand a, Operand b) {
 }
 
 static uint32_t hash_of(unsigned op, const Operand *sources, unsigned count) {
-  uint32_t hash = op;
+  /* Collisions change the code, so they must not depend on how many generic operations there are.
+   */
+  enum { SEED = 126 };
+  uint32_t hash = SEED + op - OP_ENTRY;
   for (unsigned i = 0; i < count; i++)
     hash = (hash ^ sources[i].value ^ (uint32_t)(sources[i].reg + sources[i].first) << 20) *
            UINT32_C(0x9e3779b1);
