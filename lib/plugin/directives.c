@@ -117,11 +117,16 @@ static void spell_definition(const Speller *s, Elf64_Sym symbol, const char *nam
   put(s, ",%" PRIu64 "\n", symbol.st_size);
 }
 
+/* It may have the name of a symbol inside the group. */
+static bool names_group(const Speller *s, Elf64_Sym symbol) {
+  return symbol.st_shndx < s->header.e_shnum && section_at(s, symbol.st_shndx).sh_type == SHT_GROUP;
+}
+
 static void spell_symbol(const Speller *s, Elf64_Sym symbol) {
   static const char *const bindings[] = {
       [STB_LOCAL] = ".local ", [STB_GLOBAL] = ".globl ", [STB_WEAK] = ".weak "};
   int type = ELF64_ST_TYPE(symbol.st_info);
-  if (type == STT_SECTION)
+  if (type == STT_SECTION || names_group(s, symbol))
     return;
   const char *name = string_at(s, s->symbols.sh_link, symbol.st_name);
   put_name(s, bindings[ELF64_ST_BIND(symbol.st_info)], name);

@@ -14,7 +14,8 @@ typedef struct TextSink {
   void (*write)(void *context, const char *text, size_t length);
 } TextSink;
 
-/* The object is trusted: gputd has just written it. Section groups are dropped. */
+/* The object is trusted: gputd has just written it. Section groups are dropped, since a linker has
+ * chosen among them before it optimises. */
 void gt_spell_object(const void *object, const TextSink *sink);
 
 #ifdef __cplusplus

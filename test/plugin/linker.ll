@@ -24,8 +24,10 @@
 ;--- good.ll
 target triple = "amdgcn-amd-amdhsa"
 
+$place = comdat any
+
 @"odd name" = addrspace(1) global [2 x i32] [i32 1, i32 7]
-@place = weak protected addrspace(1) global ptr addrspace(1) getelementptr (i8, ptr addrspace(1) @"odd name", i64 4)
+@place = weak protected addrspace(1) global ptr addrspace(1) getelementptr (i8, ptr addrspace(1) @"odd name", i64 4), comdat
 @zeros = addrspace(1) global [100 x i32] zeroinitializer, align 64
 @shared = common addrspace(1) global i32 0
 @absent = extern_weak addrspace(1) global i32
