@@ -100,8 +100,8 @@ def rocprim_launches(rng: random.Random) -> Iterator[Launch]:
     for kernel in ("block_radix_sort", "block_merge_sort", "block_scan"):
         yield launch(kernel, [keys, output], 1)
     yield launch("single_scan_kernel", [keys, f"u64:{size}", "i32:0", output, empty], 3)
-    yield launch("segmented_reduce_kernel",
-                 [small, bytes(4), struct.pack("<I", 3), struct.pack("<I", size), empty, "i32:0"], 1)
+    start, end = struct.pack("<I", 3), struct.pack("<I", size)
+    yield launch("segmented_reduce_kernel", [small, bytes(4), start, end, empty, "i32:0"], 1)
     yield launch("radix_sort_block_sort_kernel",
                  [floats(rng, "f", size), output, keys, output, f"u32:{size}", empty, "u32:0",
                   "u32:32"], 3)

@@ -29,17 +29,17 @@ LDS_BYTES = 65536
 TOLERANCE = 1e-2
 
 
-def plugin_command(module: Path, output: Path, verify: bool) -> Command:
-    return [llvm_tool("llc"), "-load-pass-plugin", PLUGIN, "-gputd-strict",
+def plugin_command(target: Target, module: Path, output: Path, verify: bool) -> Command:
+    return [llvm_tool("llc"), "-load-pass-plugin", PLUGIN, "-gputd-strict", *target.flags,
             *["-gputd-verify"] * verify, "-filetype=obj", module, "-o", output]
 
 
-def compile_both_ways(work: Workspace, module: Path) -> Path:
+def compile_both_ways(work: Workspace, module: Path, target: Target) -> Path:
     """Returns the module without its debug information."""
     plain = corpus.make(module.with_suffix(".plain.bc"), module,
                         lambda output: [llvm_tool("opt"), "-strip-debug", module, "-o", output])
-    commands = [plugin_command(plain, work / "plain.o", verify=True),
-                plugin_command(module, work / "debug.o", verify=False)]
+    commands = [plugin_command(target, plain, work / "plain.o", verify=True),
+                plugin_command(target, module, work / "debug.o", verify=False)]
     for command in commands:
         work.run(command)
     work.run([llvm_tool("llvm-dwarfdump"), "--verify", work / "debug.o"], commands[1])
@@ -98,7 +98,7 @@ def check_launch(work: Workspace, module: Path, target: Target, name: str, launc
             TOLERANCE if has_floats else 0)
     if has_floats:
         pinned = modules.without_float_freedom(alone)
-        work.run(plugin_command(pinned, work / "pinned.o", verify=False))
+        work.run(plugin_command(target, pinned, work / "pinned.o", verify=False))
         compare(work, work / "pinned.o", corpus.llc_object(pinned, target), name, launch, 0)
 
 
@@ -106,7 +106,7 @@ def check_source(source: Source, target: Target, own: list[Launch]) -> int:
     """Returns the number of kernels."""
     module = hip_sources.bitcode(source, target)
     with Workspace("hip_libraries", target, source.name.replace("/", "-")) as work:
-        plain = compile_both_ways(work, module)
+        plain = compile_both_ways(work, module, target)
         kernels = list(read_kernels(work / "plain.o"))
         for launch in own:
             check_launch(work, plain, target, find_kernel(kernels, launch.kernel), launch)
