@@ -345,7 +345,8 @@ GPUTD_API uint32_t gputd_add_pointer_argument(gputd_kernel *kernel, const char *
  * "is_volatile" with NULL. */
 GPUTD_API void gputd_describe_argument(gputd_kernel *kernel, const char *key, const char *text);
 /* Reserves local or private memory for the whole kernel, or private memory for each call of a
- * function, and returns its address. */
+ * function, and returns its address. GPUTD_BUILTIN_DYNAMIC_LOCAL is aligned to 16 bytes, and as
+ * much as any local memory of size 0. */
 GPUTD_API gputd_value gputd_add_memory(gputd_kernel *kernel, gputd_space space, uint64_t size,
                                        uint32_t alignment);
 

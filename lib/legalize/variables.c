@@ -35,6 +35,8 @@ const Variable *gt_lay_out_variables(Function *fn, Arena *scratch) {
   Cursor local = {info->lds_bytes, fixed, fixed}, frame = {.end = info->scratch_bytes};
   FOR_EACH_IN (const Variable, variable, variables, count) {
     alignments |= variable->alignment;
+    if (variable->space == GPUTD_SPACE_LOCAL && !variable->size)
+      info->dynamic_lds_alignment = MAX(info->dynamic_lds_alignment, variable->alignment);
     if (variable->place) {
       fixed[local.last++ - fixed] = *variable;
       fixed_end = MAX(fixed_end, variable->place - 1 + variable->size);
@@ -63,7 +65,8 @@ static Value resolve_builtin(Emitter *e, gputd_builtin builtin) {
   if (builtin == GPUTD_BUILTIN_KERNEL_ID)
     return dword(e, e->fn->kernel_id);
   if (builtin == GPUTD_BUILTIN_DYNAMIC_LOCAL) {
-    info->lds_bytes = (uint32_t)align_up(info->lds_bytes, DYNAMIC_LOCAL_ALIGNMENT);
+    uint32_t alignment = MAX(info->dynamic_lds_alignment, DYNAMIC_LOCAL_ALIGNMENT);
+    info->lds_bytes = (uint32_t)align_up(info->lds_bytes, alignment);
     e->fn->services |= SERVICE_DYNAMIC_LOCAL;
     return dword(e, info->lds_bytes);
   }

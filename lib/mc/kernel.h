@@ -75,6 +75,7 @@ typedef struct KernelInfo {
   uint32_t vgprs, agprs, sgprs;
   bool uses_vcc, uses_flat_scratch;
   uint32_t lds_bytes, scratch_bytes; /* For each workgroup, and for each lane. */
+  uint32_t dynamic_lds_alignment;    /* What the code relies on; 0 if it asks for nothing. */
   bool has_dynamic_stack; /* It may need more scratch, as much as the runtime is told to give. */
   uint32_t sgpr_spills, vgpr_spills;
   uint32_t max_workgroup_size;

@@ -53,8 +53,9 @@ typedef struct Importer {
   uint64_t inlining_budget;
   Scalar variadic_arguments; /* Their flat address. */
   Map values; /* A FrontValue for each LLVM value, and what flow.c keeps of blocks and functions. */
-  unsigned source_wave_size;   /* The wave size that it was made for; 0 for any. */
-  uint32_t placed_local_bytes; /* What LLVM has laid out from address 0 of local memory. */
+  unsigned source_wave_size;        /* The wave size that it was made for; 0 for any. */
+  uint32_t dynamic_local_alignment; /* The largest in the module, if that is more than usual. */
+  uint32_t placed_local_bytes;      /* What LLVM has laid out from address 0 of local memory. */
 } Importer;
 
 /* import.c */

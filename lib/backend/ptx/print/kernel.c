@@ -82,7 +82,7 @@ static void declare_registers(Text *out, const McKernel *code) {
 /* A kernel sees only offsets, so no variable needs more alignment than an access does. But the
  * distance to the dynamic memory must suit the pointers into it. */
 uint32_t gt_ptx_shared_alignment(const KernelInfo *info) {
-  uint32_t alignment = MAX_VECTOR_BYTES;
+  uint32_t alignment = MAX(info->dynamic_lds_alignment, MAX_VECTOR_BYTES);
   FOR_EACH_IN (const KernelArg, arg, info->args, info->num_args)
     if (is_power_of_two(arg->pointee_align))
       alignment = MAX(alignment, arg->pointee_align);

@@ -280,4 +280,6 @@ void gt_ll_import_attributes(Importer *im) {
   describe_vector_type(im);
   describe_kind(im);
   reserve_placed_local_memory(im);
+  if (im->dynamic_local_alignment)
+    gputd_add_memory(im->fe.kernel, GPUTD_SPACE_LOCAL, 0, im->dynamic_local_alignment);
 }

@@ -3,7 +3,7 @@
 
 #include <llvm-c/Comdat.h>
 
-enum { LARGEST_GLOBAL = INT32_MAX, LARGEST_DYNAMIC_ALIGNMENT = 16 };
+enum { LARGEST_GLOBAL = INT32_MAX, USUAL_DYNAMIC_ALIGNMENT = 16 };
 
 /* A place in an initializer that holds a variable's address. */
 typedef struct SymbolRef {
@@ -226,10 +226,25 @@ static bool is_wanted(Importer *im, LLVMValueRef variable) {
   return is_reachable && is_in_memory(im, variable);
 }
 
+static bool is_dynamic_local(Importer *im, LLVMValueRef variable) {
+  return LLVMIsDeclaration(variable) && type_of(im, variable)->space == GPUTD_SPACE_LOCAL &&
+         import_type(im, LLVMGlobalGetValueType(variable))->size == 0;
+}
+
+/* All dynamic variables are at one address, which any function may use. */
+static void note_dynamic_alignment(Importer *im, LLVMValueRef variable) {
+  if (!LLVMGetFirstUse(variable) || !is_dynamic_local(im, variable))
+    return;
+  uint32_t alignment = alignment_of(im, variable);
+  if (alignment > USUAL_DYNAMIC_ALIGNMENT)
+    im->dynamic_local_alignment = MAX(im->dynamic_local_alignment, alignment);
+}
+
 void gt_ll_import_globals(Importer *im) {
   SymbolRefs references = {0};
   for (LLVMValueRef v = LLVMGetFirstGlobal(im->source); v; v = LLVMGetNextGlobal(v)) {
     im->subject = v;
+    note_dynamic_alignment(im, v);
     if (is_wanted(im, v))
       add_global(im, v, &references);
   }
@@ -295,12 +310,8 @@ static const FrontValue *local_address(Importer *im, LLVMValueRef variable,
   Frontend *fe = &im->fe;
   uint64_t size = import_type(im, LLVMGlobalGetValueType(variable))->size;
   uint32_t alignment = alignment_of(im, variable);
-  if (LLVMIsDeclaration(variable) && size == 0) {
-    if (alignment > LARGEST_DYNAMIC_ALIGNMENT)
-      REFUSE(fe, "dynamic local memory, '%s', cannot be aligned to more than %d bytes",
-             name_of(variable), LARGEST_DYNAMIC_ALIGNMENT);
+  if (is_dynamic_local(im, variable))
     return scalar_value(fe, pointer, builtin(fe, GPUTD_BUILTIN_DYNAMIC_LOCAL));
-  }
   if (!LLVMIsDeclaration(variable) && !LLVMIsUndef(LLVMGetInitializer(variable)))
     REFUSE(fe, "the variable '%s' is in local memory, which cannot have an initializer",
            name_of(variable));
