@@ -20,6 +20,8 @@
 ; RUN: cmp stock.so fallback.so
 ; RUN: not %{link} refused.bc --load-pass-plugin=%plugin --fatal-warnings -o fallback.so
 ; CHECK: warning: falling back to LLVM: gputd cannot compile this module: {{.*}}prefix
+; The hook for back ends would say so again, if the linker called it.
+; CHECK-NOT: falling back
 
 ;--- good.ll
 target triple = "amdgcn-amd-amdhsa"
