@@ -134,7 +134,7 @@ typedef struct TargetRegisters {
   bool (*is_cheap)(const Inst *inst);
   /* Optional. Whether two accesses are at known distances from one address, and share no byte. */
   bool (*are_apart)(const Function *fn, const Inst *first, const Inst *second);
-  /* Optional. Only an instruction without results can be a directive. */
+  /* Optional. Only inline assembly, or an instruction without results, can be a directive. */
   SchedRole (*sched_role)(const Inst *inst);
 } TargetRegisters;
 

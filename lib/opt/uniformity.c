@@ -136,24 +136,26 @@ static Uniformity of_instruction(const UniformityAnalysis *a, const Inst *inst) 
   }
 }
 
+static void raise_to(UniformityAnalysis *a, Value value, Uniformity uniformity) {
+  ValueInfo *info = info_of(a->fn, value);
+  if (uniformity > info->uniformity && a->first_use && a->first_use[value])
+    LIST_PUSH(a->scratch, a->raised, value);
+  info->uniformity = (uint8_t)MAX(uniformity, info->uniformity);
+}
+
 /* Each result's constraint decides, whatever the inputs are. */
-static void classify_assembly(const Function *fn, const Inst *inst) {
+static void classify_assembly(UniformityAnalysis *a, const Inst *inst) {
   const Operand *def = defs_of(inst);
   FOR_EACH_IN (const AssemblyOperand, result, inst->assembly->operands.items,
                inst->assembly->num_results)
     for (unsigned i = 0; i < assembly_dwords(result); i++)
-      info_of(fn, (def++)->value)->uniformity =
-          path_of(fn, result->rc) == WAVE ? SCALAR : DIVERGENT;
+      raise_to(a, (def++)->value, path_of(a->fn, result->rc) == WAVE ? SCALAR : DIVERGENT);
 }
 
 static void update(UniformityAnalysis *a, const Inst *inst) {
   Uniformity uniformity = of_instruction(a, inst);
-  FOR_EACH_DEF (def, inst) {
-    ValueInfo *info = info_of(a->fn, def->value);
-    if (uniformity > info->uniformity && a->first_use && a->first_use[def->value])
-      LIST_PUSH(a->scratch, a->raised, def->value);
-    info->uniformity = (uint8_t)MAX(uniformity, info->uniformity);
-  }
+  FOR_EACH_DEF (def, inst)
+    raise_to(a, def->value, uniformity);
 }
 
 static void add_use(UniformityAnalysis *a, Value value, const Inst *user) {
@@ -167,7 +169,7 @@ static void visit_block(UniformityAnalysis *a, uint32_t b) {
   FOR_EACH_INST (inst, block_at(a->fn, b)->insts) {
     a->written |= regions_written(a, inst);
     if (inst->op == OP_ASSEMBLY)
-      classify_assembly(a->fn, inst);
+      classify_assembly(a, inst);
     if (!inst->num_defs || inst->op == OP_ASSEMBLY)
       continue;
     if (inst->op == OP_LOAD)

@@ -432,11 +432,12 @@ void gt_allocate_registers(Function *fn, Arena *scratch) {
   a->hints = gt_find_hints(fn, scratch);
   a->constraints = gt_find_constraints(fn, scratch);
   Demand reach = a->constraints.reach;
-  /* The spiller has made sure that values fit between clobbers only in the widest range. */
-  if (a->constraints.has_clobbers)
-    demand = limit;
-  else if (!exceeds(reach, limit))
+  if (!exceeds(reach, limit))
     demand = max_demand(demand, reach);
+  /* The spiller has made sure that values fit between clobbers only in the widest range. */
+  for (RegClassId rc = 0; rc < fn->num_classes; rc++)
+    if (a->constraints.has_clobbers[rc])
+      demand.in[rc] = limit.in[rc];
   a->boundaries = arena_zeroed(scratch, fn->blocks.count, sizeof *a->boundaries);
   for (RegClassId rc = 0; rc < a->fn->num_classes; rc++) {
     gt_init_file(&a->files[rc], fn, rc, registers_of_target(fn)->allocatable_regs(fn, rc, demand));

@@ -78,8 +78,9 @@ bool gt_fit_around(const Function *fn, const Inst *inst, RegClassId rc,
 /* A function's constraints */
 
 static void note_constraints(const Function *fn, const Inst *inst, Constraints *found) {
-  found->has_clobbers |= inst->num_defs && !defs_of(inst)[inst->num_defs - 1].value;
   for (RegClassId rc = 0; rc < fn->num_classes; rc++) {
+    FOR_EACH_DEF (def, inst)
+      found->has_clobbers[rc] |= !def->value && def->reg - first_reg(fn, rc) < MAX_CLASS_REGS;
     Pins pins = pins_of(fn, inst, rc);
     found->pinned[rc] = either(found->pinned[rc], &pins.all);
   }

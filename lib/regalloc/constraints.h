@@ -10,7 +10,7 @@ typedef struct Constraints {
   Demand reach;                   /* The end of the highest fixed operand. */
   uint16_t *hints;                /* For each value: where a fixed use wants it, plus 1; or 0. */
   bool *crosses; /* For each value: whether it lives through such an instruction. */
-  bool has_clobbers;
+  bool has_clobbers[MAX_REG_CLASSES];
 } Constraints;
 
 Constraints gt_find_constraints(const Function *fn, Arena *scratch);

@@ -187,7 +187,7 @@ static bool has_directives(const Function *fn) {
   SchedRole (*role_of)(const Inst *inst) = registers_of_target(fn)->sched_role;
   for (uint32_t b = 0; role_of && b < fn->blocks.count; b++) {
     FOR_EACH_INST (inst, block_at(fn, b)->insts)
-      if (!inst->num_defs && !role_of(inst).kind)
+      if ((!inst->num_defs || (inst->flags & HAS_ASSEMBLY)) && !role_of(inst).kind)
         return true;
   }
   return false;

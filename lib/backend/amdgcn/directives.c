@@ -1,6 +1,7 @@
 /* The kinds of instruction that sched.barrier and sched.group.barrier tell apart, and the
  * instructions that nothing may cross. Source: LLVM's AMDGPUUsage, on those two intrinsics. */
 #include "backend/amdgcn/machine.h"
+#include "ir/assembly.h"
 
 enum {
   ROLE_VALU = 1 << 0,
@@ -60,12 +61,22 @@ static uint16_t kind_of(const InstDesc *desc) {
   }
 }
 
+/* Whether it may leave other lanes on, another mode or another priority, for a later statement to
+ * put back. Its instructions are not known yet, so their names must do. */
+static bool may_change_context(const Inst *inst) {
+  static const char *const words[] = {"exec", "v_cmpx", "s_setreg", "s_setprio", "_mode"};
+  for (size_t i = 0; (inst->flags & GPUTD_VOLATILE) && i < COUNT_OF(words); i++)
+    if (strstr(inst->assembly->text, words[i]))
+      return true;
+  return false;
+}
+
 SchedRole gt_amdgcn_sched_role(const Inst *inst) {
   const InstDesc *desc = inst_desc(inst);
   uint32_t encoded = (uint32_t)payload_of(inst)->immediate;
   if (inst->op == PSEUDO_DIRECTIVE)
     return (SchedRole){.directive = {(uint16_t)encoded, (uint16_t)(encoded >> SIZE_SHIFT)}};
-  if (inst->op == PSEUDO_SET_LANES)
+  if (inst->op == PSEUDO_SET_LANES || (is_assembly(inst) && may_change_context(inst)))
     return (SchedRole){.directive = {ROLE_EXECUTED | ROLE_RENAMING}};
   if (is_opcode(inst, AMD_s_setprio) || (desc && desc->kind == KIND_SETREG))
     return (SchedRole){.directive = {ROLE_EXECUTED}};

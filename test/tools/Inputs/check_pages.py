@@ -5,7 +5,8 @@ import sys
 from pathlib import Path
 
 root = Path(sys.argv[1])
-HELPERS = {"hardware_cuda.py", "hardware_run.py", "corpus.py", "sweep.py"}
+HELPERS = {"hardware_cuda.py", "hardware_run.py", "corpus.py", "sweep.py", "manual.py",
+           "hip_sources.py"}
 
 
 def prose(page):

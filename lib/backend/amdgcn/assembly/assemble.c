@@ -32,8 +32,8 @@ void gt_amdgcn_read_assembly(Function *fn, InlineAssembly *assembly) {
     return;
   }
   Assembly code;
-  bool is_read = gt_amdgcn_assemble(&fn->module->arena, fn->st, assembly->text,
-                                    strlen(assembly->text), &code);
+  bool is_read =
+      gt_amdgcn_assemble(&fn->module->arena, fn->st, assembly->text, strlen(assembly->text), &code);
   require(fn, is_read && code.num_insts == 1 && !code.num_references,
           "a text with no constraints must be one instruction");
   assembly->line = code.insts;
@@ -76,6 +76,16 @@ static void check_instruction(const Splicer *s, const McInst *mc) {
   for (unsigned i = 0; i < mc->num_defs; i++)
     if (loses_reserved(s, &mc->defs[i]))
       fail_at(s, mc->line, 0, "it overwrites a register that holds the stack or its descriptor");
+}
+
+/* Waits go in between its instructions, so the distances that its author counted do not hold. */
+static void refuse_computed_jump(const Splicer *s, const Assembly *code) {
+  bool reads_address = false;
+  FOR_EACH_IN (const McInst, mc, code->insts, code->num_insts) {
+    reads_address |= mc->opcode == AMD_s_getpc_b64;
+    if (reads_address && (mc->opcode == AMD_s_setpc_b64 || mc->opcode == AMD_s_swappc_b64))
+      fail_at(s, mc->line, 0, "a jump that counts from s_getpc_b64 is not supported; use a label");
+  }
 }
 
 /* Instructions */
@@ -159,7 +169,8 @@ static void put_assembly(Splicer *s, const Inst *inst) {
     fail_at(s, code.line, code.column, code.problem);
   if (code.num_references)
     fail_at(s, code.references->line, code.references->column,
-            "a symbol is not supported here; pass its address as an operand");
+            "a symbol is not supported, and this statement sets no constant of that name");
+  refuse_computed_jump(s, &code);
   const uint32_t *block_of = assign_blocks(s, &code);
   for (uint32_t i = 0; i <= code.num_insts; i++) {
     if (block_of[i] != s->block)

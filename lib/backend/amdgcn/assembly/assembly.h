@@ -25,7 +25,7 @@ static inline Operand *operand_of_assembly(const Inst *inst, unsigned index) {
                                              : &uses_of(inst)[use_of_input(inst->assembly, index)];
 }
 
-/* VCC, M0 or EXEC, which no value has for its own. */
+/* VCC, M0, EXEC or SCC, which no value has for its own. */
 static inline bool is_special_reg(unsigned reg) {
   return reg >= REG_VCC && reg < REG_VGPR0;
 }

@@ -52,7 +52,8 @@ bool gt_takes_constant(const Function *fn, const AssemblyOperand *operand, uint6
   kinds |= number == (int32_t)number ? TAKES_SIGNED_32 : 0;
   kinds |= bits <= UINT32_MAX ? TAKES_UNSIGNED_32 : 0;
   kinds |= is_inline_as(fn, type, bits) ? TAKES_INLINE : 0;
-  kinds |= (operand->bits > 32 ? halves_are_inline : kinds & TAKES_INLINE) ? TAKES_INLINE_HALVES : 0;
+  kinds |=
+      (operand->bits > 32 ? halves_are_inline : kinds & TAKES_INLINE) ? TAKES_INLINE_HALVES : 0;
   return kinds & operand->constants;
 }
 
@@ -80,7 +81,7 @@ static Operand read_name(const Function *fn, const char *at, unsigned *count) {
     uint16_t reg, count;
   } names[] = {{"vcc}", REG_VCC, 2},   {"vcc_lo}", REG_VCC, 1},   {"vcc_hi}", REG_VCC + 1, 1},
                {"exec}", REG_EXEC, 2}, {"exec_lo}", REG_EXEC, 1}, {"exec_hi}", REG_EXEC + 1, 1},
-               {"m0}", REG_M0, 1}};
+               {"m0}", REG_M0, 1},     {"scc}", REG_SCC, 1}};
   for (size_t i = 0; i < COUNT_OF(names); i++) {
     if (strncmp(at, names[i].text, strlen(names[i].text)) == 0) {
       *count = names[i].count;
@@ -96,7 +97,7 @@ static Operand read_name(const Function *fn, const char *at, unsigned *count) {
   return (Operand){0};
 }
 
-/* As LLVM, it ignores a name that it does not know. SCC holds nothing here in any case. */
+/* As LLVM, it ignores a name that it does not know. */
 static void read_clobber(const Function *fn, InlineAssembly *assembly, const char *name) {
   unsigned count = 0;
   unsigned reg = read_name(fn, name, &count).reg;
@@ -132,7 +133,8 @@ static void read_named(ConstraintReader *r) {
     refuse(r, "names no register that an operand can have on this chip");
   operand->rc = (uint8_t)class_of_reg(reg);
   unsigned dwords = assembly_dwords(operand);
-  unsigned end = operand->rc == CLASS_SGPR ? REG_VCC : first_reg(r->fn, operand->rc) + MAX_CLASS_REGS;
+  unsigned end =
+      operand->rc == CLASS_SGPR ? REG_VCC : first_reg(r->fn, operand->rc) + MAX_CLASS_REGS;
   if (is_special_reg(reg) ? dwords > count : (count > 1 && count != dwords) || reg + dwords > end)
     refuse(r, "does not have the size of its operand");
   operand->reg = (uint16_t)reg;

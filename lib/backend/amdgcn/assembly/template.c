@@ -11,7 +11,7 @@ typedef struct Expander {
   const Inst *inst;
   const char *at;
   Text out;
-  bool skips; /* Within "$(a$|b$)", after the first choice. */
+  bool is_in_choice, skips; /* Within "$(a$|b$)"; and there, after the first. */
 } Expander;
 
 static _Noreturn void fail_at(const Function *fn, const char *text, const char *place,
@@ -43,19 +43,31 @@ static void put_operand(Expander *x, const char *start, unsigned long index, cha
     return;
   }
   unsigned bits = MIN(assembly->operands.items[index].bits, 64);
-  uint64_t number = (uint64_t)sign_extend(constant_value(x->fn, operand.value), bits);
+  uint64_t number = constant_value(x->fn, operand.value);
+  number = bits == 1 ? number : (uint64_t)sign_extend(number, bits);
   gt_text_format(&x->out, "%" PRId64, (int64_t)(modifier == 'n' ? 0 - number : number));
+}
+
+/* Clang writes '{', '|' and '}' so. Outside a choice, the last two stand for themselves. */
+static bool follow_choice(Expander *x) {
+  char mark = x->at[1];
+  if (!mark || !strchr("(|)", mark))
+    return false;
+  if (!x->is_in_choice && mark != '(')
+    gt_text_string(&x->out, mark == '|' ? "|" : "}");
+  x->skips = x->is_in_choice && mark == '|';
+  x->is_in_choice = mark == '(' || x->skips;
+  x->at += 2;
+  return true;
 }
 
 /* Each statement has labels of its own, so one number is as unique as another. */
 static bool put_special(Expander *x) {
   static const char *const rows[][2] = {
-      {"$$", "$"}, {"${:uid}", "0"}, {"${:comment}", ";"}, {"${:private}", ".L"},
-      {"$(", ""},  {"$|", ""},       {"$)", ""}};
+      {"$$", "$"}, {"${:uid}", "0"}, {"${:comment}", ";"}, {"${:private}", ".L"}};
   for (size_t i = 0; i < COUNT_OF(rows); i++) {
     if (strncmp(x->at, rows[i][0], strlen(rows[i][0])) != 0)
       continue;
-    x->skips = x->at[1] == '|' || (x->skips && x->at[1] != ')');
     gt_text_string(&x->out, x->skips ? "" : rows[i][1]);
     x->at += strlen(rows[i][0]);
     return true;
@@ -92,13 +104,13 @@ static void expand_next(Expander *x, size_t most) {
     plain = x->skips ? plain : MIN(plain, most);
     gt_text_bytes(&x->out, x->at, x->skips ? 0 : plain);
     x->at += plain;
-  } else if (!put_special(x)) {
+  } else if (!follow_choice(x) && !put_special(x)) {
     put_reference(x);
   }
 }
 
 Text gt_expand_assembly(const Function *fn, const Inst *inst, Arena *scratch) {
-  Expander x = {fn, inst, inst->assembly->text, {.arena = scratch}, false};
+  Expander x = {.fn = fn, .inst = inst, .at = inst->assembly->text, .out.arena = scratch};
   gt_text_string(&x.out, "");
   while (*x.at)
     expand_next(&x, SIZE_MAX);
@@ -107,7 +119,8 @@ Text gt_expand_assembly(const Function *fn, const Inst *inst, Arena *scratch) {
 
 void gt_fail_in_assembly(const Function *fn, const Inst *inst, uint32_t offset,
                          const char *problem) {
-  Expander x = {fn, inst, inst->assembly->text, {.arena = &fn->module->scratch}, false};
+  Expander x = {
+      .fn = fn, .inst = inst, .at = inst->assembly->text, .out.arena = &fn->module->scratch};
   const char *place = x.at;
   while (*x.at && x.out.length < offset) {
     expand_next(&x, offset - x.out.length);

@@ -32,7 +32,10 @@ static void move_input(Lowerer *l, const Inst *inst, unsigned index) {
                "operand %u of its inline assembly names a register that holds the stack or its "
                "descriptor",
                index);
-  gt_put_move(l, to, from);
+  if (to.reg == REG_SCC)
+    PUT(l, AMD_s_bitcmp1_b32, (Operand){0}, from, immediate(l->fn, 1, 0));
+  else
+    gt_put_move(l, to, from);
 }
 
 void gt_lower_assembly(Lowerer *l, Inst *inst) {
@@ -44,7 +47,9 @@ void gt_lower_assembly(Lowerer *l, Inst *inst) {
   append_inst(fn, l->block, inst);
   for (unsigned i = 0; i < assembly->num_results; i++) {
     Operand to = take_named(fn, inst, i);
-    if (!is_same(to, defs_of(inst)[i]))
+    if (defs_of(inst)[i].reg == REG_SCC)
+      PUT(l, AMD_s_cselect_b32, to, immediate(fn, 1, 1), immediate(fn, 1, 0));
+    else if (!is_same(to, defs_of(inst)[i]))
       gt_put_move(l, to, defs_of(inst)[i]);
   }
   FOR_EACH_IN (const Operand, clobber, assembly->clobbers.items, assembly->clobbers.count) {

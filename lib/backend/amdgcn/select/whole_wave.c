@@ -50,7 +50,8 @@ static void check_start(const Section *section, Value start) {
   while (pending.count) {
     const Inst *def = info_of(s->in, pending.items[--pending.count])->def;
     if (has_form(def, INTRINSIC_SET_INACTIVE))
-      refuse(section, "comes from 'set.inactive' through a phi or memory is not supported");
+      refuse(section,
+             "comes from 'set.inactive' through a phi, memory or inline assembly is not supported");
     for (unsigned i = 0; i < def->num_uses && !has_form(def, INTRINSIC_WHOLE_WAVE); i++) {
       Value use = use_of(def, i);
       if (is_variable(use) && !is_seen[use]) {
