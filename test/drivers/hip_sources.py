@@ -24,6 +24,7 @@ TARGETS = ["gfx942", "gfx1100"]
 OWN_SOURCES = Path(__file__).with_name("hip")
 HEADER_PACKAGES = ["libamdhip64-dev", "librocprim-dev", "libhipblas-dev", "libhipblas-common-dev"]
 DEVICE_LIBRARY = "rocm-device-libs=6.4.3"
+CACHE_TYPES = ["F16", "BF16", "F8_E4M3", "Q4_0", "Q4_1", "Q5_0", "Q5_1", "Q8_0"]
 CLANG_TIMEOUT_SECONDS = 3600
 
 
@@ -42,8 +43,11 @@ def device_library() -> Path:
 def ggml_sources() -> Iterator[Source]:
     tree = debian.source_folder("trixie-backports", "ggml", "include", "src/*.h", "src/ggml-cuda")
     options = ["-DGGML_USE_HIP", "-DNDEBUG", f"-I{tree}/include", f"-I{tree}/src"]
+    # Its build tells the files that choose an attention kernel which pairs of types there are.
+    pairs = [f"-DGGML_CUDA_FA_{key}_{value}=1" for key in CACHE_TYPES for value in CACHE_TYPES]
     for path in sorted((tree / "src/ggml-cuda").rglob("*.cu")):
-        yield Source(f"ggml/{path.stem}", path, options)
+        chooses = "GGML_CUDA_FA_" in path.read_text()
+        yield Source(f"ggml/{path.stem}", path, options + pairs * chooses)
 
 
 def sources(options: argparse.Namespace) -> list[Source]:
