@@ -15,11 +15,11 @@ typedef struct AssemblyOperand {
   bool is_named;
 } AssemblyOperand;
 
-/* In generic code, its instruction has a value for each dword of an operand. In machine code, it has
- * one for each operand. Once it is assembled, each instruction that came of it has a line. */
+/* In generic code, its instruction has a value for each dword of an operand. In machine code, it
+ * has one for each operand. Once it is assembled, each instruction that came of it has a line. */
 struct InlineAssembly {
   const char *text;
-  const char *constraints; /* NULL for a line. */
+  const char *constraints;        /* NULL for a line. */
   LIST(AssemblyOperand) operands; /* The results come first. */
   /* What the target reads from those. */
   unsigned num_results;

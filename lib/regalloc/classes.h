@@ -46,7 +46,8 @@ static inline int32_t footprint(const Function *fn, Value value) {
   return (int32_t)((dwords + mask) & ~mask);
 }
 
-/* What the results of an instruction need beside the registers of its uses, if it clobbers early. */
+/* What the results of an instruction need beside the registers of its uses, if it clobbers early.
+ */
 static inline Demand untied_results(const Function *fn, const Inst *inst) {
   Demand demand = {0};
   FOR_EACH_DEF (def, inst)

@@ -174,8 +174,12 @@ static void write_program(Builder *b, const char *path) {
     add_random_kernel(b, i, COUNT_OF(globals));
   add_far_kernel(b);
 
-  McProgram program = {.st = &b->st, .kernels = b->kernels.items, .num_kernels = b->kernels.count,
-                       .globals = globals, .num_globals = COUNT_OF(globals), .code_object_version = NEWEST_CODE_OBJECT};
+  McProgram program = {.st = &b->st,
+                       .kernels = b->kernels.items,
+                       .num_kernels = b->kernels.count,
+                       .globals = globals,
+                       .num_globals = COUNT_OF(globals),
+                       .code_object_version = NEWEST_CODE_OBJECT};
   Text out = {.arena = &b->arena};
   const char *suffix = strrchr(path, '.');
   if (suffix && strcmp(suffix, ".s") == 0)

@@ -36,9 +36,10 @@ static void add_registers(uint64_t set[NUM_FILES], const Operand *operand) {
 /* Whether it may change where, in which lanes, or in which mode the VALU works. */
 static bool changes_context(const Inst *inst) {
   const InstDesc *desc = inst_desc(inst);
-  return (inst->flags & HAS_ASSEMBLY) || (desc->flags & INST_WRITES_EXEC) || desc->unit == UNIT_BRANCH ||
-         (inst->num_defs && (defs_of(inst)->reg & ~1U) == REG_EXEC) || desc->kind == KIND_SETREG ||
-         is_opcode(inst, AMD_s_denorm_mode) || is_opcode(inst, AMD_s_round_mode);
+  return (inst->flags & HAS_ASSEMBLY) || (desc->flags & INST_WRITES_EXEC) ||
+         desc->unit == UNIT_BRANCH || (inst->num_defs && (defs_of(inst)->reg & ~1U) == REG_EXEC) ||
+         desc->kind == KIND_SETREG || is_opcode(inst, AMD_s_denorm_mode) ||
+         is_opcode(inst, AMD_s_round_mode);
 }
 
 static RegUsage touched_by(const Inst *inst) {
@@ -165,7 +166,8 @@ static void find_partner(const VopdPairer *p) {
 
 static PairHalves halves_of(const Function *fn, const Inst *inst) {
   PairHalves halves = gt_mc_pair_halves(fn->st, opcode_of(inst->op));
-  if (!halves || (inst->flags & HAS_ASSEMBLY) || payload_of(inst)->modifiers || payload_of(inst)->extension)
+  if (!halves || (inst->flags & HAS_ASSEMBLY) || payload_of(inst)->modifiers ||
+      payload_of(inst)->extension)
     return PAIRS_NEVER;
   FOR_EACH_USE (use, inst)
     if (use->flags & OPERAND_MODIFIERS)

@@ -200,11 +200,9 @@ void gt_write_property(void *record, const Property *property, uint64_t value) {
     *(uint64_t *)member = value;
 }
 
-const ModifierName gt_modifier_names[NUM_MODIFIER_NAMES] = {{"fixed", OPERAND_FIXED},
-                                                            {"tied", OPERAND_TIED}, {"neg", OPERAND_NEG},
-                                                            {"abs", OPERAND_ABS},
-                                                            {"high", OPERAND_HIGH},
-                                                            {"both_low", OPERAND_LOW}};
+const ModifierName gt_modifier_names[NUM_MODIFIER_NAMES] = {
+    {"fixed", OPERAND_FIXED}, {"tied", OPERAND_TIED}, {"neg", OPERAND_NEG},
+    {"abs", OPERAND_ABS},     {"high", OPERAND_HIGH}, {"both_low", OPERAND_LOW}};
 
 const char gt_uniformity_letters[DIVERGENT + 1] = {
     [UNCLASSIFIED] = 'i', [SCALAR] = 's', [UNIFORM] = 'u', [DIVERGENT] = 'v'};

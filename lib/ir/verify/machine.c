@@ -155,9 +155,9 @@ static const char *marked_ties_fault(const Function *fn, const Inst *inst) {
     return "its tied results and its tied uses differ in number";
   FOR_EACH_DEF (def, inst) {
     const Operand *use = tied_use_of(inst, def);
-    if (use && !(is_target_op(inst->op) && is_whole_and_free(fn, def) &&
-                 is_whole_and_free(fn, use) && use->dwords == def->dwords &&
-                 class_of(fn, use->value) == class_of(fn, def->value)))
+    if (use &&
+        !(is_target_op(inst->op) && is_whole_and_free(fn, def) && is_whole_and_free(fn, use) &&
+          use->dwords == def->dwords && class_of(fn, use->value) == class_of(fn, def->value)))
       return "a result is tied to an operand that is no value of its class and size";
   }
   return NULL;

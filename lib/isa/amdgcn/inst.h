@@ -50,7 +50,7 @@ enum {
   /* Images. */
   MC_UNNORMALIZED = 4096,
   MC_D16 = 8192,
-  MC_A16 = 16384, /* The coordinates have 16 bits, two to a register. */
+  MC_A16 = 16384,        /* The coordinates have 16 bits, two to a register. */
   MC_STAYS_LONG = 32768, /* No bit of the encoding: it keeps a long form that it does not need. */
   /* The rest are in McInst.rare_flags. */
   MC_GDS = 1 << 16,

@@ -11,8 +11,8 @@ static void note_written(WrittenRegisters *written, unsigned reg, unsigned dword
     change_regs(&written->in[class_of_reg(reg)], reg % MAX_CLASS_REGS, dwords, true);
 }
 
-/* The registers of the values, or those that inline assembly clobbers. What a call overwrites is not
- * this function's to keep. */
+/* The registers of the values, or those that inline assembly clobbers. What a call overwrites is
+ * not this function's to keep. */
 static void add_written(const Function *fn, bool clobbered, WrittenRegisters *written) {
   FOR_EACH_BLOCK (block, fn)
     FOR_EACH_INST (inst, block->insts)

@@ -1,5 +1,6 @@
-/* Gives inline assembly the operands that its constraints ask for. One that names registers is fixed
- * to them if values may surely have those. If not, it clobbers them, and lowering moves it there. */
+/* Gives inline assembly the operands that its constraints ask for. One that names registers is
+ * fixed to them if values may surely have those. If not, it clobbers them, and lowering moves it
+ * there. */
 #include "backend/amdgcn/assembly/assembly.h"
 #include "backend/amdgcn/select/intrinsics.h"
 
@@ -16,9 +17,8 @@ static bool can_fix(const Function *fn, RegClassId rc, Operand regs) {
   unsigned first = regs.reg - first_reg(fn, rc);
   if (first % tuple_alignment(fn, rc, regs.dwords) || is_special_reg(regs.reg))
     return false;
-  if (rc == CLASS_SGPR &&
-      ((keeps_scratch_descriptor(fn) && first < SCRATCH_DESCRIPTOR_DWORDS) ||
-       (has_stack(fn) && overlaps(regs, physical(REG_STACK_POINTER, 2)))))
+  if (rc == CLASS_SGPR && ((keeps_scratch_descriptor(fn) && first < SCRATCH_DESCRIPTOR_DWORDS) ||
+                           (has_stack(fn) && overlaps(regs, physical(REG_STACK_POINTER, 2)))))
     return false;
   unsigned end = first + regs.dwords + (rc == CLASS_SGPR ? 0 : LANE_HOLDERS);
   return (int32_t)end <= demand_limit(fn).in[rc];
@@ -114,8 +114,8 @@ void gt_select_assembly(Selector *s, const Inst *generic) {
   FOR_EACH_IN (const Operand, clobber, assembly->clobbers.items, assembly->clobbers.count)
     if (!is_special_reg(clobber->reg))
       LIST_PUSH(s->scratch, a.clobbers, *clobber);
-  Inst *inst = gt_new_inst_like(fn, generic, results + a.clobbers.count,
-                                assembly->operands.count - results);
+  Inst *inst =
+      gt_new_inst_like(fn, generic, results + a.clobbers.count, assembly->operands.count - results);
   a.is_pinned |= a.clobbers.count > 0;
   inst->op = a.is_pinned ? PSEUDO_PINNED_ASSEMBLY : PSEUDO_ASSEMBLY;
   inst->flags |= a.is_pinned ? IS_CONSTRAINED : 0;

@@ -5,11 +5,12 @@
 /* Phis and branches are left to flow.c. */
 static void select_instruction(Selector *s, const Inst *inst) {
   static void (*const selectors[NUM_IR_OPS])(Selector *s, const Inst *inst) = {
-      [OP_LOAD] = gt_select_load,       [OP_STORE] = gt_select_store,
-      [OP_ATOMIC] = gt_select_atomic,   [OP_FENCE] = gt_select_fence,
-      [OP_BARRIER] = gt_select_barrier, [OP_INTRINSIC] = gt_select_intrinsic,
-      [OP_ABI_CALL] = gt_select_call,   [OP_RETURN] = gt_select_return,
-      [OP_ASSEMBLY] = gt_select_assembly, [OP_STACK] = gt_select_stack,     [OP_GROW_STACK] = gt_select_stack};
+      [OP_LOAD] = gt_select_load,         [OP_STORE] = gt_select_store,
+      [OP_ATOMIC] = gt_select_atomic,     [OP_FENCE] = gt_select_fence,
+      [OP_BARRIER] = gt_select_barrier,   [OP_INTRINSIC] = gt_select_intrinsic,
+      [OP_ABI_CALL] = gt_select_call,     [OP_RETURN] = gt_select_return,
+      [OP_ASSEMBLY] = gt_select_assembly, [OP_STACK] = gt_select_stack,
+      [OP_GROW_STACK] = gt_select_stack};
   assert(is_pure(inst->op) || selectors[inst->op] || inst->op == OP_PHI || inst->op == OP_BRANCH);
   s->fn->location = inst->location;
   if (selectors[inst->op])

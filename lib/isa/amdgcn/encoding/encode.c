@@ -19,7 +19,8 @@ static unsigned finish(const Fields *fields, uint32_t *words, unsigned count) {
 }
 
 static bool lower(const gputd_subtarget *st, const McInst *inst, Fields *fields) {
-  *fields = (Fields){.value[F_FLAGS] = all_flags(inst) & ~(uint32_t)MC_STAYS_LONG, .value[F_OMOD] = inst->omod};
+  *fields = (Fields){.value[F_FLAGS] = all_flags(inst) & ~(uint32_t)MC_STAYS_LONG,
+                     .value[F_OMOD] = inst->omod};
   fields->value[F_OP] = gt_mc_number(st, inst->opcode, inst->format);
   if (is_scalar_format(inst->format))
     return !inst->extension && gt_encode_scalar(st, inst, fields);

@@ -292,8 +292,9 @@ bool gt_hazard_check_beyond(const gputd_subtarget *st, const HazardState *state,
   }
   if (!check.missing)
     return false;
-  *hazard = (Hazard){.name = check.broken->name,
-                     .cure = check.broken->cure == CURE_VALU ? idle_comparison(st) : cure_for(&check)};
+  *hazard =
+      (Hazard){.name = check.broken->name,
+               .cure = check.broken->cure == CURE_VALU ? idle_comparison(st) : cure_for(&check)};
   return gt_mc_choose_format(st, &hazard->cure);
 }
 
