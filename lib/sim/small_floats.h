@@ -23,8 +23,8 @@ typedef struct Narrowing {
   uint32_t random;    /* A fraction of the last place, added before truncating. */
 } Narrowing;
 
-double gt_small_value(uint32_t bits, SmallFormat format);
-uint32_t gt_small_bits(double value, SmallFormat format, Narrowing how);
+double gt_small_value(uint32_t bits, SmallFormat which);
+uint32_t gt_small_bits(double value, SmallFormat which, Narrowing how);
 /* A scale of 8 bits is a biased exponent, or NaN. */
 double gt_scale_value(uint32_t exponent);
 /* Of four elements of 8 bits. */

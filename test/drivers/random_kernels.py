@@ -153,6 +153,8 @@ def blame_optimiser(batch: Batch, failure: Failure) -> Failure | str:
 
 
 def blame_llc(batch: Batch, target: Target, failure: Failure) -> Failure | str:
+    if "doesn't contain global named" in str(failure):
+        return "LLVM's optimiser leaves no function to split off"
     (_, alone), = check_batch(batch, target, "llc")
     return "it fails with llc's code alone too" if isinstance(alone, Failure) else failure
 

@@ -259,7 +259,7 @@ gputd_location gt_ll_location_of(Importer *im, LLVMValueRef inst);
 
 typedef struct CallLayout CallLayout;
 /* Of a function, or of a call by its own type and attributes. */
-const CallLayout *gt_ll_lay_out_call(Importer *im, LLVMValueRef function_or_call);
+const CallLayout *gt_ll_lay_out_call(Importer *im, LLVMValueRef subject);
 gputd_function_type gt_ll_type_of_layout(const CallLayout *layout);
 /* Calls `function`, or if that is 0 the call's own operand. */
 const FrontValue *gt_ll_build_call(Importer *im, LLVMValueRef call, const CallLayout *layout,

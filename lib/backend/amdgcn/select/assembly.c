@@ -119,8 +119,10 @@ void gt_select_assembly(Selector *s, const Inst *generic) {
   a.is_pinned |= a.clobbers.count > 0;
   inst->op = a.is_pinned ? PSEUDO_PINNED_ASSEMBLY : PSEUDO_ASSEMBLY;
   inst->flags |= a.is_pinned ? IS_CONSTRAINED : 0;
-  for (unsigned i = 0; i < inst->num_defs; i++)
-    defs_of(inst)[i] = i < results ? operands[i] : a.clobbers.items[i - results];
+  for (unsigned i = 0; i < results; i++)
+    defs_of(inst)[i] = operands[i];
+  for (unsigned i = 0; i < a.clobbers.count; i++)
+    defs_of(inst)[results + i] = a.clobbers.items[i];
   place_inputs(assembly, operands, inst);
   append_inst(fn, s->block, inst);
   locate_results(s, generic, inst);

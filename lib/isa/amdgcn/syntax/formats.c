@@ -29,7 +29,7 @@ void gt_print_format(Text *out, const Walk *walk, const McInst *inst) {
 }
 
 static bool find_shape(Word name, BufferFormat *format) {
-  for (format->shape = 0; format->shape < NUM_BUFFER_SHAPES; format->shape++)
+  for (format->shape = 0; format->shape < (uint8_t)NUM_BUFFER_SHAPES; format->shape++)
     if (word_is(name, gt_buffer_shapes[format->shape].name))
       return true;
   return false;
@@ -37,7 +37,7 @@ static bool find_shape(Word name, BufferFormat *format) {
 
 /* Takes the kind off the end of the name. */
 static bool find_kind(const gputd_subtarget *st, Word *name, BufferFormat *format) {
-  for (format->kind = 0; format->kind < NUM_NUMBER_KINDS; format->kind++) {
+  for (format->kind = 0; format->kind < (uint8_t)NUM_NUMBER_KINDS; format->kind++) {
     Word rest = *name;
     if (gt_strip_suffix(&rest, gt_number_kind_name(st, format->kind)) &&
         gt_strip_suffix(&rest, "_")) {

@@ -21,13 +21,14 @@ static void add_implicit_operands(const gputd_subtarget *st, McInst *inst) {
       inst->defs[i] = only_writes_exec ? mc_register(REG_EXEC, vcc.dwords) : vcc;
   if (row->unit == UNIT_LDS && row->defs[1])
     inst->defs[1] = inst->uses[0];
-  if (row->flags & INST_ACCUMULATES) {
+  if ((row->flags & INST_ACCUMULATES) && inst->num_uses) {
     inst->uses[inst->num_uses - 1] = inst->defs[0];
     inst->uses[inst->num_uses - 1].part = PART_DWORD;
   }
   /* These atomics return the old value in their data's registers. */
   if (row->atomic && (takes_descriptor(row) || row->unit == UNIT_SMEM) && (inst->flags & MC_GLC)) {
-    inst->defs[inst->num_defs++] = inst->uses[data_use(row)];
+    inst->defs[0] = inst->uses[data_use(row)];
+    inst->num_defs = 1;
     if (row->space != SPACE_IMAGE)
       inst->defs[0].dwords = (uint8_t)gt_mc_type_dwords(st, row->defs[0]);
   }
