@@ -35,4 +35,5 @@ target_sources(gputd-codegen PRIVATE
   verify/calls.c
   verify/generic.c
   verify/machine.c
-  verify/verify.c)
+  verify/verify.c
+  waterfall.c)

@@ -1,5 +1,7 @@
 #include "ir/subdivide.h"
 
+#include "ir/emit.h"
+
 Subdivision gt_start_subdividing(Function *fn, Arena *scratch) {
   uint32_t count = fn->blocks.count;
   Subdivision s = {fn, scratch, NEW_UNINITIALIZED(scratch, Block, count), count, {0}};
@@ -47,4 +49,28 @@ void gt_finish_subdividing(const Subdivision *s) {
   gt_find_preds(s->fn);
   for (uint32_t b = 0; b < s->num_old; b++)
     follow_new_edges(s, b);
+}
+
+static void expand_block(Subdivision *parts, Emitter *e, uint32_t b, Expansion expansion) {
+  Function *fn = e->fn;
+  InstList insts = take_insts(fn, b);
+  block_at(fn, b)->succs[LANE] = (IndexList){0};
+  e->block = b;
+  FOR_EACH_INST (inst, insts) {
+    if (expansion.applies(fn, inst)) {
+      fn->location = inst->location;
+      expansion.expand(parts, e, inst);
+    } else {
+      append_inst(fn, e->block, inst);
+    }
+  }
+  block_at(fn, e->block)->succs[LANE] = parts->old[b].succs[LANE];
+}
+
+void gt_expand_into_blocks(Function *fn, Arena *scratch, uint32_t first, Expansion expansion) {
+  Subdivision parts = gt_start_subdividing(fn, scratch);
+  Emitter e = {.fn = fn, .scratch = scratch};
+  for (uint32_t b = first; b < parts.num_old; b++)
+    expand_block(&parts, &e, b, expansion);
+  gt_finish_subdividing(&parts);
 }

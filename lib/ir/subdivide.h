@@ -21,4 +21,22 @@ uint32_t gt_split_after(Subdivision *s, uint32_t block);
 /* Finds the predecessors, and gives the phis of the old blocks an operand for each. */
 void gt_finish_subdividing(const Subdivision *s);
 
+/* For a pass that replaces some instructions by blocks. `expand` leaves `e` in the last of them. */
+typedef struct Expansion {
+  bool (*applies)(const Function *fn, const Inst *inst);
+  void (*expand)(Subdivision *parts, Emitter *e, Inst *inst);
+} Expansion;
+
+/* The first block that has such an instruction, or the number of blocks. */
+static inline uint32_t first_block_to_expand(const Function *fn, Expansion expansion) {
+  for (uint32_t b = 0; b < fn->blocks.count; b++) {
+    FOR_EACH_INST (inst, block_at(fn, b)->insts)
+      if (expansion.applies(fn, inst))
+        return b;
+  }
+  return fn->blocks.count;
+}
+
+void gt_expand_into_blocks(Function *fn, Arena *scratch, uint32_t first, Expansion expansion);
+
 #endif

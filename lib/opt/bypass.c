@@ -19,13 +19,6 @@ static bool is_long_division(const Function *fn, const Inst *inst) {
          active_bits(fn, dividend) > 32 && !(is_signed && is_extended_dword(fn, dividend));
 }
 
-static bool has_long_division(const Function *fn, const Block *block) {
-  FOR_EACH_INST (inst, block->insts)
-    if (is_long_division(fn, inst))
-      return true;
-  return false;
-}
-
 static Value divide_dwords(Emitter *e, const Inst *division) {
   Op op = division->op == OP_UDIV || division->op == OP_SDIV ? OP_UDIV : OP_UREM;
   Value dividend = convert(e, OP_TRUNC, 32, use_of(division, 0));
@@ -34,9 +27,8 @@ static Value divide_dwords(Emitter *e, const Inst *division) {
 }
 
 /* Leaves `e` at the join. */
-static void add_bypass(Subdivision *parts, Emitter *e, const Inst *division) {
+static void add_bypass(Subdivision *parts, Emitter *e, Inst *division) {
   Function *fn = e->fn;
-  fn->location = division->location;
   Inst *phi = new_inst(fn, OP_PHI, 1, 2);
   Value either = op2(e, OP_OR, use_of(division, 0), use_of(division, 1));
   Value upper_bits = convert(e, OP_TRUNC, 32, op2k(e, OP_LSHR, either, 32));
@@ -54,29 +46,9 @@ static void add_bypass(Subdivision *parts, Emitter *e, const Inst *division) {
   e->block = join;
 }
 
-static void split_block(Subdivision *parts, Emitter *e, uint32_t b) {
-  Function *fn = e->fn;
-  InstList insts = take_insts(fn, b);
-  block_at(fn, b)->succs[LANE] = (IndexList){0};
-  e->block = b;
-  FOR_EACH_INST (inst, insts) {
-    if (is_long_division(fn, inst))
-      add_bypass(parts, e, inst);
-    else
-      append_inst(fn, e->block, inst);
-  }
-  block_at(fn, e->block)->succs[LANE] = parts->old[b].succs[LANE];
-}
-
 void gt_bypass_long_divisions(Function *fn, Arena *scratch) {
-  uint32_t first = 0;
-  while (first < fn->blocks.count && !has_long_division(fn, block_at(fn, first)))
-    first++;
-  if (first == fn->blocks.count)
-    return;
-  Subdivision parts = gt_start_subdividing(fn, scratch);
-  Emitter e = {.fn = fn, .scratch = scratch};
-  for (uint32_t b = first; b < parts.num_old; b++)
-    split_block(&parts, &e, b);
-  gt_finish_subdividing(&parts);
+  Expansion bypass = {is_long_division, add_bypass};
+  uint32_t first = first_block_to_expand(fn, bypass);
+  if (first < fn->blocks.count)
+    gt_expand_into_blocks(fn, scratch, first, bypass);
 }

@@ -3,7 +3,7 @@
  * named registers, or accesses to the stack, and each call goes to one address for the whole wave.
  */
 #include "backend/amdgcn/calls/calls.h"
-#include "ir/subdivide.h"
+#include "ir/waterfall.h"
 
 typedef struct Replacement {
   Value old, new_value;
@@ -78,53 +78,6 @@ static void lower_return(CallLowerer *c, const Inst *old) {
   append_inst(c->fn, c->e.block, inst);
 }
 
-/* Operands that must be uniform */
-
-static Value first_lane_of(Emitter *e, Value value) {
-  if (bits_of(e->fn, value) == 64) {
-    Value low = first_lane_of(e, low_half(e, value));
-    return pack(e, low, first_lane_of(e, high_half(e, value)));
-  }
-  if (is_constant(value))
-    return value;
-  Inst *read = new_inst(e->fn, OP_INTRINSIC, 1, 1);
-  read->intrinsic = gputd_find_intrinsic(e->fn->module->target->first_lane_intrinsic);
-  uses_of(read)->value = value;
-  return gt_emit_result(e, read, 32);
-}
-
-static void append_branch(CallLowerer *c, Value condition, uint32_t if_true, uint32_t if_false) {
-  gt_append_branch(c->fn, c->e.block, condition);
-  gt_add_successor(c->fn, LANE, c->e.block, if_true);
-  gt_add_successor(c->fn, LANE, c->e.block, if_false);
-}
-
-/* Appends a loop that runs the instruction once for each value that its first operand has, with the
- * lanes that have it. The instruction stays inside, where that operand is a scalar. */
-static void append_for_each_value(CallLowerer *c, Inst *inst) {
-  Function *fn = c->fn;
-  Emitter *e = &c->e;
-  uint32_t header = gt_add_part(&c->parts, e->block), body = gt_add_part(&c->parts, e->block);
-  uint32_t latch = gt_add_part(&c->parts, e->block), after = gt_split_after(&c->parts, e->block);
-  gt_add_successor(fn, LANE, e->block, header);
-  e->block = header;
-  Value own = use_of(inst, 0), first = uses_of(inst)->value = first_lane_of(e, own);
-  Value is_served = op2(e, OP_IEQ, own, first);
-  append_branch(c, is_served, body, latch);
-  FOR_EACH_DEF (def, inst) {
-    Inst *phi = new_inst(fn, OP_PHI, 1, 2);
-    *defs_of(phi) = *def;
-    uses_of(phi)[0].value = undefined(32);
-    uses_of(phi)[1].value = def->value = new_value(fn, 32, UNCLASSIFIED);
-    append_inst(fn, latch, phi);
-  }
-  append_inst(fn, body, inst);
-  gt_add_successor(fn, LANE, body, latch);
-  e->block = latch;
-  append_branch(c, is_served, after, header);
-  e->block = after;
-}
-
 /* The caller's side */
 
 static void pass_dword(CallLowerer *c, Value value, ArgumentPlace place, Value stack,
@@ -133,7 +86,7 @@ static void pass_dword(CallLowerer *c, Value value, ArgumentPlace place, Value s
   if (is_undefined(value))
     return;
   if (place.kind == IN_SGPR)
-    passed->scalars[place.at] = first_lane_of(e, value);
+    passed->scalars[place.at] = gt_emit_first_lane(e, value);
   else if (place.kind == IN_VGPR)
     passed->vectors[place.at] = value;
   else
@@ -206,7 +159,7 @@ static void lower_call(CallLowerer *c, const Inst *old) {
   if (callee)
     append_inst(fn, e->block, call);
   else
-    append_for_each_value(c, call);
+    gt_append_waterfall(&c->parts, &c->e, call, 1);
   FOR_EACH_DEF (def, old) {
     replace(c, def->value, from_dwords(e, next, bits_of(fn, def->value)));
     next += dwords_of_bits(bits_of(fn, def->value));
@@ -274,7 +227,7 @@ static void lower_inst(CallLowerer *c, Inst *inst) {
   else if (inst->op == OP_RETURN)
     lower_return(c, inst);
   else if (inst->op == OP_GROW_STACK)
-    append_for_each_value(c, inst);
+    gt_append_waterfall(&c->parts, &c->e, inst, 1);
   else
     append_inst(fn, c->e.block, inst);
 }
