@@ -77,9 +77,9 @@ SchedRole gt_amdgcn_sched_role(const Inst *inst) {
   if (inst->op == PSEUDO_DIRECTIVE)
     return (SchedRole){.directive = {(uint16_t)encoded, (uint16_t)(encoded >> SIZE_SHIFT)}};
   if (inst->op == PSEUDO_SET_LANES || (is_assembly(inst) && may_change_context(inst)))
-    return (SchedRole){.directive = {ROLE_EXECUTED | ROLE_RENAMING}};
+    return (SchedRole){.directive = {.kinds = ROLE_EXECUTED | ROLE_RENAMING}};
   if (is_opcode(inst, AMD_s_setprio) || (desc && desc->kind == KIND_SETREG))
-    return (SchedRole){.directive = {ROLE_EXECUTED}};
+    return (SchedRole){.directive = {.kinds = ROLE_EXECUTED}};
   if (desc)
     return (SchedRole){.kind = kind_of(desc)};
   if (inst->op == PSEUDO_DPP_MOVE)
