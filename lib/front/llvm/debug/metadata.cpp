@@ -1,5 +1,6 @@
 #include "front/llvm/debug/metadata.h"
 
+#include <llvm-c/DebugInfo.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 
 using namespace llvm;
@@ -36,7 +37,8 @@ DebugSubprogram gt_ll_debug_subprogram(LLVMMetadataRef subprogram) {
 }
 
 DebugLocation gt_ll_debug_location(LLVMMetadataRef location) {
-  const auto *node = unwrap<DILocation>(location);
-  return {wrap(node->getScope()->getSubprogram()), wrap(node->getFile()),
-          wrap(node->getInlinedAt()), node->getLine(), node->getColumn()};
+  LLVMMetadataRef scope = LLVMDILocationGetScope(location);
+  return {wrap(unwrap<DILocalScope>(scope)->getSubprogram()), LLVMDIScopeGetFile(scope),
+          LLVMDILocationGetInlinedAt(location), LLVMDILocationGetLine(location),
+          LLVMDILocationGetColumn(location)};
 }
