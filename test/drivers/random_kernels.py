@@ -179,7 +179,9 @@ def check_target(target: Target, all_seeds: range, options: argparse.Namespace) 
         assert not isinstance(outcomes, Failure)
         for seed, outcome in outcomes:
             alone = Batch([shape_for(seed, without, compiler)])
-            if compiler == "gputd" and isinstance(outcome, Failure):
+            if "assembly" in alone.shapes[0].features and "too few for one inst" in str(outcome):
+                outcome = "a statement of its assembly needs more registers than its batch may have"
+            elif compiler == "gputd" and isinstance(outcome, Failure):
                 outcome = blame_optimiser(alone, outcome)
             elif compiler == LINKED and isinstance(outcome, Failure):
                 outcome = blame_llc(alone, target, outcome)
