@@ -120,9 +120,9 @@ static unsigned precolored_place(const Allocator *a, Value value) {
 }
 
 /* The result overwrites the operand, so nothing may need that afterwards. */
-static unsigned tied_place(Allocator *a, const Inst *inst, const Operand *tied) {
+static unsigned tied_place(Allocator *a, const Operand *def, const Operand *tied) {
   unsigned reg = a->reg[tied->value] + tied->first;
-  if (has_any_reg(&file_of(a, tied->value)->busy, reg, defs_of(inst)->dwords))
+  if (has_any_reg(&file_of(a, tied->value)->busy, reg, def->dwords))
     gt_fail_in(a->fn, GPUTD_ERROR_INTERNAL, "%%%u is used after a result that is tied to it",
                tied->value);
   return reg;
@@ -137,7 +137,7 @@ static unsigned preferred_place(Allocator *a, const Inst *inst, unsigned index) 
   const Operand *accumulator =
       index ? NULL : in_place_use(a->fn, inst, TIES_LAST_USE | ADDS_IN_PLACE);
   if (accumulator && inst_has(a->fn, inst, TIES_LAST_USE))
-    return tied_place(a, inst, accumulator);
+    return tied_place(a, defs_of(inst), accumulator);
   if (a->constraints.hints && can_take(file, a->constraints.hints[value] - 1U, dwords))
     return a->constraints.hints[value] - 1U;
   unsigned reg = is_target_op(inst->op) ? NO_REG : place_without_copy(a, inst, index);
@@ -224,11 +224,7 @@ static void place_tied_results(Allocator *a, const Inst *inst) {
     const Operand *use = tied_use_of(inst, def);
     if (!use)
       continue;
-    unsigned reg = a->reg[use->value];
-    if (has_any_reg(&file_of(a, def->value)->busy, reg, def->dwords))
-      gt_fail_in(a->fn, GPUTD_ERROR_INTERNAL, "%%%u is used after a result that is tied to it",
-                 use->value);
-    gt_occupy(file_of(a, def->value), def->value, reg);
+    gt_occupy(file_of(a, def->value), def->value, tied_place(a, def, use));
     update_web(a, def->value, false);
   }
 }

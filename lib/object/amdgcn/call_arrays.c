@@ -11,12 +11,9 @@ const CallArray gt_call_arrays[NUM_CALL_ARRAYS] = {
     {".fini_array", "__fini_array_start", "__fini_array_end", SHT_FINI_ARRAY}};
 
 const CallArray *gt_call_array_of(const char *section) {
-  for (const CallArray *array = gt_call_arrays; array < gt_call_arrays + NUM_CALL_ARRAYS; array++) {
-    size_t length = strlen(array->section);
-    if (strncmp(section, array->section, length) == 0 &&
-        (!section[length] || section[length] == '.'))
+  for (const CallArray *array = gt_call_arrays; array < gt_call_arrays + NUM_CALL_ARRAYS; array++)
+    if (is_of_family(section, array->section))
       return array;
-  }
   return NULL;
 }
 

@@ -5,6 +5,14 @@
 
 #include "support/util.h"
 
+#include <string.h>
+
+/* Of sections: ".data" and ".data.x" are of the family ".data". */
+static inline bool is_of_family(const char *name, const char *family) {
+  size_t length = strlen(family);
+  return strncmp(name, family, length) == 0 && (name[length] == '\0' || name[length] == '.');
+}
+
 typedef struct CallArray {
   const char *section, *start, *end;
   uint32_t section_type;

@@ -20,12 +20,6 @@ typedef struct Planner {
 
 /* ---- Which section ---- */
 
-/* ".data" and ".data.x" are of the family ".data". */
-static bool is_of_family(const char *name, const char *family) {
-  size_t length = strlen(family);
-  return strncmp(name, family, length) == 0 && (name[length] == '\0' || name[length] == '.');
-}
-
 /* Assemblers and linkers go by the name. NUM_SECTION_KINDS if it says nothing. */
 static SectionKind kind_of_name(const char *name) {
   SectionKind kind = 0;

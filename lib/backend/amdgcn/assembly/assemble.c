@@ -3,6 +3,7 @@
 #include "backend/amdgcn/assembly/assembly.h"
 #include "ir/build/building.h"
 #include "isa/amdgcn/assembler.h"
+#include "isa/amdgcn/code.h"
 #include "isa/amdgcn/encoding/encode.h"
 #include "isa/amdgcn/encoding/format.h"
 #include "isa/amdgcn/syntax/syntax.h"
@@ -139,7 +140,7 @@ static void put_instruction(Splicer *s, const McInst *mc, const uint32_t *block_
   if (indexes_registers(mc))
     payload_of(append_op(fn, s->block, PSEUDO_DRAIN, (Operand){0}, NULL, 0))->counters =
         counters_at_calls(fn);
-  bool branches = desc_of(mc)->flags & INST_HAS_TARGET;
+  bool branches = gt_mc_has_branch_target(mc);
   Inst *inst = branches ? gt_from_mc(fn, mc) : inst_of_line(fn, mc);
   if (branches)
     payload_of(inst)->target = block_of[mc->imm];
@@ -152,7 +153,7 @@ static void put_instruction(Splicer *s, const McInst *mc, const uint32_t *block_
 static uint32_t *assign_blocks(const Splicer *s, const Assembly *code) {
   uint32_t *block_of = NEW_ARRAY(s->scratch, uint32_t, code->num_insts + 1);
   for (uint32_t i = 0; i < code->num_insts; i++)
-    if (desc_of(&code->insts[i])->flags & INST_HAS_TARGET)
+    if (gt_mc_has_branch_target(&code->insts[i]))
       block_of[i + 1] = block_of[code->insts[i].imm] = 1;
   for (uint32_t i = 0; i <= code->num_insts; i++)
     block_of[i] += i ? block_of[i - 1] : s->block;
