@@ -44,6 +44,7 @@ endif()
 # For the tools and tests, which may include the libraries' own headers and td/.
 set(GPUTD_INTERNAL_INCLUDES ${PROJECT_SOURCE_DIR}/lib ${PROJECT_SOURCE_DIR})
 
+include(GNUInstallDirs)
 include(tools/cmake/llvm.cmake)
 add_subdirectory(lib)
 if(GPUTD_BUILD_TOOLS)

@@ -130,6 +130,7 @@ typedef struct Pipeline {
 #define FAMILY_BIT(family) (1U << (family))
 
 #define BOARD(count, megahertz, source) LET(units, count, source), LET(clock_mhz, megahertz, source)
+#define CAPACITY(gibibytes, source) LET(memory_mib, 1024 * (gibibytes), source)
 #define MEMORY(bits, megatransfers, source)                                                        \
   LET(memory_bus_bits, bits, source), LET(memory_mtps, megatransfers, source)
 

@@ -2,11 +2,12 @@
  * might, on the GPU. docs/simulating.md lists the checks.
  *
  * Load a program, create a launch of one of its kernels, add the arguments in order, and run.
- * A program and its launches belong to one thread at a time. */
+ * A program and its launches belong to one thread at a time. <gputd/device.h> adds memory that
+ * outlives a launch, and that kernels reach through any pointer. */
 #ifndef GPUTD_SIM_H
 #define GPUTD_SIM_H
 
-#include <gputd/target.h>
+#include <gputd/occupancy.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -39,7 +40,58 @@ GPUTD_API gputd_status gputd_sim_create_launch(gputd_sim_program *program, const
 /* Accepts NULL. */
 GPUTD_API void gputd_sim_destroy_launch(gputd_sim_launch *launch);
 
-/* Each of these gives the kernel's next explicit argument. */
+/* ---- What the kernel declares ---- */
+
+/* Its registers and static LDS, for <gputd/occupancy.h>. The workgroup size is the largest that it
+ * allows. All but that are 0 for a listing. */
+GPUTD_API gputd_launch gputd_sim_resources(const gputd_sim_launch *launch);
+/* The GPU, in the kernel's wave size and mode. The launch owns it. */
+GPUTD_API const gputd_subtarget *gputd_sim_launch_subtarget(const gputd_sim_launch *launch);
+/* For each work-item, without a stack that has no bound. */
+GPUTD_API uint32_t gputd_sim_scratch_bytes(const gputd_sim_launch *launch);
+/* The workgroup's extent along an axis from 0 to 2, or 0 if the kernel leaves it open. */
+GPUTD_API uint32_t gputd_sim_required_size(const gputd_sim_launch *launch, unsigned axis);
+
+typedef enum gputd_parameter_kind {
+  GPUTD_PARAMETER_VALUE = 0,
+  GPUTD_PARAMETER_BUFFER,
+  GPUTD_PARAMETER_LOCAL,
+  GPUTD_PARAMETER_IMAGE,
+  GPUTD_PARAMETER_SAMPLER,
+  GPUTD_PARAMETER_PIPE,
+  GPUTD_PARAMETER_QUEUE
+} gputd_parameter_kind;
+
+typedef enum gputd_parameter_number {
+  GPUTD_PARAMETER_KIND = 0, /* A gputd_parameter_kind. */
+  GPUTD_PARAMETER_OFFSET,   /* In the segment of arguments. */
+  GPUTD_PARAMETER_SIZE,
+  GPUTD_PARAMETER_POINTEE_ALIGNMENT, /* Of a local pointer. */
+  GPUTD_PARAMETER_IS_CONST,
+  GPUTD_PARAMETER_IS_RESTRICT,
+  GPUTD_PARAMETER_IS_VOLATILE
+} gputd_parameter_number;
+
+typedef enum gputd_parameter_text {
+  GPUTD_PARAMETER_NAME = 0,
+  GPUTD_PARAMETER_TYPE_NAME,
+  GPUTD_PARAMETER_ADDRESS_SPACE, /* "global", "constant", "local" */
+  GPUTD_PARAMETER_ACCESS         /* "read_only", "write_only", "read_write" */
+} gputd_parameter_text;
+
+/* The explicit parameters, from the metadata. What that lacks is 0 or NULL. The program owns the
+ * texts. */
+GPUTD_API size_t gputd_sim_num_parameters(const gputd_sim_launch *launch);
+GPUTD_API uint32_t gputd_sim_parameter_number(const gputd_sim_launch *launch, size_t index,
+                                              gputd_parameter_number which);
+GPUTD_API const char *gputd_sim_parameter_text(const gputd_sim_launch *launch, size_t index,
+                                               gputd_parameter_text which);
+
+/* ---- Arguments. Each gputd_sim_add_ function gives the kernel's next explicit one. ---- */
+
+/* Forgets those given so far. A launch that is used again starts much sooner than a new one, since
+ * it keeps the code that it has decoded. */
+GPUTD_API void gputd_sim_clear_arguments(gputd_sim_launch *launch);
 
 /* A scalar, vector or struct. The bytes are copied. */
 GPUTD_API gputd_status gputd_sim_add_value(gputd_sim_launch *launch, const void *bytes, size_t size,
@@ -103,6 +155,8 @@ enum { GPUTD_SEEDED_PAGE_BYTES = 4096 };
 GPUTD_API const void *gputd_sim_written_page(const gputd_sim_launch *launch, size_t argument,
                                              size_t index, int64_t *offset);
 
+/* ---- Running ---- */
+
 typedef enum gputd_sim_option {
   /* The instructions that the waves of one workgroup may execute together. */
   GPUTD_SIM_MAX_STEPS = 0,
@@ -122,13 +176,18 @@ typedef enum gputd_sim_option {
   /* Non-zero does without the host's optional instructions. Results stay the same. */
   GPUTD_SIM_PORTABLE = 8,
   /* Non-zero passes over the hazards that LLVM 22 does not know of. */
-  GPUTD_SIM_ALLOW_LLVM_22_HAZARDS = 9
+  GPUTD_SIM_ALLOW_LLVM_22_HAZARDS = 9,
+  /* Non-zero lets a work-item miss a barrier if it does nothing more, as HIP and CUDA do. */
+  GPUTD_SIM_ALLOW_EARLY_EXITS = 10
 } gputd_sim_option;
 
 enum { GPUTD_SIM_DEFAULT_MAX_STEPS = 50000000 };
 
 GPUTD_API gputd_status gputd_sim_set(gputd_sim_launch *launch, gputd_sim_option option,
                                      uint64_t value, gputd_diagnostic *diagnostic);
+
+/* The GPUTD_SIM_ALLOW_ option that `gputd run --allow` calls `name`: "races". False if none. */
+GPUTD_API bool gputd_sim_find_allowance(const char *name, gputd_sim_option *option);
 
 /* Gets one line, without a newline, for each instruction executed: where it is and what it wrote.
  */
@@ -147,6 +206,31 @@ typedef const char *gputd_sim_symbolizer(void *context, uint32_t section, uint64
 GPUTD_API void gputd_sim_symbolize(gputd_sim_launch *launch, gputd_sim_symbolizer *symbolizer,
                                    void *context);
 
+/* The failed checks after which a kernel can go on. */
+typedef enum gputd_finding {
+  GPUTD_FINDING_OUT_OF_BOUNDS = 0, /* The access is left out, and a load gives 0. */
+  GPUTD_FINDING_USE_AFTER_FREE,    /* Likewise. */
+  GPUTD_FINDING_UNINITIALIZED,
+  GPUTD_FINDING_RACE,
+  GPUTD_FINDING_DIVERGENT_BARRIER,
+  GPUTD_FINDING_MISSING_WAIT,
+  GPUTD_FINDING_HAZARD
+} gputd_finding;
+
+/* "out of bounds", "race". NULL past the last. */
+GPUTD_API const char *gputd_finding_name(gputd_finding finding);
+
+enum { GPUTD_SIM_MAX_FINDINGS = 256 };
+
+/* With a reporter, a finding does not end the run. It is told of each kind at each instruction once
+ * in the life of the launch, up to GPUTD_SIM_MAX_FINDINGS. `source` is the symbolizer's text, or
+ * NULL. If races are allowed, both may be called on any of the run's threads, though never on two
+ * at once. A listing cannot have a reporter. */
+typedef void gputd_sim_reporter(void *context, gputd_finding finding, const char *message,
+                                const char *source);
+GPUTD_API gputd_status gputd_sim_report(gputd_sim_launch *launch, gputd_sim_reporter *reporter,
+                                        void *context, gputd_diagnostic *diagnostic);
+
 /* Runs the kernel to its end, as OpenCL's clEnqueueNDRangeKernel would: each array has `dimensions`
  * (1 to 3) counts of work-items, and `offset` may be NULL. GPUTD_ERROR_FAULT means that the kernel
  * failed a check, and GPUTD_ERROR_LIMIT that it ran too long; the buffers then hold what it had
@@ -158,7 +242,8 @@ GPUTD_API gputd_status gputd_sim_run(gputd_sim_launch *launch, unsigned dimensio
 /* Totals of the last run. An instruction counts once for each wave that executes it. */
 GPUTD_API uint64_t gputd_sim_waves(const gputd_sim_launch *launch);
 GPUTD_API uint64_t gputd_sim_instructions(const gputd_sim_launch *launch);
-/* What the timing model gives for it, or 0 if it was not timed. */
+/* What the timing model gives for it. 0 if it was not timed, or if a workgroup waited for a later
+ * one, which the model cannot time. */
 GPUTD_API uint64_t gputd_sim_cycles(const gputd_sim_launch *launch);
 
 #ifdef __cplusplus

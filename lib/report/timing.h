@@ -7,6 +7,8 @@
 
 #define TIMING_DISCLAIMER "These times come from a model, not from a GPU."
 
+#define UNTIMED_MESSAGE "a workgroup waits for a later one, which the timing model cannot time"
+
 /* The product's name, if the description is of one. */
 const char *gt_timing_target_name(const Timing *timing);
 

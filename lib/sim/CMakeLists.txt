@@ -32,7 +32,10 @@ target_sources(gputd-sim PRIVATE
   arguments.c
   arithmetic.c
   dataflow.c
+  device/addresses.c
+  device/device.c
   dispatch.c
+  findings.c
   images/access.c
   images/arguments.c
   images/descriptor.c
@@ -40,12 +43,15 @@ target_sources(gputd-sim PRIVATE
   initializers.c
   launch.c
   memory.c
+  parameters.c
+  program.c
   races/checkpoint.c
   races/conflicts.c
   races/footprints.c
   races/order.c
   races/races.c
   races/shadow.c
+  residents.c
   simt/access.c
   simt/addresses.c
   simt/control.c
@@ -56,6 +62,7 @@ target_sources(gputd-sim PRIVATE
   simt/program.c
   simt/sites.c
   simt/step.c
+  site_map.c
   small_floats.c
   threads.c
   timing/chip.c

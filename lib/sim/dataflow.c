@@ -37,15 +37,15 @@ typedef struct Uses {
   uint32_t guarded_loads[MAX_GUARDED_LOADS], num_guarded_loads;
 } Uses;
 
-struct Dataflow {
-  const FlowNode **nodes; /* For each site, once it is needed. */
-  uint8_t *roles;         /* Each site's role plus 1, or 0 until it is needed. */
-  Trail trails[MAX_TRAILS];
-};
+typedef struct KnownNode {
+  FlowNode node;
+  Role role;
+  bool has_role;
+} KnownNode;
 
 typedef struct UseSearch {
   Workgroup *group;
-  Dataflow *flow;
+  Trail *trails;
   uint32_t origin;
   unsigned num_trails, steps;
   Uses uses;
@@ -83,27 +83,19 @@ static unsigned count_in(const RegisterSet *set, const Registers *operands, unsi
   return found;
 }
 
-static Dataflow *dataflow_of(Workgroup *group) {
-  if (!group->dataflow) {
-    Arena *arena = &group->launch->run_arena;
-    group->dataflow = NEW(arena, Dataflow);
-    group->dataflow->nodes = NEW_ARRAY(arena, const FlowNode *, group->executor->num_sites);
-    group->dataflow->roles = NEW_ARRAY(arena, uint8_t, group->executor->num_sites);
-  }
-  return group->dataflow;
+static KnownNode *known_node(const Workgroup *group, uint32_t site) {
+  CodeCache *code = group->launch->code;
+  KnownNode *known = site_value(&code->nodes, site);
+  if (known)
+    return known;
+  known = NEW(&code->arena, KnownNode);
+  group->executor->find_node(group->executor, site, &known->node);
+  return gt_site_map_add(&code->arena, &code->nodes, site, known);
 }
 
 static const FlowNode *node_at(const UseSearch *s, uint32_t site) {
   static const FlowNode nowhere = {.effect = EFFECT_UNKNOWN};
-  const Executor *executor = s->group->executor;
-  if (site >= executor->num_sites)
-    return &nowhere;
-  if (!s->flow->nodes[site]) {
-    FlowNode *node = NEW(&s->group->launch->run_arena, FlowNode);
-    executor->find_node(executor, site, node);
-    s->flow->nodes[site] = node;
-  }
-  return s->flow->nodes[site];
+  return site < s->group->executor->num_sites ? &known_node(s->group, site)->node : &nowhere;
 }
 
 static void add_trail(UseSearch *s, const Trail *trail, uint32_t site) {
@@ -111,10 +103,10 @@ static void add_trail(UseSearch *s, const Trail *trail, uint32_t site) {
     s->uses.is_lost = true;
     return;
   }
-  Trail *added = &s->flow->trails[s->num_trails];
+  Trail *added = &s->trails[s->num_trails];
   *added = *trail;
   added->site = site;
-  for (const Trail *other = s->flow->trails; other < added; other++)
+  for (const Trail *other = s->trails; other < added; other++)
     if (other->site == site && memcmp(other, added, sizeof *added) == 0)
       return;
   s->num_trails++;
@@ -233,7 +225,9 @@ static void follow(UseSearch *s, Trail trail) {
 
 /* Of one register that the site writes, or of them all if `only` is NULL. */
 static Uses find_uses(Workgroup *group, uint32_t site, const Registers *only) {
-  UseSearch s = {.group = group, .flow = dataflow_of(group), .origin = site};
+  if (!group->trails)
+    group->trails = NEW_UNINITIALIZED(&group->launch->run_arena, Trail, MAX_TRAILS);
+  UseSearch s = {.group = group, .trails = group->trails, .origin = site};
   const FlowNode *node = node_at(&s, site);
   Trail start = {0};
   const Registers *results = only ? only : node->writes;
@@ -245,7 +239,7 @@ static Uses find_uses(Workgroup *group, uint32_t site, const Registers *only) {
     return s.uses;
   add_trail(&s, &start, node->successors[0]);
   for (unsigned i = 0; i < s.num_trails; i++)
-    follow(&s, s.flow->trails[i]);
+    follow(&s, s.trails[i]);
   return s.uses;
 }
 
@@ -259,7 +253,7 @@ static bool starts_polling(Workgroup *group, const Uses *uses) {
 
 static Role find_role(Workgroup *group, uint32_t site) {
   Uses uses = find_uses(group, site, NULL);
-  bool is_load = group->dataflow->nodes[site]->effect == EFFECT_LOAD;
+  bool is_load = known_node(group, site)->node.effect == EFFECT_LOAD;
   bool only_decides = uses.decides && !uses.escapes;
   if (!is_load && !uses.is_read && !uses.is_lost)
     return ROLE_UNUSED;
@@ -274,10 +268,11 @@ static Role find_role(Workgroup *group, uint32_t site) {
 }
 
 Role gt_role_at(Workgroup *group, uint32_t site) {
-  uint8_t *known = &dataflow_of(group)->roles[site];
-  if (!*known)
-    *known = (uint8_t)(find_role(group, site) + 1);
-  return *known - 1;
+  KnownNode *known = known_node(group, site);
+  if (!known->has_role)
+    known->role = find_role(group, site);
+  known->has_role = true;
+  return known->role;
 }
 
 Demand gt_demand_on(Workgroup *group, uint32_t site, unsigned reg) {

@@ -7,6 +7,8 @@
 #include <inttypes.h>
 
 enum { STEPS_PER_TURN = 4096, STEPS_PER_TICK = 1 << 16 };
+/* A loop that waits is short, and has gone round this often for nothing. */
+enum { LONGEST_POLLING_LOOP = 512, FRUITLESS_POLLS = 8 };
 
 void gt_local_ids(const WaveState *wave, uint32_t ids[3][MAX_LANES]) {
   assert(wave->group->launch->st.wave_size <= MAX_LANES);
@@ -23,45 +25,6 @@ void gt_local_ids(const WaveState *wave, uint32_t ids[3][MAX_LANES]) {
     y = y + 1 < height ? y + 1 : 0;
     z += y == 0;
   }
-}
-
-static _Noreturn void stop(const WaveState *wave, int lane, gputd_status status, const char *what) {
-  const Workgroup *group = wave->group;
-  Text text = {.arena = &group->launch->run_arena};
-  group->launch->fault_address = group->executor->locate(wave, &text);
-  gt_text_string(&text, ": ");
-  if (lane != NO_LANE)
-    gt_text_format(&text, "lane %d of ", lane);
-  gt_fail(&group->launch->trap, status, "%swave %u in workgroup %u,%u,%u %s", text.data,
-          wave->index, group->id[0], group->id[1], group->id[2], what);
-}
-
-void gt_fault(const WaveState *wave, int lane, const char *format, ...) {
-  gputd_diagnostic what;
-  va_list arguments;
-  va_start(arguments, format);
-  gt_diagnose_list(&what, GPUTD_ERROR_FAULT, format, arguments);
-  va_end(arguments);
-  stop(wave, lane, GPUTD_ERROR_FAULT, gputd_diagnostic_message(&what));
-}
-
-void gt_unsupported(const WaveState *wave, const char *format, ...) {
-  gputd_diagnostic what;
-  va_list arguments;
-  va_start(arguments, format);
-  gt_diagnose_list(&what, GPUTD_ERROR_UNSUPPORTED, format, arguments);
-  va_end(arguments);
-  Text text = {.arena = &wave->group->launch->run_arena};
-  gt_text_format(&text, "%s, which the simulator does not support",
-                 gputd_diagnostic_message(&what));
-  stop(wave, NO_LANE, GPUTD_ERROR_UNSUPPORTED, text.data);
-}
-
-void gt_fault_out_of_bounds(const WaveState *wave, unsigned lane, const char *memory, uint64_t size,
-                            uint64_t offset, unsigned bytes, bool writes) {
-  gt_fault(wave, (int)lane,
-           "%s %u byte%s at offset %d of %s, which has %" PRIu64 " bytes: out of bounds",
-           writes ? "writes" : "reads", bytes, plural(bytes), (int32_t)offset, memory, size);
 }
 
 static const WaveState *first_arrival(const Workgroup *group) {
@@ -84,27 +47,47 @@ static void open_barrier_if_full(Workgroup *group) {
       return;
     ended = wave;
   }
-  if (ended && !is_allowed(first, GPUTD_SIM_ALLOW_DIVERGENT_BARRIERS))
-    gt_fault(first, NO_LANE, "is at a barrier that wave %u ended without: barrier divergence",
-             ended->index);
+  if (ended && !is_allowed(first, GPUTD_SIM_ALLOW_DIVERGENT_BARRIERS) &&
+      !is_allowed(first, GPUTD_SIM_ALLOW_EARLY_EXITS))
+    gt_report(first, FINDING(DIVERGENT_BARRIER, NO_LANE),
+              "is at a barrier that wave %u ended without: barrier divergence", ended->index);
   group->barrier++;
   if (group->history)
     gt_order_open_barrier(&group->history->order);
+}
+
+void gt_report_late_lanes(WaveState *wave, uint64_t lanes) {
+  Finding finding = FINDING(DIVERGENT_BARRIER, count_trailing_zeros(lanes));
+  finding.related = "the barrier";
+  finding.related_site = wave->missed_barrier;
+  wave->absent_lanes = 0;
+  gt_report(wave, finding, "goes on after it was inactive at a barrier: barrier divergence");
+}
+
+static void check_arrival(WaveState *wave, uint64_t active_lanes, uint64_t site) {
+  const Workgroup *group = wave->group;
+  const WaveState *first = first_arrival(group);
+  uint64_t absent = wave->lanes & ~active_lanes;
+  if (wave->absent_lanes & active_lanes)
+    gt_report_late_lanes(wave, wave->absent_lanes & active_lanes);
+  if (absent && is_allowed(wave, GPUTD_SIM_ALLOW_EARLY_EXITS) && group->executor->site) {
+    wave->absent_lanes = absent;
+    wave->missed_barrier = group->executor->site(wave);
+  } else if (absent) {
+    gt_report(wave, FINDING(DIVERGENT_BARRIER, count_trailing_zeros(absent)),
+              "is inactive at a barrier: barrier divergence");
+  }
+  if (first && site != group->barrier_site)
+    gt_report(wave, FINDING(DIVERGENT_BARRIER, NO_LANE),
+              "is at another barrier than wave %u: barrier divergence", first->index);
 }
 
 void gt_barrier_arrive(WaveState *wave, uint64_t active_lanes, uint64_t site) {
   Workgroup *group = wave->group;
   if (wave->arrived != wave->passed)
     gt_fault(wave, NO_LANE, "signals a barrier before it has waited for the last");
-  const WaveState *first = first_arrival(group);
-  if (!is_allowed(wave, GPUTD_SIM_ALLOW_DIVERGENT_BARRIERS)) {
-    if (wave->lanes & ~active_lanes)
-      gt_fault(wave, (int)count_trailing_zeros(wave->lanes & ~active_lanes),
-               "is inactive at a barrier: barrier divergence");
-    if (first && site != group->barrier_site)
-      gt_fault(wave, NO_LANE, "is at another barrier than wave %u: barrier divergence",
-               first->index);
-  }
+  if (!is_allowed(wave, GPUTD_SIM_ALLOW_DIVERGENT_BARRIERS))
+    check_arrival(wave, active_lanes, site);
   group->barrier_site = site;
   wave->arrived++;
   if (group->history)
@@ -124,13 +107,34 @@ static void pass_barrier(WaveState *wave) {
     gt_order_pass_barrier(&wave->group->history->order, wave->index);
 }
 
-void gt_lds_copy(WaveState *wave, unsigned lane, uint32_t address, void *data, unsigned bytes,
+bool gt_lds_copy(WaveState *wave, unsigned lane, uint32_t address, void *data, unsigned bytes,
                  AccessKind kind) {
-  uint64_t size = wave->group->executor->lds_bytes;
-  if ((uint64_t)address + bytes > size)
-    gt_fault_out_of_bounds(wave, lane, "LDS", size, address, bytes, kind != ACCESS_READ);
+  MemorySpan lds = wave->group->lds;
+  if (!span_holds(&lds, address, bytes)) {
+    gt_report_out_of_bounds(wave, lane, "LDS", lds.size, address, bytes, kind != ACCESS_READ);
+    return false;
+  }
   record_lane(wave, PATH_LDS, lane, address, bytes, kind);
-  copy_either_way(wave->group->lds + address, data, bytes, is_write(kind));
+  copy_either_way(lds.data + address, data, bytes, is_write(kind));
+  if (is_write(kind))
+    mark_span_written(lds, address, bytes);
+  return true;
+}
+
+void gt_note_poll(WaveState *wave, uint64_t address, uint32_t value, uint64_t time) {
+  Polls *polls = &wave->polls;
+  uint64_t digest = address * UINT64_C(0x9e3779b97f4a7c15) + value;
+  bool is_repeat = false;
+  for (unsigned i = 0; i < MIN(polls->count, COUNT_OF(polls->digests)); i++)
+    is_repeat |= polls->digests[i] == digest;
+  if (!is_repeat || time - polls->last_time > LONGEST_POLLING_LOOP) {
+    polls->digests[polls->count++ % COUNT_OF(polls->digests)] = digest;
+    polls->repeats = 0;
+    wave->group->has_progressed = true;
+  } else if (++polls->repeats % FRUITLESS_POLLS == 0) {
+    wave->status = WAVE_POLLING;
+  }
+  polls->last_time = time;
 }
 
 void gt_workgroup_id(const Grid *grid, uint64_t number, uint32_t id[3]) {
@@ -141,8 +145,8 @@ void gt_workgroup_id(const Grid *grid, uint64_t number, uint32_t id[3]) {
   }
 }
 
-static void start_workgroup(Workgroup *group, const Grid *grid, uint64_t number,
-                            Recording *recordings) {
+static void start_workgroup(Workgroup *group, uint64_t number, Recording *recordings) {
+  const Grid *grid = group->grid;
   unsigned work_items = 1, wave_size = group->launch->st.wave_size;
   gt_workgroup_id(grid, number, group->id);
   for (unsigned axis = 0; axis < 3; axis++) {
@@ -152,10 +156,14 @@ static void start_workgroup(Workgroup *group, const Grid *grid, uint64_t number,
   }
   group->num_waves = (unsigned)divide_up(work_items, wave_size);
   group->barrier++;
+  group->number = number;
+  group->steps = 0;
   group->has_turn = number == 0;
   if (group->history)
-    gt_start_history(group->history, number);
-  memset(group->lds, POISON_BYTE, group->executor->lds_bytes);
+    gt_start_history(group);
+  memset(group->lds.data, POISON_BYTE, group->lds.size);
+  if (group->lds.written)
+    memset(group->lds.written, 0, divide_up(group->lds.size, 4));
   for (unsigned i = 0; i < group->num_waves; i++) {
     *group->waves[i] = (WaveState){.group = group,
                                    .index = i,
@@ -168,43 +176,58 @@ static void start_workgroup(Workgroup *group, const Grid *grid, uint64_t number,
   group->launch->waves += group->num_waves;
 }
 
-static _Noreturn void stop_at_limit(const WaveState *wave, uint64_t limit) {
-  Text text = {.arena = &wave->group->launch->run_arena};
-  gt_text_format(&text, "is still running at the step limit of %" PRIu64 " instructions", limit);
-  stop(wave, NO_LANE, GPUTD_ERROR_LIMIT, text.data);
-}
-
 /* What is due only now and then. */
-static void tick(Workgroup *group, const Grid *grid, uint64_t number) {
+static void tick(Workgroup *group) {
   gputd_sim_launch *launch = group->launch;
   group->last_tick = launch->instructions;
   if (launch->watcher)
-    launch->watcher(launch->watcher_context, number, gt_count_workgroups(grid));
+    launch->watcher(launch->watcher_context, group->number, gt_count_workgroups(group->grid));
   if (group->member)
     gt_check_team(group->member, false);
 }
 
-void gt_run_workgroup(Workgroup *group, const Grid *grid, uint64_t number, Recording *recordings) {
-  start_workgroup(group, grid, number, recordings);
+static void take_turn(Workgroup *group, WaveState *wave) {
   gputd_sim_launch *launch = group->launch;
-  uint64_t limit = launch->options[GPUTD_SIM_MAX_STEPS], steps_left = limit;
-  for (unsigned running = group->num_waves, i = 0; running; i = (i + 1) % group->num_waves) {
+  uint64_t limit = launch->options[GPUTD_SIM_MAX_STEPS];
+  if (group->steps == limit)
+    gt_stop_at_limit(wave, "is still running at the step limit of %" PRIu64 " instructions", limit);
+  uint64_t steps = group->executor->run(wave, MIN(limit - group->steps, STEPS_PER_TURN));
+  assert(steps <= limit - group->steps && "an executor keeps to its budget");
+  group->steps += steps;
+  launch->instructions += steps;
+  open_barrier_if_full(group);
+  if (launch->instructions - group->last_tick >= STEPS_PER_TICK)
+    tick(group);
+}
+
+/* Until all have ended, or each that can run has twice done nothing but poll. */
+static bool run_waves(Workgroup *group) {
+  unsigned running = 0, idle_turns = 0;
+  for (unsigned i = 0; i < group->num_waves; i++)
+    running += group->waves[i]->status != WAVE_ENDED;
+  for (unsigned i = 0; running && idle_turns < 2 * running; i = (i + 1) % group->num_waves) {
     WaveState *wave = group->waves[i];
     if (wave->status == WAVE_AT_BARRIER && wave->arrived <= group->barrier)
       pass_barrier(wave);
-    if (wave->status != WAVE_RUNNING)
+    if (wave->status != WAVE_RUNNING && wave->status != WAVE_POLLING)
       continue;
-    if (steps_left == 0)
-      stop_at_limit(wave, limit);
-    uint64_t steps = group->executor->run(wave, MIN(steps_left, STEPS_PER_TURN));
-    assert(steps <= steps_left && "an executor keeps to its budget");
-    steps_left -= steps;
-    launch->instructions += steps;
+    wave->status = WAVE_RUNNING;
+    take_turn(group, wave);
     running -= wave->status == WAVE_ENDED;
-    open_barrier_if_full(group);
-    if (launch->instructions - group->last_tick >= STEPS_PER_TICK)
-      tick(group, grid, number);
+    idle_turns = wave->status == WAVE_POLLING ? idle_turns + 1 : 0;
+    group->has_progressed |= !idle_turns;
   }
+  return !running;
+}
+
+bool gt_run_workgroup(Workgroup *group, uint64_t number, Recording *recordings) {
+  start_workgroup(group, number, recordings);
+  return run_waves(group);
+}
+
+bool gt_resume_workgroup(Workgroup *group) {
+  group->has_progressed = false;
+  return run_waves(group);
 }
 
 uint64_t gt_count_workgroups(const Grid *grid) {
@@ -215,19 +238,40 @@ uint64_t gt_count_workgroups(const Grid *grid) {
   return count;
 }
 
-Workgroup *gt_create_workgroup(gputd_sim_launch *launch, const Grid *grid, Executor *executor) {
+static unsigned waves_of(const gputd_sim_launch *launch, const Grid *grid) {
+  return (unsigned)divide_up(work_items_of(grid), launch->st.wave_size);
+}
+
+/* Only on a device is it followed what has been written. */
+static Workgroup *allocate_workgroup(gputd_sim_launch *launch, const Grid *grid,
+                                     Executor *executor) {
   Arena *arena = &launch->run_arena;
-  size_t max_waves = divide_up(work_items_of(grid), launch->st.wave_size);
   Workgroup *group = NEW(arena, Workgroup);
   *group = (Workgroup){.launch = launch,
                        .executor = executor,
-                       .waves = NEW_ARRAY(arena, WaveState *, max_waves),
-                       .lds = NEW_UNINITIALIZED(arena, uint8_t, executor->lds_bytes)};
-  for (size_t i = 0; i < max_waves; i++)
+                       .grid = grid,
+                       .waves = NEW_ARRAY(arena, WaveState *, waves_of(launch, grid)),
+                       .lds = {.size = executor->lds_bytes,
+                               .data = NEW_UNINITIALIZED(arena, uint8_t, executor->lds_bytes)}};
+  if (launch->memory.device)
+    group->lds.written = NEW_UNINITIALIZED(arena, uint8_t, divide_up(executor->lds_bytes, 4));
+  for (unsigned i = 0; i < waves_of(launch, grid); i++)
     group->waves[i] = executor->create_wave(executor);
-  if (!launch->options[GPUTD_SIM_ALLOW_RACES])
-    group->history = gt_create_history(group, grid, (unsigned)max_waves);
   return group;
+}
+
+Workgroup *gt_create_workgroup(gputd_sim_launch *launch, const Grid *grid, Executor *executor) {
+  Workgroup *group = allocate_workgroup(launch, grid, executor);
+  if (!launch->options[GPUTD_SIM_ALLOW_RACES])
+    group->history = gt_create_history(group, waves_of(launch, grid));
+  return group;
+}
+
+Workgroup *gt_create_neighbour(const Workgroup *group) {
+  Workgroup *neighbour = allocate_workgroup(group->launch, group->grid, group->executor);
+  neighbour->history = group->history;
+  neighbour->trails = group->trails;
+  return neighbour;
 }
 
 void gt_await_turn(const WaveState *wave) {
@@ -246,6 +290,9 @@ void gt_dispatch(gputd_sim_launch *launch, const Grid *grid, Executor *executor)
   if (threads > 1 && gt_run_on_threads(launch, grid, threads))
     return;
   Workgroup *group = gt_create_workgroup(launch, grid, executor);
-  for (uint64_t number = 0; number < gt_count_workgroups(grid); number++)
-    gt_run_workgroup(group, grid, number, NULL);
+  bool has_ended = true;
+  for (uint64_t number = 0; has_ended && number < gt_count_workgroups(grid); number++)
+    has_ended = gt_run_workgroup(group, number, NULL);
+  if (!has_ended)
+    gt_finish_grid(group);
 }

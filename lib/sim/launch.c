@@ -1,5 +1,7 @@
-/* The public API: loads a program, and checks a launch against what its kernel declares. */
+/* The public API for launches: makes one, holds it to what its kernel allows, and runs it. */
 #include "sim/amdgcn/executor.h"
+#include "sim/device/device.h"
+#include "sim/findings.h"
 #include "sim/simt/executor.h"
 #include "sim/timing/timing.h"
 #include "support/suggest.h"
@@ -7,50 +9,6 @@
 #include <fenv.h>
 #include <inttypes.h>
 #include <stdlib.h>
-
-enum { PROGRAM_WINDOW = 1, MAX_VALUE_BYTES = 1 << 20 };
-
-static gputd_status load(gputd_sim_program *program, const void *bytes, size_t size,
-                         gputd_diagnostic *diagnostic) {
-  program->arena.trap = &program->trap;
-  if (TRAPPED(&program->trap))
-    return gt_trap_report(&program->trap, diagnostic);
-  if (!size)
-    gt_fail(&program->trap, GPUTD_ERROR_INVALID, "the file is empty");
-  if (gt_is_listing(bytes, size)) {
-    gt_load_listing(program, bytes, size, window_center(PROGRAM_WINDOW));
-    return GPUTD_OK;
-  }
-  program->object = gt_mc_load(&program->arena, bytes, size, window_center(PROGRAM_WINDOW));
-  return gt_subtarget_init(&program->st, program->object.target_id, NULL, diagnostic);
-}
-
-gputd_status gputd_sim_load(const void *bytes, size_t size, gputd_sim_program **program,
-                            gputd_diagnostic *diagnostic) {
-  *program = calloc(1, sizeof **program);
-  if (!*program)
-    return gt_diagnose(diagnostic, GPUTD_ERROR_OUT_OF_MEMORY, "out of memory");
-  gputd_status status = load(*program, bytes, size, diagnostic);
-  if (status != GPUTD_OK) {
-    gputd_sim_unload(*program);
-    *program = NULL;
-  }
-  return status;
-}
-
-void gputd_sim_unload(gputd_sim_program *program) {
-  if (program)
-    gt_arena_free(&program->arena);
-  free(program);
-}
-
-const char *gputd_sim_kernel(const gputd_sim_program *program, size_t index) {
-  return index < program->object.num_kernels ? program->object.kernels[index].name : NULL;
-}
-
-gputd_subtarget *gputd_sim_subtarget(gputd_sim_program *program) {
-  return &program->st;
-}
 
 static bool is_ordinary(const LoadedKernel *kernel) {
   return !kernel->is_initializer && !kernel->is_finalizer;
@@ -85,23 +43,33 @@ static const LoadedKernel *find_kernel(gputd_sim_launch *launch, const char *nam
 
 static void map_program(gputd_sim_launch *launch) {
   const LoadedObject *object = launch->object;
-  for (uint32_t i = 0; i < object->num_ranges; i++) {
-    const LoadedRange *range = &object->ranges[i];
-    gt_memory_map_at(&launch->memory,
-                     (Region){.name = range->executable ? "the program's code"
-                                      : range->writable ? "the program's variables"
-                                                        : "the program's constants",
-                              .address = range->address,
-                              .size = range->size,
-                              .data = object->image + (range->address - object->base),
-                              .writable = range->writable && !range->executable});
+  Memory *memory = &launch->memory;
+  memory->arena = &launch->arena;
+  memory->device = launch->program->device;
+  for (uint32_t i = 0; !memory->device && i < object->num_ranges; i++)
+    gt_memory_map_at(memory, gt_region_of_range(object, &object->ranges[i]));
+  memory->arena = &launch->argument_arena;
+  launch->program_windows = memory->num_windows;
+}
+
+CodeCache *gt_code_cache(gputd_sim_launch *launch, unsigned thread) {
+  while (launch->caches.count <= thread)
+    LIST_PUSH(&launch->arena, launch->caches, NEW(&launch->arena, CodeCache));
+  return launch->caches.items[thread];
+}
+
+static void forget_code(const gputd_sim_launch *launch) {
+  for (uint32_t i = 0; i < launch->caches.count; i++) {
+    CodeCache *cache = launch->caches.items[i];
+    gt_arena_free(&cache->arena);
+    *cache = (CodeCache){.arena = cache->arena};
   }
 }
 
 static gputd_status start_launch(gputd_sim_launch *launch, gputd_sim_program *program,
                                  const char *kernel, gputd_diagnostic *diagnostic) {
   launch->arena.trap = launch->run_arena.trap = launch->timing_arena.trap = &launch->trap;
-  launch->memory.arena = &launch->arena;
+  launch->argument_arena.trap = &launch->trap;
   launch->st = program->st;
   launch->program = program;
   launch->object = &program->object;
@@ -109,6 +77,8 @@ static gputd_status start_launch(gputd_sim_launch *launch, gputd_sim_program *pr
   if (TRAPPED(&launch->trap))
     return gt_trap_report(&launch->trap, diagnostic);
   launch->kernel = find_kernel(launch, kernel);
+  launch->code = gt_code_cache(launch, 0);
+  launch->code->arena.trap = &launch->trap;
   map_program(launch);
   if (program->listing) {
     gt_adopt_listed_kernel(launch, program->listing);
@@ -131,132 +101,47 @@ gputd_status gputd_sim_create_launch(gputd_sim_program *program, const char *ker
 }
 
 void gputd_sim_destroy_launch(gputd_sim_launch *launch) {
-  if (launch) {
-    gt_arena_free(&launch->arena);
-    gt_arena_free(&launch->run_arena);
-    gt_arena_free(&launch->timing_arena);
-  }
+  if (!launch)
+    return;
+  forget_code(launch);
+  gt_destroy_findings(launch->findings);
+  gt_arena_free(&launch->arena);
+  gt_arena_free(&launch->argument_arena);
+  gt_arena_free(&launch->run_arena);
+  gt_arena_free(&launch->timing_arena);
   free(launch);
 }
 
-static const char *kind_phrase(ArgKind kind) {
-  static const char *const phrases[] = {[ARG_BY_VALUE] = "a value",
-                                        [ARG_GLOBAL_BUFFER] = "a buffer",
-                                        [ARG_DYNAMIC_SHARED_POINTER] = "local memory",
-                                        [ARG_IMAGE] = "an image",
-                                        [ARG_SAMPLER] = "a sampler",
-                                        [ARG_PIPE] = "a pipe",
-                                        [ARG_QUEUE] = "a queue"};
-  return kind < COUNT_OF(phrases) ? phrases[kind] : "a hidden argument";
+void gputd_sim_clear_arguments(gputd_sim_launch *launch) {
+  gt_memory_unmap_after(&launch->memory, launch->program_windows);
+  launch->memory.num_pages = 0;
+  memset(&launch->arguments, 0, sizeof launch->arguments);
+  gt_arena_reset(&launch->argument_arena);
 }
 
-static _Noreturn void wrong_count(gputd_sim_launch *launch, const char *given) {
-  const LoadedKernel *kernel = launch->kernel;
-  gt_fail(&launch->trap, GPUTD_ERROR_INVALID, "kernel '%s' takes %u argument%s, and got %s",
-          kernel->name, kernel->num_explicit_args, plural(kernel->num_explicit_args), given);
+static uint32_t largest_workgroup(const gputd_sim_launch *launch) {
+  uint32_t limit = launch->st.max_workgroup_size;
+  return has_metadata(launch->kernel) ? MIN(limit, launch->kernel->max_workgroup_size) : limit;
 }
 
-static const KernelArg *next_declared(gputd_sim_launch *launch) {
-  if (!has_metadata(launch->kernel))
-    return NULL;
-  if (launch->arguments.count == launch->kernel->num_explicit_args)
-    wrong_count(launch, "more");
-  return &launch->kernel->args[launch->arguments.count];
+gputd_launch gputd_sim_resources(const gputd_sim_launch *launch) {
+  gputd_launch resources =
+      launch->listed ? gputd_launch_make(0, 0) : gt_amdgcn_resources(&launch->st, launch->kernel);
+  gputd_launch_set(&resources, GPUTD_WORKGROUP_SIZE, largest_workgroup(launch));
+  return resources;
 }
 
-const char *gt_launch_expect(gputd_sim_launch *launch, ArgKind kind) {
-  const KernelArg *declared = next_declared(launch);
-  Text name = {.arena = &launch->arena};
-  gt_text_format(&name, "argument %u", launch->arguments.count);
-  if (declared && declared->name)
-    gt_text_format(&name, " (%s)", declared->name);
-  if (declared && declared->kind != kind)
-    gt_fail(&launch->trap, GPUTD_ERROR_INVALID, "%s must be %s, not %s", name.data,
-            kind_phrase(declared->kind), kind_phrase(kind));
-  return name.data;
+const gputd_subtarget *gputd_sim_launch_subtarget(const gputd_sim_launch *launch) {
+  return &launch->st;
 }
 
-void gt_launch_add_pointer(gputd_sim_launch *launch, ArgKind kind, Region *region) {
-  uint64_t *address = NEW(&launch->arena, uint64_t);
-  *address = region ? region->address : 0;
-  LIST_PUSH(&launch->arena, launch->arguments, (Argument){kind, address, sizeof *address, region});
+uint32_t gputd_sim_scratch_bytes(const gputd_sim_launch *launch) {
+  return launch->listed ? launch->listed->info.scratch_bytes
+                        : launch->kernel->descriptor.field[KD_SCRATCH_BYTES];
 }
 
-/* A vector of three has the room of four. */
-static bool value_fits(const KernelArg *declared, size_t size) {
-  const char *type = declared->type_name;
-  bool has_three = type && *type && type[strlen(type) - 1] == '3';
-  return size == declared->size || (has_three && size == declared->size / 4 * 3);
-}
-
-gputd_status gputd_sim_add_value(gputd_sim_launch *launch, const void *bytes, size_t size,
-                                 gputd_diagnostic *diagnostic) {
-  if (TRAPPED(&launch->trap))
-    return gt_trap_report(&launch->trap, diagnostic);
-  const char *name = gt_launch_expect(launch, ARG_BY_VALUE);
-  const KernelArg *declared = next_declared(launch);
-  if (declared && !value_fits(declared, size))
-    gt_fail(&launch->trap, GPUTD_ERROR_INVALID, "%s must have %u bytes, not %zu", name,
-            declared->size, size);
-  if (size > MAX_VALUE_BYTES)
-    gt_fail(&launch->trap, GPUTD_ERROR_LIMIT, "%s is too large to pass by value", name);
-  const char *copy = gt_arena_string(&launch->arena, size ? bytes : "", size);
-  LIST_PUSH(&launch->arena, launch->arguments,
-            (Argument){.kind = ARG_BY_VALUE, .bytes = copy, .size = (uint32_t)size});
-  return GPUTD_OK;
-}
-
-gputd_status gputd_sim_add_buffer(gputd_sim_launch *launch, void *data, size_t size,
-                                  gputd_diagnostic *diagnostic) {
-  if (TRAPPED(&launch->trap))
-    return gt_trap_report(&launch->trap, diagnostic);
-  Region region = {.name = gt_launch_expect(launch, ARG_GLOBAL_BUFFER),
-                   .size = size,
-                   .data = data,
-                   .writable = true};
-  gt_launch_add_pointer(launch, ARG_GLOBAL_BUFFER,
-                        data ? gt_memory_map(&launch->memory, region) : NULL);
-  return GPUTD_OK;
-}
-
-gputd_status gputd_sim_add_seeded(gputd_sim_launch *launch, uint64_t seed,
-                                  gputd_seeded_values values, gputd_diagnostic *diagnostic) {
-  if ((unsigned)values > GPUTD_SEEDED_DOUBLES)
-    return gt_diagnose(diagnostic, GPUTD_ERROR_INVALID, "unknown kind of seeded values %d", values);
-  if (TRAPPED(&launch->trap))
-    return gt_trap_report(&launch->trap, diagnostic);
-  const char *name = gt_launch_expect(launch, ARG_GLOBAL_BUFFER);
-  gt_launch_add_pointer(launch, ARG_GLOBAL_BUFFER,
-                        gt_memory_map_seeded(&launch->memory, name, seed, values));
-  return GPUTD_OK;
-}
-
-static void check_lds_request(gputd_sim_launch *launch, const char *what, uint64_t bytes) {
-  if (bytes > launch->st.max_lds_per_workgroup)
-    gt_fail(&launch->trap, GPUTD_ERROR_LIMIT,
-            "%s needs %" PRIu64 " bytes of LDS, and a workgroup on %s can have %u", what, bytes,
-            launch->st.name, launch->st.max_lds_per_workgroup);
-}
-
-gputd_status gputd_sim_add_local(gputd_sim_launch *launch, size_t size,
-                                 gputd_diagnostic *diagnostic) {
-  if (TRAPPED(&launch->trap))
-    return gt_trap_report(&launch->trap, diagnostic);
-  check_lds_request(launch, gt_launch_expect(launch, ARG_DYNAMIC_SHARED_POINTER), size);
-  LIST_PUSH(&launch->arena, launch->arguments,
-            (Argument){.kind = ARG_DYNAMIC_SHARED_POINTER, .size = (uint32_t)size});
-  return GPUTD_OK;
-}
-
-const void *gputd_sim_written_page(const gputd_sim_launch *launch, size_t argument, size_t index,
-                                   int64_t *offset) {
-  const Region *region =
-      argument < launch->arguments.count ? launch->arguments.items[argument].region : NULL;
-  if (!region || !region->seeded || index >= region->seeded->written.count)
-    return NULL;
-  const Page *page = region->seeded->written.items[index];
-  *offset = page->offset;
-  return page->bytes;
+uint32_t gputd_sim_required_size(const gputd_sim_launch *launch, unsigned axis) {
+  return axis < 3 ? launch->kernel->required_workgroup_size[axis] : 0;
 }
 
 gputd_status gputd_sim_set(gputd_sim_launch *launch, gputd_sim_option option, uint64_t value,
@@ -266,9 +151,28 @@ gputd_status gputd_sim_set(gputd_sim_launch *launch, gputd_sim_option option, ui
   if (TRAPPED(&launch->trap))
     return gt_trap_report(&launch->trap, diagnostic);
   if (option == GPUTD_SIM_DYNAMIC_LDS)
-    check_lds_request(launch, "the launch", value);
+    gt_check_lds_request(launch, "the launch", value);
+  bool shapes_code = option == GPUTD_SIM_PORTABLE || option == GPUTD_SIM_ALLOW_LLVM_22_HAZARDS;
+  if (shapes_code && value != launch->options[option])
+    forget_code(launch);
   launch->options[option] = value;
   return GPUTD_OK;
+}
+
+bool gputd_sim_find_allowance(const char *name, gputd_sim_option *option) {
+  static const char *const names[NUM_LAUNCH_OPTIONS] = {
+      [GPUTD_SIM_ALLOW_RACES] = "races",
+      [GPUTD_SIM_ALLOW_DIVERGENT_BARRIERS] = "divergent-barriers",
+      [GPUTD_SIM_ALLOW_UNDEFINED] = "undefined",
+      [GPUTD_SIM_ALLOW_LLVM_22_HAZARDS] = "llvm-22-hazards",
+      [GPUTD_SIM_ALLOW_EARLY_EXITS] = "early-exits"};
+  for (unsigned i = 0; i < NUM_LAUNCH_OPTIONS; i++) {
+    if (names[i] && strcmp(names[i], name) == 0) {
+      *option = i;
+      return true;
+    }
+  }
+  return false;
 }
 
 void gputd_sim_trace(gputd_sim_launch *launch, gputd_sim_tracer *tracer, void *context) {
@@ -316,11 +220,9 @@ static void check_launch(gputd_sim_launch *launch, const Grid *grid) {
   if (launch->arguments.count < kernel->num_explicit_args) {
     Text given = {.arena = &launch->run_arena};
     gt_text_format(&given, "%u", launch->arguments.count);
-    wrong_count(launch, given.data);
+    gt_fail_argument_count(launch, given.data);
   }
-  uint32_t limit = launch->st.max_workgroup_size;
-  if (has_metadata(kernel))
-    limit = MIN(limit, kernel->max_workgroup_size);
+  uint32_t limit = largest_workgroup(launch);
   uint64_t work_items = 1;
   for (unsigned axis = 0; axis < 3; axis++) {
     check_extent(launch, grid, axis);
@@ -350,9 +252,37 @@ static gputd_status run(gputd_sim_launch *launch, const Grid *grid, gputd_diagno
     return report_failure(launch, diagnostic);
   check_launch(launch, grid);
   Executor *executor = gt_create_executor(launch, grid);
-  check_lds_request(launch, "the launch", executor->lds_bytes);
+  gt_check_lds_request(launch, "the launch", executor->lds_bytes);
   gt_dispatch(launch, grid, executor);
   return GPUTD_OK;
+}
+
+void gt_borrow_run_arena(gputd_sim_launch *launch, unsigned thread) {
+  gputd_sim_device *device = launch->program->device;
+  if (!device)
+    return;
+  gt_arena_free(&launch->run_arena);
+  launch->run_arena = device->spare_arenas[thread];
+  launch->run_arena.trap = &launch->trap;
+  device->spare_arenas[thread] = (Arena){0};
+}
+
+void gt_return_run_arena(gputd_sim_launch *launch, unsigned thread) {
+  gputd_sim_device *device = launch->program->device;
+  gt_arena_reset(&launch->run_arena);
+  if (!device)
+    return;
+  device->spare_arenas[thread] = launch->run_arena;
+  launch->run_arena = empty_arena_like(&launch->run_arena);
+}
+
+static void begin_run(gputd_sim_launch *launch) {
+  launch->waves = launch->instructions = launch->fault_address = 0;
+  launch->timing = NULL;
+  gt_arena_reset(&launch->timing_arena);
+  launch->own_windows = launch->memory.num_windows;
+  memset((void *)launch->memory.recent, 0, sizeof launch->memory.recent);
+  gt_borrow_run_arena(launch, 0);
 }
 
 /* Forgets what the run itself mapped. */
@@ -361,7 +291,7 @@ static void end_run(gputd_sim_launch *launch) {
   gt_memory_unmap_after(memory, launch->own_windows);
   for (uint32_t window = 1; window <= launch->own_windows; window++)
     gt_memory_sort_written(memory->windows[window]);
-  gt_arena_reset(&launch->run_arena);
+  gt_return_run_arena(launch, 0);
 }
 
 gputd_status gputd_sim_run(gputd_sim_launch *launch, unsigned dimensions,
@@ -379,10 +309,7 @@ gputd_status gputd_sim_run(gputd_sim_launch *launch, unsigned dimensions,
     grid.local[axis] = local_size[axis];
     grid.offset[axis] = offset ? offset[axis] : 0;
   }
-  launch->waves = launch->instructions = launch->fault_address = 0;
-  launch->timing = NULL;
-  gt_arena_reset(&launch->timing_arena);
-  launch->own_windows = launch->memory.num_windows;
+  begin_run(launch);
   /* The host's arithmetic stands in for the GPU's, whatever modes the caller has set. */
   fenv_t callers;
   fegetenv(&callers);

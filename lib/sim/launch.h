@@ -4,6 +4,7 @@
 
 #include "object/amdgcn/loader.h"
 #include "sim/memory.h"
+#include "sim/site_map.h"
 #include "target/subtarget.h"
 
 struct gputd_sim_program {
@@ -13,8 +14,17 @@ struct gputd_sim_program {
   LoadedObject object;
   /* Of a modelled target, or NULL. Its kernels are in the order of the object's. */
   const struct Listing *listing;
-  bool is_initialized; /* Its constructors have run. */
+  bool is_initialized;      /* Its constructors have run. */
+  gputd_sim_device *device; /* Or NULL. */
+  LIST(gputd_sim_allocation *) sections;
 };
+
+/* What one thread has worked out about a kernel's code. It lasts from one run to the next. */
+typedef struct CodeCache {
+  Arena arena;
+  SiteMap nodes; /* Of dataflow.c. */
+  void *decoded; /* The executor's own, or NULL. */
+} CodeCache;
 
 typedef struct Argument {
   ArgKind kind;
@@ -23,14 +33,19 @@ typedef struct Argument {
   Region *region;
 } Argument;
 
-enum { NUM_LAUNCH_OPTIONS = GPUTD_SIM_ALLOW_LLVM_22_HAZARDS + 1 };
+enum { NUM_LAUNCH_OPTIONS = GPUTD_SIM_ALLOW_EARLY_EXITS + 1 };
 
+typedef struct Findings Findings;
 typedef struct Timing Timing;
 
 struct gputd_sim_launch {
   Trap trap;
   Arena arena;
+  Arena argument_arena;
   Arena run_arena; /* For what lasts only one run. */
+  CodeCache *code;
+  LIST(CodeCache *) caches; /* One for each thread. The first is `code`. */
+  bool needs_one_thread;    /* An earlier run has shown so. */
   gputd_subtarget st;
   gputd_sim_program *program;
   const LoadedObject *object;
@@ -39,7 +54,8 @@ struct gputd_sim_launch {
   const struct Isa *isa;
   const struct McKernel *listed;
   Memory memory;
-  uint32_t own_windows; /* A run maps more after these. */
+  uint32_t program_windows; /* Arguments come after these, */
+  uint32_t own_windows;     /* and a run maps more after these. */
   LIST(Argument) arguments;
   uint64_t options[NUM_LAUNCH_OPTIONS];
   gputd_sim_tracer *tracer;
@@ -48,6 +64,7 @@ struct gputd_sim_launch {
   void *watcher_context;
   gputd_sim_symbolizer *symbolizer;
   void *symbolizer_context;
+  Findings *findings;      /* NULL if the first ends the run. */
   uint64_t fault_address;  /* Of the instruction that stopped the run, or 0. */
   bool takes_no_shortcuts; /* For the test that they change nothing. */
   uint64_t waves, instructions;
@@ -66,8 +83,17 @@ static inline bool has_metadata(const LoadedKernel *kernel) {
 /* What the symbolizer says of the instruction at `address`, until it is next asked; or NULL. */
 const char *gt_source_at(const gputd_sim_launch *launch, uint64_t address);
 
+Region gt_region_of_range(const LoadedObject *object, const LoadedRange *range);
+
+/* A thread's run_arena, whose memory the device keeps from one run to the next. */
+void gt_borrow_run_arena(gputd_sim_launch *launch, unsigned thread);
+void gt_return_run_arena(gputd_sim_launch *launch, unsigned thread);
+
 /* These fail through the launch's trap. */
 
+CodeCache *gt_code_cache(gputd_sim_launch *launch, unsigned thread);
+void gt_check_lds_request(gputd_sim_launch *launch, const char *what, uint64_t bytes);
+_Noreturn void gt_fail_argument_count(gputd_sim_launch *launch, const char *given);
 /* Checks that the next argument is of this kind, and returns its name: "argument 2 (out)". */
 const char *gt_launch_expect(gputd_sim_launch *launch, ArgKind kind);
 /* Adds the next argument: the address of `region`, or null. */

@@ -1,5 +1,8 @@
 #include "sim/memory.h"
 
+#include "sim/device/device.h"
+#include "support/writer.h"
+
 #include <assert.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -14,9 +17,10 @@ enum {
 
 Region *gt_memory_map_at(Memory *memory, Region region) {
   uint64_t window = region.address >> WINDOW_BITS;
-  if (window >= MAX_WINDOWS)
-    gt_fail(memory->arena->trap, GPUTD_ERROR_LIMIT, "a launch can have about %d buffers at most",
-            MAX_WINDOWS);
+  unsigned most = memory->device ? FIRST_DEVICE_ADDRESS >> WINDOW_BITS : MAX_WINDOWS;
+  if (window >= most)
+    gt_fail(memory->arena->trap, GPUTD_ERROR_LIMIT, "a launch can have about %u buffers at most",
+            most);
   if (region.size >> (WINDOW_BITS - 1))
     gt_fail(memory->arena->trap, GPUTD_ERROR_LIMIT, "%s must be smaller than 64 GiB", region.name);
   assert(window >= memory->num_windows && "windows are taken in order");
@@ -112,7 +116,7 @@ static MemorySpan seeded_span(Memory *memory, const Region *region, uint64_t add
     LIST_PUSH(memory->arena, region->seeded->written, page);
     page->written = true;
   }
-  return (MemorySpan){region->address + offset, PAGE_BYTES, page->bytes};
+  return (MemorySpan){.address = region->address + offset, .size = PAGE_BYTES, .data = page->bytes};
 }
 
 static int compare_pages(const void *left, const void *right) {
@@ -126,18 +130,20 @@ void gt_memory_sort_written(Region *region) {
     qsort((void *)pages->written.items, pages->written.count, sizeof(Page *), compare_pages);
 }
 
-static uint64_t distance_to(const Region *region, uint64_t address) {
-  if (address < region->address)
-    return region->address - address;
-  return address - region->address < region->size ? 0
-                                                  : address - region->address - region->size + 1;
+static const Region *device_region_near(Memory *memory, uint64_t address) {
+  enum { USUAL_SPACING_BITS = 26 };
+  const Region **recent = &memory->recent[(address >> USUAL_SPACING_BITS) % RECENT_REGIONS];
+  if (!*recent || address - (*recent)->address >= (*recent)->size)
+    *recent = gt_device_region_near(memory->device, address);
+  return *recent;
 }
 
-const Region *gt_memory_region_near(const Memory *memory, uint64_t address) {
-  if (address >> WINDOW_BITS >= MAX_WINDOWS)
-    return NULL;
-  const Region *nearest = memory->windows[address >> WINDOW_BITS];
-  for (const Region *other = nearest ? nearest->next : NULL; other; other = other->next)
+const Region *gt_memory_region_near(Memory *memory, uint64_t address) {
+  uint64_t window = address >> WINDOW_BITS;
+  const Region *nearest = window < MAX_WINDOWS ? memory->windows[window] : NULL;
+  if (!nearest)
+    return memory->device ? device_region_near(memory, address) : NULL;
+  for (const Region *other = nearest->next; other; other = other->next)
     if (distance_to(other, address) < distance_to(nearest, address))
       nearest = other;
   return nearest;
@@ -145,11 +151,11 @@ const Region *gt_memory_region_near(const Memory *memory, uint64_t address) {
 
 MemorySpan gt_memory_span(Memory *memory, uint64_t address, bool writes) {
   const Region *region = gt_memory_region_near(memory, address);
-  if (!region || (writes && !region->writable))
+  if (!region || region->is_freed || (writes && !region->writable))
     return (MemorySpan){0};
   if (region->seeded)
     return seeded_span(memory, region, address, writes);
-  return (MemorySpan){region->address, region->size, region->data};
+  return span_of(region);
 }
 
 bool gt_memory_copy(Memory *memory, uint64_t address, void *data, unsigned bytes, bool writes) {
@@ -164,25 +170,34 @@ bool gt_memory_copy(Memory *memory, uint64_t address, void *data, unsigned bytes
         gt_memory_copy(memory, address + part, (char *)data + part, bytes - part, writes)))
     return false;
   copy_either_way(span.data + offset, data, part, writes);
+  if (writes)
+    mark_span_written(span, address, part);
   return true;
 }
 
-const char *gt_memory_refusal(const Memory *memory, uint64_t address, unsigned bytes, bool writes) {
-  Text text = {.arena = memory->arena};
-  gt_text_format(&text, "%s %u byte%s at ", writes ? "writes" : "reads", bytes, plural(bytes));
-  const Region *region = gt_memory_region_near(memory, address);
-  if (!region || (!region->data && distance_to(region, address) >> 32)) {
-    gt_text_format(&text, "address 0x%" PRIx64 ", which is %s", address,
-                   address >> 32 ? "in no buffer" : "null or near it");
-    return text.data;
-  }
+/* That is, what is wrong with an access in or near it. */
+static void describe_region(Writer *out, const Region *region, uint64_t address, uint64_t bytes) {
   uint64_t offset = address - region->address;
-  gt_text_format(&text, "offset %" PRId64 " of %s, which ", (int64_t)offset, region->name);
-  if (!region->data)
-    gt_text_string(&text, "the simulator does not provide");
-  else if (span_holds(&(MemorySpan){region->address, region->size, NULL}, address, bytes))
-    gt_text_string(&text, "is read-only");
+  gt_write(out, "offset %" PRId64 " of %s, which ", (int64_t)offset, region->name);
+  if (region->is_freed)
+    gt_write(out, "has been freed");
+  else if (!region->data)
+    gt_write(out, "the simulator does not provide");
+  else if (offset < region->size && bytes <= region->size - offset)
+    gt_write(out, "is read-only");
   else
-    gt_text_format(&text, "has %" PRIu64 " bytes: out of bounds", region->size);
-  return text.data;
+    gt_write(out, "has %" PRIu64 " bytes: out of bounds", region->size);
+}
+
+void gt_explain_refusal(const Region *nearest, uint64_t address, uint64_t bytes, bool writes,
+                        gputd_diagnostic *why) {
+  char place[sizeof *why];
+  Writer out = writer_for(place, sizeof place);
+  if (nearest && (nearest->data || !(distance_to(nearest, address) >> 32)))
+    describe_region(&out, nearest, address, bytes);
+  else
+    gt_write(&out, "address 0x%" PRIx64 ", which is %s", address,
+             address >> 32 ? "in no buffer" : "null or near it");
+  gt_diagnose(why, GPUTD_ERROR_FAULT, "%s %" PRIu64 " byte%s at %s", writes ? "writes" : "reads",
+              bytes, plural(bytes), place);
 }

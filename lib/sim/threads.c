@@ -5,13 +5,13 @@
  * the one reported. Each thread looks for races alone. If workgroups turn out to share written
  * memory in any other way, the run is undone and left to one thread, so the number of threads
  * changes nothing. A short run ends before any helper starts. */
+#include "sim/device/device.h"
 #include "sim/races/races.h"
 
 #include <fenv.h>
 #include <pthread.h>
 #include <stdlib.h>
 
-enum { MAX_THREADS = 256 };
 #define IDLE UINT64_MAX
 
 typedef struct Team Team;
@@ -21,6 +21,8 @@ struct Member {
   gputd_sim_launch launch;
   const History *history; /* NULL if it has run nothing, or races are allowed. */
   uint64_t running;       /* The number of its workgroup, or IDLE. */
+  bool has_left;
+  Departure departure;
   pthread_t thread;
 };
 
@@ -68,6 +70,24 @@ void gt_check_team(Member *member, bool awaits_turn) {
     gt_fail(&member->launch.trap, GPUTD_ERROR_FAULT, "an earlier workgroup has failed");
 }
 
+void gt_leave_team(const Workgroup *group, Departure departure) {
+  Member *member = group->member;
+  if (!member || !member->team->checkpoint)
+    return;
+  member->has_left = true;
+  member->departure = departure;
+  gt_fail(&member->launch.trap, GPUTD_ERROR_FAULT, "the run needs one thread");
+}
+
+/* A team that cannot start again can only wait for its earlier workgroups. */
+static void wait_for_others(Workgroup *group) {
+  gt_leave_team(group, FOR_GOOD);
+  gt_await_turn(group->waves[0]);
+  if (!gt_wait_out(group, GPUTD_SIM_DEFAULT_MAX_STEPS))
+    gt_stop_waiting(group, "; if races are allowed, only a run on one thread can wait for a later "
+                           "workgroup");
+}
+
 /* Ends the member's workgroup, and gives it the next. False if there is none. */
 static bool take_workgroup(Member *member, bool has_failed) {
   Team *team = member->team;
@@ -98,9 +118,10 @@ static void *work(void *argument) {
   member->history = group->history;
   if (group->history)
     group->history->checkpoint = member->team->checkpoint;
-  do
-    gt_run_workgroup(group, grid, member->running, NULL);
-  while (take_workgroup(member, false));
+  do {
+    if (!gt_run_workgroup(group, member->running, NULL))
+      wait_for_others(group);
+  } while (take_workgroup(member, false));
   return NULL;
 }
 
@@ -109,21 +130,25 @@ static void *work(void *argument) {
 static void enlist(Member *member, Team *team, const gputd_sim_launch *original) {
   *member = (Member){.team = team, .launch = *original, .running = IDLE};
   gputd_sim_launch *launch = &member->launch;
-  launch->arena = launch->run_arena = (Arena){.trap = &launch->trap};
-  launch->memory.arena = &launch->arena;
+  unsigned index = (unsigned)(member - team->members);
+  launch->arena = launch->argument_arena = launch->run_arena = (Arena){.trap = &launch->trap};
+  gt_borrow_run_arena(launch, index + 1);
+  launch->code = original->caches.items[index];
+  launch->code->arena.trap = &launch->trap;
+  launch->memory.arena = &launch->run_arena;
   gt_memory_unmap_after(&launch->memory, launch->own_windows);
   launch->waves = launch->instructions = 0;
-  if (member != team->members)
+  if (index)
     launch->watcher = NULL;
 }
 
 static bool is_entangled(const Team *team) {
   const Member *end = team->members + team->num_threads;
   for (const Member *member = team->members; member < end; member++) {
+    if (member->has_left && member->departure == FOR_GOOD)
+      return true;
     if (!member->history)
       continue;
-    if (member->history->is_entangled)
-      return true;
     for (const Member *other = team->members; other < end; other++)
       if (other != member && other->history && gt_disturbs(member->history, other->history))
         return true;
@@ -135,7 +160,11 @@ static bool is_entangled(const Team *team) {
 static bool gather(Team *team, gputd_sim_launch *launch) {
   for (unsigned i = 1; i < team->num_threads; i++)
     pthread_join(team->members[i].thread, NULL);
-  if (is_entangled(team)) {
+  launch->needs_one_thread = is_entangled(team);
+  bool is_undone = launch->needs_one_thread;
+  for (unsigned i = 0; i < team->num_threads; i++)
+    is_undone |= team->members[i].has_left;
+  if (is_undone) {
     gt_checkpoint_restore(team->checkpoint);
     return false;
   }
@@ -147,8 +176,8 @@ static bool gather(Team *team, gputd_sim_launch *launch) {
 }
 
 static void disband(Team *team) {
-  for (unsigned i = 0; i < team->num_threads; i++) {
-    gt_arena_free(&team->members[i].launch.arena);
+  for (unsigned i = 0; i < team->num_members; i++) {
+    gt_return_run_arena(&team->members[i].launch, i + 1);
     gt_arena_free(&team->members[i].launch.run_arena);
   }
   pthread_cond_destroy(&team->progress);
@@ -162,7 +191,9 @@ unsigned gt_count_threads(const gputd_sim_launch *launch, const Grid *grid) {
     if (launch->arguments.items[i].region && launch->arguments.items[i].region->seeded)
       return 1;
   uint64_t wanted = MIN(launch->options[GPUTD_SIM_THREADS], MAX_THREADS);
-  return launch->tracer ? 1 : (unsigned)MIN(wanted, gt_count_workgroups(grid));
+  if (launch->tracer || (launch->needs_one_thread && !launch->options[GPUTD_SIM_ALLOW_RACES]))
+    return 1;
+  return (unsigned)MIN(wanted, gt_count_workgroups(grid));
 }
 
 bool gt_run_on_threads(gputd_sim_launch *launch, const Grid *grid, unsigned threads) {
@@ -172,6 +203,7 @@ bool gt_run_on_threads(gputd_sim_launch *launch, const Grid *grid, unsigned thre
     if (!checkpoint)
       return false;
   }
+  gt_code_cache(launch, threads - 1);
   Team team = {.lock = PTHREAD_MUTEX_INITIALIZER,
                .progress = PTHREAD_COND_INITIALIZER,
                .grid = grid,
@@ -192,6 +224,7 @@ bool gt_run_on_threads(gputd_sim_launch *launch, const Grid *grid, unsigned thre
   if (status != GPUTD_OK)
     launch->fault_address = team.failed->launch.fault_address;
   disband(&team);
+  launch->code->arena.trap = &launch->trap;
   if (status != GPUTD_OK)
     gt_fail(&launch->trap, status, "%s", gputd_diagnostic_message(&diagnostic));
   return stands;

@@ -74,6 +74,11 @@ gputd_status gt_subtarget_resolve(gputd_subtarget *st, gputd_diagnostic *diagnos
 gputd_status gt_subtarget_publish(const gputd_subtarget *st, gputd_subtarget **subtarget,
                                   gputd_diagnostic *diagnostic);
 
+/* Gives `device` the xnack and sramecc settings of `code`, where its own target ID leaves them
+ * open. Fails with GPUTD_ERROR_UNSUPPORTED if the code does not run on it then. */
+gputd_status gt_set_up_for_code(gputd_subtarget *device, const gputd_subtarget *code,
+                                gputd_diagnostic *diagnostic);
+
 /* The canonical name of the processor with this EF_AMDGPU_MACH, or NULL. */
 const char *gt_processor_for_elf_mach(unsigned mach);
 

@@ -194,7 +194,7 @@ static uint8_t *local_memory(const Side *side, unsigned argument) {
   uint64_t offset = side->group->executor->lds_bytes;
   for (unsigned i = argument; i < launch->arguments.count; i++)
     offset -= launch->arguments.items[i].kind == ARG_DYNAMIC_SHARED_POINTER ? LOCAL_BYTES : 0;
-  return side->group->lds + offset;
+  return side->group->lds.data + offset;
 }
 
 static void fill_local_memory_and_start(WaveState *wave) {
@@ -227,7 +227,7 @@ static gputd_status run_workgroup(Side *side) {
   executor->start = fill_local_memory_and_start;
   launch->watcher_context = side;
   side->group = gt_create_workgroup(launch, &grid, executor);
-  gt_run_workgroup(side->group, &grid, 0, NULL);
+  gt_run_workgroup(side->group, 0, NULL);
   return GPUTD_OK;
 }
 

@@ -98,4 +98,4 @@ kernel __attribute__((reqd_work_group_size(8, 1, 1))) void fixed(local int *shar
 // CHECK-NEXT: bytes: needs pairs of hex digits, not '123'
 // CHECK-NEXT: --save: argument 1 is not a buffer
 // CHECK-NEXT: --print needs INDEX:TYPE
-// CHECK-NEXT: --allow takes races, divergent-barriers, undefined or llvm-22-hazards, not 'everything'
+// CHECK-NEXT: --allow takes races, divergent-barriers, early-exits, undefined or llvm-22-hazards, not 'everything'

@@ -60,7 +60,7 @@ static void run(gputd_sim_launch *launch, Registers *registers) {
     trial.start = executor->start;
     executor->start = start_with_values;
     group = gt_create_workgroup(launch, &grid, executor);
-    gt_run_workgroup(group, &grid, 0, NULL);
+    gt_run_workgroup(group, 0, NULL);
   }
   CHECK(group);
   const Wave *wave = (const Wave *)group->waves[0];

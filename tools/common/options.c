@@ -175,6 +175,8 @@ StringList tool_parse(Tool *tool, const Usage *usage, int argc, char **argv) {
       break;
     if (code == OPERAND_CODE) {
       LIST_PUSH(&tool->arena, operands, optarg);
+      if (usage->takes_command)
+        break;
       continue;
     }
     const Option *option = option_for(tool, usage, code, argument);

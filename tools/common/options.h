@@ -33,6 +33,7 @@ typedef struct Usage {
   unsigned min_operands, max_operands;
   const Option *options; /* Ends in {0}. */
   const char *notes;     /* Examples and the like, for the end of --help. May be NULL. */
+  bool takes_command;    /* All from the first operand on is another program's. */
 } Usage;
 
 /* Returns the operands, with --load done. Exits after --help, --version or wrong usage. */

@@ -3,7 +3,7 @@
 BEGIN {
   # Lowest first. A folder includes only itself and lower ones.
   count = split("support td target analysis mc isa object sched ir opt legalize regalloc " \
-                "backend front sim inspect report plugin tools", layers, " ")
+                "backend front sim inspect report runtime plugin tools", layers, " ")
   for (i = 1; i <= count; i++)
     rank[layers[i]] = i
 
@@ -13,6 +13,7 @@ BEGIN {
   owner["occupancy"] = owner["memory"] = "analysis"
   owner["builder"] = owner["codegen"] = "ir"
   owner["llvm"] = "front"
+  owner["device"] = "sim"
   owner["check"] = owner["source_map"] = "inspect"
   owner["chart"] = "report"
 
@@ -32,7 +33,7 @@ BEGIN {
   names_families["^lib/target/"] = "answers queries from every family's description"
   names_families["^lib/backend/targets[.]c$"] = "chooses the back end"
   names_families["^lib/front/llvm/"] = "LLVM's intrinsics and attributes are each a family's"
-  names_families["^lib/sim/launch[.]"] = "chooses the loader and the executor"
+  names_families["^lib/sim/(launch|program)[.]"] = "chooses the loader and the executor"
   names_families["^lib/sim/images/"] = "every family's images use AMDGCN's descriptors"
   names_families["^lib/inspect/"] = "reads each vendor's files"
   names_families["^lib/plugin/"] = "runs inside LLVM's back end for a family"
@@ -41,6 +42,7 @@ BEGIN {
   TOOLS_SHARE = "^(include/gputd|lib/support|lib/report|tools/common)/"
   tool_uses["gputd", "lib/inspect/artifact.h"] = "demangles the names of kernels"
   tool_uses["gputd", "lib/object/simt/listing.h"] = "gputd verify reads and checks listings"
+  tool_uses["gputd", "lib/runtime/settings.h"] = "gputd exec talks to the stand-ins"
   tool_uses["gputd", "lib/sim/arithmetic.h"] = "reads and prints halves"
   tool_uses["gputd", "lib/sim/launch.h"] = "makes and checks arguments from a kernel's metadata"
   tool_uses["gputd", "lib/target/subtarget.h"] = "reports a chip's fields, terms and sources"

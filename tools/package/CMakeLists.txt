@@ -1,6 +1,4 @@
 # What `cmake --install` and CPack deliver. No installed file holds the prefix, so the tree can move.
-include(GNUInstallDirs)
-
 include(libraries.cmake)
 if(GPUTD_BUILD_TOOLS)
   include(programs.cmake)

@@ -10,9 +10,6 @@
 
 #include <stdlib.h>
 
-/* Keeps a damaged size from exhausting the host. */
-#define MAX_IMAGE_BYTES (UINT64_C(1) << 31)
-
 typedef struct Loader {
   Arena *arena;
   const uint8_t *file;

@@ -5,6 +5,9 @@
 
 #include "object/amdgcn/descriptor.h"
 
+/* Keeps a damaged size from exhausting the host. */
+#define MAX_IMAGE_BYTES (UINT64_C(1) << 31)
+
 /* A part of the image that a kernel may read. */
 typedef struct LoadedRange {
   uint64_t address, size;

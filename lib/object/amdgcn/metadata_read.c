@@ -129,6 +129,12 @@ static KernelArg read_arg(PackReader *reader) {
       arg.size = read_number(reader);
     else if (spells(key, ".pointee_align"))
       arg.pointee_align = read_number(reader);
+    else if (spells(key, ".is_const"))
+      arg.is_const = read_number(reader);
+    else if (spells(key, ".is_restrict"))
+      arg.is_restrict = read_number(reader);
+    else if (spells(key, ".is_volatile"))
+      arg.is_volatile = read_number(reader);
     else if (spells(key, ".value_kind"))
       arg.kind = read_arg_kind(reader);
     else

@@ -27,10 +27,12 @@ void gt_prepare_code(Dispatch *dispatch) {
   }
   dispatch->code_address = align_down(first, 4);
   dispatch->code_bytes = end - dispatch->code_address;
-  dispatch->ops = NEW_ARRAY(&launch->run_arena, Op *, divide_up(dispatch->code_bytes, 4));
+  if (!launch->code->decoded)
+    launch->code->decoded = NEW(&launch->code->arena, DecodedCode);
+  dispatch->code = launch->code->decoded;
   dispatch->executor.num_sites = (uint32_t)divide_up(dispatch->code_bytes, 4);
   dispatch->host = gt_choose_host_code(launch);
-  dispatch->decoder = gt_mc_create_decoder(&launch->run_arena, &launch->st);
+  dispatch->decoder = NEW(&launch->run_arena, const Decoder *);
 }
 
 RegisterName gt_register_name(const Wave *wave, unsigned reg, unsigned dwords) {
@@ -68,7 +70,9 @@ void gt_describe_op(const Wave *wave, const Op *op, Text *out) {
 }
 
 static unsigned allocated_of(const Dispatch *dispatch, unsigned reg) {
-  return reg >= REG_AGPR0 ? dispatch->agprs : reg >= REG_VGPR0 ? dispatch->vgprs : dispatch->sgprs;
+  return reg >= REG_AGPR0   ? dispatch->allocated.agprs
+         : reg >= REG_VGPR0 ? dispatch->allocated.vgprs
+                            : dispatch->allocated.sgprs;
 }
 
 bool gt_is_allocated(const Dispatch *dispatch, unsigned reg, unsigned dwords) {
@@ -110,6 +114,7 @@ static void fill_op(const gputd_subtarget *st, Op *op, const McInst *inst) {
   if (op->run == gt_sim_scalar && (op->desc->flags & INST_HAS_TARGET))
     op->run = gt_sim_branch;
   op->event = gt_mc_memory_event(st, inst);
+  op->may_poll = gt_sees_other_workgroups(st, inst);
   if (op->desc->kind == KIND_WAIT)
     op->wait = gt_mc_wait_of(st, inst);
 }
@@ -119,7 +124,9 @@ static const uint8_t *code_at(const Dispatch *dispatch, uint64_t address) {
 }
 
 DecodeResult gt_decode_at(const Dispatch *dispatch, uint64_t address, DecodedInst *decoded) {
-  return gt_mc_decode(dispatch->decoder, code_at(dispatch, address),
+  if (!*dispatch->decoder)
+    *dispatch->decoder = gt_mc_create_decoder(&dispatch->launch->run_arena, &dispatch->launch->st);
+  return gt_mc_decode(*dispatch->decoder, code_at(dispatch, address),
                       dispatch->code_address + dispatch->code_bytes - address, decoded);
 }
 
@@ -137,7 +144,7 @@ static _Noreturn void refuse(const Wave *wave, DecodeResult result, const Decode
 
 static Op *decode(Wave *wave, uint64_t address) {
   Dispatch *dispatch = wave->dispatch;
-  Op *op = NEW(&dispatch->launch->run_arena, Op);
+  Op *op = NEW(&dispatch->launch->code->arena, Op);
   op->address = address;
   wave->op = op;
   DecodedInst decoded;
@@ -147,7 +154,7 @@ static Op *decode(Wave *wave, uint64_t address) {
   op->end = address + 4 * (uint64_t)decoded.dwords;
   fill_op(wave->st, op, &decoded.insts[0]);
   if (decoded.num_insts == 2) {
-    op->partner = NEW(&dispatch->launch->run_arena, Op);
+    op->partner = NEW(&dispatch->launch->code->arena, Op);
     fill_op(wave->st, op->partner, &decoded.insts[1]);
     op->run = gt_sim_pair;
   }
@@ -168,7 +175,9 @@ Op *gt_op_at(Wave *wave, uint64_t address) {
     gt_fault(&wave->state, NO_LANE, "runs past the end of the code");
   if (offset > dispatch->code_bytes || offset % 4)
     gt_fault(&wave->state, NO_LANE, "jumps to 0x%" PRIx64 ", where no instruction is", address);
-  if (!dispatch->ops[offset / 4])
-    dispatch->ops[offset / 4] = decode(wave, address);
-  return dispatch->ops[offset / 4];
+  uint32_t site = (uint32_t)(offset / 4);
+  Op *op = site_value(&dispatch->code->ops, site);
+  return op ? op
+            : gt_site_map_add(&dispatch->launch->code->arena, &dispatch->code->ops, site,
+                              decode(wave, address));
 }

@@ -89,29 +89,29 @@ static void build_packet(Dispatch *dispatch, const Grid *grid) {
   dispatch->packet_address = map_constant(dispatch, "the dispatch packet", &packet, sizeof packet);
 }
 
-static void allocate_registers(Dispatch *dispatch) {
-  const gputd_subtarget *st = &dispatch->launch->st;
-  const uint32_t *field = dispatch->descriptor;
+static Allocated allocated_registers(const gputd_subtarget *st, const uint32_t *field) {
   uint32_t vectors =
       (field[KD_VGPR_BLOCKS] + 1) * gputd_get_vgpr_encoding_granule(st, GPUTD_WAVE_DEFAULT);
-  dispatch->vgprs = MIN(vectors, REG_AGPR0 - REG_VGPR0);
-  dispatch->agprs = st->agprs == AGPRS_SEPARATE ? dispatch->vgprs : 0;
+  Allocated count = {.vgprs = MIN(vectors, REG_AGPR0 - REG_VGPR0), .sgprs = st->addressable_sgprs};
+  count.agprs = st->agprs == AGPRS_SEPARATE ? count.vgprs : 0;
   if (st->agprs == AGPRS_UNIFIED) {
-    dispatch->vgprs = MIN(dispatch->vgprs, (field[KD_ACCUM_OFFSET] + 1) * AGPR_OFFSET_GRANULE);
-    dispatch->agprs = MIN(vectors - dispatch->vgprs, NUM_REGS - REG_AGPR0);
+    count.vgprs = MIN(count.vgprs, (field[KD_ACCUM_OFFSET] + 1) * AGPR_OFFSET_GRANULE);
+    count.agprs = MIN(vectors - count.vgprs, NUM_REGS - REG_AGPR0);
   }
-  dispatch->sgprs = st->addressable_sgprs;
   if (!has_fixed_sgpr_allocation(st))
-    dispatch->sgprs =
-        MIN(dispatch->sgprs, (field[KD_SGPR_BLOCKS] + 1) * gputd_get_sgpr_encoding_granule(st));
+    count.sgprs =
+        MIN(count.sgprs, (field[KD_SGPR_BLOCKS] + 1) * gputd_get_sgpr_encoding_granule(st));
+  return count;
 }
 
-static gputd_launch resources_of(const Dispatch *dispatch) {
-  const gputd_subtarget *st = &dispatch->launch->st;
-  gputd_launch resources = gputd_launch_make(0, dispatch->vgprs);
-  gputd_launch_set(&resources, GPUTD_AGPRS, dispatch->agprs);
-  uint32_t sgprs = (dispatch->descriptor[KD_SGPR_BLOCKS] + 1) * gputd_get_sgpr_encoding_granule(st);
+gputd_launch gt_amdgcn_resources(const gputd_subtarget *st, const LoadedKernel *kernel) {
+  const uint32_t *field = kernel->descriptor.field;
+  Allocated count = allocated_registers(st, field);
+  gputd_launch resources = gputd_launch_make(0, count.vgprs);
+  gputd_launch_set(&resources, GPUTD_AGPRS, count.agprs);
+  uint32_t sgprs = (field[KD_SGPR_BLOCKS] + 1) * gputd_get_sgpr_encoding_granule(st);
   gputd_launch_set(&resources, GPUTD_SGPRS, MIN(sgprs, st->max_sgprs));
+  gputd_launch_set(&resources, GPUTD_LDS, field[KD_LDS_BYTES]);
   return resources;
 }
 
@@ -149,8 +149,8 @@ static void poison(Wave *wave) {
   const Dispatch *dispatch = wave->dispatch;
   memset(wave->scalars, POISON_BYTE, sizeof wave->scalars);
   memset(wave->undefined_bits, 0xff, sizeof wave->undefined_bits);
-  memset(lanes_of(wave, REG_VGPR0), POISON_BYTE, dispatch->vgprs * sizeof *wave->vectors);
-  memset(lanes_of(wave, REG_AGPR0), POISON_BYTE, dispatch->agprs * sizeof *wave->vectors);
+  memset(lanes_of(wave, REG_VGPR0), POISON_BYTE, dispatch->allocated.vgprs * sizeof *wave->vectors);
+  memset(lanes_of(wave, REG_AGPR0), POISON_BYTE, dispatch->allocated.agprs * sizeof *wave->vectors);
   memset(wave->undefined_lanes, 0xff, sizeof wave->undefined_lanes);
   memset(wave->scratch, POISON_BYTE, (size_t)dispatch->scratch_bytes * wave->st->wave_size);
   memset(wave->scoreboard.marks, 0, sizeof wave->scoreboard.marks);
@@ -252,6 +252,7 @@ static void start(WaveState *state) {
   wave->hazards = wave->dispatch->no_hazards;
   wave->jumps = wave->indexes_vgprs = false;
   wave->clock = 0;
+  wave->unwritten_load = (UnwrittenLoad){0};
   wave->mode = initial_mode(wave);
   write_sgprs(wave, REG_EXEC, 2, (ScalarValue){state->lanes, 0});
   set_scalar_inputs(wave);
@@ -262,6 +263,15 @@ static uint64_t locate(const WaveState *state, Text *out) {
   const Wave *wave = (const Wave *)state;
   gt_describe_op(wave, wave->op, out);
   return wave->op->address;
+}
+
+static uint32_t current_site(const WaveState *state) {
+  const Wave *wave = (const Wave *)state;
+  return site_of(wave, wave->op);
+}
+
+static uint64_t address_of(const Executor *executor, uint32_t site) {
+  return ((const Dispatch *)executor)->code_address + 4 * (uint64_t)site;
 }
 
 Executor *gt_amdgcn_executor(gputd_sim_launch *launch, const Grid *grid) {
@@ -275,15 +285,17 @@ Executor *gt_amdgcn_executor(gputd_sim_launch *launch, const Grid *grid) {
                    .start = start,
                    .run = gt_run_wave,
                    .locate = locate,
+                   .site = current_site,
+                   .address_of = address_of,
                    .find_node = gt_find_node,
+                   .resources = gt_amdgcn_resources(&launch->st, loaded),
                    .num_registers = NUM_REGS,
                    .describe = gt_describe_site},
       .launch = launch,
       .descriptor = field,
       .layout = gt_mc_descriptor_layout(&launch->st, &loaded->descriptor),
+      .allocated = allocated_registers(&launch->st, field),
       .before_entry = {.address = entry, .end = entry}};
-  allocate_registers(dispatch);
-  dispatch->executor.resources = resources_of(dispatch);
   allocate_scratch(dispatch);
   HsaQueue queue = {.shared_aperture = SHARED_APERTURE >> 32,
                     .private_aperture = PRIVATE_APERTURE >> 32};

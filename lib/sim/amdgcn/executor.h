@@ -8,6 +8,9 @@
 gputd_status gt_amdgcn_adopt_modes(gputd_subtarget *st, const LoadedKernel *kernel,
                                    gputd_diagnostic *diagnostic);
 
+/* The registers that the descriptor allocates, and its static LDS. */
+gputd_launch gt_amdgcn_resources(const gputd_subtarget *st, const LoadedKernel *kernel);
+
 /* Does the runtime's part of a launch. The result lives in the launch's run_arena. */
 Executor *gt_amdgcn_executor(gputd_sim_launch *launch, const Grid *grid);
 

@@ -1,6 +1,8 @@
 /* The registers that are more than storage. */
 #include "sim/amdgcn/wave.h"
 
+#include <inttypes.h>
+
 static uint64_t aperture_value(unsigned reg) {
   uint64_t base = reg < REG_PRIVATE_BASE ? SHARED_APERTURE : PRIVATE_APERTURE;
   return reg == REG_SHARED_LIMIT || reg == REG_PRIVATE_LIMIT ? base + UINT32_MAX : base;
@@ -29,11 +31,40 @@ void gt_update_exec(Wave *wave) {
   wave->exec = exec.bits & wave->all_lanes;
 }
 
+/* Kernels often load LDS that they will not use, so global memory is the better suspect. */
+void gt_note_unwritten_load(Wave *wave, uint64_t address, bool in_lds) {
+  UnwrittenLoad *last = &wave->unwritten_load;
+  if (!last->op || last->in_lds || !in_lds)
+    *last = (UnwrittenLoad){wave->op, address, in_lds};
+}
+
+void gt_describe_address(const Wave *wave, uint64_t address, bool in_lds, Text *out) {
+  const Region *region =
+      in_lds ? NULL : gt_memory_region_near(&wave->dispatch->launch->memory, address);
+  gt_text_format(out, "offset %" PRIu64 " of %s", address - (region ? region->address : 0),
+                 region ? region->name : "LDS");
+}
+
+static void blame_load(const Wave *wave, Finding *finding, Text *out) {
+  const UnwrittenLoad *load = &wave->unwritten_load;
+  gt_text_string(out, "; the wave has loaded ");
+  gt_describe_address(wave, load->address, load->in_lds, out);
+  gt_text_string(out, ", which nothing had written");
+  finding->related = "that load";
+  finding->related_site = site_of(wave, load->op);
+}
+
 void gt_report_undefined(const Wave *wave, int lane, const char *what, const McOperand *operand) {
-  if (is_allowed(&wave->state, GPUTD_SIM_ALLOW_UNDEFINED))
+  Finding finding = FINDING(UNINITIALIZED, lane);
+  if (is_allowed(&wave->state, GPUTD_SIM_ALLOW_UNDEFINED) ||
+      !gt_is_new_finding(&wave->state, finding.kind))
     return;
-  if (!operand)
-    gt_fault(&wave->state, lane, "takes %s from a register that was never written", what);
-  gt_fault(&wave->state, lane, "takes %s from %s, which holds a value that was never written", what,
-           gt_register_name(wave, operand->reg, operand->dwords).text);
+  Text source = {.arena = &wave->dispatch->launch->run_arena};
+  if (operand)
+    gt_text_format(&source, "%s, which holds a value",
+                   gt_register_name(wave, operand->reg, operand->dwords).text);
+  gt_text_format(&source, "%s that was never written", operand ? "" : "a register");
+  if (wave->unwritten_load.op)
+    blame_load(wave, &finding, &source);
+  gt_report(&wave->state, finding, "takes %s from %s", what, source.data);
 }

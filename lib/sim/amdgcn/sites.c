@@ -103,7 +103,7 @@ static void take_pipes(const gputd_subtarget *st, const Op *op, SchedInfo info, 
 void gt_describe_site(const Executor *executor, uint32_t number, Arena *arena, Site *site) {
   const Dispatch *dispatch = (const Dispatch *)executor;
   const gputd_subtarget *st = &dispatch->launch->st;
-  const Op *op = dispatch->ops[number];
+  const Op *op = site_value(&dispatch->code->ops, number);
   Text place = {.arena = arena}, text = {.arena = arena};
   gt_print_place(dispatch, op, &place);
   gt_print_op(dispatch, op, &text);

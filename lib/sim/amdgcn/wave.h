@@ -1,6 +1,7 @@
 /* The state of an AMDGCN wave, and access to its registers.
  *
- * A register that nothing has written is "undefined", and so is what is computed from it. Compilers
+ * A register that nothing has written is "undefined", and so is what is computed from it, and what
+ * is loaded from a device's memory or LDS where nothing has written. Compilers
  * read such registers where the value cannot matter, so it is a fault only when one decides an
  * address, a branch, EXEC or what a buffer holds. Scalars are followed by the bit, for the sake of
  * lane masks, and vectors by the dword. In doubt a value counts as defined. */
@@ -33,6 +34,7 @@ struct Op {
   MemoryEvent event;
   Wait wait;
   uint8_t needed_bytes; /* Of a scalar load, or 0 until it is asked. */
+  bool may_poll;        /* A load or an atomic that sees other workgroups' stores. */
   McInst inst;
 };
 
@@ -42,6 +44,17 @@ typedef struct HazardStates {
   uint32_t num_slots, count;
 } HazardStates;
 
+/* This executor's part of a CodeCache. */
+typedef struct DecodedCode {
+  SiteMap ops;
+  HazardStates hazard_states;
+} DecodedCode;
+
+/* The registers that a descriptor gives each wave. */
+typedef struct Allocated {
+  uint32_t sgprs, vgprs, agprs;
+} Allocated;
+
 /* What the waves of a launch share. */
 typedef struct Dispatch {
   Executor executor;
@@ -49,14 +62,13 @@ typedef struct Dispatch {
   const uint32_t *descriptor; /* By DescriptorField. */
   EntryLayout layout;
   uint64_t kernarg_address, packet_address, queue_address, scratch_address;
-  uint32_t scratch_bytes;       /* For each lane. */
-  uint32_t sgprs, vgprs, agprs; /* What the descriptor allocates. */
+  uint32_t scratch_bytes; /* For each lane. */
+  Allocated allocated;
 
   const HostCode *host;
-  const Decoder *decoder;
+  const Decoder **decoder; /* It is made when it is first needed, and most runs need none. */
   uint64_t code_address, code_bytes;
-  Op **ops; /* For each dword of code. */
-  HazardStates hazard_states;
+  DecodedCode *code;
   const HazardState *no_hazards;
   bool fills_lds;  /* Some wave has loaded straight to LDS. */
   Op before_entry; /* Stands for the last instruction of a wave that has run none. */
@@ -109,6 +121,13 @@ typedef struct ScalarValue {
   uint64_t bits, undefined;
 } ScalarValue;
 
+/* The last load of memory that nothing had written, as the likely origin of an undefined value. */
+typedef struct UnwrittenLoad {
+  const Op *op; /* NULL if there was none. */
+  uint64_t address;
+  bool in_lds;
+} UnwrittenLoad;
+
 struct Wave {
   WaveState state;
   Dispatch *dispatch;
@@ -129,6 +148,7 @@ struct Wave {
   uint32_t scalars[NUM_SCALAR_REGS], undefined_bits[NUM_SCALAR_REGS];
   uint32_t (*vectors)[MAX_LANES];
   uint64_t undefined_lanes[NUM_VECTOR_REGS];
+  UnwrittenLoad unwritten_load;
   uint8_t *scratch; /* One lane's after another's. */
   Scoreboard scoreboard;
   LdsFill *fills; /* A ring of MAX_LDS_FILLS, or NULL until it is needed. */
@@ -180,6 +200,8 @@ void gt_find_node(const Executor *executor, uint32_t site, FlowNode *node);
 /* Whether it is the invalidation that acquires, at any scope. */
 bool gt_invalidates(const gputd_subtarget *st, const McInst *inst);
 
+bool gt_sees_other_workgroups(const gputd_subtarget *st, const McInst *inst);
+
 /* indexing.c */
 /* Runs a vector instruction between s_set_gpr_idx_on and s_set_gpr_idx_off. */
 void gt_run_with_index_mode(Wave *wave, const Op *op);
@@ -208,7 +230,10 @@ void gt_issue_flat(Wave *wave, const Op *op, uint64_t lanes_in_lds);
 /* registers.c */
 ScalarValue gt_read_special(Wave *wave, unsigned reg, unsigned dwords);
 void gt_update_exec(Wave *wave);
-/* Faults, unless the user allows it. `what` is a noun: "an address". */
+void gt_note_unwritten_load(Wave *wave, uint64_t address, bool in_lds);
+/* Writes "offset 8 of NAME". */
+void gt_describe_address(const Wave *wave, uint64_t address, bool in_lds, Text *out);
+/* Unless the user allows it. `what` is a noun: "an address". */
 void gt_report_undefined(const Wave *wave, int lane, const char *what, const McOperand *operand);
 
 static inline uint32_t site_of(const Wave *wave, const Op *op) {

@@ -16,8 +16,10 @@ static bool copy_texel(TexelAccess access, const int64_t position[3], uint8_t *b
   if (!gt_texel_address(access.image, position, &address))
     return false;
   gt_check_texel_races(wave, access.lane, access.site, address, writes ? bytes : NULL, size);
-  if (!gt_memory_copy(memory, address, bytes, size, writes))
-    gt_fault(wave, (int)access.lane, "%s", gt_memory_refusal(memory, address, size, writes));
+  if (!gt_memory_copy(memory, address, bytes, size, writes)) {
+    gt_report_refusal(wave, (int)access.lane, address, size, writes);
+    return false;
+  }
   record_lane(wave, PATH_TEXTURE, access.lane, address, size, writes ? ACCESS_WRITE : ACCESS_READ);
   return true;
 }

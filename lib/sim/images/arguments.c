@@ -16,7 +16,7 @@ static const struct {
 
 static void add_descriptor(gputd_sim_launch *launch, ArgKind kind, const char *name,
                            uint32_t *words, size_t count) {
-  Text title = {.arena = &launch->arena};
+  Text title = {.arena = &launch->argument_arena};
   gt_text_format(&title, "the descriptor of %s", name);
   Region region = {.name = title.data, .size = count * sizeof *words, .data = (uint8_t *)words};
   gt_launch_add_pointer(launch, kind, gt_memory_map(&launch->memory, region));
@@ -56,7 +56,7 @@ static gputd_status add_image(gputd_sim_launch *launch, Image *image, const char
   Region region = texels;
   region.name = name;
   image->address = gt_memory_map(&launch->memory, region)->address;
-  uint32_t *words = NEW_ARRAY(&launch->arena, uint32_t, IMAGE_OBJECT_DWORDS);
+  uint32_t *words = NEW_ARRAY(&launch->argument_arena, uint32_t, IMAGE_OBJECT_DWORDS);
   gt_image_write_object(&launch->st, image, words);
   add_descriptor(launch, ARG_IMAGE, name, words, IMAGE_OBJECT_DWORDS);
   return GPUTD_OK;
@@ -91,7 +91,7 @@ gputd_status gputd_sim_add_sampler(gputd_sim_launch *launch, bool is_normalized,
   const char *name = gt_launch_expect(launch, ARG_SAMPLER);
   Sampler sampler = {.is_unnormalized = !is_normalized, .is_linear = is_linear};
   memset(sampler.edges, edges[addressing], sizeof sampler.edges);
-  uint32_t *words = NEW_ARRAY(&launch->arena, uint32_t, SAMPLER_DWORDS);
+  uint32_t *words = NEW_ARRAY(&launch->argument_arena, uint32_t, SAMPLER_DWORDS);
   gt_sampler_write(&sampler, words);
   add_descriptor(launch, ARG_SAMPLER, name, words, SAMPLER_DWORDS);
   return GPUTD_OK;

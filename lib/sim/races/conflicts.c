@@ -19,12 +19,13 @@ static void name_author(const RaceCheck *c, const Footprint *past, Text *out) {
     return;
   }
   uint32_t id[3];
-  gt_workgroup_id(c->history->grid, past->group, id);
+  gt_workgroup_id(c->wave->group->grid, workgroup_of(c->order, past->group), id);
   gt_text_format(out, "workgroup %u,%u,%u", id[0], id[1], id[2]);
 }
 
-static _Noreturn void report(const RaceCheck *c, const Footprint *past, uint64_t bytes,
-                             const char *why) {
+static void report(const RaceCheck *c, const Footprint *past, uint64_t bytes, const char *why) {
+  if (!gt_is_new_finding(c->wave, GPUTD_FINDING_RACE))
+    return;
   const LaneAccesses *accesses = c->accesses;
   uint64_t address = c->address + count_trailing_zeros(bytes), left = accesses->lanes;
   while (address - accesses->addresses[count_trailing_zeros(left)] - accesses->offset >=
@@ -40,13 +41,10 @@ static _Noreturn void report(const RaceCheck *c, const Footprint *past, uint64_t
   else
     gt_text_format(&what, "LDS byte %" PRIu64 ", which ", address);
   name_author(c, past, &what);
-  gt_fault(c->wave, accesses->is_scalar ? NO_LANE : (int)lane, "%s %s %s with no %s",
-           verb_of(c->traits, false), what.data, verb_of(past->traits, true), why);
-}
-
-static _Noreturn void give_up_threads(const RaceCheck *c) {
-  c->history->is_entangled = true;
-  gt_fail(&c->wave->group->launch->trap, GPUTD_ERROR_FAULT, "workgroups depend on each other");
+  Finding finding = {GPUTD_FINDING_RACE, accesses->is_scalar ? NO_LANE : (int)lane,
+                     "the other access", past->site};
+  gt_report(c->wave, finding, "%s %s %s with no %s", verb_of(c->traits, false), what.data,
+            verb_of(past->traits, true), why);
 }
 
 /* ---- Conflicts ---- */
@@ -99,7 +97,8 @@ static uint64_t racing_bytes(const RaceCheck *c, const Footprint *past, unsigned
 /* Order alone does not bring a write to a load that caches. */
 static void check_caches(const RaceCheck *c, const Footprint *past, uint64_t bytes) {
   const History *history = c->history;
-  if (c->accesses->skips_caches || (c->traits & (IS_GUARD | IS_GUESS)))
+  if (c->accesses->skips_caches || (c->traits & (IS_GUARD | IS_GUESS)) ||
+      is_earlier_stretch(c->order, past->group))
     return;
   if (is_foreign(c, past) && history->fenced_below <= past->group && (past->traits & WRITES) &&
       (bytes & ~agreed_bytes(c)))
@@ -114,7 +113,7 @@ static void check_caches(const RaceCheck *c, const Footprint *past, uint64_t byt
 static void check_against(const RaceCheck *c, const Footprint *past, uint64_t bytes,
                           unsigned traits) {
   if (c->history->checkpoint && is_foreign(c, past) && are_entangled(past->traits, traits))
-    give_up_threads(c);
+    gt_leave_team(c->wave->group, FOR_GOOD);
   uint64_t racing = is_ordered(c, past) ? 0 : bytes & racing_bytes(c, past, traits);
   if (racing)
     report(c, past, racing,

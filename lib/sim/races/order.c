@@ -10,9 +10,12 @@ void gt_order_init(Order *order, Arena *arena, unsigned max_waves) {
     order->waves[i].known = NEW_ARRAY(arena, uint32_t, max_waves);
 }
 
-void gt_order_start_workgroup(Order *order, uint32_t group) {
+void gt_order_start_workgroup(Order *order, uint32_t workgroup) {
   size_t bytes = order->max_waves * sizeof(uint32_t);
-  order->group = group;
+  order->group = order->workgroups.count ? order->group + 1 : workgroup;
+  if (order->workgroups.count)
+    LIST_PUSH(order->arena, order->workgroups, workgroup);
+  order->is_resumed = false;
   order->now = 1;
   order->settled_horizon = order->released_horizon = 0;
   memset(order->released, 0, bytes);
@@ -65,6 +68,24 @@ static uint32_t *published_by(Order *order, uint32_t group) {
     published->count = (uint32_t)end;
   }
   return published->items + (end - order->max_waves);
+}
+
+uint32_t gt_order_suspend(Order *order) {
+  if (!order->workgroups.count) {
+    order->first_set_aside = order->group;
+    LIST_PUSH(order->arena, order->workgroups, order->group);
+  }
+  memset(published_by(order, order->group), 0xff, order->max_waves * sizeof(uint32_t));
+  uint32_t horizon = 0;
+  for (unsigned i = 0; i < order->max_waves; i++)
+    advance(&horizon, order->waves[i].horizon);
+  return horizon;
+}
+
+void gt_order_resume(Order *order, uint32_t horizon) {
+  order->is_resumed = true;
+  for (unsigned i = 0; i < order->max_waves; i++)
+    order->waves[i].horizon = horizon;
 }
 
 static void pass_on(const Order *order, unsigned wave, uint32_t *times) {

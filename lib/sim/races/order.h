@@ -3,7 +3,10 @@
  * Within a workgroup each wave has a vector clock. Between workgroups it has only a horizon: it
  * comes after whatever the workgroups below that number have published. That costs one number a
  * wave however long a chain of locks grows. Every approximation here adds order, so it may hide a
- * race, and never invents one. */
+ * race, and never invents one.
+ *
+ * A workgroup that is set aside publishes all that it has done, and goes on under a new number. So
+ * a `group` here is a stretch of a workgroup's run, and the numbers always rise. */
 #ifndef GPUTD_SIM_RACES_ORDER_H
 #define GPUTD_SIM_RACES_ORDER_H
 
@@ -26,6 +29,10 @@ typedef struct Order {
   uint32_t *settled, settled_horizon;   /* What the last barrier gives to those who pass it. */
   uint32_t *released, released_horizon; /* What this workgroup's atomics have passed on. */
   IndexList published;                  /* What each workgroup passed on: `max_waves` entries. */
+  /* Whose each stretch is, from the first that was set aside. Until then the numbers agree. */
+  IndexList workgroups;
+  uint32_t first_set_aside;
+  bool is_resumed;
 } Order;
 
 /* A point in one wave's run. */
@@ -34,7 +41,10 @@ typedef struct Epoch {
 } Epoch;
 
 void gt_order_init(Order *order, Arena *arena, unsigned max_waves);
-void gt_order_start_workgroup(Order *order, uint32_t group);
+void gt_order_start_workgroup(Order *order, uint32_t workgroup);
+/* Returns the horizon with which it resumes, once it has been started again. */
+uint32_t gt_order_suspend(Order *order);
+void gt_order_resume(Order *order, uint32_t horizon);
 
 void gt_order_arrive(Order *order, unsigned wave);
 void gt_order_open_barrier(Order *order);
@@ -56,9 +66,20 @@ static inline bool is_published(const Order *order, Epoch past) {
   return index < order->published.count && past.time <= order->published.items[index];
 }
 
+static inline uint32_t workgroup_of(const Order *order, uint32_t group) {
+  uint32_t index = group - order->first_set_aside;
+  return index < order->workgroups.count ? order->workgroups.items[index] : group;
+}
+
+static inline bool is_earlier_stretch(const Order *order, uint32_t group) {
+  return order->is_resumed && group != order->group &&
+         workgroup_of(order, group) == workgroup_of(order, order->group);
+}
+
 static inline bool happens_before(const Order *order, Epoch past, unsigned wave) {
   if (past.group != order->group)
-    return past.group < order->waves[wave].horizon && is_published(order, past);
+    return (past.group < order->waves[wave].horizon && is_published(order, past)) ||
+           is_earlier_stretch(order, past.group);
   return past.wave == wave || past.time <= order->waves[wave].known[past.wave];
 }
 

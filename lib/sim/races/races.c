@@ -3,23 +3,35 @@
 
 #include "sim/dataflow.h"
 
-History *gt_create_history(Workgroup *group, const Grid *grid, unsigned max_waves) {
+History *gt_create_history(const Workgroup *group, unsigned max_waves) {
   Arena *arena = &group->launch->run_arena;
   History *history = NEW(arena, History);
-  history->grid = grid;
   history->shadow = (Shadow){.arena = arena, .memory = &group->launch->memory};
   gt_order_init(&history->order, arena, max_waves);
   if (max_waves > 1)
-    history->lds =
-        gt_shadow_create_page(arena, (MemorySpan){0, group->executor->lds_bytes, group->lds}, NULL);
+    history->lds = gt_shadow_create_page(arena, group->lds, NULL);
   return history;
 }
 
-void gt_start_history(History *history, uint64_t workgroup) {
-  gt_order_start_workgroup(&history->order, (uint32_t)workgroup);
+void gt_start_history(const Workgroup *group) {
+  History *history = group->history;
+  gt_order_start_workgroup(&history->order, (uint32_t)group->number);
   history->invalidated_at = 0;
-  if (history->lds)
+  if (history->lds) {
+    history->lds->span = group->lds;
     gt_shadow_clear(&history->shadow, history->lds);
+  }
+}
+
+void gt_suspend_history(Workgroup *group) {
+  group->horizon = gt_order_suspend(&group->history->order);
+}
+
+/* It may have emptied the scalar cache before, so it is taken to have. */
+void gt_resume_history(const Workgroup *group) {
+  gt_start_history(group);
+  gt_order_resume(&group->history->order, group->horizon);
+  group->history->invalidated_at = 1;
 }
 
 void gt_note_device_fence(const WaveState *wave) {

@@ -14,13 +14,11 @@
 struct History {
   Order order;
   Shadow shadow;
-  ShadowPage *lds; /* NULL if a workgroup is one wave. */
-  const Grid *grid;
+  ShadowPage *lds;         /* NULL if a workgroup is one wave. */
   uint32_t fenced_below;   /* One more than the last workgroup that ran a fence for the device. */
   uint32_t invalidated_at; /* When this one last emptied the scalar cache, or 0. */
   /* Set while other threads run too. Workgroups that depend on each other then end the run. */
   Checkpoint *checkpoint;
-  bool is_entangled;
 };
 
 /* One instruction's accesses to one kind of memory. */
@@ -38,8 +36,11 @@ typedef struct LaneAccesses {
   unsigned shift;
 } LaneAccesses;
 
-History *gt_create_history(Workgroup *group, const Grid *grid, unsigned max_waves);
-void gt_start_history(History *history, uint64_t workgroup);
+History *gt_create_history(const Workgroup *group, unsigned max_waves);
+void gt_start_history(const Workgroup *group);
+/* Around the time in which other workgroups run. */
+void gt_suspend_history(Workgroup *group);
+void gt_resume_history(const Workgroup *group);
 
 /* Call it before the accesses are made. It passes over those that are out of bounds. */
 void gt_check_races(const WaveState *wave, const LaneAccesses *accesses);

@@ -34,7 +34,8 @@ ShadowPage *gt_shadow_find(const Shadow *shadow, uint64_t address) {
 static ShadowPage *add_page(Shadow *shadow, const Region *region, uint64_t start) {
   MemorySpan whole = gt_memory_span(shadow->memory, start, false);
   uint64_t offset = start - whole.address;
-  MemorySpan span = {start, MIN(whole.size - offset, SHADOW_PAGE_BYTES), whole.data + offset};
+  MemorySpan span = {start, MIN(whole.size - offset, SHADOW_PAGE_BYTES), whole.data + offset,
+                     whole.written ? whole.written + offset / 4 : NULL};
   if (++shadow->num_pages > shadow->num_slots / 2)
     grow(shadow);
   return *slot_for(shadow, start) = gt_shadow_create_page(shadow->arena, span, region);
@@ -44,7 +45,8 @@ ShadowPage *gt_shadow_look_up(Shadow *shadow, uint64_t address) {
   const Region *region = shadow->recent ? shadow->recent->region : NULL;
   if (!region || address - region->address >= region->size)
     region = gt_memory_region_near(shadow->memory, address);
-  if (!region || !region->writable || !(region->seeded || address - region->address < region->size))
+  if (!region || !region->writable || region->is_freed ||
+      !(region->seeded || address - region->address < region->size))
     return NULL;
   uint64_t start = region->address + align_down(address - region->address, SHADOW_PAGE_BYTES);
   ShadowPage *page = gt_shadow_find(shadow, start);

@@ -50,8 +50,8 @@ static void copy_private(const Wave *wave, LaneAccess access, void *data, Access
   bool writes = is_write(kind);
   uint32_t size = wave->dispatch->listed->info.scratch_bytes;
   if (access.address + access.bytes > size)
-    gt_fault_out_of_bounds(&wave->state, access.lane, "private memory", size, access.address,
-                           access.bytes, writes);
+    gt_report_out_of_bounds(&wave->state, access.lane, "private memory", size, access.address,
+                            access.bytes, writes);
   record_lane(&wave->state, PATH_PRIVATE, access.lane, access.address, access.bytes, kind);
   copy_either_way(wave->private_memory + (size_t)access.lane * size + access.address, data,
                   access.bytes, writes);
@@ -66,8 +66,7 @@ static void copy_global(const Wave *wave, LaneAccess access, void *data, AccessK
              writes ? "writes" : "reads", access.address,
              access.address < ARGUMENTS_ADDRESS ? "null or near it" : "in no buffer");
   if (!gt_memory_copy(memory, address, data, access.bytes, writes))
-    gt_fault(&wave->state, (int)access.lane, "%s",
-             gt_memory_refusal(memory, address, access.bytes, writes));
+    gt_report_refusal(&wave->state, (int)access.lane, address, access.bytes, writes);
   if (wave->state.recording && access.is_constant)
     gt_record_scalar_read(wave->state.recording, address);
   else

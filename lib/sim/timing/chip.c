@@ -4,11 +4,14 @@
 
 #include <assert.h>
 
+/* A workgroup is recorded from start to end. One that polls for longer needs a later one. */
+enum { MOST_IDLE_STEPS = 1 << 20 };
+
 typedef struct Schedule {
   Chip chip;
   gputd_sim_launch *launch;
-  const Grid *grid;
   Workgroup *workgroup; /* Where each runs, to be recorded. */
+  bool is_abandoned;    /* That one waits for a later one. */
   Recorder *recorder;
   uint64_t started;
   Unit *units;
@@ -21,13 +24,6 @@ static unsigned ports_per_simd(const gputd_subtarget *st) {
   bool takes_turns = st->scalar_units && st->scalar_units < st->simds_per_cu;
   unsigned ports = takes_turns ? st->issue_width : st->issue_width / st->simds_per_cu;
   return MIN(MAX(ports, 1), MAX_PORTS);
-}
-
-static gputd_launch resources_of(const Grid *grid, const Executor *executor) {
-  gputd_launch resources = executor->resources;
-  gputd_launch_set(&resources, GPUTD_WORKGROUP_SIZE, work_items_of(grid));
-  gputd_launch_set(&resources, GPUTD_LDS, (unsigned)executor->lds_bytes);
-  return resources;
 }
 
 static uint32_t find_occupancy(gputd_sim_launch *launch, gputd_launch resources) {
@@ -104,11 +100,15 @@ static Simd *emptiest_simd(const gputd_subtarget *st, const Unit *unit) {
 static void fill_place(Schedule *schedule, Unit *unit, TimedGroup *group) {
   Chip *chip = &schedule->chip;
   group->ends_at = NEVER;
-  if (schedule->started == chip->timing->workgroups)
+  if (schedule->started == chip->timing->workgroups || schedule->is_abandoned)
     return;
   if (!group->waves)
     create_waves(schedule, unit, group);
-  gt_run_workgroup(schedule->workgroup, schedule->grid, schedule->started++, group->recordings);
+  schedule->is_abandoned =
+      !gt_run_workgroup(schedule->workgroup, schedule->started++, group->recordings) &&
+      !gt_wait_out(schedule->workgroup, MOST_IDLE_STEPS);
+  if (schedule->is_abandoned)
+    return;
   assert(!group->running && "the place is free");
   group->num_waves = group->running = schedule->workgroup->num_waves;
   group->started_at = group->ends_at = unit->wakes_at = chip->now;
@@ -166,9 +166,12 @@ static void run_clock(Schedule *schedule) {
   }
 }
 
-static void add_site(Chip *chip, const SiteTiming *totals) {
+static void add_site(Chip *chip, const gputd_sim_launch *launch, SiteTiming *totals) {
   Timing *timing = chip->timing;
   const Site *site = &totals->site;
+  const char *source = gt_source_at(launch, site->address);
+  if (source)
+    totals->source = gt_arena_string(chip->arena, source, strlen(source));
   LIST_PUSH(chip->arena, timing->sites, totals);
   timing->issues += site->takes_port ? totals->issues : 0;
   timing->instructions += totals->issues * site->instructions;
@@ -189,9 +192,9 @@ static void add_totals(Schedule *schedule) {
   Chip *chip = &schedule->chip;
   Timing *timing = chip->timing;
   const gputd_subtarget *st = chip->st;
-  for (uint32_t i = 0; i < chip->executor->num_sites; i++)
-    if (chip->sites[i])
-      add_site(chip, chip->sites[i]);
+  const SiteEntry *sites = gt_site_map_sorted(&schedule->launch->run_arena, &chip->sites);
+  for (uint32_t i = 0; i < chip->sites.count; i++)
+    add_site(chip, schedule->launch, sites[i].value);
   double cus = (double)timing->units * st->cus_per_unit, simds = cus * st->simds_per_cu;
   for (unsigned pipe = 0; pipe < NUM_PIPES; pipe++)
     timing->busy_cycles[pipe] =
@@ -204,13 +207,10 @@ static void add_totals(Schedule *schedule) {
   timing->download_bytes = gt_buffer_bytes_used(schedule->recorder, true);
 }
 
-static void find_sources(const Chip *chip, const gputd_sim_launch *launch) {
-  for (uint32_t i = 0; launch->symbolizer && i < chip->executor->num_sites; i++) {
-    SiteTiming *site = chip->sites[i];
-    const char *source = site ? gt_source_at(launch, site->site.address) : NULL;
-    if (source)
-      site->source = gt_arena_string(chip->arena, source, strlen(source));
-  }
+static void finish_untimed(Workgroup *waiting) {
+  for (unsigned i = 0; i < waiting->num_waves; i++)
+    waiting->waves[i]->recording = NULL;
+  gt_finish_grid(waiting);
 }
 
 Timing *gt_time_grid(gputd_sim_launch *launch, const Grid *grid, Executor *executor) {
@@ -232,11 +232,9 @@ Timing *gt_time_grid(gputd_sim_launch *launch, const Grid *grid, Executor *execu
                .arena = &launch->timing_arena,
                .executor = executor,
                .hierarchy = gt_create_hierarchy(scratch, timing, used_units * st->cus_per_unit),
-               .sites = NEW_ARRAY(scratch, SiteTiming *, executor->num_sites),
                .ports = ports_per_simd(st),
                .keeps_timeline = launch->options[GPUTD_SIM_TIMELINE]},
       .launch = launch,
-      .grid = grid,
       .workgroup = gt_create_workgroup(launch, grid, executor),
       .recorder = gt_create_recorder(launch),
       .units = NEW_ARRAY(scratch, Unit, used_units),
@@ -245,7 +243,10 @@ Timing *gt_time_grid(gputd_sim_launch *launch, const Grid *grid, Executor *execu
   for (uint32_t i = 0; i < used_units; i++)
     create_unit(&schedule, i);
   run_clock(&schedule);
+  if (schedule.is_abandoned) {
+    finish_untimed(schedule.workgroup);
+    return NULL;
+  }
   add_totals(&schedule);
-  find_sources(&schedule.chip, launch);
   return timing;
 }

@@ -87,7 +87,7 @@ typedef struct Chip {
   Arena *arena; /* Lasts as long as `timing`. */
   Executor *executor;
   Hierarchy *hierarchy;
-  SiteTiming **sites; /* By the executor's numbers, once described. */
+  SiteMap sites; /* Of SiteTiming, once described. */
   uint64_t now;
   unsigned ports;
   uint64_t busy_ticks[NUM_PIPES];

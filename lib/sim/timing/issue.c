@@ -5,11 +5,12 @@
 #include <assert.h>
 
 static SiteTiming *site_at(Chip *chip, uint32_t number) {
-  if (!chip->sites[number]) {
-    chip->sites[number] = NEW(chip->arena, SiteTiming);
-    chip->executor->describe(chip->executor, number, chip->arena, &chip->sites[number]->site);
-  }
-  return chip->sites[number];
+  SiteTiming *site = site_value(&chip->sites, number);
+  if (site)
+    return site;
+  site = gt_site_map_add(chip->arena, &chip->sites, number, NEW(chip->arena, SiteTiming));
+  chip->executor->describe(chip->executor, number, chip->arena, &site->site);
+  return site;
 }
 
 static Deadline counters_allow(const TimedWave *wave, const Site *site) {

@@ -82,3 +82,22 @@ bool gputd_is_compatible(const gputd_subtarget *built_for, const gputd_subtarget
                       why_not) &&
          setting_fits("xnack", built_for->id.xnack, device->id.xnack, device->name, why_not);
 }
+
+static gputd_status adopt_setting(gputd_subtarget *device, Setting own, Setting needed,
+                                  const char *on, const char *off, gputd_diagnostic *diagnostic) {
+  if (own != SETTING_ANY || (needed != SETTING_ON && needed != SETTING_OFF))
+    return GPUTD_OK;
+  return gputd_subtarget_change_features(device, needed == SETTING_ON ? on : off, diagnostic);
+}
+
+gputd_status gt_set_up_for_code(gputd_subtarget *device, const gputd_subtarget *code,
+                                gputd_diagnostic *diagnostic) {
+  gputd_status status =
+      adopt_setting(device, device->id.xnack, code->id.xnack, "+xnack", "-xnack", diagnostic);
+  if (status == GPUTD_OK)
+    status = adopt_setting(device, device->id.sramecc, code->id.sramecc, "+sramecc", "-sramecc",
+                           diagnostic);
+  if (status == GPUTD_OK && !gputd_is_compatible(code, device, diagnostic))
+    return GPUTD_ERROR_UNSUPPORTED;
+  return status;
+}

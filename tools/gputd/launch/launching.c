@@ -23,23 +23,11 @@ static Extent parse_extent(Tool *tool, const char *option, const char *text, uin
   return extent;
 }
 
-static gputd_sim_option check_named(const Tool *tool, const char *name) {
-  if (strcmp(name, "races") == 0)
-    return GPUTD_SIM_ALLOW_RACES;
-  if (strcmp(name, "divergent-barriers") == 0)
-    return GPUTD_SIM_ALLOW_DIVERGENT_BARRIERS;
-  if (strcmp(name, "llvm-22-hazards") == 0)
-    return GPUTD_SIM_ALLOW_LLVM_22_HAZARDS;
-  if (strcmp(name, "undefined") != 0)
+gputd_sim_option launch_allowance(const Tool *tool, const char *name) {
+  gputd_sim_option option;
+  if (!gputd_sim_find_allowance(name, &option))
     tool_fail_usage(tool, "--allow takes " ALLOWED_CHECKS ", not '%s'", name);
-  return GPUTD_SIM_ALLOW_UNDEFINED;
-}
-
-static gputd_status keep_setting(gputd_subtarget *st, Setting setting, const char *on,
-                                 const char *off, gputd_diagnostic *diagnostic) {
-  if (setting != SETTING_ON && setting != SETTING_OFF)
-    return GPUTD_OK;
-  return gputd_subtarget_change_features(st, setting == SETTING_ON ? on : off, diagnostic);
+  return option;
 }
 
 /* The device is taken to be set up as the code needs, so only the processors must agree. */
@@ -52,11 +40,11 @@ gputd_status launch_move_to(Tool *tool, gputd_sim_program *program, const char *
                        "the listing is for %s, and the device is %s", st->name, wanted->name);
   if (!gputd_is_compatible(tool_plain_subtarget(tool, st->name), wanted, diagnostic))
     return GPUTD_ERROR_UNSUPPORTED;
-  TargetId code = st->id;
+  gputd_subtarget code = *st;
   *st = *wanted;
-  gputd_status status = keep_setting(st, code.xnack, "+xnack", "-xnack", diagnostic);
-  return status != GPUTD_OK ? status
-                            : keep_setting(st, code.sramecc, "+sramecc", "-sramecc", diagnostic);
+  st->id.xnack = st->id.xnack ? SETTING_ANY : SETTING_UNSUPPORTED;
+  st->id.sramecc = st->id.sramecc ? SETTING_ANY : SETTING_UNSUPPORTED;
+  return gt_set_up_for_code(st, &code, diagnostic);
 }
 
 /* "gemm", "gemm<64>" and "blas::gemm" all name "void blas::gemm<64>(float*)". */
@@ -105,7 +93,7 @@ RunArgument *launch_configure(Tool *tool, const LaunchOptions *options, gputd_si
   launch_set(tool, launch, GPUTD_SIM_MAX_STEPS, options->max_steps);
   launch_set(tool, launch, GPUTD_SIM_DYNAMIC_LDS, options->dynamic_lds);
   for (uint32_t i = 0; i < options->allowed.count; i++)
-    launch_set(tool, launch, check_named(tool, options->allowed.items[i]), true);
+    launch_set(tool, launch, launch_allowance(tool, options->allowed.items[i]), true);
   RunArgument *arguments = NEW_ARRAY(&tool->arena, RunArgument, options->spellings.count);
   for (uint32_t i = 0; i < options->spellings.count; i++)
     arguments[i] = run_add_argument(tool, launch, options->spellings.items[i]);

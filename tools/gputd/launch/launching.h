@@ -11,7 +11,7 @@ typedef struct LaunchOptions {
   uint64_t max_steps, dynamic_lds;
 } LaunchOptions;
 
-#define ALLOWED_CHECKS "races, divergent-barriers, undefined or llvm-22-hazards"
+#define ALLOWED_CHECKS "races, divergent-barriers, early-exits, undefined or llvm-22-hazards"
 #define DEFAULT_LAUNCH_OPTIONS {.offset = "0", .max_steps = GPUTD_SIM_DEFAULT_MAX_STEPS}
 
 /* clang-format off */
@@ -40,6 +40,8 @@ gputd_sim_launch *launch_create(Tool *tool, const LaunchOptions *options,
  * may race. */
 void launch_generate_missing(Tool *tool, LaunchOptions *options, const gputd_sim_launch *launch);
 
+/* What a value of --allow sets. */
+gputd_sim_option launch_allowance(const Tool *tool, const char *name);
 void launch_set(const Tool *tool, gputd_sim_launch *launch, gputd_sim_option option,
                 uint64_t value);
 /* Sets the options and adds the arguments, of which it returns one for each spelling. */

@@ -156,6 +156,8 @@ static void simulate(const RunCommand *run) {
   if (status == GPUTD_ERROR_LIMIT && gputd_sim_instructions(run->launch) >= run->options.max_steps)
     tool_fail(tool, "%s; --max-steps raises it", gputd_diagnostic_message(&diagnostic));
   tool_require(tool, status, &diagnostic);
+  if (run->times && !run->launch->timing)
+    tool_fail(tool, UNTIMED_MESSAGE);
 }
 
 /* A seeded buffer is saved as the pages that were written, each after its offset. */

@@ -51,7 +51,7 @@ static FastSource plan_source(const Wave *wave, const InstDesc *row, const McOpe
   if (source.kind != FAST_CONSTANT)
     return source;
   uint32_t *lanes =
-      NEW_UNINITIALIZED(&wave->dispatch->launch->run_arena, uint32_t, source.dwords *MAX_LANES);
+      NEW_UNINITIALIZED(&wave->dispatch->launch->code->arena, uint32_t, source.dwords *MAX_LANES);
   for (unsigned i = 0; i < source.dwords * MAX_LANES; i++)
     lanes[i] = (uint32_t)(with_signs(&source, use->imm) >> i / MAX_LANES * 32);
   source.constant = lanes;
@@ -64,7 +64,7 @@ static const FastPath *plan(const Wave *wave, const Op *op) {
   if (!can_be_fast(wave, op, row))
     return NULL;
   unsigned type = row->defs[0], mask_index = type == TYPE_MASK ? 0 : 1;
-  FastPath *fast = NEW(&wave->dispatch->launch->run_arena, FastPath);
+  FastPath *fast = NEW(&wave->dispatch->launch->code->arena, FastPath);
   *fast =
       (FastPath){.mode = wave->mode,
                  .num_sources = inst->num_uses,

@@ -25,18 +25,20 @@ static bool has_bad_offset(const gputd_subtarget *st, const McInst *inst) {
 void gt_check_errata(const Wave *wave, const McInst *inst) {
   const gputd_subtarget *st = wave->st;
   const WaveState *state = &wave->state;
-  if (gt_hazard_min_vgprs(st, inst) > wave->dispatch->vgprs + wave->dispatch->agprs &&
+  if (gt_hazard_min_vgprs(st, inst) >
+          wave->dispatch->allocated.vgprs + wave->dispatch->allocated.agprs &&
       !is_allowed(state, GPUTD_SIM_ALLOW_LLVM_22_HAZARDS))
-    gt_fault(state, NO_LANE,
-             "breaks a hazard: a 64-bit shift takes its amount from the last allocated VGPR");
+    gt_report(state, FINDING(HAZARD, NO_LANE),
+              "breaks a hazard: a 64-bit shift takes its amount from the last allocated VGPR");
   if (desc_of(inst)->space == SPACE_IMAGE && image_address_is_even(st) && inst->uses[0].reg % 2)
-    gt_fault(state, NO_LANE, "has its coordinates in an odd VGPR, and %s needs an even one",
-             st->name);
+    gt_report(state, FINDING(HAZARD, NO_LANE),
+              "has its coordinates in an odd VGPR, and %s needs an even one", st->name);
   if (overwrites_own_source(st, inst))
-    gt_fault(state, NO_LANE,
-             "breaks a hazard: its result overlaps a source, which %s then misreads", st->name);
+    gt_report(state, FINDING(HAZARD, NO_LANE),
+              "breaks a hazard: its result overlaps a source, which %s then misreads", st->name);
   if (has_bad_offset(st, inst))
-    gt_fault(state, NO_LANE, "has an offset that %s does not add correctly", st->name);
+    gt_report(state, FINDING(HAZARD, NO_LANE), "has an offset that %s does not add correctly",
+              st->name);
 }
 
 static bool halts_soon(const Wave *wave, uint64_t address) {

@@ -36,8 +36,8 @@ static void grow(Arena *arena, HazardStates *states) {
 }
 
 const HazardState *gt_intern_hazards(Dispatch *dispatch, const HazardState *state) {
-  Arena *arena = &dispatch->launch->run_arena;
-  HazardStates *states = &dispatch->hazard_states;
+  Arena *arena = &dispatch->launch->code->arena;
+  HazardStates *states = &dispatch->code->hazard_states;
   if (states->count >= states->num_slots / 2)
     grow(arena, states);
   const HazardState **slot = slot_for(states, state);
@@ -65,7 +65,9 @@ static const gputd_subtarget *as_llvm_22_sees(const gputd_subtarget *st, gputd_s
   return storage;
 }
 
-static _Noreturn void report(const Wave *wave, const Op *op, Hazard hazard) {
+static void report(const Wave *wave, const Op *op, Hazard hazard) {
+  if (!gt_is_new_finding(&wave->state, GPUTD_FINDING_HAZARD))
+    return;
   Text text = {.arena = &wave->dispatch->launch->run_arena};
   gt_text_string(&text, hazard.name);
   if (hazard.cure.opcode) {
@@ -79,7 +81,7 @@ static _Noreturn void report(const Wave *wave, const Op *op, Hazard hazard) {
   if (!find_hazard(as_llvm_22_sees(wave->st, &storage), &lenient, op, &hazard))
     gt_text_string(&text,
                    "; LLVM 22 lacks this rule, so recompile with gputd or allow llvm-22-hazards");
-  gt_fault(&wave->state, NO_LANE, "breaks a hazard: %s", text.data);
+  gt_report(&wave->state, FINDING(HAZARD, NO_LANE), "breaks a hazard: %s", text.data);
 }
 
 static void check_control(const Wave *wave, const Op *op, Clause *clause) {
@@ -87,7 +89,7 @@ static void check_control(const Wave *wave, const Op *op, Clause *clause) {
   if ((op->desc->flags & INST_HAS_TARGET) && gt_misses_branch_target(wave->st, op->inst.imm))
     broken = "the chip mistakes a branch of this distance";
   if (broken)
-    gt_fault(&wave->state, NO_LANE, "breaks a hazard: %s", broken);
+    gt_report(&wave->state, FINDING(HAZARD, NO_LANE), "breaks a hazard: %s", broken);
 }
 
 void gt_check_hazards(Wave *wave, Op *op) {

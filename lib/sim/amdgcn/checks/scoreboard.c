@@ -152,12 +152,14 @@ static const char *describe_missing(const Wave *wave, const PendingAccess *pendi
   return text.data;
 }
 
-static _Noreturn void report(const Wave *wave, unsigned reg, const char *verb,
-                             const PendingAccess *pending, Wait wait) {
+static void report(const Wave *wave, unsigned reg, const char *verb, const PendingAccess *pending,
+                   Wait wait) {
+  if (!gt_is_new_finding(&wave->state, GPUTD_FINDING_MISSING_WAIT))
+    return;
   uint64_t lanes = pending->lanes & wave->exec ? pending->lanes & wave->exec : pending->lanes;
-  gt_fault(&wave->state, reg >= REG_VGPR0 && lanes ? (int)count_trailing_zeros(lanes) : NO_LANE,
-           "%s %s before %s", verb, gt_register_name(wave, reg, 1).text,
-           describe_missing(wave, pending, wait));
+  int lane = reg >= REG_VGPR0 && lanes ? (int)count_trailing_zeros(lanes) : NO_LANE;
+  gt_report(&wave->state, FINDING(MISSING_WAIT, lane), "%s %s before %s", verb,
+            gt_register_name(wave, reg, 1).text, describe_missing(wave, pending, wait));
 }
 
 static bool fills_address(const LdsFill *fill, uint32_t address) {
@@ -177,9 +179,11 @@ void gt_check_fills(Wave *wave, unsigned lane, uint32_t address, unsigned bytes)
     for (uint32_t i = board->first_fill; i != board->num_fills; i++) {
       const LdsFill *fill = &owner->fills[i % MAX_LDS_FILLS];
       if ((fills_address(fill, address) || fills_address(fill, address + bytes - 1)) &&
-          missing_wait(owner, &fill->access, &wait))
-        gt_fault(&wave->state, (int)lane, "uses LDS offset %u before wave %u's %s", address, index,
-                 describe_missing(owner, &fill->access, wait));
+          missing_wait(owner, &fill->access, &wait) &&
+          gt_is_new_finding(&wave->state, GPUTD_FINDING_MISSING_WAIT))
+        gt_report(&wave->state, FINDING(MISSING_WAIT, lane),
+                  "uses LDS offset %u before wave %u's %s", address, index,
+                  describe_missing(owner, &fill->access, wait));
     }
   }
 }

@@ -10,7 +10,8 @@ typedef struct VectorAccess {
   const Op *op;
   Addresses addresses;
   uint64_t lds_limit;
-  MemorySpan span; /* The one that the last lane used. */
+  MemorySpan span;                     /* The one that the last lane used. */
+  uint64_t unwritten[MAX_LANE_DWORDS]; /* As in LaneData. */
   unsigned global_alignment, lds_alignment, scratch_alignment;
 } VectorAccess;
 
@@ -57,6 +58,7 @@ static void begin(VectorAccess *access, Wave *wave, const Op *op) {
   access->wave = wave;
   access->op = op;
   access->span = (MemorySpan){0};
+  memset(access->unwritten, 0, sizeof access->unwritten);
   access->global_alignment = alignment_of(wave, op->desc, FEATURE_UNALIGNED_BUFFER_ACCESS);
   access->lds_alignment = lds_alignment_of(wave, op->desc);
   access->scratch_alignment = alignment_of(wave, op->desc, FEATURE_UNALIGNED_SCRATCH_ACCESS);
@@ -65,6 +67,10 @@ static void begin(VectorAccess *access, Wave *wave, const Op *op) {
   access->lds_limit = is_limited && wave->exec ? defined_m0(wave, "the LDS limit") : UINT64_MAX;
   if (wave->dispatch->fills_lds)
     check_fills(access);
+  uint64_t late =
+      wave->state.absent_lanes & (access->addresses.in_global | access->addresses.in_lds);
+  if (late)
+    gt_report_late_lanes(&wave->state, late);
 }
 
 /* The access to one dword of a buffer instruction's data. */
@@ -78,7 +84,16 @@ static Op dword_of(const Op *op, unsigned index) {
   return part;
 }
 
+static void note_poll(const VectorAccess *access) {
+  Wave *wave = access->wave;
+  unsigned lane = count_trailing_zeros(access->addresses.in_global);
+  gt_note_poll(&wave->state, access->addresses.of_lane[lane],
+               lanes_of(wave, access->op->inst.defs[0].reg)[lane], wave->clock);
+}
+
 static void finish(const VectorAccess *access) {
+  if (access->op->may_poll && access->addresses.in_global)
+    note_poll(access);
   if (access->op->desc->space == SPACE_FLAT)
     gt_issue_flat(access->wave, access->op, access->addresses.in_lds);
 }
@@ -113,20 +128,22 @@ static inline void copy_global(VectorAccess *access, unsigned lane, uint64_t add
   check_alignment(wave, (int)lane, address, access->global_alignment);
   if (span_holds(span, address, bytes)) {
     copy_either_way(span->data + (address - span->address), data, bytes, writes);
+    if (writes)
+      mark_span_written(*span, address, bytes);
     return;
   }
   Memory *memory = &wave->dispatch->launch->memory;
   if (!gt_memory_copy(memory, address, data, bytes, writes) &&
       (writes || !load_rounded_up(access, address, data)))
-    gt_fault(&wave->state, (int)lane, "%s", gt_memory_refusal(memory, address, bytes, writes));
+    gt_report_refusal(&wave->state, (int)lane, address, bytes, writes);
   *span = gt_memory_span(memory, address, access->op->desc->flags & INST_STORES);
 }
 
 static void copy_lds(const VectorAccess *access, unsigned lane, uint32_t address, void *data,
                      AccessKind kind) {
   check_alignment(access->wave, (int)lane, address, access->lds_alignment);
-  gt_lds_copy(&access->wave->state, lane, address, data, access->op->desc->bytes, kind);
-  if (address >= access->lds_limit)
+  if (gt_lds_copy(&access->wave->state, lane, address, data, access->op->desc->bytes, kind) &&
+      address >= access->lds_limit)
     gt_fault(&access->wave->state, (int)lane, "uses LDS offset %u, and M0 limits LDS to %u bytes",
              address, (unsigned)access->lds_limit);
 }
@@ -137,8 +154,9 @@ static void copy_scratch(const VectorAccess *access, unsigned lane, uint64_t off
   unsigned bytes = access->op->desc->bytes, size = wave->dispatch->scratch_bytes;
   check_alignment(wave, (int)lane, offset, access->scratch_alignment);
   if (offset + bytes > size)
-    gt_fault_out_of_bounds(&wave->state, lane, "its scratch", size, offset, bytes, writes);
-  copy_either_way(wave->scratch + (size_t)lane * size + offset, data, bytes, writes);
+    gt_report_out_of_bounds(&wave->state, lane, "its scratch", size, offset, bytes, writes);
+  else
+    copy_either_way(wave->scratch + (size_t)lane * size + offset, data, bytes, writes);
 }
 
 /* Copies one element, `offset` bytes after the lane's address. */
@@ -158,6 +176,30 @@ static inline void copy(VectorAccess *access, unsigned lane, unsigned offset, vo
   }
 }
 
+/* Notes the dwords of a lane's element that nothing has written. Its first is the result's `first`.
+ */
+static inline void find_unwritten(VectorAccess *access, MemorySpan span, unsigned lane,
+                                  uint64_t address, unsigned first) {
+  for (unsigned i = 0; i < access->op->desc->bytes; i += 4) {
+    if (!span_holds(&span, address + i, 1) || !is_unwritten(span, address + i))
+      continue;
+    if (!access->unwritten[first + i / 4])
+      gt_note_unwritten_load(access->wave, address + i, access->addresses.in_lds >> lane & 1);
+    access->unwritten[first + i / 4] |= UINT64_C(1) << lane;
+  }
+}
+
+static inline void read_element(VectorAccess *access, unsigned lane, unsigned element, void *data,
+                                AccessKind kind) {
+  const Addresses *addresses = &access->addresses;
+  unsigned offset = element_offset(access->op, element);
+  copy(access, lane, offset, data, kind);
+  MemorySpan span = addresses->in_lds >> lane & 1 ? access->wave->state.group->lds : access->span;
+  if (span.written && (addresses->in_lds | addresses->in_global) >> lane & 1)
+    find_unwritten(access, span, lane, addresses->of_lane[lane] + offset,
+                   element * access->op->desc->bytes / 4);
+}
+
 /* With ECC on its registers, a chip cannot keep the other half. */
 uint32_t gt_merge_half(const Wave *wave, const InstDesc *desc, uint32_t old, uint32_t value) {
   if (wave->st->id.sramecc == SETTING_ON || wave->st->id.sramecc == SETTING_ANY)
@@ -166,9 +208,9 @@ uint32_t gt_merge_half(const Wave *wave, const InstDesc *desc, uint32_t old, uin
                                       : (old & 0xffff0000) | (value & 0xffff);
 }
 
-static void mark_loaded(Wave *wave, const McOperand *def) {
+static void mark_loaded(Wave *wave, const McOperand *def, const uint64_t *unwritten) {
   for (unsigned i = 0; i < def->dwords; i++)
-    mark_written(wave, def->reg + i, wave->exec, 0);
+    mark_written(wave, def->reg + i, wave->exec, unwritten[i]);
 }
 
 void gt_write_loaded(Wave *wave, const McOperand *def, const LaneData *data) {
@@ -177,7 +219,7 @@ void gt_write_loaded(Wave *wave, const McOperand *def, const LaneData *data) {
       lanes_of(wave, def->reg + i)[lane] = data->dwords[(size_t)i * MAX_LANES + lane];
     }
   }
-  mark_loaded(wave, def);
+  mark_loaded(wave, def, data->unwritten);
 }
 
 static void read_data(const Wave *wave, const McOperand *use, unsigned lane, uint32_t *data) {
@@ -206,9 +248,8 @@ static MemorySpan common_span(const VectorAccess *access, unsigned offset, bool 
   if (bits & ((in_lds ? access->lds_alignment : access->global_alignment) - 1))
     return (MemorySpan){0};
   MemorySpan span =
-      in_lds ? (MemorySpan){0, MIN(wave->dispatch->executor.lds_bytes, access->lds_limit),
-                            wave->state.group->lds}
-             : gt_memory_span(&launch->memory, lowest + offset, writes);
+      in_lds ? wave->state.group->lds : gt_memory_span(&launch->memory, lowest + offset, writes);
+  span.size = MIN(span.size, in_lds ? access->lds_limit : UINT64_MAX);
   bool holds =
       span_holds(&span, lowest + offset, bytes) && span_holds(&span, highest + offset, bytes);
   return holds ? span : (MemorySpan){0};
@@ -234,7 +275,31 @@ static void copy_lanes(const VectorAccess *access, MemorySpan span, unsigned off
   }
 }
 
-static bool load_from_spans(const VectorAccess *access) {
+static void mark_lanes_written(const VectorAccess *access, MemorySpan span) {
+  unsigned bytes = access->op->desc->bytes;
+  FOR_EACH_LANE (lane, access->wave->exec) {
+    uint64_t offset = access->addresses.of_lane[lane] - span.address;
+    for (uint64_t dword = offset / 4; 4 * dword < offset + bytes; dword++)
+      span.written[dword] = 1;
+  }
+}
+
+static void find_unwritten_lanes(VectorAccess *access, MemorySpan span, unsigned element) {
+  unsigned bytes = access->op->desc->bytes, offset = element_offset(access->op, element);
+  uint8_t all = 1;
+  FOR_EACH_LANE (lane, access->wave->exec) {
+    const uint8_t *marks =
+        &span.written[(access->addresses.of_lane[lane] + offset - span.address) / 4];
+    for (unsigned i = 0; 4 * i < bytes; i++)
+      all &= marks[i];
+  }
+  FOR_EACH_LANE (lane, all ? 0 : access->wave->exec) {
+    find_unwritten(access, span, lane, access->addresses.of_lane[lane] + offset,
+                   element * bytes / 4);
+  }
+}
+
+static bool load_from_spans(VectorAccess *access) {
   const Op *op = access->op;
   MemorySpan spans[2];
   for (unsigned i = 0; i < num_elements(op->desc); i++) {
@@ -242,9 +307,12 @@ static bool load_from_spans(const VectorAccess *access) {
     if (!spans[i].data)
       return false;
   }
-  for (unsigned i = 0; i < num_elements(op->desc); i++)
+  for (unsigned i = 0; i < num_elements(op->desc); i++) {
     copy_lanes(access, spans[i], element_offset(op, i),
                op->inst.defs[0].reg + i * op->desc->bytes / 4, false);
+    if (spans[i].written)
+      find_unwritten_lanes(access, spans[i], i);
+  }
   return true;
 }
 
@@ -259,7 +327,7 @@ static void read_lane_by_lane(VectorAccess *access, uint32_t *dwords) {
   FOR_EACH_LANE (lane, access->wave->exec) {
     uint32_t data[MAX_LANE_DWORDS] = {0};
     for (unsigned i = 0; i < num_elements(desc); i++)
-      copy(access, lane, element_offset(access->op, i), &data[i * desc->bytes / 4], ACCESS_READ);
+      read_element(access, lane, i, &data[i * desc->bytes / 4], ACCESS_READ);
     data[0] = extended(desc, data[0]);
     for (size_t i = 0; i < divide_up((size_t)num_elements(desc) * desc->bytes, 4); i++)
       dwords[i * MAX_LANES + lane] = data[i];
@@ -276,6 +344,7 @@ void gt_read_lanes(Wave *wave, const Op *op, LaneData *data) {
       begin(&access, wave, &part);
     check_read_races(&access);
     read_lane_by_lane(&access, &data->dwords[(size_t)i * MAX_LANES]);
+    memcpy(&data->unwritten[i], access.unwritten, (MAX_LANE_DWORDS - i) * sizeof(uint64_t));
   }
 }
 
@@ -284,10 +353,14 @@ static void load_lane_by_lane(VectorAccess *access) {
   const Op *op = access->op;
   const McOperand *def = &op->inst.defs[0];
   LaneData data;
-  if (access->addresses.goes_by_dwords)
+  if (access->addresses.goes_by_dwords) {
     gt_read_lanes(wave, op, &data);
-  else
+  } else {
     read_lane_by_lane(access, data.dwords);
+    memcpy(data.unwritten, access->unwritten, sizeof data.unwritten);
+  }
+  if (op->desc->flags & INST_ACCUMULATES) /* The other half may be defined. */
+    data.unwritten[0] &= undefined_in(wave, def->reg);
   FOR_EACH_LANE (lane, op->desc->flags & INST_ACCUMULATES ? wave->exec : 0) {
     uint32_t old = lanes_of(wave, def->reg)[lane];
     data.dwords[lane] = gt_merge_half(wave, op->desc, old, data.dwords[lane]);
@@ -302,7 +375,7 @@ void gt_sim_load(Wave *wave, const Op *op) {
   if (is_whole)
     check_read_races(&access);
   if (is_whole && load_from_spans(&access))
-    mark_loaded(wave, &op->inst.defs[0]);
+    mark_loaded(wave, &op->inst.defs[0], access.unwritten);
   else
     load_lane_by_lane(&access);
   finish(&access);
@@ -327,6 +400,8 @@ static void store(VectorAccess *access) {
   MemorySpan span = common_span(access, 0, true);
   if (span.data)
     copy_lanes(access, span, 0, uses->reg, true);
+  if (span.written)
+    mark_lanes_written(access, span);
   for (unsigned i = 0; !span.data && i < num_elements(op->desc); i++) {
     FOR_EACH_LANE (lane, wave->exec) {
       uint32_t data[MAX_LANE_DWORDS] = {0};
@@ -366,11 +441,25 @@ static uint64_t update(VectorAccess *access, unsigned lane, unsigned element) {
   uint64_t data = 0, expected = 0, old[MAX_LANE_DWORDS / 2] = {0};
   memcpy(&data, words, bytes);
   memcpy(&expected, words + bytes / 4, bytes);
-  copy(access, lane, offset, old, ACCESS_ATOMIC_READ);
+  read_element(access, lane, element, old, ACCESS_ATOMIC_READ);
   uint64_t updated[MAX_LANE_DWORDS / 2] = {
       gt_atomic_rows[op->desc->atomic](old[0], data, expected)};
   copy(access, lane, offset, updated, ACCESS_ATOMIC_WRITE);
   return old[0];
+}
+
+/* What it leaves in memory counts as written, so it cannot wait until the value is used. */
+static void report_unwritten_update(const VectorAccess *access) {
+  const Wave *wave = access->wave;
+  unsigned lane = count_trailing_zeros(access->unwritten[0]);
+  if (is_allowed(&wave->state, GPUTD_SIM_ALLOW_UNDEFINED) ||
+      !gt_is_new_finding(&wave->state, GPUTD_FINDING_UNINITIALIZED))
+    return;
+  Text place = {.arena = &wave->dispatch->launch->run_arena};
+  gt_describe_address(wave, access->addresses.of_lane[lane], access->addresses.in_lds >> lane & 1,
+                      &place);
+  gt_report(&wave->state, FINDING(UNINITIALIZED, lane), "updates %s, which was never written",
+            place.data);
 }
 
 void gt_sim_atomic(Wave *wave, const Op *op) {
@@ -389,6 +478,11 @@ void gt_sim_atomic(Wave *wave, const Op *op) {
         results.dwords[(element * dwords + i) * MAX_LANES + lane] = (uint32_t)(old >> 32 * i);
     }
   }
+  bool only_replaces = op->desc->atomic == ATOMIC_swap_b32 || op->desc->atomic == ATOMIC_swap_b64;
+  if (access.unwritten[0] && !only_replaces)
+    report_unwritten_update(&access);
+  for (unsigned i = 0; i < MAX_LANE_DWORDS; i++)
+    results.unwritten[i] = only_replaces ? access.unwritten[i] : 0;
   gt_write_loaded(wave, &op->inst.defs[0], &results);
   finish(&access);
 }

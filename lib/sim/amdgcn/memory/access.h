@@ -11,6 +11,7 @@ enum { MAX_LANE_DWORDS = 4 };
 /* Laid out as a tuple of registers is. */
 typedef struct LaneData {
   uint32_t dwords[MAX_LANE_DWORDS * MAX_LANES];
+  uint64_t unwritten[MAX_LANE_DWORDS]; /* The lanes in which each comes from unwritten memory. */
 } LaneData;
 
 /* Makes the accesses of a load, and leaves the registers alone. */
@@ -32,12 +33,12 @@ static inline void check_alignment(const Wave *wave, int lane, uint64_t address,
              address, alignment);
 }
 
-/* Copies to or from global memory, or faults. */
+/* Copies to or from global memory, or reports why not. */
 static inline void copy_memory(const Wave *wave, int lane, uint64_t address, void *data,
                                unsigned bytes, bool writes) {
   Memory *memory = &wave->dispatch->launch->memory;
   if (!gt_memory_copy(memory, address, data, bytes, writes))
-    gt_fault(&wave->state, lane, "%s", gt_memory_refusal(memory, address, bytes, writes));
+    gt_report_refusal(&wave->state, lane, address, bytes, writes);
 }
 
 #endif

@@ -62,7 +62,7 @@ void gt_sim_load_transposed(Wave *wave, const Op *op) {
   const McOperand *def = &op->inst.defs[0];
   unsigned bits = op->desc->stride;
   uint64_t exec = wave->exec;
-  LaneData read = {{0}}, result = {{0}};
+  LaneData read = {0}, result = {0};
   wave->exec &= op->desc->space == SPACE_LDS ? UINT64_MAX : UINT32_MAX;
   gt_read_lanes(wave, op, &read);
   wave->exec = exec;
@@ -98,7 +98,7 @@ void gt_sim_move_block(Wave *wave, const Op *op) {
     }
   }
   FOR_EACH_LANE (index, stores ? 0 : chosen) {
-    LaneData read;
+    LaneData read = {0};
     memcpy(read.dwords, loaded[index], sizeof loaded[index]);
     gt_write_loaded(wave, &(McOperand){.reg = (uint16_t)(first + index), .dwords = 1}, &read);
   }
@@ -112,11 +112,11 @@ void gt_sim_count_lanes(Wave *wave, const Op *op) {
   addresses[lane] = (uint16_t)defined_m0(wave, "an address") + (uint32_t)op->inst.imm;
   check_alignment(wave, (int)lane, addresses[lane], 4);
   check_lds_races(wave, addresses, UINT64_C(1) << lane, 4, NULL);
-  uint32_t old;
+  uint32_t old = 0;
   gt_lds_copy(&wave->state, lane, (uint32_t)addresses[lane], &old, 4, ACCESS_ATOMIC_READ);
   uint32_t updated = (uint32_t)gt_atomic_rows[op->desc->atomic](old, count_ones(wave->exec), 0);
   gt_lds_copy(&wave->state, lane, (uint32_t)addresses[lane], &updated, 4, ACCESS_ATOMIC_WRITE);
-  LaneData result;
+  LaneData result = {0};
   for (unsigned i = 0; i < MAX_LANES; i++)
     result.dwords[i] = old;
   gt_write_loaded(wave, &op->inst.defs[0], &result);

@@ -23,6 +23,15 @@ static unsigned traits_of_policy(const gputd_subtarget *st, const McInst *inst, 
   return has_bits(inst, of_group) ? SUITS_GROUP | (of_group ? IS_MARKED : 0) : 0;
 }
 
+bool gt_sees_other_workgroups(const gputd_subtarget *st, const McInst *inst) {
+  const InstDesc *desc = desc_of(inst);
+  if (!inst->num_defs || (desc->unit != UNIT_SMEM && desc->unit != UNIT_VMEM))
+    return false;
+  if (desc->unit == UNIT_SMEM)
+    return desc->atomic || (inst->flags & (MC_GLC | MC_SCOPE_DEVICE));
+  return desc->atomic || (traits_of_policy(st, inst, false) & SUITS_DEVICE);
+}
+
 static unsigned kind_of(const InstDesc *desc) {
   return desc->atomic ? UPDATES : desc->flags & INST_STORES ? WRITES : READS;
 }

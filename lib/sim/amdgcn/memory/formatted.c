@@ -128,7 +128,7 @@ void gt_sim_formatted_load(Wave *wave, const Op *op) {
   begin(&access, wave, op);
   const McOperand *def = &op->inst.defs[0];
   unsigned bits = component_bits(op->desc);
-  LaneData result = {{0}};
+  LaneData result = {0};
   FOR_EACH_LANE (lane, wave->exec) {
     uint32_t words[MAX_LANE_DWORDS] = {0};
     Texel channels =

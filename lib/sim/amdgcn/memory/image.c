@@ -197,7 +197,7 @@ void gt_sim_image_atomic(Wave *wave, const Op *op) {
   if (texel_bytes(&access.image) != sizeof(uint32_t))
     gt_fault(&wave->state, NO_LANE, "updates a texel that does not have 32 bits");
   gt_await_turn(&wave->state);
-  LaneData results;
+  LaneData results = {0};
   FOR_EACH_LANE (lane, wave->exec) {
     results.dwords[lane] = update_texel(&access, lane);
   }

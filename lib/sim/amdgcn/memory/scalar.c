@@ -32,7 +32,19 @@ static unsigned load_bytes(Wave *wave, uint64_t address, void *data, unsigned by
   for (unsigned inside = bytes; inside >= least; inside--)
     if (gt_memory_copy(memory, address, data, inside, false))
       return inside;
-  gt_fault(&wave->state, NO_LANE, "%s", gt_memory_refusal(memory, address, bytes, false));
+  gt_report_refusal(&wave->state, NO_LANE, address, bytes, false);
+  return bytes;
+}
+
+/* A bit for each dword that nothing has written. */
+static unsigned unwritten_dwords(Wave *wave, uint64_t address, unsigned bytes) {
+  MemorySpan span = gt_memory_span(&wave->dispatch->launch->memory, address, false);
+  unsigned found = 0;
+  for (unsigned i = 0; span.written && i < bytes && span_holds(&span, address + i, 1); i += 4)
+    found |= (unsigned)is_unwritten(span, address + i) << i / 4;
+  if (found)
+    gt_note_unwritten_load(wave, address + 4 * (uint64_t)count_trailing_zeros(found), false);
+  return found;
 }
 
 void gt_sim_scalar_load(Wave *wave, const Op *op) {
@@ -48,8 +60,13 @@ void gt_sim_scalar_load(Wave *wave, const Op *op) {
   else
     bytes = load_bytes(wave, access.address, data, bytes);
   data[0] = extended(op->desc, data[0]);
-  for (unsigned i = 0; i < def->dwords && def->reg != REG_NULL; i++)
-    write_sgprs(wave, def->reg + i, 1, (ScalarValue){data[i], 4 * i < bytes ? 0 : UINT32_MAX});
+  unsigned unwritten = unwritten_dwords(wave, access.address, access.bytes);
+  for (unsigned i = 0; i < def->dwords && def->reg != REG_NULL; i++) {
+    bool is_defined = 4 * i < bytes && !(unwritten >> i & 1);
+    write_sgprs(wave, def->reg + i, 1, (ScalarValue){data[i], is_defined ? 0 : UINT32_MAX});
+  }
+  if (op->may_poll)
+    gt_note_poll(&wave->state, access.address, data[0], wave->clock);
 }
 
 static uint64_t data_at(Wave *wave, const Op *op, unsigned first, unsigned dwords) {
