@@ -39,6 +39,10 @@ if(GPUTD_BUILD_INSPECT OR GPUTD_BUILD_TOOLS)
   add_subdirectory(report)
 endif()
 
+if(GPUTD_BUILD_TOOLS)
+  add_subdirectory(runtime)
+endif()
+
 if(GPUTD_HAVE_LLVM)
   gputd_library(llvm gputd::codegen)
   add_subdirectory(front/llvm)

@@ -4,6 +4,8 @@ add_executable(gputd
   artifacts/inspect.c
   artifacts/plot.c
   compile.c
+  exec/exec.c
+  exec/summary.c
   launch/argument_types.c
   launch/arguments.c
   launch/compare.c
@@ -21,3 +23,5 @@ add_executable(gputd
 )
 target_link_libraries(gputd PRIVATE gputd-tools-compile gputd-report)
 target_include_directories(gputd PRIVATE .)
+set_source_files_properties(exec/exec.c PROPERTIES
+  COMPILE_DEFINITIONS GPUTD_RUNTIME_FROM_BIN="${GPUTD_RUNTIME_FROM_BIN}")

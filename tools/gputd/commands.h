@@ -23,6 +23,7 @@
   X(compile, "Compile gputd's own IR, without LLVM")                                               \
   X(verify, "Hold a modelled target's listing to the hardware's rules")                            \
   X(run, "Run a kernel in the simulator")                                                          \
+  X(exec, "Run a HIP or OpenCL program on a simulated GPU")                                        \
   X(compare, "Compile and time a kernel for several GPUs, side by side")                           \
   /* The end. */
 
