@@ -98,8 +98,7 @@ def check_call(name: str, signature: Signature, target: Target) -> str | None:
             try:
                 run(runs[0])
             except Failure as failure:
-                # gfx11's WMMA wants inputs that repeat across lanes. matrices.py gives it those.
-                if not re.search("simulat|must hold the same", str(failure)):
+                if "simulat" not in str(failure):
                     raise work.failure(f"llc's code: {failure}", theirs, runs[0]) from None
             else:
                 work.run(runs[1], ours[".o"])

@@ -123,8 +123,8 @@ def mfma_cases(target: Target) -> Iterator[Case]:
 
 def wmma_inputs(element: str, lanes: int, is_dense: bool) -> Layout:
     def depths(group: int) -> list[int]:
-        if not is_dense:
-            return list(range(16))
+        if not is_dense:  # Each group has its own order, as in rocWMMA.
+            return [(k + 8 * group + 4 * (group // 2)) % 16 for k in range(16)]
         if element == "i4":
             return list(range(8 * group, 8 * group + 8)) if group < 2 else []
         quads = [[0, 2], [1, 3]] if BITS[element] == 16 else [[0, 1], [2, 3]]

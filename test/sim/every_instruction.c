@@ -32,7 +32,7 @@ static bool may_stop(const char *line, gputd_status status, const char *message)
   if (strncmp(line, "v_", 2) == 0)
     return strstr(line, "v_interp") || strstr(line, "ld_scale") || strstr(line, "v_screen") ||
            strstr(message, "allocat") || strstr(message, "broadcasts") ||
-           strstr(message, "must hold the same") || strstr(message, "overlaps a source");
+           strstr(message, "overlaps a source");
   /* Such as messages to the host, named barriers and arbitrary descriptors. */
   if (status == GPUTD_ERROR_UNSUPPORTED)
     return !strstr(message, "meets") || strstr(line, "branch");

@@ -160,18 +160,33 @@ static double add_products(const Multiply *m, const double *row, const double *c
   return flushes_sum(m) ? flushed(sum, ELEMENT_F32) : sum;
 }
 
-static void multiply(Multiply *m) {
-  m->flushes_inputs = flushes_input(m);
-  double a[MAX_INPUTS] = {0}, b[MAX_INPUTS] = {0}, sums[MAX_SUMS];
+/* On RDNA3 each group of 16 lanes makes its sums from its own copy of the inputs. The manual wants
+ * the copies equal, but rocWMMA gives each its own order of the depth, and rocjitsu reads them so.
+ */
+static unsigned count_copies(const Multiply *m) {
+  return m->is_mfma || m->is_dense ? 1 : m->wave->st->wave_size / GROUP_LANES;
+}
+
+static void find_sums_of_copy(const Multiply *m, double sums[MAX_SUMS]) {
+  double a[MAX_INPUTS] = {0}, b[MAX_INPUTS] = {0};
   size_t side = m->shape.side, depth = m->shape.depth, count = side * side * m->shape.blocks;
   assert(side * depth * m->shape.blocks <= MAX_INPUTS && count <= MAX_SUMS);
   read_inputs(m, SOURCE_A, a);
   read_inputs(m, SOURCE_B, b);
   for (unsigned i = 0; i < count; i++) {
+    ElementPlace place = gt_sum_place(m, i);
     size_t column = i / side / side * side + i % side;
-    sums[i] = add_products(m, &a[i / side * depth], &b[column * depth],
-                           read_addend(m, gt_sum_place(m, i)));
+    if (place.lane / GROUP_LANES % count_copies(m) == m->copy)
+      sums[i] = add_products(m, &a[i / side * depth], &b[column * depth], read_addend(m, place));
   }
+}
+
+static void multiply(Multiply *m) {
+  m->flushes_inputs = flushes_input(m);
+  double sums[MAX_SUMS] = {0};
+  for (m->copy = 0; m->copy < count_copies(m); m->copy++)
+    find_sums_of_copy(m, sums);
+  unsigned count = (unsigned)m->shape.side * m->shape.side * m->shape.blocks;
   const McOperand *result = &m->inst->defs[0];
   for (unsigned i = 0; i < count; i++) {
     ElementPlace place = gt_sum_place(m, i);
@@ -193,20 +208,7 @@ void gt_sim_mfma(Wave *wave, const Op *op) {
   multiply(&(Multiply){wave, inst, shape, .is_mfma = true});
 }
 
-static void require_repeated(const Wave *wave, const McOperand *operand) {
-  for (unsigned reg = operand->reg; reg < operand->reg + operand->dwords; reg++) {
-    const uint32_t *lanes = lanes_of(wave, reg);
-    for (unsigned lane = GROUP_LANES; lane < wave->st->wave_size; lane++) {
-      if (lanes[lane] != lanes[lane % GROUP_LANES])
-        gt_fault(&wave->state, (int)lane, "must hold the same %s as lane %u",
-                 gt_register_name(wave, reg, 1).text, lane % GROUP_LANES);
-    }
-  }
-}
-
 void gt_sim_wmma(Wave *wave, const Op *op) {
-  bool is_dense = has_dense_wmma_tiles(wave->st);
-  for (unsigned source = SOURCE_A; source <= SOURCE_B && !is_dense; source++)
-    require_repeated(wave, &op->inst.uses[source]);
-  multiply(&(Multiply){wave, &op->inst, op->desc->matrix, .is_dense = is_dense});
+  multiply(
+      &(Multiply){wave, &op->inst, op->desc->matrix, .is_dense = has_dense_wmma_tiles(wave->st)});
 }

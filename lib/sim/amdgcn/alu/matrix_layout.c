@@ -54,7 +54,7 @@ static bool is_wave64(const Multiply *m) {
 
 static ElementPlace wmma_input(const Multiply *m, unsigned source, unsigned line, unsigned k) {
   if (!m->is_dense)
-    return (ElementPlace){line, k};
+    return (ElementPlace){m->copy * GROUP_LANES + line, k};
   bool is_small = desc_of(m->inst)->uses[source] == TYPE_TILE_4;
   return dense_place(line, k, m->shape.depth, gt_mc_element_bits(m->shape.input) == 16,
                      is_wave64(m) && !is_small);

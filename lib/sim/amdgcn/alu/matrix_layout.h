@@ -20,6 +20,7 @@ typedef struct Multiply {
   bool is_mfma;
   bool is_dense; /* WMMA that holds each element once, where RDNA3 repeats its inputs. */
   bool flushes_inputs;
+  unsigned copy; /* Of repeated inputs: the group of lanes that is being read. */
 } Multiply;
 
 /* `line` is a row of A or a column of B. Of a sparse A, this is where the element would be if none
