@@ -8,6 +8,7 @@ target_sources(gputd-inspect PRIVATE
   check.c
   code_object.c
   cubin.c
+  find_code.c
   format.c
   launch.c
   lines.c

@@ -4,6 +4,7 @@
 
 #include "support/text.h"
 
+#include <gputd/bundle.h>
 #include <gputd/inspect.h>
 
 /* After the public facts come those of an AMD descriptor from which others are worked out. */
@@ -52,7 +53,8 @@ struct gputd_artifact {
   LIST(FoundKernel) kernels;
   LIST(const char *) notes;
   LIST(Variant) variants;
-  const char *device_name; /* NULL while kernels are judged on their own targets. */
+  const char *device_name;  /* NULL while kernels are judged on their own targets. */
+  gputd_found_code *search; /* If set, code objects are offered to it, and no kernel is read. */
   /* What other libraries have allocated for the reading under way. */
   struct {
     Release *release;
@@ -104,6 +106,10 @@ const FoundKernel *gt_kernel_at(const gputd_artifact *artifact, size_t kernel);
 /* The readers. Each adds the kernels that it finds. */
 void gt_read_binary(gputd_artifact *artifact, Bytes bytes, unsigned depth);
 bool gt_is_binary(Bytes bytes);
+/* Reads the bundle that `bytes` starts with, and returns its size. */
+size_t gt_read_bundle(gputd_artifact *artifact, Bytes bytes, unsigned depth);
+/* Tells a search, if there is one, that the entries of a bundle start or end. */
+void gt_mark_bundle(gputd_artifact *artifact, bool is_inside);
 /* Reads the bundles that follow each other in `bytes`. */
 void gt_read_bundles(gputd_artifact *artifact, Bytes bytes, unsigned depth);
 void gt_read_text(gputd_artifact *artifact, Bytes bytes);

@@ -140,7 +140,9 @@ static bool read_elf(gputd_artifact *artifact, Bytes bytes, unsigned depth) {
   ElfFile file = gt_open_elf(artifact, bytes);
   bool found = true;
   if (file.header.e_machine == EM_AMDGPU)
-    gt_read_code_object(&file);
+    (artifact->search ? gt_offer_code : gt_read_code_object)(&file);
+  else if (file.header.e_machine == EM_CUDA && artifact->search)
+    gt_note(artifact, "it is a cubin");
   else if (file.header.e_machine == EM_CUDA)
     gt_read_cubin(&file);
   else

@@ -33,6 +33,7 @@ static uint64_t take_number(Cursor *cursor, unsigned size) {
 static size_t read_plain(gputd_artifact *artifact, Bytes bytes, unsigned depth) {
   Cursor cursor = {artifact, bytes, strlen(BUNDLE_MAGIC)};
   uint64_t end = 0;
+  gt_mark_bundle(artifact, true);
   for (uint64_t left = take_number(&cursor, 8); left > 0; left--) {
     uint64_t offset = take_number(&cursor, 8);
     uint64_t size = take_number(&cursor, 8);
@@ -49,6 +50,7 @@ static size_t read_plain(gputd_artifact *artifact, Bytes bytes, unsigned depth) 
       gt_note(artifact, "its entry '%.*s' is not a code object", (int)MIN(id.size, 200),
               (const char *)id.data);
   }
+  gt_mark_bundle(artifact, false);
   return MAX(end, cursor.offset);
 }
 
@@ -113,10 +115,18 @@ static size_t read_compressed(gputd_artifact *artifact, Bytes bytes, unsigned de
                                           : expand_zlib(artifact, packed, size, &plain);
   if (starts_with(plain, BUNDLE_MAGIC))
     read_plain(artifact, plain, depth);
-  else
+  else if (!artifact->search)
     gt_read_text(artifact, plain); /* Bundled assembly. */
   gt_release_last(artifact);
   return cursor.offset + consumed;
+}
+
+size_t gt_read_bundle(gputd_artifact *artifact, Bytes bytes, unsigned depth) {
+  if (starts_with(bytes, COMPRESSED_BUNDLE_MAGIC))
+    return read_compressed(artifact, bytes, depth);
+  if (!starts_with(bytes, BUNDLE_MAGIC))
+    gt_refuse(artifact, "damaged or unknown data stands where an offload bundle should");
+  return read_plain(artifact, bytes, depth);
 }
 
 /* A linker joins the bundle of each translation unit, with zeros between them. */
@@ -124,13 +134,7 @@ void gt_read_bundles(gputd_artifact *artifact, Bytes bytes, unsigned depth) {
   if (bytes.size == 0)
     gt_note(artifact, "its .hip_fatbin section is empty, as in a file of debug information");
   while (bytes.size > 0) {
-    size_t taken = 1;
-    if (starts_with(bytes, BUNDLE_MAGIC))
-      taken = read_plain(artifact, bytes, depth);
-    else if (starts_with(bytes, COMPRESSED_BUNDLE_MAGIC))
-      taken = read_compressed(artifact, bytes, depth);
-    else if (bytes.data[0] != 0)
-      gt_refuse(artifact, "damaged or unknown data stands where an offload bundle should");
+    size_t taken = bytes.data[0] ? gt_read_bundle(artifact, bytes, depth) : 1;
     bytes = (Bytes){bytes.data + taken, bytes.size - taken};
   }
 }

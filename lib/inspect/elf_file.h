@@ -35,5 +35,7 @@ ElfSymbols gt_elf_symbols(const ElfFile *file);
 
 void gt_read_code_object(const ElfFile *file);
 void gt_read_cubin(const ElfFile *file);
+/* What a search does with a code object, in place of reading it. */
+void gt_offer_code(const ElfFile *file);
 
 #endif

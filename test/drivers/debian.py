@@ -69,15 +69,21 @@ def source_folder(suite: str, package: str, *patterns: str) -> Path:
     return cached_folder(f"{package}-source", fill)
 
 
+def unpack(scratch: Path, suite: str, packages: tuple[str, ...]) -> Path:
+    run([*private_apt(suite, scratch / "apt"), "download", *packages], cwd=scratch, timeout=None)
+    for archive in sorted(scratch.glob("*.deb")):
+        run(["dpkg-deb", "--extract", archive, scratch / "tree"], timeout=None)
+    return scratch / "tree"
+
+
+def files(name: str, suite: str, *packages: str) -> Path:
+    """One root with all the files of the packages, without those that they depend on."""
+    return cached_folder(name, lambda scratch: unpack(scratch, suite, packages))
+
+
 def headers(name: str, suite: str, *packages: str) -> Path:
     """One folder with all that the packages put in /usr/include."""
-    def fill(scratch: Path) -> Path:
-        run([*private_apt(suite, scratch / "apt"), "download", *packages], cwd=scratch)
-        for archive in sorted(scratch.glob("*.deb")):
-            run(["dpkg-deb", "--extract", archive, scratch / "tree"])
-        return scratch / "tree" / "usr" / "include"
-
-    return cached_folder(name, fill)
+    return cached_folder(name, lambda scratch: unpack(scratch, suite, packages) / "usr" / "include")
 
 
 def llvm_tests() -> Path:
