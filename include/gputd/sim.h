@@ -7,6 +7,7 @@
 #ifndef GPUTD_SIM_H
 #define GPUTD_SIM_H
 
+#include <gputd/image.h>
 #include <gputd/occupancy.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -104,18 +105,8 @@ GPUTD_API gputd_status gputd_sim_add_buffer(gputd_sim_launch *launch, void *data
 GPUTD_API gputd_status gputd_sim_add_local(gputd_sim_launch *launch, size_t size,
                                            gputd_diagnostic *diagnostic);
 
-typedef enum gputd_image_shape {
-  GPUTD_IMAGE_1D = 1,
-  GPUTD_IMAGE_2D,
-  GPUTD_IMAGE_3D,
-  GPUTD_IMAGE_1D_ARRAY,
-  GPUTD_IMAGE_2D_ARRAY,
-  GPUTD_IMAGE_1D_BUFFER
-} gputd_image_shape;
-
-/* An image. `extent` has one number for each coordinate, with an array's layers last. The order and
- * the type are OpenCL's, in lower case: "rgba", "unorm_int8". The texels are used in place, as a
- * buffer is, and have no padding between rows. */
+/* An image of one level, as gputd_image_make takes it. The texels are used in place, as a buffer
+ * is, and have no padding between rows. */
 GPUTD_API gputd_status gputd_sim_add_image(gputd_sim_launch *launch, gputd_image_shape shape,
                                            const uint32_t *extent, const char *channel_order,
                                            const char *channel_type, void *data, size_t size,
@@ -123,15 +114,7 @@ GPUTD_API gputd_status gputd_sim_add_image(gputd_sim_launch *launch, gputd_image
 /* In bytes, or 0 for a format that is not supported. */
 GPUTD_API size_t gputd_sim_texel_size(const char *channel_order, const char *channel_type);
 
-typedef enum gputd_addressing {
-  GPUTD_ADDRESS_NONE = 0,
-  GPUTD_ADDRESS_CLAMP_TO_EDGE,
-  GPUTD_ADDRESS_CLAMP,
-  GPUTD_ADDRESS_REPEAT,
-  GPUTD_ADDRESS_MIRRORED_REPEAT
-} gputd_addressing;
-
-/* A sampler, as OpenCL's clCreateSampler makes one. */
+/* A sampler, as gputd_sampler_make takes it. */
 GPUTD_API gputd_status gputd_sim_add_sampler(gputd_sim_launch *launch, bool is_normalized,
                                              gputd_addressing addressing, bool is_linear,
                                              gputd_diagnostic *diagnostic);

@@ -39,6 +39,8 @@ target_sources(gputd-sim PRIVATE
   images/access.c
   images/arguments.c
   images/descriptor.c
+  images/layout.c
+  images/runtime.c
   images/texels.c
   initializers.c
   launch.c

@@ -5,6 +5,7 @@
 #include "support/suggest.h"
 #include "target/properties.h"
 
+#include <math.h>
 #include <string.h>
 
 enum { NUMBERING_SPLIT, NUMBERING_GFX10, NUMBERING_GFX11, NUM_NUMBERINGS };
@@ -17,7 +18,9 @@ typedef struct BitRange {
 } BitRange;
 
 typedef struct ImageLayout {
-  BitRange address, format, size[3], last_layer, selects, type;
+  BitRange address, format, size[3], pitch, first_layer, last_layer, selects, type;
+  BitRange base_level, last_level, last_stored_level, least_level;
+  BitRange level_clamps[2]; /* In a sampler: the least and the most. */
   uint8_t numbering;
 } ImageLayout;
 
@@ -26,7 +29,7 @@ typedef struct BufferLayout {
 } BufferLayout;
 
 typedef struct SamplerLayout {
-  BitRange edges[3], unnormalized, magnify, minify, border;
+  BitRange edges[3], unnormalized, has_seams, bias, filters[2], mip_filter, border;
 } SamplerLayout;
 
 typedef struct TexelShape {
@@ -102,9 +105,26 @@ static gputd_status set_type(Image *image, const char *name, gputd_diagnostic *d
                      gt_suggest_hint(&suggestion));
 }
 
+const char *gputd_image_channel_order(size_t index) {
+  return index < COUNT_OF(channel_orders) ? channel_orders[index].name : NULL;
+}
+
+const char *gputd_image_channel_type(size_t index) {
+  return index < COUNT_OF(channel_types) ? channel_types[index].name : NULL;
+}
+
+/* A descriptor counts texels, or on some chips bytes. */
+static unsigned records_for_each_texel(const gputd_subtarget *st, const Image *image) {
+  return records_count_bytes(st) ? texel_bytes(image) : 1;
+}
+
+uint32_t gt_image_max_pitch(const gputd_subtarget *st) {
+  return 1U << image_layouts[st->encoding]->pitch.count;
+}
+
 uint32_t gt_image_max_size(const gputd_subtarget *st, const Image *image, unsigned axis) {
   if (image->is_buffer)
-    return UINT32_MAX;
+    return UINT32_MAX / records_for_each_texel(st, image);
   return 1U << size_field(image_layouts[st->encoding], image, axis).count;
 }
 
@@ -132,17 +152,17 @@ static void read_selects(const uint32_t *words, BitRange range, Image *image) {
 }
 
 static void write_image(const ImageLayout *layout, const Image *image, uint32_t *words) {
-  set_bits(words, layout->address, image->address / IMAGE_ALIGNMENT);
+  set_bits(words, layout->address, image->address / GPUTD_IMAGE_ALIGNMENT);
   set_bits(words, layout->type, FIRST_IMAGE_TYPE + image->dim);
   for (unsigned axis = 0; axis < num_coordinates(image); axis++)
     set_bits(words, size_field(layout, image, axis), image->size[axis] - 1);
   write_selects(words, layout->selects, image);
   set_bits(words, layout->format, format_of(layout, image));
-}
-
-/* A descriptor counts texels, or on some chips bytes. */
-static unsigned records_for_each_texel(const gputd_subtarget *st, const Image *image) {
-  return records_count_bytes(st) ? texel_bytes(image) : 1;
+  if (image->pitch)
+    set_bits(words, layout->pitch, image->pitch - 1);
+  set_bits(words, layout->base_level, image->base_level);
+  set_bits(words, layout->last_level, image->last_level);
+  set_bits(words, layout->last_stored_level, image->last_level);
 }
 
 static void write_buffer(const gputd_subtarget *st, const Image *image, uint32_t *words) {
@@ -162,8 +182,8 @@ static void write_buffer(const gputd_subtarget *st, const Image *image, uint32_t
 }
 
 void gt_image_write_object(const gputd_subtarget *st, const Image *image,
-                           uint32_t words[IMAGE_OBJECT_DWORDS]) {
-  memset(words, 0, IMAGE_OBJECT_DWORDS * sizeof *words);
+                           uint32_t words[GPUTD_IMAGE_DWORDS]) {
+  memset(words, 0, GPUTD_IMAGE_DWORDS * sizeof *words);
   if (image->is_buffer)
     write_buffer(st, image, words);
   else
@@ -195,11 +215,19 @@ const char *gt_image_read(const gputd_subtarget *st, const uint32_t words[IMAGE_
   uint64_t type = get_bits(words, layout->type);
   if (type < FIRST_IMAGE_TYPE)
     return "the descriptor is not an image's";
-  *image = (Image){.address = get_bits(words, layout->address) * IMAGE_ALIGNMENT,
+  *image = (Image){.address = get_bits(words, layout->address) * GPUTD_IMAGE_ALIGNMENT,
                    .size = {1, 1, 1},
                    .dim = (uint8_t)(type - FIRST_IMAGE_TYPE)};
-  if (image->dim == DIM_CUBE || image->dim > DIM_2D_ARRAY)
-    return "cube maps and multisampled images are not supported";
+  if (image->dim > DIM_2D_ARRAY)
+    return "multisampled images are not supported";
+  if (get_bits(words, layout->first_layer) || get_bits(words, layout->least_level))
+    return "a first layer or a least level of detail is not supported";
+  image->base_level = (uint8_t)get_bits(words, layout->base_level);
+  image->last_level = (uint8_t)get_bits(words, layout->last_level);
+  if (image->base_level > image->last_level)
+    return "its base level is past its last";
+  if (image->dim == DIM_2D)
+    image->pitch = (uint32_t)get_bits(words, layout->pitch) + 1;
   for (unsigned axis = 0; axis < num_coordinates(image); axis++)
     image->size[axis] = (uint32_t)get_bits(words, size_field(layout, image, axis)) + 1;
   read_selects(words, layout->selects, image);
@@ -225,27 +253,49 @@ const char *gt_texel_buffer_read(const gputd_subtarget *st, const uint32_t *word
   return NULL;
 }
 
-void gt_sampler_write(const Sampler *sampler, uint32_t words[SAMPLER_DWORDS]) {
-  memset(words, 0, SAMPLER_DWORDS * sizeof *words);
+static void write_level(uint32_t *words, BitRange range, bool is_signed, float level) {
+  double most = (double)low_mask(range.count - is_signed);
+  double steps = fmin(fmax(level * (double)LEVEL_STEPS, is_signed ? -most - 1 : 0), most);
+  set_bits(words, range, (uint64_t)(int64_t)steps);
+}
+
+void gt_sampler_write(const gputd_subtarget *st, const Sampler *sampler,
+                      uint32_t words[GPUTD_SAMPLER_DWORDS]) {
+  const BitRange *clamps = image_layouts[st->encoding]->level_clamps;
+  memset(words, 0, GPUTD_SAMPLER_DWORDS * sizeof *words);
   for (unsigned axis = 0; axis < 3; axis++)
     set_bits(words, sampler_layout.edges[axis], sampler->edges[axis]);
   set_bits(words, sampler_layout.unnormalized, sampler->is_unnormalized);
-  set_bits(words, sampler_layout.magnify, sampler->is_linear);
-  set_bits(words, sampler_layout.minify, sampler->is_linear);
+  for (unsigned i = 0; i < COUNT_OF(sampler->is_linear); i++)
+    set_bits(words, sampler_layout.filters[i], sampler->is_linear[i]);
   set_bits(words, sampler_layout.border, sampler->border);
+  set_bits(words, sampler_layout.mip_filter, sampler->mip_filter);
+  write_level(words, sampler_layout.bias, true, sampler->bias);
+  write_level(words, clamps[0], false, sampler->least_level);
+  write_level(words, clamps[1], false, sampler->most_level);
 }
 
-const char *gt_sampler_read(const uint32_t words[SAMPLER_DWORDS], Sampler *sampler) {
-  uint64_t filter = get_bits(words, sampler_layout.magnify);
+const char *gt_sampler_read(const gputd_subtarget *st, const uint32_t words[GPUTD_SAMPLER_DWORDS],
+                            Sampler *sampler) {
+  const BitRange *clamps = image_layouts[st->encoding]->level_clamps;
+  int64_t bias = sign_extend(get_bits(words, sampler_layout.bias), sampler_layout.bias.count);
   *sampler = (Sampler){.border = (uint8_t)get_bits(words, sampler_layout.border),
                        .is_unnormalized = get_bits(words, sampler_layout.unnormalized),
-                       .is_linear = filter == FILTER_LINEAR};
+                       .has_seams = get_bits(words, sampler_layout.has_seams),
+                       .mip_filter = (uint8_t)get_bits(words, sampler_layout.mip_filter),
+                       .bias = (float)bias / LEVEL_STEPS,
+                       .least_level = (float)get_bits(words, clamps[0]) / LEVEL_STEPS,
+                       .most_level = (float)get_bits(words, clamps[1]) / LEVEL_STEPS};
   for (unsigned axis = 0; axis < 3; axis++) {
     sampler->edges[axis] = (uint8_t)get_bits(words, sampler_layout.edges[axis]);
     if (sampler->edges[axis] > EDGE_CLAMP && sampler->edges[axis] != EDGE_BORDER)
       return "the sampler's addressing mode is not supported";
   }
-  if (filter > FILTER_LINEAR || filter != get_bits(words, sampler_layout.minify))
-    return "only samplers that are wholly nearest or wholly linear are supported";
+  for (unsigned i = 0; i < COUNT_OF(sampler->is_linear); i++) {
+    uint64_t filter = get_bits(words, sampler_layout.filters[i]);
+    if (filter > FILTER_LINEAR || sampler->mip_filter > GPUTD_MIP_LINEAR)
+      return "anisotropic filters are not supported";
+    sampler->is_linear[i] = filter == FILTER_LINEAR;
+  }
   return sampler->border > BORDER_WHITE ? "a table of border colours is not supported" : NULL;
 }

@@ -1,17 +1,16 @@
 /* Images and samplers: their descriptors, and the arithmetic of reading and writing texels.
- * An image has one level, and its rows and slices follow each other with no padding or tiling. */
+ * <gputd/image.h> describes the layout. */
 #ifndef GPUTD_SIM_IMAGES_IMAGE_H
 #define GPUTD_SIM_IMAGES_IMAGE_H
 
 #include "mc/inst.h"
 
-#include <gputd/status.h>
+#include <gputd/image.h>
 
 enum {
-  IMAGE_DWORDS = 8,
-  IMAGE_OBJECT_DWORDS = 12, /* The runtime adds what OpenCL's queries read. */
-  IMAGE_ALIGNMENT = 256,
-  SAMPLER_DWORDS = 4,
+  IMAGE_DWORDS = 8, /* What the hardware reads. */
+  CUBE_FACES = 6,
+  LEVEL_STEPS = 256, /* A level of detail is fixed point, with this many steps to a level. */
   MAX_TAPS = 8
 };
 
@@ -32,8 +31,10 @@ enum { BORDER_CLEAR, BORDER_BLACK, BORDER_WHITE };
 typedef struct Image {
   uint64_t address;
   uint32_t size[3]; /* In the order of the coordinates, so layers are last. The rest are 1. */
-  uint8_t dim;      /* DIM_* */
-  bool is_buffer;   /* One dimension, behind a buffer's descriptor. */
+  uint32_t pitch;   /* In texels. Less than the width means the width. */
+  uint8_t base_level, last_level;
+  uint8_t dim;    /* DIM_* */
+  bool is_buffer; /* One dimension, behind a buffer's descriptor. */
   uint8_t channels, channel_bits, kind;
   uint8_t selects[4];                  /* Where red, green, blue and alpha come from. */
   uint8_t runtime_order, runtime_type; /* Not in the hardware's descriptor. */
@@ -41,11 +42,14 @@ typedef struct Image {
 
 typedef struct Sampler {
   uint8_t edges[3], border;
-  bool is_unnormalized, is_linear;
+  bool is_unnormalized, has_seams;
+  bool is_linear[2];  /* When it magnifies, and when it minifies. */
+  uint8_t mip_filter; /* A gputd_mip_filter, which is numbered as in the descriptors. */
+  float bias, least_level, most_level;
 } Sampler;
 
 static inline bool has_layers(const Image *image) {
-  return image->dim == DIM_1D_ARRAY || image->dim == DIM_2D_ARRAY;
+  return image->dim == DIM_1D_ARRAY || image->dim == DIM_2D_ARRAY || image->dim == DIM_CUBE;
 }
 
 static inline unsigned num_coordinates(const Image *image) {
@@ -56,9 +60,23 @@ static inline unsigned texel_bytes(const Image *image) {
   return image->channels * image->channel_bits / 8;
 }
 
-static inline uint64_t image_bytes(const Image *image) {
-  return (uint64_t)image->size[0] * image->size[1] * image->size[2] * texel_bytes(image);
+/* Those that are filtered, and that shrink from level to level. */
+static inline unsigned num_axes(const Image *image) {
+  return num_coordinates(image) - has_layers(image);
 }
+
+static inline unsigned num_levels(const Image *image) {
+  return image->last_level - image->base_level + 1U;
+}
+
+/* ---- Layout ---- */
+
+/* The bytes from a texel of the first level in memory to its neighbour along an axis. */
+uint64_t gt_image_stride(const Image *image, unsigned axis);
+/* One level, counted from the base level, as an image of its own. */
+Image gt_image_level(const Image *image, unsigned level);
+/* In the first level in memory. False if the position is outside it. */
+bool gt_texel_address(const Image *image, const int64_t position[3], uint64_t *address);
 
 /* ---- Descriptors ---- */
 
@@ -66,14 +84,17 @@ static inline uint64_t image_bytes(const Image *image) {
 gputd_status gt_image_set_format(Image *image, const char *order, const char *type,
                                  gputd_diagnostic *diagnostic);
 uint32_t gt_image_max_size(const gputd_subtarget *st, const Image *image, unsigned axis);
+uint32_t gt_image_max_pitch(const gputd_subtarget *st);
 void gt_image_write_object(const gputd_subtarget *st, const Image *image,
-                           uint32_t words[IMAGE_OBJECT_DWORDS]);
-void gt_sampler_write(const Sampler *sampler, uint32_t words[SAMPLER_DWORDS]);
+                           uint32_t words[GPUTD_IMAGE_DWORDS]);
+void gt_sampler_write(const gputd_subtarget *st, const Sampler *sampler,
+                      uint32_t words[GPUTD_SAMPLER_DWORDS]);
 /* These return NULL, or what about the descriptor cannot be simulated. */
 const char *gt_image_read(const gputd_subtarget *st, const uint32_t words[IMAGE_DWORDS],
                           Image *image);
 const char *gt_texel_buffer_read(const gputd_subtarget *st, const uint32_t *words, Image *image);
-const char *gt_sampler_read(const uint32_t words[SAMPLER_DWORDS], Sampler *sampler);
+const char *gt_sampler_read(const gputd_subtarget *st, const uint32_t words[GPUTD_SAMPLER_DWORDS],
+                            Sampler *sampler);
 
 /* ---- Texels ---- */
 
@@ -100,7 +121,5 @@ typedef struct Tap {
 /* Returns how many have a weight. */
 unsigned gt_sample_taps(const Image *image, const Sampler *sampler, const float coordinates[3],
                         Tap taps[MAX_TAPS]);
-/* False if the position is outside the image. */
-bool gt_texel_address(const Image *image, const int64_t position[3], uint64_t *address);
 
 #endif

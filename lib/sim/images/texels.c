@@ -129,13 +129,13 @@ static Neighbours neighbours_of(const Sampler *sampler, unsigned axis, uint32_t 
                                 float coordinate) {
   double scale = sampler->is_unnormalized ? 1 : size;
   int64_t steps = saturate_and_round(coordinate * scale * SUBTEXELS, -0x1p60, 0x1p60);
-  if (sampler->is_linear)
+  if (sampler->is_linear[0])
     steps -= SUBTEXELS / 2;
   int64_t fraction = modulo(steps, SUBTEXELS);
   int64_t first = (steps - fraction) / SUBTEXELS;
   return (Neighbours){{apply_edge(first, size, sampler->edges[axis]),
                        apply_edge(first + 1, size, sampler->edges[axis])},
-                      sampler->is_linear ? (double)fraction / SUBTEXELS : 0};
+                      sampler->is_linear[0] ? (double)fraction / SUBTEXELS : 0};
 }
 
 unsigned gt_sample_taps(const Image *image, const Sampler *sampler, const float coordinates[3],
@@ -160,15 +160,4 @@ unsigned gt_sample_taps(const Image *image, const Sampler *sampler, const float 
     }
   }
   return num_taps;
-}
-
-bool gt_texel_address(const Image *image, const int64_t position[3], uint64_t *address) {
-  uint64_t index = 0;
-  for (unsigned axis = 3; axis-- > 0;) {
-    if (position[axis] < 0 || position[axis] >= image->size[axis])
-      return false;
-    index = index * image->size[axis] + (uint64_t)position[axis];
-  }
-  *address = image->address + index * texel_bytes(image);
-  return true;
 }

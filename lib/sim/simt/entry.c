@@ -11,8 +11,8 @@ enum { FEWEST_DWORDS = 2 * CHANNELS /* Ids arrive in these, used or not. */ };
 /* The kernel gets a copy of the descriptor that starts with the image's number. */
 static const Region *bind_image(Dispatch *dispatch, const Region *descriptor) {
   gputd_sim_launch *launch = dispatch->launch;
-  uint32_t *words = NEW_UNINITIALIZED(&launch->run_arena, uint32_t, IMAGE_OBJECT_DWORDS);
-  memcpy(words, descriptor->data, IMAGE_OBJECT_DWORDS * sizeof *words);
+  uint32_t *words = NEW_UNINITIALIZED(&launch->run_arena, uint32_t, GPUTD_IMAGE_DWORDS);
+  memcpy(words, descriptor->data, GPUTD_IMAGE_DWORDS * sizeof *words);
   Image image;
   /* The runtime wrote it, so it is one of the two kinds. */
   if (gt_image_read(&launch->st, words, &image))

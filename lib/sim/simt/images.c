@@ -11,11 +11,11 @@ static const Image *image_in(const Wave *wave, const Lanes *source, unsigned lan
 }
 
 static Sampler sampler_in(TexelAccess access, const Lanes *source) {
-  uint32_t words[SAMPLER_DWORDS] = SAMPLER_BITS;
-  for (unsigned i = 0; i < SAMPLER_DWORDS; i++)
+  uint32_t words[GPUTD_SAMPLER_DWORDS] = SAMPLER_BITS;
+  for (unsigned i = 0; i < GPUTD_SAMPLER_DWORDS; i++)
     words[i] &= source->of[access.lane];
   Sampler sampler;
-  const char *problem = gt_sampler_read(words, &sampler);
+  const char *problem = gt_sampler_read(&access.wave->group->launch->st, words, &sampler);
   if (problem)
     gt_fault(access.wave, (int)access.lane, "cannot use its sampler: %s", problem);
   return sampler;

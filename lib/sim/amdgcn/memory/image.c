@@ -233,10 +233,10 @@ void gt_sim_image_sample(Wave *wave, const Op *op) {
   if (!wave->exec)
     return;
   ImageAccess access = begin(wave, op);
-  uint32_t words[SAMPLER_DWORDS] = {0};
+  uint32_t words[GPUTD_SAMPLER_DWORDS] = {0};
   read_descriptor(wave, &op->inst.uses[USE_SAMPLER], words);
   Sampler sampler;
-  const char *problem = gt_sampler_read(words, &sampler);
+  const char *problem = gt_sampler_read(wave->st, words, &sampler);
   if (problem)
     gt_fault(&wave->state, NO_LANE, "cannot use its sampler: %s", problem);
   sampler.is_unnormalized |= (op->inst.flags & MC_UNNORMALIZED) != 0;
