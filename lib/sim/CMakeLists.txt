@@ -26,6 +26,7 @@ target_sources(gputd-sim PRIVATE
   amdgcn/memory/formatted.c
   amdgcn/memory/image.c
   amdgcn/memory/scalar.c
+  amdgcn/memory/spans.c
   amdgcn/registers.c
   amdgcn/sites.c
   amdgcn/step.c
@@ -79,7 +80,8 @@ target_compile_options(gputd-sim PRIVATE ${exact_arithmetic})
 
 # The loops over lanes once more, to be chosen at run time. GCC misaligns their stack on Windows.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT WIN32)
-  add_library(gputd-sim-avx2 OBJECT amdgcn/alu/lane_rows.c amdgcn/alu/fast_path.c)
+  add_library(gputd-sim-avx2 OBJECT
+    amdgcn/alu/fast_path.c amdgcn/alu/lane_rows.c amdgcn/memory/spans.c)
   target_include_directories(gputd-sim-avx2
     PRIVATE ${PROJECT_SOURCE_DIR}/include ${GPUTD_INTERNAL_INCLUDES})
   target_compile_definitions(gputd-sim-avx2 PRIVATE GPUTD_FOR_AVX2)

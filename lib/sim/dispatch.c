@@ -53,7 +53,7 @@ static void open_barrier_if_full(Workgroup *group) {
               "is at a barrier that wave %u ended without: barrier divergence", ended->index);
   group->barrier++;
   if (group->history)
-    gt_order_open_barrier(&group->history->order);
+    gt_note_open_barrier(group);
 }
 
 void gt_report_late_lanes(WaveState *wave, uint64_t lanes) {

@@ -33,6 +33,15 @@ kernel void unordered_read(global int *out, Shared shared) {
   out[ID] = shared[0];
 }
 
+// The reads that follow a barrier are checked only once a write comes.
+// RUN: %status 1 %{run} next_tile 2>&1 | FileCheck %s --check-prefix=TILE
+// TILE: lane 0 of wave 1 in workgroup 0,0,0 writes LDS byte 128, which wave 0 read
+kernel void next_tile(global int *out, Shared shared) {
+  shared[ID] = ID;
+  BARRIER();
+  shared[ID] = 100 + shared[32 + ID % 32];
+}
+
 // RUN: %status 1 %{run} two_writers 2>&1 | FileCheck %s --check-prefix=WRITERS
 // WRITERS: lane 0 of wave 1 {{.*}} writes LDS byte 0, which wave 0 wrote
 kernel void two_writers(global int *out, Shared shared) {

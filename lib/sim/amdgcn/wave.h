@@ -78,6 +78,7 @@ typedef struct Dispatch {
 typedef struct PendingAccess {
   const Op *op;
   uint64_t lanes;
+  uint8_t counters; /* A bit for each that guards it. */
   uint8_t queues[NUM_COUNTERS];
   uint64_t tickets[NUM_COUNTERS]; /* 0 where the counter does not guard it. */
 } PendingAccess;

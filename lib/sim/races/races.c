@@ -17,6 +17,8 @@ void gt_start_history(const Workgroup *group) {
   History *history = group->history;
   gt_order_start_workgroup(&history->order, (uint32_t)group->number);
   history->invalidated_at = 0;
+  history->lds_is_settled = history->has_late_access = false;
+  history->pending_reads.count = 0;
   if (history->lds) {
     history->lds->span = group->lds;
     gt_shadow_clear(&history->shadow, history->lds);
@@ -137,7 +139,8 @@ static void add_lane(RaceCheck *c, unsigned lane, uint64_t address) {
   }
 }
 
-/* Takes the lanes that stay within the current line, and returns the rest. */
+/* Takes the lanes that stay within the current line, and returns the rest. Most waves are whole, so
+ * it goes from one lane to the next rather than look for each. */
 static inline uint64_t add_neighbours(RaceCheck *c, uint64_t lanes) {
   const LaneAccesses *accesses = c->accesses;
   unsigned bytes = accesses->bytes;
@@ -145,10 +148,12 @@ static inline uint64_t add_neighbours(RaceCheck *c, uint64_t lanes) {
     return lanes;
   const uint64_t *addresses = accesses->addresses;
   uint64_t start = c->address - accesses->offset, last = c->room - bytes, each = low_mask(bytes);
-  uint64_t left = lanes, touched = 0, changed = 0;
-  for (uint64_t place; left && (place = addresses[count_trailing_zeros(left)] - start) <= last;
-       left &= left - 1)
+  uint64_t touched = 0, changed = 0;
+  unsigned end = count_trailing_zeros(lanes),
+           gap = count_trailing_zeros(~lanes & -(lanes & -lanes));
+  for (uint64_t place; end < gap && (place = addresses[end] - start) <= last; end++)
     touched |= each << place;
+  uint64_t left = lanes & ~low_mask(end);
   FOR_EACH_LANE (lane, accesses->data ? lanes & ~left : 0) {
     uint64_t place = addresses[lane] - start;
     changed |= differences(accesses, (unsigned)lane, 0, bytes, c->data + place) << place;
@@ -158,10 +163,8 @@ static inline uint64_t add_neighbours(RaceCheck *c, uint64_t lanes) {
   return left;
 }
 
-void gt_check_races(const WaveState *wave, const LaneAccesses *accesses) {
+static void check_now(const WaveState *wave, const LaneAccesses *accesses) {
   History *history = wave->group->history;
-  if (!history || (accesses->in_lds && !history->lds))
-    return;
   RaceCheck c = {.wave = wave,
                  .accesses = accesses,
                  .history = history,
@@ -178,6 +181,77 @@ void gt_check_races(const WaveState *wave, const LaneAccesses *accesses) {
     c.own->stored_at = c.order->now;
     order_tick(c.order);
   }
+}
+
+/* ---- Reads of settled LDS ---- */
+
+/* They are recorded as of their own time. None can race, as nothing was written meanwhile. */
+static void unsettle(History *history) {
+  uint32_t now = history->order.now;
+  for (uint32_t i = 0; i < history->pending_reads.count; i++) {
+    const PendingRead *read = &history->pending_reads.items[i];
+    uint64_t addresses[MAX_LANES];
+    for (unsigned lane = 0; lane < bit_length(read->lanes); lane++)
+      addresses[lane] = read->addresses[lane];
+    history->order.now = read->time;
+    check_now(read->wave, &(LaneAccesses){.traits = read->traits,
+                                          .in_lds = true,
+                                          .site = read->site,
+                                          .lanes = read->lanes,
+                                          .addresses = addresses,
+                                          .bytes = read->bytes});
+  }
+  history->order.now = now;
+  history->pending_reads.count = 0;
+  history->lds_is_settled = false;
+}
+
+/* False if it must be checked now. A flag's read must be remembered even past a barrier. */
+static bool put_off(const WaveState *wave, const LaneAccesses *accesses) {
+  enum { MAX_PENDING_READS = 4096 };
+  History *history = wave->group->history;
+  history->has_late_access |= history->order.waves[wave->index].is_at_barrier;
+  if (!history->lds_is_settled)
+    return false;
+  if (!(accesses->traits & READS) || history->pending_reads.count == MAX_PENDING_READS) {
+    unsettle(history);
+    return false;
+  }
+  if (gt_role_at(wave->group, accesses->site) != ROLE_DATA ||
+      wave->group->launch->takes_no_shortcuts)
+    return false;
+  LIST_RESERVE(history->shadow.arena, history->pending_reads, history->pending_reads.count + 1);
+  PendingRead *read = &history->pending_reads.items[history->pending_reads.count++];
+  read->wave = wave;
+  read->lanes = accesses->lanes;
+  read->site = accesses->site;
+  read->time = history->order.now;
+  read->traits = (uint16_t)accesses->traits;
+  read->bytes = (uint16_t)accesses->bytes;
+  for (unsigned lane = 0, count = bit_length(accesses->lanes); lane < count; lane++)
+    read->addresses[lane] = (uint32_t)accesses->addresses[lane] + accesses->offset;
+  return true;
+}
+
+/* A wave that has signalled a barrier, and does not wait yet, is not ordered by it. */
+void gt_note_open_barrier(const Workgroup *group) {
+  History *history = group->history;
+  bool orders_all = !history->has_late_access;
+  for (unsigned i = 0; i < group->num_waves; i++)
+    orders_all &=
+        group->waves[i]->status == WAVE_AT_BARRIER || group->waves[i]->status == WAVE_ENDED;
+  if (!orders_all)
+    unsettle(history);
+  history->pending_reads.count = 0;
+  history->lds_is_settled = orders_all;
+  history->has_late_access = false;
+  gt_order_open_barrier(&history->order);
+}
+
+void gt_check_races(const WaveState *wave, const LaneAccesses *accesses) {
+  const History *history = wave->group->history;
+  if (history && !(accesses->in_lds && (!history->lds || put_off(wave, accesses))))
+    check_now(wave, accesses);
 }
 
 void gt_check_texel_races(const WaveState *wave, unsigned lane, uint32_t site, uint64_t address,

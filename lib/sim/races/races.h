@@ -10,11 +10,24 @@
 #include "sim/races/order.h"
 #include "sim/races/traits.h"
 
+/* A load of data from LDS, whose check is put off. */
+typedef struct PendingRead {
+  const WaveState *wave;
+  uint64_t lanes;
+  uint32_t site, time;
+  uint16_t traits, bytes;
+  uint32_t addresses[MAX_LANES];
+} PendingRead;
+
 /* Of the workgroups that one thread has run. */
 struct History {
   Order order;
   Shadow shadow;
-  ShadowPage *lds;         /* NULL if a workgroup is one wave. */
+  ShadowPage *lds; /* NULL if a workgroup is one wave. */
+  /* Between two barriers, most kernels only read LDS or only write it. While it is settled, a
+   * barrier has followed all its writes, so a read matters only if another write comes soon. */
+  bool lds_is_settled, has_late_access; /* The second: after its wave had signalled the barrier. */
+  LIST(PendingRead) pending_reads;
   uint32_t fenced_below;   /* One more than the last workgroup that ran a fence for the device. */
   uint32_t invalidated_at; /* When this one last emptied the scalar cache, or 0. */
   /* Set while other threads run too. Workgroups that depend on each other then end the run. */
@@ -41,6 +54,8 @@ void gt_start_history(const Workgroup *group);
 /* Around the time in which other workgroups run. */
 void gt_suspend_history(Workgroup *group);
 void gt_resume_history(const Workgroup *group);
+
+void gt_note_open_barrier(const Workgroup *group);
 
 /* Call it before the accesses are made. It passes over those that are out of bounds. */
 void gt_check_races(const WaveState *wave, const LaneAccesses *accesses);

@@ -151,4 +151,5 @@ __attribute__((flatten)) static void run_pair(Wave *wave, const Op *op) {
     gt_sim_pair(wave, op);
 }
 
-const HostCode FOR_HOST(gt_host_code) = {FOR_HOST(gt_lane_rows), run_one, run_pair};
+const HostCode FOR_HOST(gt_host_code) = {FOR_HOST(gt_lane_rows), run_one, run_pair,
+                                         &FOR_HOST(gt_span_code)};

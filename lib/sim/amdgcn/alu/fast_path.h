@@ -27,9 +27,13 @@ struct FastPath {
   FastSource sources[4];
 };
 
+typedef struct SpanCode SpanCode;
+extern const SpanCode gt_span_code_portable, gt_span_code_avx2;
+
 struct HostCode {
   LaneRow *const *lane_rows;
   Semantics *run_fast, *run_fast_pair;
+  const SpanCode *spans;
 };
 
 extern const HostCode gt_host_code_portable, gt_host_code_avx2;

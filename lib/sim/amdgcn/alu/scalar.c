@@ -38,8 +38,8 @@ static ScalarValue is_nonzero(ScalarValue value) {
   return (ScalarValue){value.bits != 0, value.undefined && !(value.bits & ~value.undefined)};
 }
 
-static ScalarResults compute(const Wave *wave, unsigned opcode, ScalarValue a, ScalarValue b,
-                             int32_t imm) {
+static inline ScalarResults compute(const Wave *wave, unsigned opcode, ScalarValue a, ScalarValue b,
+                                    int32_t imm) {
   const InstDesc *desc = &gt_inst_descs[opcode];
   ScalarRow *row = gt_scalar_rows[opcode];
   bool scc = wave->scc.bits, from_scc = wave->scc.undefined && (desc->flags & INST_READS_SCC);

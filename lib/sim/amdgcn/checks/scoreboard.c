@@ -32,6 +32,7 @@ static void count(Scoreboard *board, MemoryEvent event, unsigned guards, Pending
     unsigned counter = count_trailing_zeros(left);
     uint64_t ticket = ++board->issued[counter][event.queue];
     if (guards >> counter & 1) {
+      pending->counters |= 1U << counter;
       pending->queues[counter] = event.queue;
       pending->tickets[counter] = ticket;
     }
@@ -45,28 +46,33 @@ static void mark(Scoreboard *board, const McOperand *operand, unsigned what,
   PendingAccess *accesses = what == AWAITS_RESULT ? board->results : board->reads;
   for (unsigned reg = operand->reg; reg < operand->reg + operand->dwords; reg++) {
     board->marks[reg] |= what;
-    accesses[reg] = *pending;
+    if (&accesses[reg] != pending)
+      accesses[reg] = *pending;
   }
   uint64_t digest = digest_operand(operand);
-  for (unsigned counter = 0; counter < NUM_COUNTERS; counter++)
-    board->guarded[counter] |= pending->tickets[counter] ? digest : 0;
+  for (unsigned left = pending->counters; left; left &= left - 1)
+    board->guarded[count_trailing_zeros(left)] |= digest;
   board->any_guarded |= digest;
 }
 
 void gt_issue(Wave *wave, const Op *op) {
   Scoreboard *board = &wave->scoreboard;
   MemoryEvent event = op->event;
-  PendingAccess result = {.op = op, .lanes = wave->exec};
   if (event.source_counters) {
-    PendingAccess data = result;
+    PendingAccess data = {.op = op, .lanes = wave->exec};
     count(board, (MemoryEvent){.counters = event.source_counters, .queue = event.queue}, UINT8_MAX,
           &data);
     mark(board, &op->inst.uses[data_use(op->desc)], AWAITS_READ, &data);
     event.counters &= ~event.source_counters;
   }
-  count(board, event, UINT8_MAX, &result);
+  /* It is made in its place, as the host stalls if it copies what it has just put together. */
+  const McOperand *first = &op->inst.defs[0];
+  bool has_place = op->inst.num_defs && first->kind == MC_REG && first->reg != REG_NULL;
+  PendingAccess unused, *result = has_place ? &board->results[first->reg] : &unused;
+  *result = (PendingAccess){.op = op, .lanes = wave->exec};
+  count(board, event, UINT8_MAX, result);
   for (unsigned i = 0; i < op->inst.num_defs; i++)
-    mark(board, &op->inst.defs[i], AWAITS_RESULT, &result);
+    mark(board, &op->inst.defs[i], AWAITS_RESULT, result);
 }
 
 void gt_issue_fill(Wave *wave, const Op *op, uint32_t start, uint32_t slot_bytes) {

@@ -1,19 +1,10 @@
 /* Loads, stores and atomics. Lanes take their turns in rising order. */
 #include "sim/amdgcn/memory/access.h"
 
-#include "sim/amdgcn/alu/rows.h"
+#include "sim/amdgcn/alu/fast_path.h"
+#include "sim/amdgcn/memory/spans.h"
 #include "sim/dataflow.h"
 #include "target/properties.h"
-
-typedef struct VectorAccess {
-  Wave *wave;
-  const Op *op;
-  Addresses addresses;
-  uint64_t lds_limit;
-  MemorySpan span;                     /* The one that the last lane used. */
-  uint64_t unwritten[MAX_LANE_DWORDS]; /* As in LaneData. */
-  unsigned global_alignment, lds_alignment, scratch_alignment;
-} VectorAccess;
 
 static unsigned natural_alignment(const InstDesc *desc) {
   return desc->bytes == 12 ? 16 : desc->bytes;
@@ -32,16 +23,6 @@ static unsigned lds_alignment_of(const Wave *wave, const InstDesc *desc) {
                  !gt_has_feature(wave->st, FEATURE_CUMODE);
   return has_bug && desc->bytes > 4 ? natural_alignment(desc)
                                     : alignment_of(wave, desc, FEATURE_UNALIGNED_DS_ACCESS);
-}
-
-static unsigned num_elements(const InstDesc *desc) {
-  return desc->kind == KIND_TWO_ADDRESSES ? 2 : 1;
-}
-
-static unsigned element_offset(const Op *op, unsigned element) {
-  if (op->desc->kind != KIND_TWO_ADDRESSES)
-    return 0;
-  return ((uint32_t)op->inst.imm >> 8 * element & 255) * op->desc->bytes * op->desc->stride;
 }
 
 static void check_fills(const VectorAccess *access) {
@@ -176,10 +157,8 @@ static inline void copy(VectorAccess *access, unsigned lane, unsigned offset, vo
   }
 }
 
-/* Notes the dwords of a lane's element that nothing has written. Its first is the result's `first`.
- */
-static inline void find_unwritten(VectorAccess *access, MemorySpan span, unsigned lane,
-                                  uint64_t address, unsigned first) {
+void gt_find_unwritten(VectorAccess *access, MemorySpan span, unsigned lane, uint64_t address,
+                       unsigned first) {
   for (unsigned i = 0; i < access->op->desc->bytes; i += 4) {
     if (!span_holds(&span, address + i, 1) || !is_unwritten(span, address + i))
       continue;
@@ -196,8 +175,8 @@ static inline void read_element(VectorAccess *access, unsigned lane, unsigned el
   copy(access, lane, offset, data, kind);
   MemorySpan span = addresses->in_lds >> lane & 1 ? access->wave->state.group->lds : access->span;
   if (span.written && (addresses->in_lds | addresses->in_global) >> lane & 1)
-    find_unwritten(access, span, lane, addresses->of_lane[lane] + offset,
-                   element * access->op->desc->bytes / 4);
+    gt_find_unwritten(access, span, lane, addresses->of_lane[lane] + offset,
+                      element * access->op->desc->bytes / 4);
 }
 
 /* With ECC on its registers, a chip cannot keep the other half. */
@@ -208,9 +187,12 @@ uint32_t gt_merge_half(const Wave *wave, const InstDesc *desc, uint32_t old, uin
                                       : (old & 0xffff0000) | (value & 0xffff);
 }
 
+/* A load into half of a register leaves it defined, unless the other half is not. */
 static void mark_loaded(Wave *wave, const McOperand *def, const uint64_t *unwritten) {
+  bool keeps_half = wave->op->desc->flags & INST_ACCUMULATES;
   for (unsigned i = 0; i < def->dwords; i++)
-    mark_written(wave, def->reg + i, wave->exec, unwritten[i]);
+    mark_written(wave, def->reg + i, wave->exec,
+                 unwritten[i] & (keeps_half ? undefined_in(wave, def->reg + i) : UINT64_MAX));
 }
 
 void gt_write_loaded(Wave *wave, const McOperand *def, const LaneData *data) {
@@ -225,95 +207,6 @@ void gt_write_loaded(Wave *wave, const McOperand *def, const LaneData *data) {
 static void read_data(const Wave *wave, const McOperand *use, unsigned lane, uint32_t *data) {
   for (unsigned i = 0; i < use->dwords; i++)
     data[i] = lanes_of(wave, use->reg + i)[lane];
-}
-
-/* The fast path, for accesses that all lie in LDS or in one span of global memory. Returns a span
- * with no data if that is not so, or if anything is wrong. */
-static MemorySpan common_span(const VectorAccess *access, unsigned offset, bool writes) {
-  Wave *wave = access->wave;
-  const Addresses *addresses = &access->addresses;
-  gputd_sim_launch *launch = wave->dispatch->launch;
-  unsigned bytes = access->op->desc->bytes;
-  bool in_lds = addresses->in_lds == wave->exec;
-  if (!wave->exec || (writes && (bytes < 4 || num_elements(access->op->desc) > 1)) ||
-      (access->op->desc->flags & INST_ACCUMULATES) || launch->takes_no_shortcuts ||
-      !(in_lds || addresses->in_global == wave->exec))
-    return (MemorySpan){0};
-  uint64_t lowest = UINT64_MAX, highest = 0, bits = offset;
-  FOR_EACH_LANE (lane, wave->exec) {
-    lowest = MIN(lowest, addresses->of_lane[lane]);
-    highest = MAX(highest, addresses->of_lane[lane]);
-    bits |= addresses->of_lane[lane];
-  }
-  if (bits & ((in_lds ? access->lds_alignment : access->global_alignment) - 1))
-    return (MemorySpan){0};
-  MemorySpan span =
-      in_lds ? wave->state.group->lds : gt_memory_span(&launch->memory, lowest + offset, writes);
-  span.size = MIN(span.size, in_lds ? access->lds_limit : UINT64_MAX);
-  bool holds =
-      span_holds(&span, lowest + offset, bytes) && span_holds(&span, highest + offset, bytes);
-  return holds ? span : (MemorySpan){0};
-}
-
-static void copy_lanes(const VectorAccess *access, MemorySpan span, unsigned offset, unsigned reg,
-                       bool writes) {
-  const Wave *wave = access->wave;
-  const uint64_t *addresses = access->addresses.of_lane;
-  unsigned bytes = access->op->desc->bytes;
-  bool in_lds = access->addresses.in_lds;
-  if (wave->state.recording)
-    gt_record_lanes(wave->state.recording, in_lds ? PATH_LDS : PATH_GLOBAL, wave->exec, addresses,
-                    offset, bytes, writes ? ACCESS_WRITE : ACCESS_READ);
-  uint32_t *lanes = lanes_of(wave, reg);
-  uint64_t distance = offset - span.address;
-  FOR_EACH_LANE (lane, wave->exec) {
-    uint8_t *memory = span.data + (addresses[lane] + distance);
-    if (bytes < 4)
-      lanes[lane] = extended(access->op->desc, bytes == 1 ? memory[0] : memory[0] | memory[1] << 8);
-    for (unsigned i = 0; i < bytes / 4; i++)
-      copy_either_way(memory + 4 * i, &lanes[i * MAX_LANES + lane], 4, writes);
-  }
-}
-
-static void mark_lanes_written(const VectorAccess *access, MemorySpan span) {
-  unsigned bytes = access->op->desc->bytes;
-  FOR_EACH_LANE (lane, access->wave->exec) {
-    uint64_t offset = access->addresses.of_lane[lane] - span.address;
-    for (uint64_t dword = offset / 4; 4 * dword < offset + bytes; dword++)
-      span.written[dword] = 1;
-  }
-}
-
-static void find_unwritten_lanes(VectorAccess *access, MemorySpan span, unsigned element) {
-  unsigned bytes = access->op->desc->bytes, offset = element_offset(access->op, element);
-  uint8_t all = 1;
-  FOR_EACH_LANE (lane, access->wave->exec) {
-    const uint8_t *marks =
-        &span.written[(access->addresses.of_lane[lane] + offset - span.address) / 4];
-    for (unsigned i = 0; 4 * i < bytes; i++)
-      all &= marks[i];
-  }
-  FOR_EACH_LANE (lane, all ? 0 : access->wave->exec) {
-    find_unwritten(access, span, lane, access->addresses.of_lane[lane] + offset,
-                   element * bytes / 4);
-  }
-}
-
-static bool load_from_spans(VectorAccess *access) {
-  const Op *op = access->op;
-  MemorySpan spans[2];
-  for (unsigned i = 0; i < num_elements(op->desc); i++) {
-    spans[i] = common_span(access, element_offset(op, i), false);
-    if (!spans[i].data)
-      return false;
-  }
-  for (unsigned i = 0; i < num_elements(op->desc); i++) {
-    copy_lanes(access, spans[i], element_offset(op, i),
-               op->inst.defs[0].reg + i * op->desc->bytes / 4, false);
-    if (spans[i].written)
-      find_unwritten_lanes(access, spans[i], i);
-  }
-  return true;
 }
 
 static void check_read_races(const VectorAccess *access) {
@@ -359,8 +252,6 @@ static void load_lane_by_lane(VectorAccess *access) {
     read_lane_by_lane(access, data.dwords);
     memcpy(data.unwritten, access->unwritten, sizeof data.unwritten);
   }
-  if (op->desc->flags & INST_ACCUMULATES) /* The other half may be defined. */
-    data.unwritten[0] &= undefined_in(wave, def->reg);
   FOR_EACH_LANE (lane, op->desc->flags & INST_ACCUMULATES ? wave->exec : 0) {
     uint32_t old = lanes_of(wave, def->reg)[lane];
     data.dwords[lane] = gt_merge_half(wave, op->desc, old, data.dwords[lane]);
@@ -374,7 +265,7 @@ void gt_sim_load(Wave *wave, const Op *op) {
   bool is_whole = !access.addresses.goes_by_dwords;
   if (is_whole)
     check_read_races(&access);
-  if (is_whole && load_from_spans(&access))
+  if (is_whole && wave->dispatch->host->spans->load(&access))
     mark_loaded(wave, &op->inst.defs[0], access.unwritten);
   else
     load_lane_by_lane(&access);
@@ -397,12 +288,9 @@ static void store(VectorAccess *access) {
   const McOperand *uses = &op->inst.uses[data_use(op->desc)];
   for (unsigned i = 0; i < num_elements(op->desc); i++)
     gt_check_vector_races(wave, op, &access->addresses, element_offset(op, i), &uses[i]);
-  MemorySpan span = common_span(access, 0, true);
-  if (span.data)
-    copy_lanes(access, span, 0, uses->reg, true);
-  if (span.written)
-    mark_lanes_written(access, span);
-  for (unsigned i = 0; !span.data && i < num_elements(op->desc); i++) {
+  if (wave->dispatch->host->spans->store(access, uses))
+    return;
+  for (unsigned i = 0; i < num_elements(op->desc); i++) {
     FOR_EACH_LANE (lane, wave->exec) {
       uint32_t data[MAX_LANE_DWORDS] = {0};
       read_data(wave, &uses[i], lane, data);

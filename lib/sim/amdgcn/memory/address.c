@@ -50,9 +50,13 @@ static void find_flat(Wave *wave, const McInst *inst, Addresses *addresses) {
 
 static void add_to_lanes(Wave *wave, const McInst *inst, uint64_t base, uint64_t mask,
                          Addresses *addresses) {
-  FOR_EACH_LANE (lane, wave->exec) {
-    addresses->of_lane[lane] = (base + lane_value(wave, &inst->uses[0], lane)) & mask;
-  }
+  static const uint32_t zeros[MAX_LANES];
+  const McOperand *vector = &inst->uses[0];
+  const uint32_t *low = vector->kind == MC_REG ? lanes_of(wave, vector->reg) : zeros;
+  const uint32_t *high = vector->kind == MC_REG && vector->dwords > 1 ? low + MAX_LANES : zeros;
+  uint64_t *restrict of_lane = addresses->of_lane;
+  for (size_t lane = 0; lane < (wave->exec >> 32 ? 64U : 32U); lane++)
+    of_lane[lane] = (base + (low[lane] | (uint64_t)high[lane] << 32)) & mask;
 }
 
 /* Some chips check a base against the bounds before they add an offset to it. */
