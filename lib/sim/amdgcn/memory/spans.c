@@ -4,7 +4,7 @@
  * This file is compiled once for each kind of host; see rows.h. */
 #include "sim/amdgcn/memory/spans.h"
 
-#include "sim/amdgcn/alu/rows.h"
+#include "sim/amdgcn/alu/fast_path.h"
 
 /* Where the lanes are, as distances from the first active one. */
 typedef struct Spread {
