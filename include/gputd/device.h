@@ -36,7 +36,9 @@ typedef enum gputd_memory_kind {
   /* Its address is the host's, as with pinned and managed memory. It all counts as written. */
   GPUTD_MEMORY_SHARED = 2,
   /* A section of a loaded program, which gputd_sim_find_allocation can give. */
-  GPUTD_MEMORY_PROGRAM = 3
+  GPUTD_MEMORY_PROGRAM = 3,
+  /* What a kernel's malloc has taken, and only a kernel may free. */
+  GPUTD_MEMORY_HEAP = 4
 } gputd_memory_kind;
 
 /* With `data`, the allocation is those bytes of the caller's, which count as written and must
@@ -46,7 +48,7 @@ GPUTD_API gputd_status gputd_sim_allocate(gputd_sim_device *device, gputd_memory
                                           size_t size, void *data, const char *name,
                                           gputd_sim_allocation **allocation,
                                           gputd_diagnostic *diagnostic);
-/* Not for a program's section. Accepts NULL. */
+/* Only for what gputd_sim_allocate has given. Accepts NULL. */
 GPUTD_API void gputd_sim_free(gputd_sim_device *device, gputd_sim_allocation *allocation);
 
 /* The live allocation that holds `address`, or NULL. */

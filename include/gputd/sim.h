@@ -161,7 +161,10 @@ typedef enum gputd_sim_option {
   /* Non-zero passes over the hazards that LLVM 22 does not know of. */
   GPUTD_SIM_ALLOW_LLVM_22_HAZARDS = 9,
   /* Non-zero lets a work-item miss a barrier if it does nothing more, as HIP and CUDA do. */
-  GPUTD_SIM_ALLOW_EARLY_EXITS = 10
+  GPUTD_SIM_ALLOW_EARLY_EXITS = 10,
+  /* Non-zero makes it a cooperative launch, whose kernel may use a barrier across the grid. It runs
+   * on one thread. */
+  GPUTD_SIM_COOPERATIVE = 11
 } gputd_sim_option;
 
 enum { GPUTD_SIM_DEFAULT_MAX_STEPS = 50000000 };
@@ -176,6 +179,14 @@ GPUTD_API bool gputd_sim_find_allowance(const char *name, gputd_sim_option *opti
  */
 typedef void gputd_sim_tracer(void *context, const char *line);
 GPUTD_API void gputd_sim_trace(gputd_sim_launch *launch, gputd_sim_tracer *tracer, void *context);
+
+typedef enum gputd_stream { GPUTD_STREAM_OUTPUT = 0, GPUTD_STREAM_ERROR } gputd_stream;
+
+/* Gets the text of each call of printf, and of each failed assertion. Without a printer that is
+ * dropped. The text may hold any bytes, and lasts only until the printer returns. If races are
+ * allowed, it may be called on any of the run's threads, though never on two at once. */
+typedef void gputd_sim_printer(void *context, gputd_stream stream, const char *text, size_t length);
+GPUTD_API void gputd_sim_print(gputd_sim_launch *launch, gputd_sim_printer *printer, void *context);
 
 /* Is called often during a long run, on the caller's thread, with how many workgroups come before
  * the one that is running. */

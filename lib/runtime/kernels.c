@@ -2,6 +2,7 @@
 #include "inspect/artifact.h"
 #include "runtime/session.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 struct SessionKernel {
@@ -89,6 +90,14 @@ static void report(void *context, gputd_finding finding, const char *message, co
                   message);
 }
 
+/* Through the program's own streams, so that its output and the kernels' stay in order. */
+static void print(void *context, gputd_stream stream, const char *text, size_t length) {
+  (void)context;
+  FILE *file = stream == GPUTD_STREAM_ERROR ? stderr : stdout;
+  fwrite(text, 1, length, file);
+  fflush(file);
+}
+
 /* A user can do nothing about what their compiler does not know, so that is left to --strict. */
 static uint32_t allowances_of(const SessionProgram *program) {
   uint32_t allowances = program->session->allowances;
@@ -106,7 +115,9 @@ static gputd_status configure(SessionKernel *kernel, gputd_diagnostic *diagnosti
     gputd_sim_set(launch, count_trailing_zeros(left), true, NULL);
   gputd_sim_set(launch, GPUTD_SIM_MAX_STEPS, session->max_steps, NULL);
   gputd_sim_set(launch, GPUTD_SIM_TIMING, session->is_timed, NULL);
+  gputd_sim_set(launch, GPUTD_SIM_THREADS, session->threads, NULL);
   gputd_sim_symbolize(launch, find_source, kernel->program);
+  gputd_sim_print(launch, print, NULL);
   return gputd_sim_report(launch, report, kernel, diagnostic);
 }
 
@@ -170,7 +181,7 @@ gputd_status gt_kernel_run(SessionKernel *kernel, const KernelRun *run,
   Session *session = kernel->program->session;
   gputd_sim_launch *launch = kernel->launch;
   gputd_diagnostic why;
-  gputd_sim_set(launch, GPUTD_SIM_THREADS, run->is_cooperative ? 1 : session->threads, NULL);
+  gputd_sim_set(launch, GPUTD_SIM_COOPERATIVE, run->is_cooperative, NULL);
   gputd_status status = gputd_sim_set(launch, GPUTD_SIM_DYNAMIC_LDS, run->dynamic_lds, &why);
   bool has_started = status == GPUTD_OK;
   if (has_started) {

@@ -55,6 +55,12 @@ target_sources(gputd-sim PRIVATE
   races/races.c
   races/shadow.c
   residents.c
+  services/format.c
+  services/grid_sync.c
+  services/heap.c
+  services/hostcall.c
+  services/printf_buffer.c
+  services/services.c
   simt/access.c
   simt/addresses.c
   simt/control.c

@@ -2,6 +2,7 @@
 #include "sim/dispatch.h"
 
 #include "sim/races/races.h"
+#include "sim/services/services.h"
 
 #include <assert.h>
 #include <inttypes.h>
@@ -189,6 +190,10 @@ static void tick(Workgroup *group) {
 static void take_turn(Workgroup *group, WaveState *wave) {
   gputd_sim_launch *launch = group->launch;
   uint64_t limit = launch->options[GPUTD_SIM_MAX_STEPS];
+  if (wave->grid_barrier && !gt_pass_grid_barrier(wave)) {
+    wave->status = WAVE_POLLING;
+    return;
+  }
   if (group->steps == limit)
     gt_stop_at_limit(wave, "is still running at the step limit of %" PRIu64 " instructions", limit);
   uint64_t steps = group->executor->run(wave, MIN(limit - group->steps, STEPS_PER_TURN));

@@ -47,6 +47,7 @@ struct WaveState {
   uint32_t arrived, passed;
   uint64_t absent_lanes;   /* They have missed a barrier, so must have ended. */
   uint32_t missed_barrier; /* Its site. */
+  uint32_t grid_barrier;   /* Which one it waits at, counted from 1, or 0. */
   Polls polls;
   Recording *recording; /* NULL unless the run is timed. */
 };
@@ -132,6 +133,9 @@ unsigned gt_count_threads(const gputd_sim_launch *launch, const Grid *grid);
 bool gt_run_on_threads(gputd_sim_launch *launch, const Grid *grid, unsigned threads);
 /* Leaves through the trap if an earlier workgroup has failed. */
 void gt_check_team(Member *member, bool awaits_turn);
+
+/* For a workgroup that has its turn. It returns once no other thread can go on before it ends. */
+void gt_await_team(const Workgroup *group);
 
 typedef enum { FOR_THIS_RUN, FOR_GOOD } Departure;
 /* Has one thread run the grid again, by leaving through the trap. It returns if the workgroup is in

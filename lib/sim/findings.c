@@ -1,6 +1,6 @@
 #include "sim/findings.h"
 
-#include "sim/dispatch.h"
+#include "sim/services/services.h"
 #include "support/writer.h"
 
 #include <inttypes.h>
@@ -175,7 +175,8 @@ void gt_report_refusal(const WaveState *wave, int lane, uint64_t address, unsign
   /* Without what the runtime should have provided, a kernel can only go astray. */
   if (nearest && !nearest->data && !nearest->is_freed)
     gt_fault(wave, lane, "%s", gputd_diagnostic_message(&why));
-  gt_report(wave, finding, "%s", gputd_diagnostic_message(&why));
+  gt_report(wave, finding, "%s%s", gputd_diagnostic_message(&why),
+            gt_grid_sync_hint(wave->group->launch, address));
 }
 
 void gt_report_out_of_bounds(const WaveState *wave, unsigned lane, const char *memory,

@@ -10,7 +10,8 @@ static gputd_status run_initializer(const gputd_sim_launch *next, const LoadedKe
     return status;
   memcpy(launch->options, next->options, sizeof launch->options);
   launch->options[GPUTD_SIM_TIMING] = launch->options[GPUTD_SIM_TIMELINE] = 0;
-  launch->options[GPUTD_SIM_DYNAMIC_LDS] = 0;
+  launch->options[GPUTD_SIM_DYNAMIC_LDS] = launch->options[GPUTD_SIM_COOPERATIVE] = 0;
+  gputd_sim_print(launch, next->printer, next->printer_context);
   gputd_sim_symbolize(launch, next->symbolizer, next->symbolizer_context);
   const uint32_t one = 1;
   status = gputd_sim_run(launch, 1, &one, &one, NULL, diagnostic);

@@ -2,6 +2,7 @@
 #include "sim/amdgcn/executor.h"
 #include "sim/device/device.h"
 #include "sim/findings.h"
+#include "sim/services/services.h"
 #include "sim/simt/executor.h"
 #include "sim/timing/timing.h"
 #include "support/suggest.h"
@@ -77,6 +78,7 @@ static gputd_status start_launch(gputd_sim_launch *launch, gputd_sim_program *pr
   if (TRAPPED(&launch->trap))
     return gt_trap_report(&launch->trap, diagnostic);
   launch->kernel = find_kernel(launch, kernel);
+  launch->services = NEW(&launch->arena, Services);
   launch->code = gt_code_cache(launch, 0);
   launch->code->arena.trap = &launch->trap;
   map_program(launch);
@@ -251,6 +253,7 @@ static gputd_status run(gputd_sim_launch *launch, const Grid *grid, gputd_diagno
   if (TRAPPED(&launch->trap))
     return report_failure(launch, diagnostic);
   check_launch(launch, grid);
+  gt_start_services(launch, grid);
   Executor *executor = gt_create_executor(launch, grid);
   gt_check_lds_request(launch, "the launch", executor->lds_bytes);
   gt_dispatch(launch, grid, executor);
@@ -314,7 +317,7 @@ gputd_status gputd_sim_run(gputd_sim_launch *launch, unsigned dimensions,
   fenv_t callers;
   fegetenv(&callers);
   fesetenv(FE_DFL_ENV);
-  status = run(launch, &grid, diagnostic);
+  status = gt_finish_services(launch, run(launch, &grid, diagnostic), diagnostic);
   fesetenv(&callers);
   end_run(launch);
   return status;

@@ -17,6 +17,9 @@ struct gputd_sim_program {
   bool is_initialized;      /* Its constructors have run. */
   gputd_sim_device *device; /* Or NULL. */
   LIST(gputd_sim_allocation *) sections;
+  gputd_sim_device *own_device; /* Has the memory of services/ if there is no other, or is NULL. */
+  uint64_t heap_address;        /* Of the allocator's state, if that is one of its variables. */
+  size_t heap_bytes;
 };
 
 /* What one thread has worked out about a kernel's code. It lasts from one run to the next. */
@@ -33,9 +36,10 @@ typedef struct Argument {
   Region *region;
 } Argument;
 
-enum { NUM_LAUNCH_OPTIONS = GPUTD_SIM_ALLOW_EARLY_EXITS + 1 };
+enum { NUM_LAUNCH_OPTIONS = GPUTD_SIM_COOPERATIVE + 1 };
 
 typedef struct Findings Findings;
+typedef struct Services Services;
 typedef struct Timing Timing;
 
 struct gputd_sim_launch {
@@ -64,6 +68,9 @@ struct gputd_sim_launch {
   void *watcher_context;
   gputd_sim_symbolizer *symbolizer;
   void *symbolizer_context;
+  gputd_sim_printer *printer;
+  void *printer_context;
+  Services *services;
   Findings *findings;      /* NULL if the first ends the run. */
   uint64_t fault_address;  /* Of the instruction that stopped the run, or 0. */
   bool takes_no_shortcuts; /* For the test that they change nothing. */

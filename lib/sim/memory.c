@@ -132,9 +132,12 @@ void gt_memory_sort_written(Region *region) {
 
 static const Region *device_region_near(Memory *memory, uint64_t address) {
   enum { USUAL_SPACING_BITS = 26 };
+  const gputd_sim_device *device = memory->device ? memory->device : memory->own_device;
+  if (!device)
+    return NULL;
   const Region **recent = &memory->recent[(address >> USUAL_SPACING_BITS) % RECENT_REGIONS];
   if (!*recent || address - (*recent)->address >= (*recent)->size)
-    *recent = gt_device_region_near(memory->device, address);
+    *recent = gt_device_region_near(device, address);
   return *recent;
 }
 
@@ -142,7 +145,7 @@ const Region *gt_memory_region_near(Memory *memory, uint64_t address) {
   uint64_t window = address >> WINDOW_BITS;
   const Region *nearest = window < MAX_WINDOWS ? memory->windows[window] : NULL;
   if (!nearest)
-    return memory->device ? device_region_near(memory, address) : NULL;
+    return device_region_near(memory, address);
   for (const Region *other = nearest->next; other; other = other->next)
     if (distance_to(other, address) < distance_to(nearest, address))
       nearest = other;

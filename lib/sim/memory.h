@@ -39,8 +39,10 @@ typedef struct Region {
   uint8_t *data;
   uint8_t *written; /* Non-zero for each dword of which some is. NULL if that is not followed. */
   bool writable, is_freed;
-  SeededPages *seeded; /* If set, the region has no size and no data. */
-  struct Region *next; /* In the same window: the sections of a program. */
+  bool is_mailbox;          /* It carries requests to the host, and gives waves no order. */
+  uint32_t allocator_bytes; /* The first ones, which hold the state of the device's malloc. */
+  SeededPages *seeded;      /* If set, the region has no size and no data. */
+  struct Region *next;      /* In the same window: the sections of a program. */
 } Region;
 
 enum { RECENT_REGIONS = 16 };
@@ -52,6 +54,7 @@ typedef struct Memory {
   uint32_t num_windows; /* Not counting window 0, where null points. */
   uint32_t num_pages;
   const gputd_sim_device *device;
+  const gputd_sim_device *own_device;   /* The program's, which stands in if that is NULL. */
   const Region *recent[RECENT_REGIONS]; /* Of the device. They hold only during one run. */
 } Memory;
 

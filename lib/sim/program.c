@@ -1,5 +1,5 @@
 /* The public API for programs: loads one by itself, or onto a device. */
-#include "sim/device/device.h"
+#include "sim/services/services.h"
 #include "sim/simt/executor.h"
 
 #include <stdlib.h>
@@ -63,8 +63,10 @@ static gputd_status load(gputd_sim_program *program, const void *bytes, size_t s
     return gt_trap_report(&program->trap, diagnostic);
   if (!size)
     gt_fail(&program->trap, GPUTD_ERROR_INVALID, "the file is empty");
-  return program->device ? load_on_device(program, bytes, size, diagnostic)
-                         : load_alone(program, bytes, size, diagnostic);
+  gputd_status status = program->device ? load_on_device(program, bytes, size, diagnostic)
+                                        : load_alone(program, bytes, size, diagnostic);
+  gt_find_heap_variable(program);
+  return status;
 }
 
 gputd_status gputd_sim_load_on(gputd_sim_device *device, const void *bytes, size_t size,
@@ -91,6 +93,7 @@ void gputd_sim_unload(gputd_sim_program *program) {
     return;
   for (uint32_t i = 0; i < program->sections.count; i++)
     gt_device_remove(program->device, program->sections.items[i]);
+  gputd_sim_destroy_device(program->own_device);
   gt_arena_free(&program->arena);
   free(program);
 }

@@ -7,6 +7,9 @@
 /* For a processor with no board, which has no number of units. */
 enum { ASSUMED_RESIDENT_WAVES = 16384 };
 
+/* What a turn counts for, since a wave at the grid's barrier runs no instructions. */
+enum { LEAST_IDLE_STEPS = 128 };
+
 typedef struct Residents {
   Workgroup **waiting; /* A ring. */
   uint32_t first, count, capacity;
@@ -28,14 +31,18 @@ void gt_stop_waiting(const Workgroup *group, const char *why) {
   const WaveState *wave = group->waves[0];
   for (unsigned i = 1; wave->status != WAVE_POLLING; i++)
     wave = group->waves[i];
-  gt_stop_at_limit(wave, "waits for memory that nothing changes: a deadlock%s", why);
+  gt_stop_at_limit(wave, "waits %s: a deadlock%s",
+                   wave->grid_barrier ? "at a grid barrier that others do not reach"
+                                      : "for memory that nothing changes",
+                   why);
 }
 
 /* Adds to `idle_steps`, or clears it. */
 static bool resume_and_count(Workgroup *group, uint64_t *idle_steps) {
   uint64_t before = group->steps;
   bool has_ended = gt_resume_workgroup(group);
-  *idle_steps = group->has_progressed ? 0 : *idle_steps + group->steps - before;
+  *idle_steps =
+      group->has_progressed ? 0 : *idle_steps + MAX(group->steps - before, LEAST_IDLE_STEPS);
   return has_ended;
 }
 

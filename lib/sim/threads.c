@@ -28,13 +28,14 @@ struct Member {
 
 struct Team {
   pthread_mutex_t lock;
-  pthread_cond_t progress;
+  pthread_cond_t progress, quiet;
   const Grid *grid;
   Checkpoint *checkpoint; /* NULL if races are allowed. */
   uint64_t next, end;     /* A failure moves the end to its own workgroup. */
   const Member *failed;   /* There. */
   Member *members;        /* The first is the caller's thread. */
   unsigned num_members, num_threads;
+  unsigned num_parked; /* The threads that wait for their turn, or have no more work. */
   bool has_helpers;
 };
 
@@ -57,13 +58,31 @@ static void start_helpers(Team *team) {
   }
 }
 
+static void park(Team *team) {
+  team->num_parked++;
+  pthread_cond_signal(&team->quiet);
+}
+
+void gt_await_team(const Workgroup *group) {
+  if (!group->member)
+    return;
+  Team *team = group->member->team;
+  pthread_mutex_lock(&team->lock);
+  while (team->num_parked + 1 < team->num_threads)
+    pthread_cond_wait(&team->quiet, &team->lock);
+  pthread_mutex_unlock(&team->lock);
+}
+
 void gt_check_team(Member *member, bool awaits_turn) {
   Team *team = member->team;
+  pthread_mutex_lock(&team->lock);
   if (!awaits_turn && !team->has_helpers)
     start_helpers(team);
-  pthread_mutex_lock(&team->lock);
-  while (awaits_turn && earliest_running(team) < member->running)
+  while (awaits_turn && earliest_running(team) < member->running) {
+    park(team);
     pthread_cond_wait(&team->progress, &team->lock);
+    team->num_parked--;
+  }
   bool is_abandoned = member->running > team->end;
   pthread_mutex_unlock(&team->lock);
   if (is_abandoned)
@@ -97,6 +116,8 @@ static bool take_workgroup(Member *member, bool has_failed) {
     team->failed = member;
   }
   member->running = !has_failed && team->next < team->end ? team->next++ : IDLE;
+  if (member->running == IDLE)
+    park(team);
   pthread_cond_broadcast(&team->progress);
   pthread_mutex_unlock(&team->lock);
   return member->running != IDLE;
@@ -181,6 +202,7 @@ static void disband(Team *team) {
     gt_arena_free(&team->members[i].launch.run_arena);
   }
   pthread_cond_destroy(&team->progress);
+  pthread_cond_destroy(&team->quiet);
   pthread_mutex_destroy(&team->lock);
   free(team->members);
 }
@@ -191,7 +213,8 @@ unsigned gt_count_threads(const gputd_sim_launch *launch, const Grid *grid) {
     if (launch->arguments.items[i].region && launch->arguments.items[i].region->seeded)
       return 1;
   uint64_t wanted = MIN(launch->options[GPUTD_SIM_THREADS], MAX_THREADS);
-  if (launch->tracer || (launch->needs_one_thread && !launch->options[GPUTD_SIM_ALLOW_RACES]))
+  if (launch->tracer || launch->options[GPUTD_SIM_COOPERATIVE] ||
+      (launch->needs_one_thread && !launch->options[GPUTD_SIM_ALLOW_RACES]))
     return 1;
   return (unsigned)MIN(wanted, gt_count_workgroups(grid));
 }
@@ -206,6 +229,7 @@ bool gt_run_on_threads(gputd_sim_launch *launch, const Grid *grid, unsigned thre
   gt_code_cache(launch, threads - 1);
   Team team = {.lock = PTHREAD_MUTEX_INITIALIZER,
                .progress = PTHREAD_COND_INITIALIZER,
+               .quiet = PTHREAD_COND_INITIALIZER,
                .grid = grid,
                .checkpoint = checkpoint,
                .end = gt_count_workgroups(grid),

@@ -358,7 +358,7 @@ static void decode_descriptors(const Loader *loader, LoadedKernel *kernels) {
 }
 
 /* Linking several objects leaves a note from each. */
-static void read_notes(const Loader *loader, const Elf64_Shdr *section, LoadedKernel *kernels) {
+static void read_notes(Loader *loader, const Elf64_Shdr *section, LoadedKernel *kernels) {
   const uint8_t *notes = contents(loader, section);
   Elf64_Nhdr note;
   for (uint64_t offset = 0; lies_within(offset, sizeof note, section->sh_size);) {
@@ -369,8 +369,7 @@ static void read_notes(const Loader *loader, const Elf64_Shdr *section, LoadedKe
       damaged(loader, "a note runs past its section");
     if (note.n_type == AMDGPU_NOTE_METADATA && note.n_namesz == sizeof AMDGPU_NOTE_OWNER &&
         memcmp(notes + owner, AMDGPU_NOTE_OWNER, sizeof AMDGPU_NOTE_OWNER) == 0)
-      gt_mc_read_metadata(loader->arena, notes + body, note.n_descsz, kernels,
-                          loader->object.num_kernels);
+      gt_mc_read_metadata(loader->arena, notes + body, note.n_descsz, kernels, &loader->object);
     offset = body + align_up(note.n_descsz, 4);
   }
 }

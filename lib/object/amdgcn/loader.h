@@ -43,6 +43,7 @@ typedef struct LoadedObject {
   const LoadedSymbol *symbols;
   const LoadedKernel *kernels; /* Sorted by name. */
   uint32_t num_ranges, num_symbols, num_kernels;
+  LIST(const char *) printf_formats; /* As the metadata spells them. */
 } LoadedObject;
 
 /* `base` must be a multiple of 4096. The result lives in `arena` and does not refer to `bytes`.

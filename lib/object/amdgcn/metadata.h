@@ -11,8 +11,9 @@
 typedef enum { METADATA_MESSAGEPACK, METADATA_YAML } MetadataSyntax;
 void gt_mc_write_metadata(Text *out, const McProgram *program, MetadataSyntax syntax);
 
-/* Fills in those of `kernels`, sorted by name, that a MessagePack note describes. */
+/* Fills in those of the object's `kernels` that a MessagePack note describes, and adds the note's
+ * formats of printf. */
 void gt_mc_read_metadata(Arena *arena, const uint8_t *bytes, size_t size, LoadedKernel *kernels,
-                         uint32_t num_kernels);
+                         LoadedObject *object);
 
 #endif

@@ -230,12 +230,20 @@ static void read_kernels(PackReader *reader, LoadedKernel *kernels, uint32_t num
   }
 }
 
+static void read_printf_formats(PackReader *reader, LoadedObject *object) {
+  for (uint64_t left = expect(reader, ITEM_ARRAY).value; left > 0; left--)
+    LIST_PUSH(reader->arena, object->printf_formats, read_string(reader));
+}
+
 void gt_mc_read_metadata(Arena *arena, const uint8_t *bytes, size_t size, LoadedKernel *kernels,
-                         uint32_t num_kernels) {
+                         LoadedObject *object) {
   PackReader reader = {.arena = arena, .next = bytes, .end = bytes + size};
   for (uint64_t left = expect(&reader, ITEM_MAP).value; left > 0; left--) {
-    if (spells(expect(&reader, ITEM_STRING), "amdhsa.kernels"))
-      read_kernels(&reader, kernels, num_kernels);
+    Item key = expect(&reader, ITEM_STRING);
+    if (spells(key, "amdhsa.kernels"))
+      read_kernels(&reader, kernels, object->num_kernels);
+    else if (spells(key, "amdhsa.printf"))
+      read_printf_formats(&reader, object);
     else
       skip_value(&reader);
   }

@@ -104,7 +104,7 @@ static bool has_unsupported_form(const McInst *inst) {
   for (unsigned i = 0; i < inst->num_uses; i++)
     if (inst->uses[i].reg == REG_LDS_DIRECT || inst->uses[i].reg == REG_EXITING_WAVE)
       return true;
-  return inst->rare_flags;
+  return inst->rare_flags && semantics[inst->opcode] != gt_sim_grid_barrier;
 }
 
 static void fill_op(const gputd_subtarget *st, Op *op, const McInst *inst) {

@@ -1,5 +1,6 @@
 /* Barriers, messages, hardware registers and the end of a wave. */
 #include "sim/amdgcn/wave.h"
+#include "sim/services/services.h"
 #include "target/properties.h"
 
 enum { WORKGROUP_BARRIER = -1, SHORT_CLOCK_BITS = 20 };
@@ -64,7 +65,26 @@ void gt_sim_barrier_wait(Wave *wave, const Op *op) {
   gt_barrier_wait(&wave->state);
 }
 
+/* The global wave sync. Its number is in the offset and in M0, and a runtime gives a queue one. */
+void gt_sim_grid_barrier(Wave *wave, const Op *op) {
+  enum { NUMBER_SHIFT = 16, NUM_RESOURCES = 64 };
+  const McOperand *count = &op->inst.uses[0];
+  if (((defined_m0(wave, "a barrier") >> NUMBER_SHIFT) + (uint32_t)op->inst.imm) % NUM_RESOURCES)
+    gt_unsupported(&wave->state, "uses a global wave sync other than the first");
+  require_defined_lanes(wave, count, "a barrier's count");
+  uint32_t others = lanes_of(wave, count->reg)[wave->exec ? count_trailing_zeros(wave->exec) : 0];
+  if (op->inst.opcode == AMD_ds_gws_init)
+    gt_set_grid_barrier(&wave->state, others);
+  else
+    gt_arrive_at_grid_barrier(&wave->state, others);
+}
+
 void gt_sim_send_message(Wave *wave, const Op *op) {
+  if (op->inst.imm == MESSAGE_INTERRUPT && !op->inst.num_defs &&
+      wave->dispatch->launch->services->has_hostcalls) {
+    gt_serve_hostcalls(&wave->state);
+    return;
+  }
   if (op->inst.num_defs && op->inst.imm == MESSAGE_GET_REALTIME) {
     gt_sim_read_clock(wave, op);
     return;

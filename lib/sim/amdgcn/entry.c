@@ -4,6 +4,7 @@
 #include "sim/amdgcn/executor.h"
 #include "sim/amdgcn/memory/address.h"
 #include "sim/arguments.h"
+#include "sim/services/services.h"
 #include "target/properties.h"
 
 enum {
@@ -50,6 +51,9 @@ static uint64_t map_constant(Dispatch *dispatch, const char *name, const void *d
 static uint64_t hidden_value(Dispatch *dispatch, const Grid *grid, ArgKind kind) {
   if (describes_grid(kind))
     return gt_grid_argument(grid, kind);
+  uint64_t value;
+  if (gt_service_argument(dispatch->launch, kind, &value))
+    return value;
   switch (kind) {
   case ARG_HIDDEN_DYNAMIC_LDS_SIZE:
     return dispatch->executor.lds_bytes - dispatch->descriptor[KD_LDS_BYTES];

@@ -94,10 +94,11 @@ static bool clear_host_range(gputd_sim_device *device, const Region *wanted) {
   return true;
 }
 
-static gputd_status place(gputd_sim_device *device, gputd_memory_kind kind, Region *region,
-                          gputd_diagnostic *diagnostic) {
+static gputd_status place(gputd_sim_device *device, gputd_memory_kind kind, size_t alignment,
+                          Region *region, gputd_diagnostic *diagnostic) {
   if (kind != GPUTD_MEMORY_SHARED) {
-    region->address = gt_device_find_room(device, region->size);
+    region->address =
+        align_up(gt_device_find_room(device, region->size + alignment - 1), alignment);
     return region->address ? GPUTD_OK
                            : gt_diagnose(diagnostic, GPUTD_ERROR_OUT_OF_MEMORY,
                                          "the device has no addresses left for %s", region->name);
@@ -123,13 +124,9 @@ static void lay_out_block(gputd_memory_kind kind, uint8_t *block, Region *region
   }
 }
 
-gputd_status gputd_sim_allocate(gputd_sim_device *device, gputd_memory_kind kind, size_t size,
-                                void *data, const char *name, gputd_sim_allocation **allocation,
-                                gputd_diagnostic *diagnostic) {
-  *allocation = NULL;
-  if ((unsigned)kind > GPUTD_MEMORY_SHARED)
-    return gt_diagnose(diagnostic, GPUTD_ERROR_INVALID, "memory of kind %d cannot be allocated",
-                       kind);
+static gputd_status allocate(gputd_sim_device *device, gputd_memory_kind kind, size_t size,
+                             size_t alignment, void *data, const char *name,
+                             gputd_sim_allocation **allocation, gputd_diagnostic *diagnostic) {
   Region region = {.name = name ? name : "an allocation",
                    .size = size,
                    .data = data,
@@ -143,7 +140,7 @@ gputd_status gputd_sim_allocate(gputd_sim_device *device, gputd_memory_kind kind
   if (!region.data || size > SIZE_MAX / 2)
     return gt_diagnose(diagnostic, GPUTD_ERROR_OUT_OF_MEMORY, "the host has no %zu bytes for %s",
                        size, region.name);
-  gputd_status status = place(device, kind, &region, diagnostic);
+  gputd_status status = place(device, kind, alignment, &region, diagnostic);
   *allocation = status == GPUTD_OK ? gt_device_add(device, kind, region) : NULL;
   if (!*allocation) {
     release_block(device, block, block_bytes);
@@ -152,6 +149,23 @@ gputd_status gputd_sim_allocate(gputd_sim_device *device, gputd_memory_kind kind
   (*allocation)->block = block;
   (*allocation)->block_bytes = block_bytes;
   return GPUTD_OK;
+}
+
+gputd_sim_allocation *gt_device_allocate(gputd_sim_device *device, gputd_memory_kind kind,
+                                         size_t size, size_t alignment, const char *name) {
+  gputd_sim_allocation *allocation = NULL;
+  allocate(device, kind, size, alignment, NULL, name, &allocation, NULL);
+  return allocation;
+}
+
+gputd_status gputd_sim_allocate(gputd_sim_device *device, gputd_memory_kind kind, size_t size,
+                                void *data, const char *name, gputd_sim_allocation **allocation,
+                                gputd_diagnostic *diagnostic) {
+  *allocation = NULL;
+  if ((unsigned)kind > GPUTD_MEMORY_SHARED)
+    return gt_diagnose(diagnostic, GPUTD_ERROR_INVALID, "memory of kind %d cannot be allocated",
+                       kind);
+  return allocate(device, kind, size, 1, data, name, allocation, diagnostic);
 }
 
 uint64_t gputd_sim_allocation_address(const gputd_sim_allocation *allocation) {

@@ -29,6 +29,15 @@ typedef struct PlacedAllocation {
   gputd_sim_allocation *allocation;
 } PlacedAllocation;
 
+/* What a runtime keeps for all the kernels of a device. */
+typedef enum {
+  HOST_HOSTCALLS,
+  HOST_PRINTF_BUFFER,
+  HOST_HEAP,
+  HOST_GRID_SYNC,
+  NUM_HOST_PARTS
+} HostPart;
+
 struct gputd_sim_device {
   gputd_subtarget st;
   gputd_allocator allocator;
@@ -38,6 +47,8 @@ struct gputd_sim_device {
   gputd_sim_allocation *newest_freed, *oldest_freed;
   size_t num_freed;
   uint64_t next_address;
+  Region *host_parts[NUM_HOST_PARTS]; /* NULL until one is needed. */
+  uint64_t heap_bytes;                /* What kernels have allocated, and not freed. */
   /* What the last run, and each thread of its team, had for itself. Its pages are warm. */
   Arena spare_arenas[1 + MAX_THREADS];
 };
@@ -52,6 +63,9 @@ uint64_t gt_device_find_room(const gputd_sim_device *device, uint64_t size);
 /* Adds a region that lies in such room, and whose data the caller owns. NULL if memory runs out. */
 gputd_sim_allocation *gt_device_add(gputd_sim_device *device, gputd_memory_kind kind,
                                     Region region);
+/* New memory at an address of the device's. NULL if memory runs out. */
+gputd_sim_allocation *gt_device_allocate(gputd_sim_device *device, gputd_memory_kind kind,
+                                         size_t size, size_t alignment, const char *name);
 /* Forgets an allocation altogether. */
 void gt_device_remove(gputd_sim_device *device, gputd_sim_allocation *allocation);
 

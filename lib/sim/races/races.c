@@ -36,6 +36,17 @@ void gt_resume_history(const Workgroup *group) {
   group->history->invalidated_at = 1;
 }
 
+uint32_t gt_publish_history(Workgroup *group) {
+  gt_suspend_history(group);
+  gt_resume_history(group);
+  return group->history->order.group;
+}
+
+void gt_acquire_horizon(const WaveState *wave, uint32_t horizon) {
+  WaveOrder *own = &wave->group->history->order.waves[wave->index];
+  own->horizon = MAX(own->horizon, horizon);
+}
+
 void gt_note_device_fence(const WaveState *wave) {
   History *history = wave->group->history;
   if (history)
@@ -84,6 +95,10 @@ static void start_line(RaceCheck *c, uint64_t address) {
   c->room = c->touched = c->changed = 0;
   if (!page || !span_holds(&page->span, address, 1))
     return;
+  if (page->region && page->region->is_mailbox) {
+    gt_leave_team(c->wave->group, FOR_THIS_RUN);
+    return;
+  }
   if (!c->traits)
     find_traits(c);
   if ((c->traits & CHANGES) && !page->is_written) {

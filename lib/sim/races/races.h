@@ -54,6 +54,10 @@ void gt_start_history(const Workgroup *group);
 /* Around the time in which other workgroups run. */
 void gt_suspend_history(Workgroup *group);
 void gt_resume_history(const Workgroup *group);
+/* For a barrier across the grid: the horizon that comes after all that has happened so far, and
+ * before all that follows. */
+uint32_t gt_publish_history(Workgroup *group);
+void gt_acquire_horizon(const WaveState *wave, uint32_t horizon);
 
 void gt_note_open_barrier(const Workgroup *group);
 

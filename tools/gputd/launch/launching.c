@@ -92,6 +92,7 @@ void launch_set(const Tool *tool, gputd_sim_launch *launch, gputd_sim_option opt
 RunArgument *launch_configure(Tool *tool, const LaunchOptions *options, gputd_sim_launch *launch) {
   launch_set(tool, launch, GPUTD_SIM_MAX_STEPS, options->max_steps);
   launch_set(tool, launch, GPUTD_SIM_DYNAMIC_LDS, options->dynamic_lds);
+  launch_set(tool, launch, GPUTD_SIM_COOPERATIVE, options->is_cooperative);
   for (uint32_t i = 0; i < options->allowed.count; i++)
     launch_set(tool, launch, launch_allowance(tool, options->allowed.items[i]), true);
   RunArgument *arguments = NEW_ARRAY(&tool->arena, RunArgument, options->spellings.count);

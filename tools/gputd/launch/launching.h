@@ -9,6 +9,7 @@ typedef struct LaunchOptions {
   const char *kernel, *global, *local, *offset;
   StringList spellings, allowed;
   uint64_t max_steps, dynamic_lds;
+  bool is_cooperative;
 } LaunchOptions;
 
 #define ALLOWED_CHECKS "races, divergent-barriers, early-exits, undefined or llvm-22-hazards"
@@ -23,6 +24,8 @@ typedef struct LaunchOptions {
   {"arg", "ARG", "The next argument; see below", .list = &(options)->spellings},                   \
   {"dynamic-lds", "BYTES", "LDS for HIP's extern __shared__ arrays",                               \
    .large_number = &(options)->dynamic_lds},                                                       \
+  {"cooperative", NULL, "Let the kernel use a barrier across the grid",                            \
+   .flag = &(options)->is_cooperative},                                                            \
   {"max-steps", "N", "The step limit: instructions in one workgroup (default 50000000)",           \
    .large_number = &(options)->max_steps},                                                         \
   {"allow", "CHECK", "Do not stop at " ALLOWED_CHECKS, .list = &(options)->allowed}

@@ -33,6 +33,7 @@ typedef struct RunCommand {
   gputd_sim_launch *launch;
   RunArgument *arguments;
   LIST(Output) outputs;
+  Text printed[2]; /* By gputd_stream, for the JSON. */
 } RunCommand;
 
 static void parse_options(RunCommand *run, int argc, char **argv) {
@@ -103,6 +104,19 @@ static void print_trace(void *stream, const char *line) {
   fprintf(stream, "%s\n", line);
 }
 
+/* A run that fails writes no JSON, so standard error gets its text in any case. */
+static void print_kernel_output(void *context, gputd_stream stream, const char *text,
+                                size_t length) {
+  RunCommand *run = context;
+  if (run->tool->json)
+    gt_text_bytes(&run->printed[stream], text, length);
+  if (stream == GPUTD_STREAM_ERROR || !run->tool->json) {
+    FILE *file = stream == GPUTD_STREAM_ERROR ? stderr : stdout;
+    fwrite(text, 1, length, file);
+    fflush(file);
+  }
+}
+
 /* Once a second, and only after the first. */
 static void show_progress(void *context, uint64_t workgroup, uint64_t workgroups) {
   Progress *progress = context;
@@ -133,6 +147,9 @@ static void configure(RunCommand *run) {
   launch_set(tool, run->launch, GPUTD_SIM_TIMING, run->times);
   launch_set(tool, run->launch, GPUTD_SIM_TIMELINE, run->trace_path || run->html_path);
   gputd_sim_symbolize(run->launch, find_source, run);
+  run->printed[GPUTD_STREAM_OUTPUT] = run->printed[GPUTD_STREAM_ERROR] =
+      (Text){.arena = &tool->arena};
+  gputd_sim_print(run->launch, print_kernel_output, run);
   if (run->traces)
     gputd_sim_trace(run->launch, print_trace, stderr);
   launch_set(tool, run->launch, GPUTD_SIM_PORTABLE, run->is_portable);
@@ -213,12 +230,27 @@ static void print_timing(const RunCommand *run, const Timing *timing) {
   printf("%s\n%s\n", text.data, TIMING_DISCLAIMER);
 }
 
+/* JSON holds only UTF-8. Any other text is read as Latin-1. */
+static json_t *text_as_json(const Text *text) {
+  json_t *string = json_stringn(text->length ? text->data : "", text->length);
+  if (string)
+    return string;
+  Text wide = {.arena = text->arena};
+  for (uint32_t i = 0; i < text->length; i++) {
+    uint8_t byte = (uint8_t)text->data[i], pair[] = {0xc0 | byte >> 6, 0x80 | (byte & 0x3f)};
+    gt_text_bytes(&wide, byte < 0x80 ? &byte : pair, byte < 0x80 ? 1 : 2);
+  }
+  return json_stringn(wide.data, wide.length);
+}
+
 static void print_json(const RunCommand *run, const char *target, json_t *buffers) {
   const Timing *timing = run->launch->timing;
   json_t *document =
       json_pack("{s:s, s:s, s:I, s:I, s:o}", "kernel", run->launch->kernel->name, "target", target,
                 "waves", (json_int_t)gputd_sim_waves(run->launch), "instructions",
                 (json_int_t)gputd_sim_instructions(run->launch), "buffers", buffers);
+  json_object_set_new(document, "stdout", text_as_json(&run->printed[GPUTD_STREAM_OUTPUT]));
+  json_object_set_new(document, "stderr", text_as_json(&run->printed[GPUTD_STREAM_ERROR]));
   if (timing) {
     json_object_update_new(document, gt_timing_json(timing, run->batches));
     json_object_set_new(document, "listing", gt_timing_sites_json(timing));

@@ -1,5 +1,6 @@
 /* Instructions that an assembler accepts and a chip gets wrong, whatever comes before them. */
 #include "sim/amdgcn/wave.h"
+#include "sim/services/services.h"
 #include "target/properties.h"
 
 enum { HALT_DISTANCE = 24 };
@@ -62,6 +63,9 @@ void gt_sim_trap(Wave *wave, const Op *op) {
   int32_t code = op->inst.opcode == AMD_s_trap ? op->inst.imm : 0;
   if (code == TRAP_DEBUG) /* With no debugger, the handler returns. */
     return;
+  const char *assertion = wave->dispatch->launch->services->failed_assertion;
+  if (assertion)
+    gt_fault(&wave->state, NO_LANE, "traps, since an assertion failed: %s", assertion);
   if (code == TRAP_ABORT && gt_has_feature(st, FEATURE_PRIV_ENABLED_TRAP2_NOP_BUG) &&
       !halts_soon(wave, op->end))
     gt_fault(&wave->state, NO_LANE, "traps; %s may ignore that, and no s_sethalt follows",
