@@ -30,3 +30,5 @@ gputd_stand_in(redirect redirect.so redirect.c)
 # The dynamic loader runs it in every program, before any sanitizer could start.
 target_compile_options(gputd-redirect PRIVATE -fno-sanitize=all)
 target_link_options(gputd-redirect PRIVATE -fno-sanitize=all)
+
+add_subdirectory(hip)

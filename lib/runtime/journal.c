@@ -102,11 +102,13 @@ void gt_session_time_kernel(Session *session, const char *name, unsigned queue,
 void gt_session_time_copy(Session *session, CopyRoute route, unsigned queue, uint64_t bytes) {
   static const char *const names[] = {[COPY_TO_DEVICE] = "copy to the device",
                                       [COPY_TO_HOST] = "copy to the host",
-                                      [COPY_ON_DEVICE] = "copy on the device"};
+                                      [COPY_ON_DEVICE] = "copy on the device",
+                                      [FILL_ON_DEVICE] = "fill"};
   const gputd_subtarget *st = session->st;
-  /* On the device, each byte crosses the memory's bus twice. */
-  double megabytes_a_second =
-      route == COPY_ON_DEVICE ? dram_bytes_per_cycle(st) * st->clock_mhz / 2 : st->host_link_mbps;
+  /* In a copy on the device, each byte crosses the memory's bus twice. */
+  double megabytes_a_second = dram_bytes_per_cycle(st) * st->clock_mhz;
+  if (route != FILL_ON_DEVICE)
+    megabytes_a_second = route == COPY_ON_DEVICE ? megabytes_a_second / 2 : st->host_link_mbps;
   double ns = (double)bytes * 1e3 / megabytes_a_second;
   if (session->is_timed)
     append(event_record(session, "copy", names[route], queue, ns));

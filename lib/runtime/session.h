@@ -99,7 +99,7 @@ PRINTF_LIKE(3) void gt_session_report(Session *session, const char *kind, const 
 /* These advance the clock. */
 void gt_session_time_kernel(Session *session, const char *name, unsigned queue,
                             const gputd_sim_launch *launch);
-typedef enum { COPY_TO_DEVICE, COPY_TO_HOST, COPY_ON_DEVICE } CopyRoute;
+typedef enum { COPY_TO_DEVICE, COPY_TO_HOST, COPY_ON_DEVICE, FILL_ON_DEVICE } CopyRoute;
 void gt_session_time_copy(Session *session, CopyRoute route, unsigned queue, uint64_t bytes);
 
 #endif

@@ -14,7 +14,7 @@ BEGIN {
   owner["builder"] = owner["codegen"] = "ir"
   owner["llvm"] = "front"
   owner["device"] = "sim"
-  owner["check"] = owner["source_map"] = "inspect"
+  owner["bundle"] = owner["check"] = owner["source_map"] = "inspect"
   owner["chart"] = "report"
 
   # The simulator judges the compiler, so it must share nothing with it.
