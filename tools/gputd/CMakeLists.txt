@@ -8,6 +8,7 @@ add_executable(gputd
   exec/summary.c
   launch/argument_types.c
   launch/arguments.c
+  launch/choose_code.c
   launch/compare.c
   launch/compiler.c
   launch/generated_launch.c

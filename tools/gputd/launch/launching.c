@@ -30,6 +30,21 @@ gputd_sim_option launch_allowance(const Tool *tool, const char *name) {
   return option;
 }
 
+gputd_sim_program *launch_load(Tool *tool, const char *path, FileContents code) {
+  gputd_sim_program *program;
+  gputd_diagnostic diagnostic;
+  if (gputd_sim_load(code.data, code.size, &program, &diagnostic) != GPUTD_OK)
+    tool_fail(tool, "%s: %s", path, gputd_diagnostic_message(&diagnostic));
+  return program;
+}
+
+StringList launch_symbols(Tool *tool, const gputd_sim_program *program) {
+  StringList symbols = {0};
+  for (const char *symbol; (symbol = gputd_sim_kernel(program, symbols.count));)
+    LIST_PUSH(&tool->arena, symbols, gt_arena_string(&tool->arena, symbol, strlen(symbol)));
+  return symbols;
+}
+
 /* The device is taken to be set up as the code needs, so only the processors must agree. */
 gputd_status launch_move_to(Tool *tool, gputd_sim_program *program, const char *device,
                             gputd_diagnostic *diagnostic) {
@@ -55,12 +70,12 @@ static bool names_function(const char *typed, const char *signature) {
   return false;
 }
 
-/* Anything but a C++ kernel's name in the source is left for the simulator to judge. */
-static const char *symbol_of(Tool *tool, const gputd_sim_program *program, const char *typed) {
-  const char *symbol, *found = typed;
+const char *launch_symbol_of(Tool *tool, StringList symbols, const char *typed) {
+  const char *found = typed;
   Text matches = {.arena = &tool->arena};
   unsigned count = 0;
-  for (size_t i = 0; typed && (symbol = gputd_sim_kernel(program, i)); i++) {
+  for (uint32_t i = 0; typed && i < symbols.count; i++) {
+    const char *symbol = symbols.items[i];
     if (strcmp(symbol, typed) == 0)
       return typed;
     const char *signature = gt_demangle(&tool->arena, symbol);
@@ -78,7 +93,7 @@ gputd_sim_launch *launch_create(Tool *tool, const LaunchOptions *options,
                                 gputd_sim_program *program) {
   gputd_sim_launch *launch;
   gputd_diagnostic diagnostic;
-  const char *symbol = symbol_of(tool, program, options->kernel);
+  const char *symbol = launch_symbol_of(tool, launch_symbols(tool, program), options->kernel);
   tool_require(tool, gputd_sim_create_launch(program, symbol, &launch, &diagnostic), &diagnostic);
   return launch;
 }

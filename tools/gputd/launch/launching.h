@@ -3,6 +3,7 @@
 #define GPUTD_TOOLS_LAUNCHING_H
 
 #include "arguments.h"
+#include "common/files.h"
 #include "common/options.h"
 
 typedef struct LaunchOptions {
@@ -30,6 +31,12 @@ typedef struct LaunchOptions {
    .large_number = &(options)->max_steps},                                                         \
   {"allow", "CHECK", "Do not stop at " ALLOWED_CHECKS, .list = &(options)->allowed}
 /* clang-format on */
+
+/* The caller unloads it. */
+gputd_sim_program *launch_load(Tool *tool, const char *path, FileContents code);
+StringList launch_symbols(Tool *tool, const gputd_sim_program *program);
+/* The symbol of the C++ kernel whose name in the source is `typed`, or else `typed` itself. */
+const char *launch_symbol_of(Tool *tool, StringList symbols, const char *typed);
 
 /* Makes a program run on `device`: a product, or a chip from --load, that its code suits. */
 gputd_status launch_move_to(Tool *tool, gputd_sim_program *program, const char *device,

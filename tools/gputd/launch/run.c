@@ -1,6 +1,6 @@
 /* gputd run: launches a kernel in the simulator. */
+#include "choose_code.h"
 #include "commands.h"
-#include "launching.h"
 #include "report/timing.h"
 
 #include <gputd/source_map.h>
@@ -40,8 +40,9 @@ static void parse_options(RunCommand *run, int argc, char **argv) {
   Tool *tool = run->tool;
   const Usage usage = {
       .operands = "PROGRAM",
-      .summary = "Runs a kernel of a program in the simulator. The exit status is 1 if the\n"
-                 "kernel misses a wait, breaks a hazard, leaves its memory or races.",
+      .summary = "Runs a kernel in the simulator, from a code object, a listing, an offload\n"
+                 "bundle or a host program. The exit status is 1 if the kernel misses a wait,\n"
+                 "breaks a hazard, leaves its memory, races or fails an assertion.",
       .min_operands = 1,
       .max_operands = 1,
       .options =
@@ -57,7 +58,8 @@ static void parse_options(RunCommand *run, int argc, char **argv) {
                       .flag = &run->is_portable},
                      {"timing", NULL, "Also say how long it takes, by a model of the GPU",
                       .flag = &run->times},
-                     {"target", "TARGET", "Run on this product, and time the whole chip",
+                     {"target", "TARGET",
+                      "Take the code for this GPU; a product is timed as a whole",
                       .string = &run->device},
                      {"batches", "N", "Time N launches with their copies to and from the host",
                       .number = &run->batches},
@@ -296,11 +298,9 @@ static void choose_device(const RunCommand *run, gputd_sim_program *program) {
 int command_run(Tool *tool, int argc, char **argv) {
   RunCommand run = {.tool = tool, .options = DEFAULT_LAUNCH_OPTIONS, .worst = 5};
   parse_options(&run, argc, argv);
-  run.file = tool_read_file(tool, run.path);
-  gputd_diagnostic diagnostic;
-  gputd_sim_program *program;
-  if (gputd_sim_load(run.file.data, run.file.size, &program, &diagnostic) != GPUTD_OK)
-    tool_fail(tool, "%s: %s", run.path, gputd_diagnostic_message(&diagnostic));
+  run.file =
+      choose_code(tool, run.path, tool_read_file(tool, run.path), run.device, run.options.kernel);
+  gputd_sim_program *program = launch_load(tool, run.path, run.file);
   choose_device(&run, program);
   run.launch = launch_create(tool, &run.options, program);
   configure(&run);
