@@ -21,6 +21,17 @@ done:
   ret <3 x i64> %r
 }
 
+define i32 @low_half_of_exec(i1 %votes) {
+entry:
+  br i1 %votes, label %vote, label %done
+vote:
+  %low = call i32 @llvm.amdgcn.ballot.i32(i1 true)
+  br label %done
+done:
+  %r = phi i32 [ 0, %entry ], [ %low, %vote ]
+  ret i32 %r
+}
+
 ; needs wavefrontsize64
 define i64 @masks(i32 %a, i32 %b, float %c) {
   %x = call i64 @llvm.amdgcn.icmp(i32 %a, i32 %b, i32 36)

@@ -47,8 +47,12 @@ static const FrontValue *whole_ballot(Importer *im, const IntrinsicCall *call, S
   return result_from(im, call, ballot_of(im, call, condition));
 }
 
+/* The narrow ballot of a constant is how Clang reads exec_lo, whatever the wave's size. */
 static const FrontValue *ballot(Importer *im, const IntrinsicCall *call) {
-  return whole_ballot(im, call, scalar_operand(im, call->inst, 0));
+  Scalar condition = scalar_operand(im, call->inst, 0);
+  if (LLVMIsAConstantInt(LLVMGetOperand(call->inst, 0)))
+    return result_from(im, call, ballot_of(im, call, condition));
+  return whole_ballot(im, call, condition);
 }
 
 /* LLVM's verifier does not check the predicate. With a wrong one, llc's result is undefined. */
