@@ -18,8 +18,6 @@ struct gputd_sim_program {
   gputd_sim_device *device; /* Or NULL. */
   LIST(gputd_sim_allocation *) sections;
   gputd_sim_device *own_device; /* Has the memory of services/ if there is no other, or is NULL. */
-  uint64_t heap_address;        /* Of the allocator's state, if that is one of its variables. */
-  size_t heap_bytes;
 };
 
 /* What one thread has worked out about a kernel's code. It lasts from one run to the next. */

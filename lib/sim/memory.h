@@ -39,10 +39,9 @@ typedef struct Region {
   uint8_t *data;
   uint8_t *written; /* Non-zero for each dword of which some is. NULL if that is not followed. */
   bool writable, is_freed;
-  bool is_mailbox;          /* It carries requests to the host, and gives waves no order. */
-  uint32_t allocator_bytes; /* The first ones, which hold the state of the device's malloc. */
-  SeededPages *seeded;      /* If set, the region has no size and no data. */
-  struct Region *next;      /* In the same window: the sections of a program. */
+  bool is_mailbox;     /* It carries requests to the host, and gives waves no order. */
+  SeededPages *seeded; /* If set, the region has no size and no data. */
+  struct Region *next; /* In the same window: the sections of a program. */
 } Region;
 
 enum { RECENT_REGIONS = 16 };

@@ -1,5 +1,5 @@
 /* The public API for programs: loads one by itself, or onto a device. */
-#include "sim/services/services.h"
+#include "sim/device/device.h"
 #include "sim/simt/executor.h"
 
 #include <stdlib.h>
@@ -63,10 +63,8 @@ static gputd_status load(gputd_sim_program *program, const void *bytes, size_t s
     return gt_trap_report(&program->trap, diagnostic);
   if (!size)
     gt_fail(&program->trap, GPUTD_ERROR_INVALID, "the file is empty");
-  gputd_status status = program->device ? load_on_device(program, bytes, size, diagnostic)
-                                        : load_alone(program, bytes, size, diagnostic);
-  gt_find_heap_variable(program);
-  return status;
+  return program->device ? load_on_device(program, bytes, size, diagnostic)
+                         : load_alone(program, bytes, size, diagnostic);
 }
 
 gputd_status gputd_sim_load_on(gputd_sim_device *device, const void *bytes, size_t size,

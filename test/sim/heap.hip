@@ -34,6 +34,16 @@ KERNEL fill() {
   *allocate(384) = global_id();
 }
 
+// RUN: not gputd run %t.new.gputd --kernel racy --global 64 --local 64 --arg u64[]:0 2>&1 \
+// RUN:   | grep 'of a slab of the heap, which wave . wrote with no barrier since'
+KERNEL racy(Word *volatile *block) {
+  if (global_id() == 0)
+    *block = (Word *)allocate(1);
+  __builtin_amdgcn_s_barrier();
+  if (global_id() % 32 == 0)
+    **block = global_id() + 1;
+}
+
 // RUN: %{one} too_large --print 0 | grep -x 0
 KERNEL too_large(Word *out) {
   *out = (Word)allocate(1UL << 50);

@@ -1,6 +1,5 @@
 /* Holds an access against the past of its line, and words the verdict. */
 #include "sim/races/check.h"
-#include "sim/services/services.h"
 
 #include <inttypes.h>
 
@@ -25,18 +24,17 @@ static void name_author(const RaceCheck *c, const Footprint *past, Text *out) {
 }
 
 static void report(const RaceCheck *c, const Footprint *past, uint64_t bytes, const char *why) {
-  const LaneAccesses *accesses = c->accesses;
-  const Region *region = c->page->region;
-  uint64_t address = c->address + count_trailing_zeros(bytes), left = accesses->lanes;
-  if ((region && gt_is_allocator_state(c->wave->group->launch, region, address)) ||
-      !gt_is_new_finding(c->wave, GPUTD_FINDING_RACE))
+  if (!gt_is_new_finding(c->wave, GPUTD_FINDING_RACE))
     return;
+  const LaneAccesses *accesses = c->accesses;
+  uint64_t address = c->address + count_trailing_zeros(bytes), left = accesses->lanes;
   while (address - accesses->addresses[count_trailing_zeros(left)] - accesses->offset >=
          accesses->bytes)
     left &= left - 1;
   unsigned lane = count_trailing_zeros(left);
   address = MAX(align_down(address, 4), accesses->addresses[lane] + accesses->offset);
   Text what = {.arena = c->history->shadow.arena};
+  const Region *region = c->page->region;
   if (region)
     gt_text_format(&what, "byte %" PRId64 " of %s, which ", (int64_t)(address - region->address),
                    region->name);

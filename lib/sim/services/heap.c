@@ -4,8 +4,8 @@
 
 #include <inttypes.h>
 
-/* It finds a small block's slab by rounding down, and a slab starts with its kind and number. */
-enum { SLAB_BYTES = 2 << 20, SLAB_HEADER_BYTES = 16 };
+/* It finds a small block's slab by rounding down. */
+enum { SLAB_BYTES = 2 << 20 };
 /* For a processor with no board. */
 enum { ASSUMED_MEMORY_MIB = 4096 };
 
@@ -19,7 +19,6 @@ static uint64_t allocate(const WaveState *wave, uint64_t size) {
                          size == SLAB_BYTES ? "a slab of the heap" : "a block of the heap");
   if (!block)
     return 0;
-  block->region.allocator_bytes = size == SLAB_BYTES ? SLAB_HEADER_BYTES : 0;
   device->heap_bytes += size;
   return block->region.address;
 }
@@ -56,13 +55,4 @@ void gt_release_freed_blocks(Services *services) {
     block->region.is_freed = false;
     gputd_sim_free(services->device, block);
   }
-}
-
-void gt_find_heap_variable(gputd_sim_program *program) {
-  gputd_sim_find_symbol(program, "get_heap_ptr.heap", &program->heap_address, &program->heap_bytes);
-}
-
-bool gt_is_allocator_state(const gputd_sim_launch *launch, const Region *region, uint64_t address) {
-  return address - region->address < region->allocator_bytes ||
-         address - launch->program->heap_address < launch->program->heap_bytes;
 }

@@ -50,7 +50,6 @@ static Region *provide(gputd_sim_launch *launch, HostPart part, size_t size, con
       gt_fail(&launch->trap, GPUTD_ERROR_OUT_OF_MEMORY, "the host has no memory for %s", name);
     made->region.written = NULL;
     made->region.is_mailbox = part == HOST_HOSTCALLS || part == HOST_PRINTF_BUFFER;
-    made->region.allocator_bytes = part == HOST_HEAP ? (uint32_t)size : 0;
     device->host_parts[part] = &made->region;
   }
   return device->host_parts[part];

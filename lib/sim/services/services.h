@@ -64,10 +64,6 @@ enum { HEAP_STATE_BYTES = 128 << 10 };
 /* Frees `address`, or if that is 0 allocates `size` bytes. Returns their address, or 0. */
 uint64_t gt_serve_heap(const WaveState *wave, unsigned lane, uint64_t address, uint64_t size);
 void gt_release_freed_blocks(Services *services);
-/* Before code object version 5, the allocator's state is a variable of the program. */
-void gt_find_heap_variable(gputd_sim_program *program);
-/* The allocator orders these bytes by what it knows of the hardware, and not by fences. */
-bool gt_is_allocator_state(const gputd_sim_launch *launch, const Region *region, uint64_t address);
 
 /* grid_sync.c */
 size_t gt_grid_sync_bytes(void);

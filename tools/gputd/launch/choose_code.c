@@ -4,6 +4,7 @@
 #include "inspect/artifact.h"
 #include "support/suggest.h"
 
+#include <assert.h>
 #include <elf.h>
 #include <gputd/bundle.h>
 #include <stdlib.h>
@@ -117,6 +118,7 @@ FileContents choose_code(Tool *tool, const char *path, FileContents file, const 
     LIST_PUSH(&tool->arena, objects,
               (FileContents){gt_arena_string(&tool->arena, bytes, size), size});
   gputd_found_code_destroy(found);
+  assert(objects.count && "a search that finds nothing fails");
   Kernels kernels = {0};
   for (uint32_t i = 0; i < objects.count; i++)
     add_kernels(tool, path, objects.items[i], i, &kernels);
