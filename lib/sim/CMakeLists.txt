@@ -42,6 +42,7 @@ target_sources(gputd-sim PRIVATE
   images/descriptor.c
   images/layout.c
   images/runtime.c
+  images/sampling.c
   images/texels.c
   initializers.c
   launch.c

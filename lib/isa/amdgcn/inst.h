@@ -141,9 +141,10 @@ enum {
   IMAGE_BIAS = 2,
   IMAGE_COMPARES = 4,
   IMAGE_GRADIENTS = 8,
-  IMAGE_G16 = 16,     /* The gradients have 16 bits. */
-  IMAGE_GATHERS = 32, /* One channel of four texels. */
-  IMAGE_RAW = 64      /* It converts no format, so it has no MC_D16. */
+  IMAGE_G16 = 16,      /* The gradients have 16 bits. */
+  IMAGE_GATHERS = 32,  /* One channel of four texels. */
+  IMAGE_RAW = 64,      /* It converts no format, so it has no MC_D16. */
+  IMAGE_AT_LEVEL = 128 /* The level of detail is given, or is 0. */
 };
 
 /* Groups of instructions that have operand rules or hazards of their own. */

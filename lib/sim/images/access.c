@@ -24,29 +24,10 @@ static bool copy_texel(TexelAccess access, const int64_t position[3], uint8_t *b
   return true;
 }
 
-static Texel fetch(TexelAccess access, const int64_t position[3], Texel outside) {
+Texel gt_load_texel(TexelAccess access, const int64_t position[3], Texel outside) {
   uint8_t bytes[MAX_TEXEL_BYTES];
   return copy_texel(access, position, bytes, false) ? gt_texel_unpack(access.image, bytes)
                                                     : outside;
-}
-
-Texel gt_load_texel(TexelAccess access, const int64_t position[3]) {
-  return fetch(access, position, (Texel){0});
-}
-
-Texel gt_sample_texel(TexelAccess access, const Sampler *sampler, const float coordinates[3]) {
-  Tap taps[MAX_TAPS];
-  unsigned num_taps = gt_sample_taps(access.image, sampler, coordinates, taps);
-  Texel border = gt_texel_border(access.image, sampler);
-  if (num_taps == 1)
-    return fetch(access, taps[0].position, border);
-  Texel blend = {0};
-  for (unsigned tap = 0; tap < num_taps; tap++) {
-    Texel texel = fetch(access, taps[tap].position, border);
-    for (unsigned i = 0; i < COUNT_OF(blend.values); i++)
-      blend.values[i] += taps[tap].weight * texel.values[i];
-  }
-  return blend;
 }
 
 void gt_store_texel(TexelAccess access, const int64_t position[3], Texel colour) {

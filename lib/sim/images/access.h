@@ -13,10 +13,29 @@ typedef struct TexelAccess {
   unsigned lane;
 } TexelAccess;
 
-/* Loads and samples return channels. A store takes a colour. */
-Texel gt_load_texel(TexelAccess access, const int64_t position[3]);
-Texel gt_sample_texel(TexelAccess access, const Sampler *sampler, const float coordinates[3]);
+/* These use the first level in memory. A load returns channels, and a store takes a colour. */
+Texel gt_load_texel(TexelAccess access, const int64_t position[3], Texel outside);
 void gt_store_texel(TexelAccess access, const int64_t position[3], Texel colour);
+
+/* ---- sampling.c ---- */
+
+typedef struct SamplePoint {
+  float coordinates[3];
+  double level; /* Of detail, before the sampler's bias and clamps. */
+} SamplePoint;
+
+/* How much each coordinate changes along the screen's X and along its Y. */
+typedef struct Gradients {
+  float along[2][3];
+} Gradients;
+
+double gt_level_of_gradients(const Image *image, const Sampler *sampler,
+                             const Gradients *gradients);
+/* Returns channels. */
+Texel gt_sample_texel(TexelAccess access, const Sampler *sampler, SamplePoint point);
+/* One component of each of the four texels that a linear filter would blend, in two dimensions. */
+Texel gt_gather_texels(TexelAccess access, const Sampler *sampler, SamplePoint point,
+                       unsigned component);
 
 /* How registers hold the image's components. */
 static inline ChannelKind register_kind(const Image *image) {

@@ -6,12 +6,12 @@
 #include "mc/inst.h"
 
 #include <gputd/image.h>
+#include <math.h>
 
 enum {
   IMAGE_DWORDS = 8, /* What the hardware reads. */
   CUBE_FACES = 6,
-  LEVEL_STEPS = 256, /* A level of detail is fixed point, with this many steps to a level. */
-  MAX_TAPS = 8
+  LEVEL_STEPS = 256 /* A level of detail is fixed point, with this many steps to a level. */
 };
 
 typedef enum {
@@ -103,6 +103,10 @@ typedef struct Texel {
   double values[4];
 } Texel;
 
+static inline int64_t saturate_and_round(double value, double low, double high) {
+  return isnan(value) ? 0 : (int64_t)nearbyint(fmin(fmax(value, low), high));
+}
+
 double gt_channel_value(uint32_t bits, unsigned width, ChannelKind kind);
 /* Rounds to nearest, and saturates what is not a float. */
 uint32_t gt_channel_bits(double value, unsigned width, ChannelKind kind);
@@ -111,15 +115,5 @@ void gt_texel_pack(const Image *image, Texel channels, uint8_t *bytes);
 Texel gt_texel_to_colour(const Image *image, Texel channels);
 Texel gt_texel_from_colour(const Image *image, Texel colour);
 Texel gt_texel_border(const Image *image, const Sampler *sampler);
-
-/* One of the texels that a sample blends. Outside the image it is the border. */
-typedef struct Tap {
-  int64_t position[3];
-  double weight;
-} Tap;
-
-/* Returns how many have a weight. */
-unsigned gt_sample_taps(const Image *image, const Sampler *sampler, const float coordinates[3],
-                        Tap taps[MAX_TAPS]);
 
 #endif

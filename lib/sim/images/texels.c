@@ -1,12 +1,9 @@
-/* Converts texels between memory's formats and numbers, and finds the ones that a sample blends. */
+/* Converts texels between memory's formats and numbers. */
 #include "sim/arithmetic.h"
 #include "sim/images/image.h"
 
 #include <math.h>
 #include <string.h>
-
-/* The texture unit holds a coordinate as fixed point, with this many steps to a texel. */
-enum { SUBTEXELS = 256 };
 
 enum { EXTRA_PRECISION = F64_PRECISION - F32_PRECISION };
 
@@ -38,10 +35,6 @@ double gt_channel_value(uint32_t bits, unsigned width, ChannelKind kind) {
   default:
     return width == 16 ? gt_half_value(bits) : widened(bits);
   }
-}
-
-static int64_t saturate_and_round(double value, double low, double high) {
-  return isnan(value) ? 0 : (int64_t)nearbyint(fmin(fmax(value, low), high));
 }
 
 uint32_t gt_channel_bits(double value, unsigned width, ChannelKind kind) {
@@ -100,64 +93,4 @@ Texel gt_texel_from_colour(const Image *image, Texel colour) {
 Texel gt_texel_border(const Image *image, const Sampler *sampler) {
   double grey = sampler->border == BORDER_WHITE;
   return gt_texel_from_colour(image, (Texel){{grey, grey, grey, sampler->border != BORDER_CLEAR}});
-}
-
-static int64_t modulo(int64_t value, int64_t period) {
-  return (value % period + period) % period;
-}
-
-static int64_t apply_edge(int64_t position, int64_t size, unsigned edge) {
-  switch (edge) {
-  case EDGE_REPEAT:
-    return modulo(position, size);
-  case EDGE_MIRROR:
-    return MIN(modulo(position, 2 * size), modulo(-1 - position, 2 * size));
-  case EDGE_CLAMP:
-    return MIN(MAX(position, 0), size - 1);
-  default:
-    return position;
-  }
-}
-
-/* Along one axis: two neighbours, and the second one's share. */
-typedef struct Neighbours {
-  int64_t positions[2];
-  double share;
-} Neighbours;
-
-static Neighbours neighbours_of(const Sampler *sampler, unsigned axis, uint32_t size,
-                                float coordinate) {
-  double scale = sampler->is_unnormalized ? 1 : size;
-  int64_t steps = saturate_and_round(coordinate * scale * SUBTEXELS, -0x1p60, 0x1p60);
-  if (sampler->is_linear[0])
-    steps -= SUBTEXELS / 2;
-  int64_t fraction = modulo(steps, SUBTEXELS);
-  int64_t first = (steps - fraction) / SUBTEXELS;
-  return (Neighbours){{apply_edge(first, size, sampler->edges[axis]),
-                       apply_edge(first + 1, size, sampler->edges[axis])},
-                      sampler->is_linear[0] ? (double)fraction / SUBTEXELS : 0};
-}
-
-unsigned gt_sample_taps(const Image *image, const Sampler *sampler, const float coordinates[3],
-                        Tap taps[MAX_TAPS]) {
-  unsigned num_taps = 1;
-  unsigned filtered = num_coordinates(image) - has_layers(image);
-  taps[0] = (Tap){.weight = 1};
-  if (has_layers(image))
-    taps[0].position[filtered] =
-        saturate_and_round(coordinates[filtered], 0, image->size[filtered] - 1);
-  for (unsigned axis = 0; axis < filtered; axis++) {
-    Neighbours neighbours = neighbours_of(sampler, axis, image->size[axis], coordinates[axis]);
-    for (unsigned i = 0, count = num_taps; i < count; i++) {
-      taps[i].position[axis] = neighbours.positions[0];
-      if (neighbours.share == 0)
-        continue;
-      Tap *second = &taps[num_taps++];
-      *second = taps[i];
-      second->position[axis] = neighbours.positions[1];
-      second->weight *= neighbours.share;
-      taps[i].weight *= 1 - neighbours.share;
-    }
-  }
-  return num_taps;
 }

@@ -22,10 +22,10 @@ static Sampler sampler_in(TexelAccess access, const Lanes *source) {
 }
 
 static Texel sample(TexelAccess access, const int64_t bits[3], Sampler sampler) {
-  float coordinates[3];
+  SamplePoint point = {0};
   for (unsigned axis = 0; axis < 3; axis++)
-    coordinates[axis] = float_of_bits((uint32_t)bits[axis]);
-  return gt_sample_texel(access, &sampler, coordinates);
+    point.coordinates[axis] = float_of_bits((uint32_t)bits[axis]);
+  return gt_sample_texel(access, &sampler, point);
 }
 
 static void store(TexelAccess access, const int64_t position[3], const Lanes *data) {
@@ -47,7 +47,7 @@ static void access_texel(TexelAccess access, const McInst *line, const Operands 
     return;
   }
   Texel channels = operation_of(line) == DO_IMAGE_LOAD
-                       ? gt_load_texel(access, position)
+                       ? gt_load_texel(access, position, (Texel){0})
                        : sample(access, position, sampler_in(access, operands->sources[2]));
   Texel colour = gt_texel_to_colour(access.image, channels);
   for (unsigned i = 0; i < CHANNELS; i++)

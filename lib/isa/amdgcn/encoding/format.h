@@ -280,6 +280,7 @@ unsigned gt_mc_conversion_imm(const gputd_subtarget *st, const InstDesc *desc, u
 unsigned gt_mc_address_dwords(const gputd_subtarget *st, const McInst *inst);
 /* The last of those dwords, for the shape in inst->image.dim. */
 unsigned gt_mc_image_coordinates(const McInst *inst);
+bool gt_mc_has_half_gradients(const gputd_subtarget *st, const McInst *inst);
 unsigned gt_mc_dwords_before_coordinates(const gputd_subtarget *st, const McInst *inst);
 unsigned gt_mc_image_data_dwords(const gputd_subtarget *st, const McInst *inst);
 /* A scattered address has a field for each group of neighbouring registers. */

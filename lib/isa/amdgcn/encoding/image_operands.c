@@ -15,12 +15,16 @@ static AddressGroups ray_groups(const McInst *inst) {
                          {desc->bytes / 4, 1 + has_instance_mask, 3, 3, desc->stride}};
 }
 
+bool gt_mc_has_half_gradients(const gputd_subtarget *st, const McInst *inst) {
+  return (desc_of(inst)->image_traits & IMAGE_G16) ||
+         ((inst->flags & MC_A16) && !gt_has_feature(st, FEATURE_G16));
+}
+
 /* Along X and along Y, each on its own. */
 static unsigned gradient_dwords(const gputd_subtarget *st, const McInst *inst) {
   unsigned traits = desc_of(inst)->image_traits, dim = inst->image.dim;
   unsigned axes = dim == DIM_3D ? 3 : dim == DIM_1D || dim == DIM_1D_ARRAY ? 1 : 2;
-  bool are_halves =
-      (traits & IMAGE_G16) || ((inst->flags & MC_A16) && !gt_has_feature(st, FEATURE_G16));
+  bool are_halves = gt_mc_has_half_gradients(st, inst);
   return traits & IMAGE_GRADIENTS ? 2 * packed(axes, are_halves) : 0;
 }
 

@@ -10,14 +10,15 @@
 #include <assert.h>
 
 enum { USE_ADDRESS, USE_IMAGE, USE_SAMPLER, USE_DATA };
-enum { MAX_ADDRESS_WORDS = 4 };
+enum { MAX_ADDRESS_REGS = 10 };
 
 typedef struct ImageAccess {
   Wave *wave;
   const McInst *inst;
   Image image;
-  unsigned num_words;
-  uint16_t address_regs[MAX_ADDRESS_WORDS];
+  unsigned first_reg; /* The one with the first coordinate. */
+  unsigned num_words; /* The coordinates, and any level. */
+  uint16_t address_regs[MAX_ADDRESS_REGS];
 } ImageAccess;
 
 static void read_descriptor(Wave *wave, const McOperand *operand, uint32_t *words) {
@@ -37,12 +38,12 @@ static unsigned dwords_before_coordinates(const ImageAccess *access) {
 static void find_address_regs(ImageAccess *access, unsigned count) {
   const McInst *inst = access->inst;
   Wave *wave = access->wave;
-  assert(count <= MAX_ADDRESS_WORDS && "three coordinates and a level");
   access->num_words = count;
-  unsigned num_regs = inst->flags & MC_A16 ? (count + 1) / 2 : count;
-  unsigned first = dwords_before_coordinates(access);
+  access->first_reg = dwords_before_coordinates(access);
+  unsigned num_regs = access->first_reg + (inst->flags & MC_A16 ? (count + 1) / 2 : count);
+  assert(num_regs <= MAX_ADDRESS_REGS && "six gradients, three coordinates and a level");
   for (unsigned i = 0; i < num_regs; i++) {
-    unsigned reg = REG_VGPR0 + gt_mc_address_register(inst, first + i);
+    unsigned reg = REG_VGPR0 + gt_mc_address_register(inst, i);
     if (reg >= REG_AGPR0 || !gt_is_allocated(wave->dispatch, reg, 1))
       gt_fault(&wave->state, NO_LANE, "has a coordinate outside the kernel's registers");
     access->address_regs[i] = (uint16_t)reg;
@@ -75,25 +76,41 @@ static ImageAccess begin(Wave *wave, const Op *op) {
   return access;
 }
 
+/* Counts from one of the address's registers, in words of 16 bits or 32. */
+static uint32_t word_from(const ImageAccess *access, unsigned lane, unsigned reg, unsigned index,
+                          bool are_halves) {
+  if (!are_halves)
+    return lanes_of(access->wave, access->address_regs[reg + index])[lane];
+  uint32_t pair = lanes_of(access->wave, access->address_regs[reg + index / 2])[lane];
+  return pair >> index % 2 * 16 & 0xffff;
+}
+
 static uint32_t address_word(const ImageAccess *access, unsigned lane, unsigned index) {
   if (index >= access->num_words)
     return 0;
-  if (access->inst->flags & MC_A16)
-    return lanes_of(access->wave, access->address_regs[index / 2])[lane] >> index % 2 * 16 & 0xffff;
-  return lanes_of(access->wave, access->address_regs[index])[lane];
+  return word_from(access, lane, access->first_reg, index, access->inst->flags & MC_A16);
 }
 
 /* False if the lane names a level that the image lacks. */
-static bool read_position(const ImageAccess *access, unsigned lane, int64_t position[3]) {
+static bool read_position(const ImageAccess *access, unsigned lane, Image *level,
+                          int64_t position[3]) {
   unsigned count = num_coordinates(&access->image);
   for (unsigned axis = 0; axis < 3; axis++)
     position[axis] = axis < count ? address_word(access, lane, axis) : 0;
-  return address_word(access, lane, count) == 0;
+  uint32_t number = address_word(access, lane, count);
+  if (number >= num_levels(&access->image))
+    return false;
+  *level = gt_image_level(&access->image, number);
+  return true;
 }
 
-static TexelAccess by_lane(const ImageAccess *access, unsigned lane) {
+static TexelAccess by_lane(const ImageAccess *access, const Image *image, unsigned lane) {
   const Wave *wave = access->wave;
-  return (TexelAccess){&wave->state, &access->image, site_of(wave, wave->op), lane};
+  return (TexelAccess){&wave->state, image, site_of(wave, wave->op), lane};
+}
+
+static bool has_trait(const ImageAccess *access, unsigned traits) {
+  return desc_of(access->inst)->image_traits & traits;
 }
 
 static unsigned component_bits(const ImageAccess *access) {
@@ -105,13 +122,13 @@ static unsigned components_per_register(const ImageAccess *access) {
                                                                      : 32 / component_bits(access);
 }
 
-/* The registers hold only the components that the mask names. */
+/* The registers hold only the components that the mask names, or all four that were gathered. */
 static void write_result(const ImageAccess *access, unsigned lane, Texel colour, ChannelKind kind) {
   const McOperand *result = &access->inst->defs[0];
   unsigned bits = component_bits(access), per_register = components_per_register(access);
   uint32_t words[4] = {0};
   for (unsigned i = 0, slot = 0; i < 4; i++) {
-    if (!(access->inst->image.dmask >> i & 1))
+    if (!(access->inst->image.dmask >> i & 1) && !has_trait(access, IMAGE_GATHERS))
       continue;
     words[slot / per_register] |= gt_channel_bits(colour.values[i], bits, kind)
                                   << slot % per_register * bits;
@@ -151,9 +168,10 @@ void gt_sim_image_load(Wave *wave, const Op *op) {
   ImageAccess access = begin(wave, op);
   FOR_EACH_LANE (lane, wave->exec) {
     int64_t position[3];
+    Image level;
     Texel channels = {0};
-    if (read_position(&access, lane, position))
-      channels = gt_load_texel(by_lane(&access, lane), position);
+    if (read_position(&access, lane, &level, position))
+      channels = gt_load_texel(by_lane(&access, &level, lane), position, channels);
     write_channels(&access, lane, channels);
   }
 }
@@ -164,8 +182,9 @@ void gt_sim_image_store(Wave *wave, const Op *op) {
   ImageAccess access = begin(wave, op);
   FOR_EACH_LANE (lane, wave->exec) {
     int64_t position[3];
-    if (read_position(&access, lane, position))
-      gt_store_texel(by_lane(&access, lane), position, read_colour(&access, lane));
+    Image level;
+    if (read_position(&access, lane, &level, position))
+      gt_store_texel(by_lane(&access, &level, lane), position, read_colour(&access, lane));
   }
 }
 
@@ -175,8 +194,9 @@ static uint32_t update_texel(const ImageAccess *access, unsigned lane) {
   const InstDesc *desc = desc_of(access->inst);
   int64_t position[3];
   uint64_t address;
-  if (!read_position(access, lane, position) ||
-      !gt_texel_address(&access->image, position, &address))
+  Image level;
+  if (!read_position(access, lane, &level, position) ||
+      !gt_texel_address(&level, position, &address))
     return 0;
   const uint32_t *data = &lanes_of(wave, access->inst->uses[USE_DATA].reg)[lane];
   uint32_t old, expected = is_compare_and_swap(desc) ? data[MAX_LANES] : 0;
@@ -210,25 +230,73 @@ void gt_sim_image_size(Wave *wave, const Op *op) {
   if (!wave->exec)
     return;
   ImageAccess access = begin(wave, op);
-  const uint32_t *size = access.image.size;
+  unsigned levels = num_levels(&access.image);
   FOR_EACH_LANE (lane, wave->exec) {
-    if (address_word(&access, lane, 0) != 0)
+    uint32_t number = address_word(&access, lane, 0);
+    if (number >= levels)
       gt_fault(&wave->state, (int)lane, "asks for the size of a level that its image lacks");
-    write_result(&access, lane, (Texel){{size[0], size[1], size[2], 1}}, CHANNEL_UINT);
+    Image level = gt_image_level(&access.image, number);
+    write_result(&access, lane, (Texel){{level.size[0], level.size[1], level.size[2], levels}},
+                 CHANNEL_UINT);
   }
 }
 
-static Texel sample(const ImageAccess *access, const Sampler *sampler, unsigned lane) {
-  float coordinates[3];
-  for (unsigned axis = 0; axis < 3; axis++) {
-    uint32_t bits = address_word(access, lane, axis);
-    coordinates[axis] =
-        access->inst->flags & MC_A16 ? (float)gt_half_value(bits) : float_of_bits(bits);
-  }
-  return gt_sample_texel(by_lane(access, lane), sampler, coordinates);
+static float float_of_word(uint32_t bits, bool is_half) {
+  return is_half ? (float)gt_half_value(bits) : float_of_bits(bits);
 }
 
-/* With a single level, and one filter for both directions, the level of detail changes nothing. */
+static float address_float(const ImageAccess *access, unsigned lane, unsigned index) {
+  return float_of_word(address_word(access, lane, index), access->inst->flags & MC_A16);
+}
+
+/* Each direction has half of the registers before the coordinates. */
+static Gradients read_gradients(const ImageAccess *access, unsigned lane) {
+  bool are_halves = gt_mc_has_half_gradients(access->wave->st, access->inst);
+  Gradients gradients = {0};
+  for (unsigned direction = 0; direction < COUNT_OF(gradients.along); direction++) {
+    for (unsigned axis = 0; axis < num_axes(&access->image); axis++) {
+      uint32_t bits = word_from(access, lane, direction * access->first_reg / 2, axis, are_halves);
+      gradients.along[direction][axis] = float_of_word(bits, are_halves);
+    }
+  }
+  return gradients;
+}
+
+/* After the coordinates comes the level, or with gradients the least level. */
+static void sample(const ImageAccess *access, Sampler sampler, unsigned lane) {
+  const Image *image = &access->image;
+  SamplePoint point = {0};
+  for (unsigned axis = 0; axis < num_coordinates(image); axis++)
+    point.coordinates[axis] = address_float(access, lane, axis);
+  float last = address_float(access, lane, num_coordinates(image));
+  if (has_trait(access, IMAGE_GRADIENTS)) {
+    Gradients gradients = read_gradients(access, lane);
+    point.level = gt_level_of_gradients(image, &sampler, &gradients);
+    sampler.least_level = fmaxf(sampler.least_level, last);
+  } else if (has_trait(access, IMAGE_AT_LEVEL)) {
+    point.level = last;
+  }
+  TexelAccess texels = by_lane(access, image, lane);
+  if (!has_trait(access, IMAGE_GATHERS)) {
+    write_channels(access, lane, gt_sample_texel(texels, &sampler, point));
+    return;
+  }
+  unsigned component = count_trailing_zeros(access->inst->image.dmask | 1U << 3);
+  write_result(access, lane, gt_gather_texels(texels, &sampler, point, component),
+               register_kind(image));
+}
+
+/* A chip with no other kind of sample reads level 0. Elsewhere the level of detail changes nothing
+ * if one level is read, with one filter. */
+static bool needs_derivatives(const ImageAccess *access, const Sampler *sampler) {
+  if (has_trait(access, IMAGE_AT_LEVEL | IMAGE_GRADIENTS) ||
+      !gt_has_feature(access->wave->st, FEATURE_EXTENDED_IMAGE_INSTS))
+    return false;
+  return (num_levels(&access->image) > 1 && sampler->mip_filter != GPUTD_MIP_NONE) ||
+         sampler->is_linear[0] != sampler->is_linear[1];
+}
+
+/* Gathers too. */
 void gt_sim_image_sample(Wave *wave, const Op *op) {
   if (!wave->exec)
     return;
@@ -239,8 +307,12 @@ void gt_sim_image_sample(Wave *wave, const Op *op) {
   const char *problem = gt_sampler_read(wave->st, words, &sampler);
   if (problem)
     gt_fault(&wave->state, NO_LANE, "cannot use its sampler: %s", problem);
+  if (needs_derivatives(&access, &sampler))
+    gt_fault(&wave->state, NO_LANE, "needs implicit derivatives, which are not supported");
+  if (has_trait(&access, IMAGE_GATHERS) && num_axes(&access.image) != 2)
+    gt_fault(&wave->state, NO_LANE, "gathers from an image that does not have two dimensions");
   sampler.is_unnormalized |= (op->inst.flags & MC_UNNORMALIZED) != 0;
   FOR_EACH_LANE (lane, wave->exec) {
-    write_channels(&access, lane, sample(&access, &sampler, lane));
+    sample(&access, sampler, lane);
   }
 }
