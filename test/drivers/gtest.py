@@ -13,6 +13,7 @@ import signal
 import subprocess
 import tempfile
 import time
+from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -148,13 +149,27 @@ class Process:
         self.results.seconds += self.seconds
 
 
+def variant_of(test: str) -> str:
+    """Its suite, which includes any type, and its parameter."""
+    return re.sub(r"\.[^/]*", "", test)
+
+
+def likeliest_to_end(tests: list[str], results: Results) -> list[str]:
+    """So that a program's time is not all spent on the tests of one slow variant."""
+    overruns = Counter(variant_of(test) for test, outcome in results.outcomes.items()
+                       if outcome == TOO_LONG)
+    fewest = min(overruns[variant_of(test)] for test in tests)
+    return [test for test in tests if overruns[variant_of(test)] == fewest]
+
+
 def run_tests(command: Command, tests: list[str], test_seconds: float,
               program_seconds: float) -> Results:
     """The limits are of processor time, so a busy machine changes little."""
     results = Results()
     while tests and results.seconds < program_seconds:
         with tempfile.NamedTemporaryFile("w") as flags:
-            print(f"--gtest_filter={':'.join(tests)}", file=flags, flush=True)
+            print(f"--gtest_filter={':'.join(likeliest_to_end(tests, results))}", file=flags,
+                  flush=True)
             Process(command, flags.name, results).run(test_seconds,
                                                       program_seconds - results.seconds)
         left = [test for test in tests if test not in results.outcomes]

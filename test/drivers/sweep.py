@@ -42,6 +42,9 @@ MATRICES = Need(lambda target: target.has("mai-insts") or target.has("gfx11-inst
                 "it has no matrix instructions")
 TRITON = ["gfx90a", "gfx942", "gfx950", "gfx1100", "gfx1201"]
 IN_TRITON = Need(lambda target: target.mcpu in TRITON, "the corpus is not made for it")
+IN_DEBIAN = ["gfx906", "gfx90a", "gfx1030", "gfx1100"]
+PREBUILT = Need(lambda target: target.mcpu in [*IN_DEBIAN, "gfx803", "gfx900", "gfx908", "gfx1010",
+                                               "gfx1101", "gfx1102"], "Debian builds no code for it")
 TERASCALE = Need(lambda target: query(target, "family") == "terascale", "it is not TeraScale")
 NVIDIA = Need(lambda target: query(target, "family") == "nvidia", "it is not NVIDIA's")
 PTX = Need(lambda target: NVIDIA.is_met(target) and PtxTarget(target.mcpu).capability >= 30,
@@ -76,6 +79,7 @@ RUNS = [
     Run("images", "images.py", NATIVE + MODELLED, IMAGES, True),
     Run("hip", "hip.py", NATIVE, MACHINE_CODE, True),
     Run("hip", "hip.py --compiler=llc", NATIVE, MACHINE_CODE, True),
+    Run("hip_abi", "hip_abi.py", ["gfx1100"]),
     Run("intrinsics", "intrinsics.py", ["gfx900", "gfx950", "gfx1100", "gfx1201"], MACHINE_CODE),
     Run("triton", "triton_kernels.py", TRITON, IN_TRITON),
     Run("triton", "triton_kernels.py --compiler=llc", TRITON, IN_TRITON),
@@ -97,10 +101,9 @@ RUNS = [
     Run("llvm_suite", "llvm_results.py", ["gfx900", "gfx1100"], MACHINE_CODE),
     Run("plugin", "plugin.py", ["gfx1100"], MACHINE_CODE, True),
     Run("hip_libraries", "hip_libraries.py", ["gfx942", "gfx1100"], MATRICES),
-    Run("opencl_suites", "opencl_suites.py --suite=piglit --suite=clinfo --suite=hashcat", NATIVE,
-        MACHINE_CODE, True),
-    Run("opencl_suites", "opencl_suites.py --suite=pyopencl --suite=clblast", ["gfx1100"],
-        MACHINE_CODE),
+    Run("rocm_suites", "rocm_suites.py --program-seconds=120", IN_DEBIAN, PREBUILT),
+    Run("rocm_suites", "rocm_suites.py --release=sid --library=rocprim --program-seconds=120",
+        IN_DEBIAN, PREBUILT),
     Run("piglit", "piglit.py", [*ENCODINGS, "gfx1100,+wavefrontsize64", *FAMILIES], None, True),
     Run("piglit-libclc", "piglit.py --ir=r600", ["cypress"], TERASCALE),
     Run("piglit-libclc", "piglit.py --ir=nvptx", ["sm_61"], NVIDIA),

@@ -12,6 +12,10 @@ endfunction()
 gputd_benchmark(process.c)
 gputd_benchmark(queries.c gputd::target)
 
+if(TARGET gputd-hip6)
+  gputd_benchmark(hip_launch.c gputd-hip6)
+endif()
+
 if(TARGET gputd::llvm)
   gputd_benchmark(compile.c gputd::llvm gputd::codegen)
   gputd_link_llvm(bench-compile amdgpucodegen amdgpuasmparser bitreader)

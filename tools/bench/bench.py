@@ -17,7 +17,7 @@ import plot  # noqa: E402
 
 # Each is the module NAME_section.py, whose run(options) prints it and returns its raw figures.
 SECTIONS = ["compile", "process", "threads", "quality", "cycles", "mca", "simulator",
-            "growth", "inspect", "queries", "plugin", "scheduler", "shader"]
+            "hip_launch", "growth", "inspect", "queries", "plugin", "scheduler", "shader"]
 
 
 def section_name(text: str) -> str:

@@ -72,7 +72,11 @@ void gt_hip_check_pool_properties(const hipMemPoolProps *properties) {
 void gt_hipMemPoolCreate(hipMemPool_t *pool, const hipMemPoolProps *properties) {
   require_value(pool);
   gt_hip_check_pool_properties(properties);
-  *pool = create_pool(HIP_MAJOR >= 6 ? properties->maxSize : 0);
+#if HIP_MAJOR == 5
+  *pool = create_pool(0);
+#else
+  *pool = create_pool(properties->maxSize);
+#endif
 }
 
 void gt_hipMemPoolDestroy(hipMemPool_t pool) {

@@ -206,8 +206,12 @@ typedef struct hipMemPoolProps {
   unsigned handleTypes;
   hipMemLocation location;
   void *win32SecurityAttributes;
-  size_t maxSize; /* Reserved, and so 0, before HIP 6. */
+#if HIP_MAJOR == 5
+  unsigned char reserved[64];
+#else
+  size_t maxSize;
   unsigned char reserved[56];
+#endif
 } hipMemPoolProps;
 
 /* ---- Copies ---- */
