@@ -56,6 +56,35 @@ kernel void uncleared(global int *out, Shared shared) {
   __atomic_fetch_add(shared, 1, __ATOMIC_RELAXED);
 }
 
+// llc restores EXEC only after the last barrier.
+// RUN: %compile -mcpu=gfx906 %s -o %t.906.o
+// RUN: gputd run %t.906.o --global 128 --local 128 --arg zeros:256 --arg local:256 --kernel nested
+kernel void nested(global int *out, Shared shared) {
+  if (ID + GROUP < 128) {
+    BARRIER();
+    if (ID == 0)
+      for (int i = 0; i < 8; i++)
+        out[i] += out[i + 8] * out[i + 16];
+    __builtin_amdgcn_s_barrier();
+  }
+}
+
+// RUN: %{run} ends_early --allow early-exits
+// RUN: %status 1 %{run} skips --allow early-exits 2>&1 | FileCheck %s --check-prefix=SKIPS
+// SKIPS: lane 8 of wave 0 {{.*}} goes on after it was inactive at a barrier
+kernel void ends_early(global int *out, Shared shared) {
+  if (ID >= 8 || GROUP)
+    return;
+  BARRIER();
+  out[ID] = 1;
+}
+
+kernel void skips(global int *out, Shared shared) {
+  if (ID < 8)
+    BARRIER();
+  out[ID] = 1;
+}
+
 // Atomics, neighbouring bytes and writers that agree do not race.
 // RUN: %{run} harmless --print 0:i32 | FileCheck %s --check-prefix=HARMLESS
 // HARMLESS: {{^}}69 70 71

@@ -27,8 +27,13 @@ void gt_sim_code_end(Wave *wave, const Op *op) {
   gt_fault(&wave->state, NO_LANE, "runs past the end of the code");
 }
 
+/* A barrier ignores EXEC, so llc may leave it narrow past the end of a branch. */
+static uint64_t present_lanes(const Wave *wave, const Op *op) {
+  return wave->join_address && op->address >= wave->join_address ? wave->state.lanes : wave->exec;
+}
+
 void gt_sim_barrier(Wave *wave, const Op *op) {
-  gt_barrier_arrive(&wave->state, wave->exec, op->address);
+  gt_barrier_arrive(&wave->state, present_lanes(wave, op), op->address);
   gt_barrier_wait(&wave->state);
 }
 
@@ -49,7 +54,7 @@ void gt_sim_barrier_signal(Wave *wave, const Op *op) {
   bool is_first = count_signals(wave, op) == 0;
   if (op->desc->flags & INST_WRITES_SCC)
     wave->scc = (ScalarValue){is_first, 0};
-  gt_barrier_arrive(&wave->state, wave->exec, op->address);
+  gt_barrier_arrive(&wave->state, present_lanes(wave, op), op->address);
 }
 
 void gt_sim_barrier_state(Wave *wave, const Op *op) {

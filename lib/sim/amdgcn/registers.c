@@ -29,6 +29,7 @@ void gt_update_exec(Wave *wave) {
   if (undefined)
     gt_report_undefined(wave, (int)count_trailing_zeros(undefined), "its bit of EXEC", NULL);
   wave->exec = exec.bits & wave->all_lanes;
+  wave->join_address = 0;
 }
 
 /* Kernels often load LDS that they will not use, so global memory is the better suspect. */

@@ -136,6 +136,7 @@ struct Wave {
   Op *op; /* The one that is running, or ran last. */
   bool jumps;
   uint64_t jump_address;
+  uint64_t join_address; /* Where an empty EXEC would have skipped to since it was written, or 0. */
   const HazardState *hazards;
   uint64_t exec, all_lanes; /* EXEC, as wide as the wave, and its largest value. */
   /* EXEC as expand_mask gives it, when it was last needed so. */

@@ -91,6 +91,8 @@ void gt_sim_branch(Wave *wave, const Op *op) {
   bool unused = false;
   wave->jumps = gt_scalar_rows[op->inst.opcode](condition.bits, 0, 0, &unused);
   wave->jump_address = op->end + 4 * (uint64_t)op->inst.imm;
+  if (op->inst.opcode == AMD_s_cbranch_execz && op->inst.imm > 0)
+    wave->join_address = wave->jump_address;
 }
 
 void gt_sim_get_pc(Wave *wave, const Op *op) {
