@@ -1,6 +1,7 @@
 /* A session's programs, and the runs of their kernels. */
 #include "inspect/artifact.h"
 #include "runtime/session.h"
+#include "runtime/settings.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -108,6 +109,11 @@ static uint32_t allowances_of(const SessionProgram *program) {
   return allowances;
 }
 
+static void print_trace(void *context, const char *line) {
+  (void)context;
+  fprintf(stderr, "%s\n", line);
+}
+
 static gputd_status configure(SessionKernel *kernel, gputd_diagnostic *diagnostic) {
   const Session *session = kernel->program->session;
   gputd_sim_launch *launch = kernel->launch;
@@ -117,6 +123,9 @@ static gputd_status configure(SessionKernel *kernel, gputd_diagnostic *diagnosti
   gputd_sim_set(launch, GPUTD_SIM_TIMING, session->is_timed, NULL);
   gputd_sim_set(launch, GPUTD_SIM_THREADS, session->threads, NULL);
   gputd_sim_symbolize(launch, find_source, kernel->program);
+  const char *traced = gt_setting(SETTING_TRACE);
+  if (traced && strstr(name_of(kernel), traced))
+    gputd_sim_trace(launch, print_trace, NULL);
   gputd_sim_print(launch, print, NULL);
   return gputd_sim_report(launch, report, kernel, diagnostic);
 }

@@ -11,6 +11,7 @@
 #define SETTING_THREADS "GPUTD_THREADS"
 #define SETTING_MAX_STEPS "GPUTD_MAX_STEPS"
 #define SETTING_TIMING "GPUTD_TIMING"
+#define SETTING_TRACE "GPUTD_TRACE"
 #define SETTING_COMPILER "GPUTD_COMPILER"
 
 /* A file to which each process adds a JSON object on each line:

@@ -25,13 +25,15 @@ SECOND_OPINION = Target("gfx900")
 LLC_OPTIONS = ["-disable-promote-alloca-to-vector"]  # It makes invalid casts of odd widths.
 NEEDS = {"flat": "flat-address-space", "double": "fp64", "atomics": "global-atomics",
          "functions": "calls", "assembly": "assembly", "agprs": "mai-insts",
-         **{name: name for name in CAPABILITIES}}
+         **{name: name for name in CAPABILITIES}, "dynamic-alloca": "calls"}
 
 LINKED = "linked"
 # No object can use another's local memory. Where scratch has a descriptor, llc 22's calls put inreg
 # arguments in its registers, and its functions expect them elsewhere. It sees no hazards in
 # assembly.
 NOT_FOR_LLC = ["function-lds", "inreg", "assembly"]
+# There it also takes the wave's offset for a lane's, as the address of a dynamic alloca.
+NOT_FOR_LLC_WITH_DESCRIPTOR = ["dynamic-alloca"]
 # llc gives a kernel only the registers of the functions that it sees, so it must see a large one.
 BALLAST = """target triple = "amdgcn-amd-amdhsa"
 define hidden void @ballast() { call void asm "", "~{v255},~{s95},~{vcc}"() ret void }"""
@@ -155,6 +157,8 @@ def blame_optimiser(batch: Batch, failure: Failure) -> Failure | str:
 def blame_llc(batch: Batch, target: Target, failure: Failure) -> Failure | str:
     if "doesn't contain global named" in str(failure):
         return "LLVM's optimiser leaves no function to split off"
+    if str(failure).startswith("llc: killed"):
+        return "llc crashes on its part"
     (_, alone), = check_batch(batch, target, "llc")
     return "it fails with llc's code alone too" if isinstance(alone, Failure) else failure
 
@@ -169,7 +173,10 @@ def shape_for(seed: int, without: frozenset[str], compiler: str) -> Shape:
 def check_target(target: Target, all_seeds: range, options: argparse.Namespace) -> bool:
     compiler = LINKED if options.linked else options.compiler
     lacking = [name for name, needs in NEEDS.items() if not target.has(needs)]
-    without = frozenset(options.without + lacking + NOT_FOR_LLC * (compiler != "gputd"))
+    if compiler != "gputd":
+        has_descriptor = not target.has("architected-flat-scratch")
+        lacking += NOT_FOR_LLC + NOT_FOR_LLC_WITH_DESCRIPTOR * has_descriptor
+    without = frozenset(options.without + lacking)
     batches = [Batch([shape_for(seed, without, compiler) for seed in seeds])
                for _, seeds in groupby(all_seeds, lambda seed: seed // BATCH)]
     batches = [batch for batch in batches if compiler != LINKED or batch.recipe[0] == "ir"]

@@ -197,7 +197,7 @@ class FunctionWriter(CallWriter):
         if signature.takes_memory:
             old = self.emit("load i32, ptr %memory")
             self.lines.append(f"  store i32 {self.emit(f'add i32 {old}, %gid')}, ptr %memory")
-        if self.chance(0.2):
+        if self.chance(0.2) and self.has("dynamic-alloca"):
             self.allocate()
         if self.has("function-lds") and self.chance(0.4):
             self.own_part_of_lds()

@@ -29,7 +29,7 @@ FEATURES = {
 }
 # What every kernel may count on, unless its chip lacks it.
 CAPABILITIES = {"fp32-denormals", "local-atomics", "global-atomics", "wide-local-atomics",
-                "wide-global-atomics"}
+                "wide-global-atomics", "dynamic-alloca"}
 
 Item = TypeVar("Item")
 

@@ -21,7 +21,7 @@ extern char **environ;
 
 typedef struct ExecCommand {
   Tool *tool;
-  const char *target, *compiler, *trace_path, *report_path;
+  const char *target, *compiler, *traced, *trace_path, *report_path;
   StringList allowed, command;
   uint64_t threads, max_steps;
   bool is_strict, times;
@@ -52,6 +52,8 @@ static void parse_options(ExecCommand *exec, int argc, char **argv) {
                .large_number = &exec->max_steps},
               {"threads", "N", "Run workgroups on N threads (default: one for each core)",
                .large_number = &exec->threads},
+              {"trace", "TEXT", "Show each instruction of the kernels with TEXT in their names",
+               .string = &exec->traced},
               {"timing", NULL, "Also list the kernels' modelled times, and write a timeline",
                .flag = &exec->times},
               {"perfetto", "FILE", "Where the timeline goes (default: PROGRAM.perfetto.json)",
@@ -110,6 +112,7 @@ static void pass_options(const ExecCommand *exec) {
   Tool *tool = exec->tool;
   set_variable(tool, SETTING_TARGET, exec->target);
   set_variable(tool, SETTING_COMPILER, exec->compiler);
+  set_variable(tool, SETTING_TRACE, exec->traced);
   set_list(tool, SETTING_MATTR, tool->features);
   set_list(tool, SETTING_SET, tool->settings);
   set_list(tool, SETTING_ALLOW, exec->allowed);
