@@ -164,7 +164,10 @@ typedef enum gputd_sim_option {
   GPUTD_SIM_ALLOW_EARLY_EXITS = 10,
   /* Non-zero makes it a cooperative launch, whose kernel may use a barrier across the grid. It runs
    * on one thread. */
-  GPUTD_SIM_COOPERATIVE = 11
+  GPUTD_SIM_COOPERATIVE = 11,
+  /* Non-zero takes the registers that nothing has written for defined, as a compiler may rely on.
+   * What comes from unwritten memory of a device is still undefined. */
+  GPUTD_SIM_ALLOW_UNDEFINED_REGISTERS = 12
 } gputd_sim_option;
 
 enum { GPUTD_SIM_DEFAULT_MAX_STEPS = 50000000 };

@@ -2,6 +2,7 @@
 #include "runtime/session.h"
 #include "runtime/settings.h"
 #include "sim/timing/timing.h"
+#include "support/writer.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -31,13 +32,26 @@ static json_t *text_or_null(const char *text) {
   return string ? string : json_string("(text that is not UTF-8)");
 }
 
+/* "a.h:3:1 in f<int>, inlined at b.hip:9:5 in k" gives "a.h:3:1 b.hip:9:5". */
+static void write_lines(Writer *out, const char *source) {
+  static const char separator[] = ", inlined at ";
+  for (const char *frame = source; frame;) {
+    const char *name = strstr(frame, " in "), *next = strstr(frame, separator);
+    gt_write(out, " %.*s", (int)(name ? (size_t)(name - frame) : strlen(frame)), frame);
+    frame = next ? next + strlen(separator) : NULL;
+  }
+}
+
 /* An unrolled loop makes one mistake at many instructions, and a template in many kernels. Without
  * a source line, the instruction's place opens the message. */
 static bool is_new(Session *session, const char *kind, const char *kernel, const char *source,
                    const char *message) {
-  int place_length = kernel ? (int)strcspn(message, " ") : (int)strlen(message);
+  char lines[1024];
+  Writer writer = writer_for(lines, sizeof lines);
+  write_lines(&writer, source);
+  int place_length = (int)(kernel ? strcspn(message, "'") : strlen(message));
   json_t *key = source
-                    ? json_sprintf("%s %s", kind, source)
+                    ? json_sprintf("%s%s", kind, lines)
                     : json_sprintf("%s %s %.*s", kind, kernel ? kernel : "", place_length, message);
   if (!session->told)
     session->told = json_object();

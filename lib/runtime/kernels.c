@@ -99,11 +99,14 @@ static void print(void *context, gputd_stream stream, const char *text, size_t l
   fflush(file);
 }
 
-/* A user can do nothing about what their compiler does not know, so that is left to --strict. */
+/* A user can do nothing about the rules that their compiler does not know, nor about the registers
+ * that it leaves unset where their value cannot matter. So those are left to --strict. */
 static uint32_t allowances_of(const SessionProgram *program) {
   uint32_t allowances = program->session->allowances;
   if (!program->is_ours && !program->session->is_strict)
     allowances |= 1U << GPUTD_SIM_ALLOW_LLVM_22_HAZARDS;
+  if (!program->session->is_strict)
+    allowances |= 1U << GPUTD_SIM_ALLOW_UNDEFINED_REGISTERS;
   if (program->language == LANGUAGE_HIP)
     allowances |= 1U << GPUTD_SIM_ALLOW_EARLY_EXITS;
   return allowances;

@@ -34,7 +34,7 @@ typedef struct Argument {
   Region *region;
 } Argument;
 
-enum { NUM_LAUNCH_OPTIONS = GPUTD_SIM_COOPERATIVE + 1 };
+enum { NUM_LAUNCH_OPTIONS = GPUTD_SIM_ALLOW_UNDEFINED_REGISTERS + 1 };
 
 typedef struct Findings Findings;
 typedef struct Services Services;

@@ -152,13 +152,14 @@ static WaveState *create_wave(Executor *executor) {
 static void poison(Wave *wave) {
   const Dispatch *dispatch = wave->dispatch;
   memset(wave->scalars, POISON_BYTE, sizeof wave->scalars);
-  memset(wave->undefined_bits, 0xff, sizeof wave->undefined_bits);
+  bool is_followed = !is_allowed(&wave->state, GPUTD_SIM_ALLOW_UNDEFINED_REGISTERS);
+  memset(wave->undefined_bits, is_followed ? 0xff : 0, sizeof wave->undefined_bits);
   memset(lanes_of(wave, REG_VGPR0), POISON_BYTE, dispatch->allocated.vgprs * sizeof *wave->vectors);
   memset(lanes_of(wave, REG_AGPR0), POISON_BYTE, dispatch->allocated.agprs * sizeof *wave->vectors);
-  memset(wave->undefined_lanes, 0xff, sizeof wave->undefined_lanes);
+  memset(wave->undefined_lanes, is_followed ? 0xff : 0, sizeof wave->undefined_lanes);
   memset(wave->scratch, POISON_BYTE, (size_t)dispatch->scratch_bytes * wave->st->wave_size);
   memset(wave->scoreboard.marks, 0, sizeof wave->scoreboard.marks);
-  wave->scc = (ScalarValue){0, 1};
+  wave->scc = (ScalarValue){0, is_followed};
   wave->flat_scratch = 0;
 }
 

@@ -46,7 +46,7 @@ static void parse_options(ExecCommand *exec, int argc, char **argv) {
               {"compiler", "NAME", "Build OpenCL programs with gputd (default) or llc",
                .string = &exec->compiler},
               {"allow", "CHECK", "Do not report " ALLOWED_CHECKS, .list = &exec->allowed},
-              {"strict", NULL, "Also report the hazards that LLVM 22 itself leaves in its code",
+              {"strict", NULL, "Also report unset registers, and the hazards that LLVM 22 leaves",
                .flag = &exec->is_strict},
               {"max-steps", "N", "Stop a kernel after N instructions in one workgroup",
                .large_number = &exec->max_steps},
