@@ -23,6 +23,16 @@ if(knows_blackwell)
   set(GPUTD_HAVE_CUDA_OCCUPANCY ON)
 endif()
 
+find_library(GPUTD_OPENCL_LOADER OpenCL)
+if(TARGET gputd-opencl AND GPUTD_OPENCL_LOADER)
+  set(GPUTD_HAVE_OPENCL ON)
+  get_target_property(GPUTD_RUNTIME_FOLDER gputd-opencl LIBRARY_OUTPUT_DIRECTORY)
+  foreach(name events findings images kernels memory programs)
+    gputd_test_program(opencl/${name}.c ${GPUTD_OPENCL_LOADER} m pthread)
+    target_include_directories(opencl-${name} SYSTEM PRIVATE ${GPUTD_OPENCL_INCLUDE})
+  endforeach()
+endif()
+
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 add_subdirectory(fuzz)
 

@@ -32,3 +32,7 @@ target_compile_options(gputd-redirect PRIVATE -fno-sanitize=all)
 target_link_options(gputd-redirect PRIVATE -fno-sanitize=all)
 
 add_subdirectory(hip)
+if(GPUTD_HAVE_LLVM)
+  add_subdirectory(clang)
+  add_subdirectory(opencl)
+endif()

@@ -31,7 +31,7 @@ kernel void race(global unsigned *p) {
 
 // Of a deep nest, the middle is left out.
 // RUN: not gputd run ours.o --kernel trap %{launch} 2>&1 | FileCheck %s --check-prefix=TRAP
-// TRAP: ; at simulator.cl:{{[0-9:]+}} in d, inlined at {{[^ ]+}} in c, ..., inlined at {{[^ ]+}} in trap, inlined at {{[^ ]+}} in trap{{$}}
+// TRAP: ; at simulator.cl:{{[0-9:]+}} in d, inlined at {{[^ ]+}} in c, ..., inlined at {{[^ ]+}} in a, inlined at {{[^ ]+}} in trap{{$}}
 static void d(void) {
   __builtin_trap();
 }
@@ -41,8 +41,11 @@ static void c(void) {
 static void b(void) {
   c();
 }
-kernel void trap(global float *p) {
+static void a(void) {
   b();
+}
+kernel void trap(global float *p) {
+  a();
 }
 
 // DEFINE: %{time} = --kernel overrun --global 1 --local 1 --arg zeros:4 --timing

@@ -27,7 +27,7 @@
 ; RUN: %status 1 gputd-llc --max-sgprs=3 %s 2>&1 | grep "the SGPR limit of 3 leaves too few"
 ; RUN: gputd-llc < %s | grep 'amdhsa--gfx1030'
 ; RUN: %status 2 gputd-llc -mcpu=gfx900 < /dev/null 2>&1 | grep 'expected INPUT'
-; RUN: %status 1 gputd-llc %S/kernels.cl 2>&1 | grep 'this is source code'
+; RUN: echo 'int x;' > %t.hip && %status 1 gputd-llc %t.hip 2>&1 | grep 'this is source code'
 ; RUN: %status 1 gputd-llc %t.hsaco 2>&1 | grep 'this is an object'
 ; RUN: %status 2 gputd-llc -filetype=ojb %s 2>&1 | grep "did you mean 'obj'"
 ; RUN: sed 's/"target-cpu"="gfx1030"//' %s | %status 1 gputd-llc - 2>&1 | grep 'must be named (-mcpu)'

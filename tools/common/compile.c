@@ -89,6 +89,14 @@ static CompileRequest read_request(Tool *tool, const Compiler *compiler, int arg
               {"stop-after", "PASS", "Stop there, and write IR", .string = &r.passes.stop_after},
               {"print-after", "PASS", "Print the IR to standard error; or 'all'",
                .string = &r.passes.print_after},
+              /* A compiler that takes no OpenCL C ends the table here. */
+              {compiler->print_clang_flags ? "D" : NULL, "NAME[=VALUE]",
+               "Define a macro for OpenCL C", .list = &r.macros},
+              {"I", "FOLDER", "Look there for its headers", .list = &r.include_folders},
+              {"clang", "OPTION", "Give Clang this option; may be repeated",
+               .list = &r.clang_options},
+              {"print-clang-flags", NULL, "Only print what Clang needs to know of the chip",
+               .flag = &r.prints_clang_flags},
               {0}},
       .notes = compiler->examples,
   };
@@ -214,6 +222,10 @@ static void write_output(Tool *tool, const CompileRequest *request, gputd_module
 
 int tool_compile(Tool *tool, const Compiler *compiler, int argc, char **argv) {
   CompileRequest request = read_request(tool, compiler, argc, argv);
+  if (request.prints_clang_flags) {
+    compiler->print_clang_flags(tool, &request);
+    return EXIT_OK;
+  }
   FileContents file = read_input(tool, request.input);
   prepare_heap(file.size);
   gputd_module *module =

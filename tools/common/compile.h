@@ -13,12 +13,16 @@ typedef struct CompileRequest {
   uint32_t level, threads, max_vgprs, max_sgprs;
   bool verify, schedules_thoroughly;
   PassOptions passes;
+  StringList macros, include_folders, clang_options; /* For OpenCL C. */
+  bool prints_clang_flags;
 } CompileRequest;
 
 typedef struct Compiler {
   const char *summary, *examples;
   /* Reads any input but gputd's own IR, or fails. */
   gputd_module *(*read)(Tool *tool, const CompileRequest *request, FileContents file);
+  /* NULL if it takes no OpenCL C, and so none of the options for that. */
+  void (*print_clang_flags)(Tool *tool, const CompileRequest *request);
 } Compiler;
 
 int tool_compile(Tool *tool, const Compiler *compiler, int argc, char **argv);

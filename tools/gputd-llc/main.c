@@ -1,6 +1,7 @@
-/* gputd-llc: compiles LLVM IR, or gputd's own IR, to assembly or a code object. */
+/* gputd-llc: compiles LLVM IR, OpenCL C or gputd's own IR to assembly or a code object. */
 #include "common/compile.h"
 #include "common/options.h"
+#include "opencl_c.h"
 #include "source.h"
 
 #include <gputd/llvm.h>
@@ -35,6 +36,10 @@ static void report_omissions(const Tool *tool, const char *name, LLVMModuleRef s
 
 static gputd_module *read_llvm(Tool *tool, const CompileRequest *request, FileContents file) {
   const char *name = request->input_name;
+  if (is_opencl_c(request))
+    file = compile_opencl_c(tool, request);
+  else if (request->macros.count || request->include_folders.count || request->clang_options.count)
+    tool_fail_usage(tool, "-D, -I and --clang are for OpenCL C, in a file that ends in .cl");
   LLVMModuleRef source = parse_llvm(tool, name, file, request->triple);
   gputd_module *module =
       tool_create_module(tool, request, choose_subtarget(tool, request->target, source));
@@ -50,12 +55,14 @@ static gputd_module *read_llvm(Tool *tool, const CompileRequest *request, FileCo
 
 static int compile(Tool *tool, int argc, char **argv) {
   static const Compiler compiler = {
-      .summary = "Compiles the kernels of LLVM IR, bitcode or gputd's own IR for a GPU.",
+      .summary = "Compiles the kernels of LLVM IR, bitcode, OpenCL C or gputd's own IR for a GPU.",
       .examples =
           "examples:\n"
           "  gputd-llc -mcpu=gfx1100 -filetype=hsaco kernel.bc -o kernel.hsaco\n"
+          "  gputd-llc -mcpu=gfx942 -DTILE=16 --clang=-cl-fast-relaxed-math kernel.cl\n"
           "  gputd-llc -mcpu=gfx1100 -mattr=+wavefrontsize64 --stats=- -o /dev/null kernel.ll",
-      .read = read_llvm};
+      .read = read_llvm,
+      .print_clang_flags = print_clang_flags};
   return tool_compile(tool, &compiler, argc, argv);
 }
 

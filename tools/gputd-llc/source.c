@@ -61,7 +61,7 @@ static void restore_handlers(const Handlers *old) {
 
 /* LLVM's reader would only say that it expected something else in line 1. */
 static void refuse_other_kinds(Tool *tool, const char *name, FileContents file) {
-  static const char *const sources[] = {".cl", ".hip", ".cu", ".c", ".cpp"};
+  static const char *const sources[] = {".hip", ".cu", ".c", ".cpp"};
   const char *ending = strrchr(name, '.');
   if (strncmp(file.data, "\177ELF", 4) == 0)
     tool_fail(tool, "%s: this is an object, not LLVM IR; give Clang -emit-llvm", name);

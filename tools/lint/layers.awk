@@ -46,6 +46,7 @@ BEGIN {
   tool_uses["gputd", "lib/sim/arithmetic.h"] = "reads and prints halves"
   tool_uses["gputd", "lib/sim/launch.h"] = "makes and checks arguments from a kernel's metadata"
   tool_uses["gputd", "lib/target/subtarget.h"] = "reports a chip's fields, terms and sources"
+  tool_uses["gputd-llc", "lib/runtime/clang/clang.h"] = "runs Clang as the OpenCL ICD does"
   tool_uses["common", "lib/backend/pipeline.h"] = "stops after a pass, and prints the IR"
   tool_uses["common", "lib/target/modes.h"] = "keeps the wave size and the modes of IR text"
 }

@@ -54,9 +54,16 @@ static void write_frame(Writer *out, SourcePlace place, const char *function) {
     gt_write(out, " in %s", function);
 }
 
+/* Clang makes an OpenCL kernel a call of a function of the same name, which the source lacks. */
+static bool has_caller(const SourceScope *scope) {
+  const SourceScope *caller = scope->caller;
+  return caller && (caller->caller || !caller->function || !scope->function ||
+                    strcmp(caller->function, scope->function) != 0);
+}
+
 static void write_callers(Writer *out, const SourceScope *scope) {
   unsigned count = 0;
-  for (const SourceScope *inner = scope; inner->caller; inner = inner->caller)
+  for (const SourceScope *inner = scope; has_caller(inner); inner = inner->caller)
     count++;
   for (unsigned frame = 1; frame <= count; frame++, scope = scope->caller) {
     bool is_shown = frame < INNER_FRAMES || count - frame < OUTER_FRAMES;

@@ -31,6 +31,8 @@ typedef struct LoadedKernel {
   uint32_t num_args, num_explicit_args;
   uint32_t kernarg_bytes;
   uint32_t max_workgroup_size, required_workgroup_size[3];
+  uint32_t workgroup_size_hint[3];
+  const char *vec_type_hint;
   bool uniform_workgroups;
   bool is_initializer, is_finalizer; /* A runtime launches it by itself. */
 } LoadedKernel;

@@ -192,6 +192,10 @@ static LoadedKernel read_kernel(PackReader *reader) {
       kernel.max_workgroup_size = read_number(reader);
     else if (spells(key, ".reqd_workgroup_size"))
       read_dimensions(reader, kernel.required_workgroup_size);
+    else if (spells(key, ".workgroup_size_hint"))
+      read_dimensions(reader, kernel.workgroup_size_hint);
+    else if (spells(key, ".vec_type_hint"))
+      kernel.vec_type_hint = read_string(reader);
     else if (spells(key, ".kind"))
       read_kind(reader, &kernel);
     else if (spells(key, ".uniform_work_group_size"))
