@@ -15,6 +15,7 @@
 
 typedef struct Wave Wave;
 typedef struct Op Op;
+typedef struct DppRoutes DppRoutes;
 typedef struct FastPath FastPath;
 typedef struct HostCode HostCode;
 
@@ -25,6 +26,7 @@ struct Op {
   const InstDesc *desc;
   Semantics *run;
   const FastPath *fast; /* NULL unless it can take the fast path. */
+  const DppRoutes *dpp; /* NULL unless it has DPP. */
   uint64_t address, end;
   Op *partner;       /* The second half of a dual-issue pair. */
   Op *next, *target; /* Found when first needed. */
@@ -186,6 +188,9 @@ RegisterName gt_register_name(const Wave *wave, unsigned reg, unsigned dwords);
 
 /* errata.c */
 void gt_check_errata(const Wave *wave, const McInst *inst);
+
+/* cross_lane.c */
+const DppRoutes *gt_plan_dpp(Arena *arena, const McInst *inst);
 
 /* plan.c */
 const HostCode *gt_choose_host_code(const gputd_sim_launch *launch);

@@ -49,6 +49,6 @@ void gt_narrow_results(const Wave *wave, const InstDesc *row, Alu *alu);
 void gt_widen_source(const Wave *wave, const InstDesc *row, Alu *alu, unsigned source);
 
 /* DPP: permutes source 0, and takes the lanes that get no result out of alu->lanes. */
-void gt_apply_dpp(const Wave *wave, const McInst *inst, Alu *alu);
+void gt_apply_dpp(const Wave *wave, const Op *op, Alu *alu);
 
 #endif

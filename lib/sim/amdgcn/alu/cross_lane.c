@@ -60,22 +60,51 @@ static uint64_t readable_lanes(const Wave *wave, const McInst *inst) {
   return inst->flags & MC_FETCH_INACTIVE ? wave->all_lanes : wave->exec;
 }
 
-void gt_apply_dpp(const Wave *wave, const McInst *inst, Alu *alu) {
-  const uint32_t *from = alu->in.sources[0];
-  uint32_t *to = memset(own_copy(alu, 0), 0, sizeof alu->copies[0]);
-  uint64_t readable = readable_lanes(wave, inst), undefined[2] = {0, 0};
-  bool is_dpp8 = inst->extension == EXTENSION_DPP8;
-  FOR_EACH_LANE (lane, alu->lanes) {
+struct DppRoutes {
+  uint64_t with_source, enabled; /* Lanes. */
+  uint8_t sources[MAX_LANES];
+};
+
+const DppRoutes *gt_plan_dpp(Arena *arena, const McInst *inst) {
+  DppRoutes *routes = NEW(arena, DppRoutes);
+  for (unsigned lane = 0; lane < MAX_LANES; lane++) {
     int source = dpp_source(inst, (int)lane);
-    bool is_valid = source != NO_SOURCE_LANE && (readable >> source & 1);
-    bool is_enabled =
+    uint64_t is_enabled =
         inst->dpp.row_mask >> lane / ROW_LANES & inst->dpp.bank_mask >> lane / 4 % 4 & 1;
-    if (!is_dpp8 && (!is_enabled || (!is_valid && !(inst->flags & MC_BOUND_CTRL))))
-      alu->lanes &= ~(UINT64_C(1) << lane);
-    for (unsigned i = 0; is_valid && i < MIN(inst->uses[0].dwords, 2); i++) {
-      to[i * MAX_LANES + lane] = from[i * MAX_LANES + (unsigned)source];
-      undefined[i] |= (alu->undefined[0][i] >> source & 1) << lane;
+    routes->sources[lane] = (uint8_t)MAX(source, 0);
+    routes->with_source |= (uint64_t)(source != NO_SOURCE_LANE) << lane;
+    routes->enabled |= is_enabled << lane;
+  }
+  return routes;
+}
+
+/* The lanes whose source is in `set`. */
+static uint64_t fed_by(const DppRoutes *routes, uint64_t set, uint64_t lanes) {
+  uint64_t fed = 0;
+  FOR_EACH_LANE (lane, lanes) {
+    fed |= (set >> routes->sources[lane] & 1) << lane;
+  }
+  return fed;
+}
+
+void gt_apply_dpp(const Wave *wave, const Op *op, Alu *alu) {
+  const McInst *inst = &op->inst;
+  const DppRoutes *routes = op->dpp;
+  uint64_t readable = readable_lanes(wave, inst), valid = alu->lanes & routes->with_source;
+  if (readable != UINT64_MAX)
+    valid = fed_by(routes, readable, valid);
+  if (inst->extension != EXTENSION_DPP8)
+    alu->lanes &= routes->enabled & (inst->flags & MC_BOUND_CTRL ? UINT64_MAX : valid);
+  const uint32_t *from = alu->in.sources[0];
+  uint32_t *to = own_copy(alu, 0);
+  uint64_t undefined[2] = {0, 0};
+  for (size_t i = 0; i < MIN(inst->uses[0].dwords, 2); i++) {
+    memset(to + i * MAX_LANES, 0, MAX_LANES * sizeof *to);
+    FOR_EACH_LANE (lane, valid) {
+      to[i * MAX_LANES + lane] = from[i * MAX_LANES + routes->sources[lane]];
     }
+    if (alu->undefined[0][i])
+      undefined[i] = fed_by(routes, alu->undefined[0][i], valid);
   }
   alu->undefined[0][0] = undefined[0];
   alu->undefined[0][1] = undefined[inst->uses[0].dwords > 1];

@@ -84,6 +84,8 @@ static const FastPath *plan(const Wave *wave, const Op *op) {
 
 void gt_plan_op(const Wave *wave, Op *op) {
   const HostCode *host = wave->dispatch->host;
+  if (extends_with_dpp(&op->inst))
+    op->dpp = gt_plan_dpp(&wave->dispatch->launch->code->arena, &op->inst);
   if (wave->dispatch->launch->takes_no_shortcuts)
     return;
   op->fast = plan(wave, op);

@@ -118,7 +118,7 @@ void gt_fetch_sources(Wave *wave, const Op *op, uint64_t lanes, Alu *alu) {
     }
     fetch(wave, use, i, alu);
     if (i == 0 && extends_with_dpp(inst))
-      gt_apply_dpp(wave, inst, alu);
+      gt_apply_dpp(wave, op, alu);
     if ((use->mods & ~MOD_LITERAL) || use->part)
       modify_source(op, i, alu);
   }
@@ -285,7 +285,7 @@ static void compute_element(Wave *wave, const Op *op, bool high, Alu *alu) {
     unsigned mods = op->inst.uses[i].mods | (is_repeated_float(wave, &op->inst, i) ? MOD_LOW : 0);
     fetch(wave, &op->inst.uses[i], i, alu);
     if (i == 0 && extends_with_dpp(&op->inst))
-      gt_apply_dpp(wave, &op->inst, alu);
+      gt_apply_dpp(wave, op, alu);
     select_element(alu, i, op->desc->uses[i], high ? !(mods & MOD_LOW) : mods & MOD_HIGH);
     apply_signs(alu, i, row->uses[i], false, mods & (high ? MOD_NEG_HIGH : MOD_NEG));
   }
@@ -334,7 +334,7 @@ void gt_sim_mixed(Wave *wave, const Op *op) {
       use.imm = gt_half_bits(float_of_bits((uint32_t)use.imm));
     fetch(wave, &use, i, &alu);
     if (i == 0 && extends_with_dpp(inst))
-      gt_apply_dpp(wave, inst, &alu);
+      gt_apply_dpp(wave, op, &alu);
     if (mods & MOD_HALF) {
       select_element(&alu, i, TYPE_V2F16, mods & MOD_HIGH);
       gt_widen_source(wave, row, &alu, i);

@@ -158,14 +158,29 @@ static const char *describe_missing(const Wave *wave, const PendingAccess *pendi
   return text.data;
 }
 
+static bool loads_half(const Op *op) {
+  return op->desc->space && (op->desc->flags & INST_ACCUMULATES) && op->desc->bytes <= 2;
+}
+
+/* Such a load can disturb the other half, but not for a later access in its own queue.
+ * Source: llvm/llvm-project#157795 and #194477. */
+static bool stores_other_half(const Op *op, const Op *load, unsigned reg) {
+  const InstDesc *desc = op->desc;
+  return loads_half(load) && load->desc->unit == UNIT_LDS && desc->unit == UNIT_LDS &&
+         (desc->flags & INST_STORES) && desc->bytes <= 2 && op->inst.uses[0].reg != reg &&
+         ((desc->flags ^ load->desc->flags) & INST_HIGH_HALF);
+}
+
 static void report(const Wave *wave, unsigned reg, const char *verb, const PendingAccess *pending,
                    Wait wait) {
   if (!gt_is_new_finding(&wave->state, GPUTD_FINDING_MISSING_WAIT))
     return;
   uint64_t lanes = pending->lanes & wave->exec ? pending->lanes & wave->exec : pending->lanes;
   int lane = reg >= REG_VGPR0 && lanes ? (int)count_trailing_zeros(lanes) : NO_LANE;
-  gt_report(&wave->state, FINDING(MISSING_WAIT, lane), "%s %s before %s", verb,
-            gt_register_name(wave, reg, 1).text, describe_missing(wave, pending, wait));
+  bool is_erratum = loads_half(pending->op) && gt_has_feature(wave->st, FEATURE_D16_WRITE_VGPR32);
+  gt_report(&wave->state, FINDING(MISSING_WAIT, lane), "%s %s before %s%s", verb,
+            gt_register_name(wave, reg, 1).text, describe_missing(wave, pending, wait),
+            is_erratum ? ", even for the other half, which LLVM 21 does not know" : "");
 }
 
 static bool fills_address(const LdsFill *fill, uint32_t address) {
@@ -210,7 +225,8 @@ static void check_marked(Wave *wave, const Op *op, unsigned reg, bool writes) {
     const PendingAccess *pending = &board->results[reg];
     if (!missing_wait(wave, pending, &wait))
       board->marks[reg] &= ~AWAITS_RESULT;
-    else if (!writes || !lands_after(wave, op, pending->op, wait))
+    else if (writes ? !lands_after(wave, op, pending->op, wait)
+                    : !stores_other_half(op, pending->op, reg))
       report(wave, reg, writes ? "overwrites" : "reads", pending, wait);
   }
   if (writes && (board->marks[reg] & AWAITS_READ)) {
