@@ -13,7 +13,7 @@ BEGIN {
   owner["occupancy"] = owner["memory"] = "analysis"
   owner["builder"] = owner["codegen"] = "ir"
   owner["llvm"] = "front"
-  owner["device"] = "sim"
+  owner["device"] = owner["image"] = "sim"
   owner["bundle"] = owner["check"] = owner["source_map"] = "inspect"
   owner["chart"] = "report"
 

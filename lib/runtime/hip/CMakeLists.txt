@@ -21,7 +21,6 @@ endfunction()
 
 set(sources
   allocations.c
-  arrays.c
   call.c
   capture.c
   contexts.c
@@ -46,7 +45,13 @@ set(sources
   pools.c
   properties.c
   registration.c
-  streams.c)
+  streams.c
+  textures/array_copies.c
+  textures/arrays.c
+  textures/driver.c
+  textures/formats.c
+  textures/objects.c
+  textures/references.c)
 
 foreach(major 5 6)
   set(script ${CMAKE_CURRENT_BINARY_DIR}/hip${major}.map)

@@ -157,12 +157,6 @@ static void *pointer_of(hipMemoryType type, const void *host, void *device) {
   return type == hipMemoryTypeArray ? NULL : type == hipMemoryTypeHost ? (void *)host : device;
 }
 
-static size_t in_elements(hipArray_t array, size_t bytes) {
-  size_t element_bytes = array ? gt_hip_array_layout(array).element_bytes : 1;
-  require_value(bytes % element_bytes == 0);
-  return bytes / element_bytes;
-}
-
 static hipMemcpy3DParms driver_copy(const HIP_MEMCPY3D *copy) {
   require_value(copy);
   hipArray_t from = copy->srcMemoryType == hipMemoryTypeArray ? copy->srcArray : NULL;
@@ -170,14 +164,14 @@ static hipMemcpy3DParms driver_copy(const HIP_MEMCPY3D *copy) {
   size_t width = copy->WidthInBytes;
   return (hipMemcpy3DParms){
       .srcArray = from,
-      .srcPos = {in_elements(from, copy->srcXInBytes), copy->srcY, copy->srcZ},
+      .srcPos = {gt_hip_in_elements(from, copy->srcXInBytes), copy->srcY, copy->srcZ},
       .srcPtr = {pointer_of(copy->srcMemoryType, copy->srcHost, copy->srcDevice),
                  copy->srcPitch ? copy->srcPitch : width, width, copy->srcHeight},
       .dstArray = to,
-      .dstPos = {in_elements(to, copy->dstXInBytes), copy->dstY, copy->dstZ},
+      .dstPos = {gt_hip_in_elements(to, copy->dstXInBytes), copy->dstY, copy->dstZ},
       .dstPtr = {pointer_of(copy->dstMemoryType, copy->dstHost, copy->dstDevice),
                  copy->dstPitch ? copy->dstPitch : width, width, copy->dstHeight},
-      .extent = {in_elements(from ? from : to, width), copy->Height, copy->Depth},
+      .extent = {gt_hip_in_elements(from ? from : to, width), copy->Height, copy->Depth},
       .kind = hipMemcpyDefault};
 }
 

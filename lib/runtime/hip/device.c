@@ -58,6 +58,8 @@ void gt_hipDeviceSynchronize(void) {
 void gt_hipDeviceReset(void) {
   gt_hip_reset_streams();
   gt_hip_reset_events();
+  gt_hip_reset_textures();
+  gt_hip_reset_arrays();
   FOR_EACH_OBJECT (Buffer, memory, OBJECT_MEMORY) {
     if (!memory->is_internal)
       gt_hip_free(memory);

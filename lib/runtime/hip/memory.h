@@ -82,7 +82,7 @@ typedef struct Fill {
 void gt_hip_check_fill(const Fill *fill);
 void gt_hip_run_fill(const Fill *fill, unsigned queue);
 
-/* ---- arrays.c ---- */
+/* ---- textures/ ---- */
 
 /* An array, as copies see it. */
 typedef struct ArrayLayout {
@@ -92,6 +92,10 @@ typedef struct ArrayLayout {
 } ArrayLayout;
 
 /* Fails the call if there is no such array. */
-ArrayLayout gt_hip_array_layout(hipArray_t array);
+ArrayLayout gt_hip_array_layout(hipArray_const_t handle);
+/* Bytes as whole elements of the array. With NULL they stay bytes. */
+size_t gt_hip_in_elements(hipArray_const_t array, size_t bytes);
+void gt_hip_reset_arrays(void);
+void gt_hip_reset_textures(void);
 
 #endif

@@ -57,7 +57,11 @@ static void describe_images(const gputd_subtarget *st, hipDeviceProp_tR0600 *p) 
   describe_shape(st, GPUTD_IMAGE_3D, p->maxTexture3D, p->maxSurface3D, 3);
   describe_shape(st, GPUTD_IMAGE_1D_ARRAY, p->maxTexture1DLayered, p->maxSurface1DLayered, 2);
   describe_shape(st, GPUTD_IMAGE_2D_ARRAY, p->maxTexture2DLayered, p->maxSurface2DLayered, 3);
+  describe_shape(st, GPUTD_IMAGE_CUBE, &p->maxTextureCubemap, &p->maxSurfaceCubemap, 1);
   p->maxTexture1DMipmap = p->maxTexture1D;
+  for (unsigned axis = 0; axis < 2; axis++)
+    p->maxTexture2DMipmap[axis] = p->maxTexture2DLinear[axis] = p->maxTexture2DGather[axis] =
+        p->maxTexture2D[axis];
   p->maxTexture1DLinear = at_most_int(gputd_image_max_extent(st, GPUTD_IMAGE_1D_BUFFER, 0));
 }
 

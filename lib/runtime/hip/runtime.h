@@ -10,6 +10,7 @@
 
 #include "runtime/hip/abi/device.h"
 #include "runtime/hip/abi/graphs.h"
+#include "runtime/hip/abi/textures.h"
 #include "runtime/session.h"
 #include "support/arena.h"
 #include "target/subtarget.h"
@@ -125,6 +126,11 @@ typedef enum {
   OBJECT_GRAPH,
   OBJECT_NODE,
   OBJECT_EXEC,
+  OBJECT_ARRAY,
+  OBJECT_MIPMAP,
+  OBJECT_TEXTURE,
+  OBJECT_SURFACE,
+  OBJECT_REFERENCE,
   NUM_OBJECT_KINDS
 } ObjectKind;
 

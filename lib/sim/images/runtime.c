@@ -73,10 +73,12 @@ static gputd_status set_extent(const gputd_subtarget *st, Image *image, const ui
 }
 
 static gputd_status set_levels(Image *image, unsigned levels, gputd_diagnostic *diagnostic) {
+  uint32_t longest = image->is_buffer ? 1 : image->size[0];
+  for (unsigned axis = 1; axis < COUNT_OF(image->size); axis++)
+    longest = MAX(longest, axis < num_axes(image) ? image->size[axis] : 1);
   unsigned most = 1;
-  for (unsigned axis = 0; axis < num_axes(image) && !image->is_buffer; axis++)
-    while (image->size[axis] >> most)
-      most++;
+  while (longest >> most)
+    most++;
   if (levels == 0 || levels > most)
     return gt_diagnose(diagnostic, GPUTD_ERROR_INVALID,
                        "the image has %u levels, and its size allows 1 to %u", levels, most);

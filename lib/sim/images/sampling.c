@@ -21,7 +21,7 @@ static void accumulate(Texel *sum, double weight, Texel texel) {
 
 /* For each face: the axes in space of its two coordinates, and their directions. */
 static const struct {
-  int8_t axes[2], signs[2];
+  int axes[2], signs[2];
 } faces[CUBE_FACES] = {{{2, 1}, {-1, -1}}, {{2, 1}, {1, -1}}, {{0, 2}, {1, 1}},
                        {{0, 2}, {1, -1}},  {{0, 1}, {1, -1}}, {{0, 1}, {-1, -1}}};
 

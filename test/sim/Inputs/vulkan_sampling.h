@@ -30,7 +30,7 @@ static inline int side_of(const Texture *t, int level, int axis) {
 }
 
 static inline float texel_at(int level, const int at[3], int channel) {
-  uint64_t seed = (uint64_t)((((level * 64 + at[0]) * 64 + at[1]) * 64 + at[2]) * 4 + channel);
+  uint64_t seed = ((((uint64_t)level * 64 + at[0]) * 64 + at[1]) * 64 + at[2]) * 4 + channel;
   return (float)(random_bits(&seed) % 1024) / 1024;
 }
 
@@ -88,9 +88,9 @@ static inline void locate(const Texture *t, const Query *q, int level, bool is_l
   double st[3] = {q->at[0], q->at[1], q->at[2]};
   if (t->shape == GPUTD_IMAGE_CUBE)
     first[2] = project((double[]){q->at[0], q->at[1], q->at[2]}, st) +
-               6 * (int)fmin(fmax(nearbyint(q->at[3]), 0), t->extent[2] / 6.0 - 1);
+               6 * (int)fmin(fmax(nearbyintf(q->at[3]), 0), t->extent[2] / 6.0 - 1);
   else if (t->axes < 3)
-    first[t->axes] = (int)fmin(fmax(nearbyint(q->at[t->axes]), 0), t->extent[t->axes] - 1);
+    first[t->axes] = (int)fmin(fmax(nearbyintf(q->at[t->axes]), 0), t->extent[t->axes] - 1);
   for (int axis = 0; axis < t->axes; axis++) {
     double u = to_8_bits(st[axis] * side_of(t, level, axis)) - (is_linear ? 0.5 : 0);
     if (t->shape == GPUTD_IMAGE_CUBE && !is_linear)
