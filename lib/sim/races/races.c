@@ -13,16 +13,33 @@ History *gt_create_history(const Workgroup *group, unsigned max_waves) {
   return history;
 }
 
+/* Forgets the past of LDS, but for the reads that have any of the traits `kept`. */
+static void forget_lds(History *history, unsigned kept) {
+  IndexList *lines = &history->lds_lines;
+  uint32_t count = 0;
+  for (uint32_t i = 0; i < lines->count; i++) {
+    Footprint **line = &history->lds->lines[lines->items[i]];
+    for (Footprint **link = line; *link;) {
+      if (((*link)->traits & READS) && ((*link)->traits & kept))
+        link = &(*link)->next;
+      else
+        shadow_remove(&history->shadow, link);
+    }
+    if (*line)
+      lines->items[count++] = lines->items[i];
+  }
+  lines->count = count;
+}
+
 void gt_start_history(const Workgroup *group) {
   History *history = group->history;
   gt_order_start_workgroup(&history->order, (uint32_t)group->number);
   history->invalidated_at = 0;
   history->lds_is_settled = history->has_late_access = false;
   history->pending_reads.count = 0;
-  if (history->lds) {
+  if (history->lds)
     history->lds->span = group->lds;
-    gt_shadow_clear(&history->shadow, history->lds);
-  }
+  forget_lds(history, 0);
 }
 
 void gt_suspend_history(Workgroup *group) {
@@ -112,6 +129,8 @@ static void start_line(RaceCheck *c, uint64_t address) {
   c->room = MIN(page->span.size - offset, SHADOW_LINE_BYTES);
   c->data = page->span.data + offset;
   c->footprints = &page->lines[offset / SHADOW_LINE_BYTES];
+  if (c->accesses->in_lds && !*c->footprints)
+    LIST_PUSH(history->shadow.arena, history->lds_lines, (uint32_t)(offset / SHADOW_LINE_BYTES));
 }
 
 /* A bit for each of a lane's bytes, from `first` on, that differs from `memory`. */
@@ -255,7 +274,9 @@ void gt_note_open_barrier(const Workgroup *group) {
   for (unsigned i = 0; i < group->num_waves; i++)
     orders_all &=
         group->waves[i]->status == WAVE_AT_BARRIER || group->waves[i]->status == WAVE_ENDED;
-  if (!orders_all)
+  if (orders_all)
+    forget_lds(history, IS_FLAG | IS_MARKED);
+  else
     unsettle(history);
   history->pending_reads.count = 0;
   history->lds_is_settled = orders_all;

@@ -53,8 +53,3 @@ ShadowPage *gt_shadow_look_up(Shadow *shadow, uint64_t address) {
   return shadow->recent = page ? page : add_page(shadow, region, start);
 }
 
-void gt_shadow_clear(Shadow *shadow, ShadowPage *page) {
-  for (size_t i = 0; i < count_lines(page); i++)
-    while (page->lines[i])
-      shadow_remove(shadow, &page->lines[i]);
-}

@@ -38,7 +38,6 @@ ShadowPage *gt_shadow_create_page(Arena *arena, MemorySpan span, const Region *r
 ShadowPage *gt_shadow_look_up(Shadow *shadow, uint64_t address);
 /* The page that starts there, or NULL. */
 ShadowPage *gt_shadow_find(const Shadow *shadow, uint64_t address);
-void gt_shadow_clear(Shadow *shadow, ShadowPage *page);
 
 static inline ShadowPage *shadow_page_at(Shadow *shadow, uint64_t address) {
   bool is_recent = shadow->recent && span_holds(&shadow->recent->span, address, 1);
