@@ -99,8 +99,10 @@ void gt_stop_at_limit(const WaveState *wave, const char *format, ...) {
 
 /* ---- Going on ---- */
 
-static uint64_t key_of(const WaveState *wave, gputd_finding kind) {
-  return (uint64_t)(kind + 1) << 32 | wave->group->executor->site(wave);
+static uint64_t key_of(const WaveState *wave, Finding finding) {
+  uint32_t site =
+      finding.is_caused_there ? finding.related_site : wave->group->executor->site(wave);
+  return (uint64_t)(finding.kind + 1) << 32 | site;
 }
 
 /* Where the key belongs, or NULL if it is there or there is no room. Call it under the lock. */
@@ -115,12 +117,12 @@ static uint64_t *free_slot_for(Findings *findings, uint64_t key) {
 }
 
 /* A thread sees only part of the past, and may be mistaken. So one thread runs it all again. */
-bool gt_is_new_finding(const WaveState *wave, gputd_finding kind) {
+bool gt_is_new_finding(const WaveState *wave, Finding finding) {
   Findings *findings = wave->group->launch->findings;
   if (!findings)
     return true;
   pthread_mutex_lock(&findings->lock);
-  bool is_new = free_slot_for(findings, key_of(wave, kind));
+  bool is_new = free_slot_for(findings, key_of(wave, finding));
   pthread_mutex_unlock(&findings->lock);
   if (is_new)
     gt_leave_team(wave->group, FOR_THIS_RUN);
@@ -130,17 +132,16 @@ bool gt_is_new_finding(const WaveState *wave, gputd_finding kind) {
 static void tell(const WaveState *wave, Finding finding, uint64_t address, Writer *message) {
   const gputd_sim_launch *launch = wave->group->launch;
   const Executor *executor = wave->group->executor;
-  const char *related =
-      finding.related ? gt_source_at(launch, executor->address_of(executor, finding.related_site))
-                      : NULL;
+  uint64_t other = finding.related ? executor->address_of(executor, finding.related_site) : 0;
+  const char *related = gt_source_at(launch, finding.is_caused_there ? address : other);
   if (related)
     gt_write(message, "; %s is at %s", finding.related, related);
   launch->findings->reporter(launch->findings->context, finding.kind, message->buffer,
-                             gt_source_at(launch, address));
+                             gt_source_at(launch, finding.is_caused_there ? other : address));
 }
 
 void gt_report(const WaveState *wave, Finding finding, const char *format, ...) {
-  if (!gt_is_new_finding(wave, finding.kind))
+  if (!gt_is_new_finding(wave, finding))
     return;
   gputd_diagnostic what;
   FORMAT_ARGUMENTS(&what, format);
@@ -148,7 +149,7 @@ void gt_report(const WaveState *wave, Finding finding, const char *format, ...) 
   if (!findings)
     stop(wave, finding.lane, GPUTD_ERROR_FAULT, &what, "");
   Text subject = {.arena = &wave->group->launch->run_arena};
-  uint64_t address = introduce(wave, finding.lane, &subject), key = key_of(wave, finding.kind);
+  uint64_t address = introduce(wave, finding.lane, &subject), key = key_of(wave, finding);
   char room[MAX_MESSAGE_BYTES];
   Writer message = writer_for(room, sizeof room);
   gt_write(&message, "%s %s", subject.data, gputd_diagnostic_message(&what));
@@ -168,7 +169,7 @@ void gt_report_refusal(const WaveState *wave, int lane, uint64_t address, unsign
   Finding finding = nearest && nearest->is_freed && !distance_to(nearest, address)
                         ? FINDING(USE_AFTER_FREE, lane)
                         : FINDING(OUT_OF_BOUNDS, lane);
-  if (!gt_is_new_finding(wave, finding.kind))
+  if (!gt_is_new_finding(wave, finding))
     return;
   gputd_diagnostic why;
   gt_explain_refusal(nearest, address, bytes, writes, &why);

@@ -20,6 +20,8 @@ typedef struct Finding {
   /* Another instruction that has a part in it, such as "the other access"; or NULL. */
   const char *related;
   uint32_t related_site;
+  /* Set if that one is the cause. The finding is then its own, and `related` names this one. */
+  bool is_caused_there;
 } Finding;
 
 /* These end the run too, unless the launch has a reporter. */
@@ -32,7 +34,7 @@ void gt_report_out_of_bounds(const WaveState *wave, unsigned lane, const char *m
                              uint64_t size, uint64_t offset, unsigned bytes, bool writes);
 
 /* False if gt_report would do nothing, so that no message need be made. */
-bool gt_is_new_finding(const WaveState *wave, gputd_finding kind);
+bool gt_is_new_finding(const WaveState *wave, Finding finding);
 
 void gt_destroy_findings(Findings *findings);
 

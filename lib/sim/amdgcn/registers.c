@@ -46,26 +46,28 @@ void gt_describe_address(const Wave *wave, uint64_t address, bool in_lds, Text *
                  region ? region->name : "LDS");
 }
 
-static void blame_load(const Wave *wave, Finding *finding, Text *out) {
+/* One such load spoils many values, and is reported once for them all. */
+static void blame_load(const Wave *wave, int lane, const char *what) {
   const UnwrittenLoad *load = &wave->unwritten_load;
-  gt_text_string(out, "; the wave has loaded ");
-  gt_describe_address(wave, load->address, load->in_lds, out);
-  gt_text_string(out, ", which nothing had written");
-  finding->related = "that load";
-  finding->related_site = site_of(wave, load->op);
+  Finding finding = {GPUTD_FINDING_UNINITIALIZED, lane, "the use", site_of(wave, load->op), true};
+  if (!gt_is_new_finding(&wave->state, finding))
+    return;
+  Text place = {.arena = &wave->dispatch->launch->run_arena};
+  gt_describe_address(wave, load->address, load->in_lds, &place);
+  gt_report(&wave->state, finding,
+            "takes %s from an undefined value; the wave has loaded %s, which was never written",
+            what, place.data);
 }
 
 void gt_report_undefined(const Wave *wave, int lane, const char *what, const McOperand *operand) {
   Finding finding = FINDING(UNINITIALIZED, lane);
-  if (is_allowed(&wave->state, GPUTD_SIM_ALLOW_UNDEFINED) ||
-      !gt_is_new_finding(&wave->state, finding.kind))
+  if (is_allowed(&wave->state, GPUTD_SIM_ALLOW_UNDEFINED))
     return;
-  Text source = {.arena = &wave->dispatch->launch->run_arena};
-  if (operand)
-    gt_text_format(&source, "%s, which holds a value",
-                   gt_register_name(wave, operand->reg, operand->dwords).text);
-  gt_text_format(&source, "%s that was never written", operand ? "" : "a register");
   if (wave->unwritten_load.op)
-    blame_load(wave, &finding, &source);
-  gt_report(&wave->state, finding, "takes %s from %s", what, source.data);
+    blame_load(wave, lane, what);
+  else if (!operand)
+    gt_report(&wave->state, finding, "takes %s from a register that was never written", what);
+  else if (gt_is_new_finding(&wave->state, finding))
+    gt_report(&wave->state, finding, "takes %s from %s, which holds a value that was never written",
+              what, gt_register_name(wave, operand->reg, operand->dwords).text);
 }

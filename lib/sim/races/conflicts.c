@@ -24,7 +24,7 @@ static void name_author(const RaceCheck *c, const Footprint *past, Text *out) {
 }
 
 static void report(const RaceCheck *c, const Footprint *past, uint64_t bytes, const char *why) {
-  if (!gt_is_new_finding(c->wave, GPUTD_FINDING_RACE))
+  if (!gt_is_new_finding(c->wave, FINDING(RACE, NO_LANE)))
     return;
   const LaneAccesses *accesses = c->accesses;
   uint64_t address = c->address + count_trailing_zeros(bytes), left = accesses->lanes;
@@ -41,8 +41,9 @@ static void report(const RaceCheck *c, const Footprint *past, uint64_t bytes, co
   else
     gt_text_format(&what, "LDS byte %" PRIu64 ", which ", address);
   name_author(c, past, &what);
-  Finding finding = {GPUTD_FINDING_RACE, accesses->is_scalar ? NO_LANE : (int)lane,
-                     "the other access", past->site};
+  Finding finding = FINDING(RACE, accesses->is_scalar ? NO_LANE : (int)lane);
+  finding.related = "the other access";
+  finding.related_site = past->site;
   gt_report(c->wave, finding, "%s %s %s with no %s", verb_of(c->traits, false), what.data,
             verb_of(past->traits, true), why);
 }

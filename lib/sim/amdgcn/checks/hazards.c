@@ -66,7 +66,7 @@ static const gputd_subtarget *as_llvm_22_sees(const gputd_subtarget *st, gputd_s
 }
 
 static void report(const Wave *wave, const Op *op, Hazard hazard) {
-  if (!gt_is_new_finding(&wave->state, GPUTD_FINDING_HAZARD))
+  if (!gt_is_new_finding(&wave->state, FINDING(HAZARD, NO_LANE)))
     return;
   Text text = {.arena = &wave->dispatch->launch->run_arena};
   gt_text_string(&text, hazard.name);

@@ -173,7 +173,7 @@ static bool stores_other_half(const Op *op, const Op *load, unsigned reg) {
 
 static void report(const Wave *wave, unsigned reg, const char *verb, const PendingAccess *pending,
                    Wait wait) {
-  if (!gt_is_new_finding(&wave->state, GPUTD_FINDING_MISSING_WAIT))
+  if (!gt_is_new_finding(&wave->state, FINDING(MISSING_WAIT, NO_LANE)))
     return;
   uint64_t lanes = pending->lanes & wave->exec ? pending->lanes & wave->exec : pending->lanes;
   int lane = reg >= REG_VGPR0 && lanes ? (int)count_trailing_zeros(lanes) : NO_LANE;
@@ -201,7 +201,7 @@ void gt_check_fills(Wave *wave, unsigned lane, uint32_t address, unsigned bytes)
       const LdsFill *fill = &owner->fills[i % MAX_LDS_FILLS];
       if ((fills_address(fill, address) || fills_address(fill, address + bytes - 1)) &&
           missing_wait(owner, &fill->access, &wait) &&
-          gt_is_new_finding(&wave->state, GPUTD_FINDING_MISSING_WAIT))
+          gt_is_new_finding(&wave->state, FINDING(MISSING_WAIT, NO_LANE)))
         gt_report(&wave->state, FINDING(MISSING_WAIT, lane),
                   "uses LDS offset %u before wave %u's %s", address, index,
                   describe_missing(owner, &fill->access, wait));

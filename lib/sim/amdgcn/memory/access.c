@@ -341,7 +341,7 @@ static void report_unwritten_update(const VectorAccess *access) {
   const Wave *wave = access->wave;
   unsigned lane = count_trailing_zeros(access->unwritten[0]);
   if (is_allowed(&wave->state, GPUTD_SIM_ALLOW_UNDEFINED) ||
-      !gt_is_new_finding(&wave->state, GPUTD_FINDING_UNINITIALIZED))
+      !gt_is_new_finding(&wave->state, FINDING(UNINITIALIZED, NO_LANE)))
     return;
   Text place = {.arena = &wave->dispatch->launch->run_arena};
   gt_describe_address(wave, access->addresses.of_lane[lane], access->addresses.in_lds >> lane & 1,
