@@ -81,8 +81,8 @@ def field_facts(name: str, record: Any, path: str = "") -> Iterator[tuple[str, s
 
 
 def type_facts(ours: Headers) -> Facts:
-    facts = {name: number(name)
-             for name in re.findall(r"^#define (hip\w+) ", ours.clang("", "-E", "-dM").stdout, re.M)}
+    macros = ours.clang("", "-E", "-dM").stdout
+    facts = {name: number(name) for name in re.findall(r"^#define (hip\w+) ", macros, re.M)}
     tree = json.loads(ours.clang("", "-fsyntax-only", "-Xclang", "-ast-dump=json").stdout)
     for node in tree["inner"]:
         name = node.get("name", "")

@@ -44,7 +44,8 @@ TRITON = ["gfx90a", "gfx942", "gfx950", "gfx1100", "gfx1201"]
 IN_TRITON = Need(lambda target: target.mcpu in TRITON, "the corpus is not made for it")
 IN_DEBIAN = ["gfx906", "gfx90a", "gfx1030", "gfx1100"]
 PREBUILT = Need(lambda target: target.mcpu in [*IN_DEBIAN, "gfx803", "gfx900", "gfx908", "gfx1010",
-                                               "gfx1101", "gfx1102"], "Debian builds no code for it")
+                                               "gfx1101", "gfx1102"],
+                "Debian builds no code for it")
 TERASCALE = Need(lambda target: query(target, "family") == "terascale", "it is not TeraScale")
 NVIDIA = Need(lambda target: query(target, "family") == "nvidia", "it is not NVIDIA's")
 PTX = Need(lambda target: NVIDIA.is_met(target) and PtxTarget(target.mcpu).capability >= 30,

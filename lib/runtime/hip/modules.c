@@ -155,7 +155,7 @@ void gt_hipModuleLoad(hipModule_t *module, const char *path) {
   require(file >= 0, hipErrorFileNotFound);
   struct stat facts;
   size_t size = fstat(file, &facts) == 0 ? (size_t)facts.st_size : 0;
-  void *image = mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0);
+  void *image = size ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0) : MAP_FAILED;
   close(file);
   require(image != MAP_FAILED, hipErrorInvalidImage);
   SessionProgram *program = NULL;

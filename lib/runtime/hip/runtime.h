@@ -144,7 +144,7 @@ typedef struct Object {
 /* Filled with zeros. Its handle is `handle`, which no other of its kind has. With NULL it is a
  * number that is never used again, so a stale one is always noticed. */
 void *gt_hip_create(ObjectKind kind, size_t size, const void *handle);
-void gt_hip_destroy(void *object);
+void gt_hip_destroy(void *whole);
 /* NULL if there is none. */
 void *gt_hip_find(ObjectKind kind, const void *handle);
 /* Fails the call if there is none. */

@@ -14,7 +14,8 @@ typedef enum {
 typedef int hipDevice_t;
 typedef void *hipDeviceptr_t;
 /* Each of these is an Object's handle, and points to nothing. */
-typedef void *hipCtx_t, *hipStream_t, *hipEvent_t, *hipModule_t, *hipFunction_t, *hipMemPool_t;
+typedef void *hipCtx_t, *hipEvent_t, *hipModule_t, *hipFunction_t, *hipMemPool_t;
+typedef struct ihipStream_t *hipStream_t;
 typedef struct hipArray *hipArray_t;
 
 typedef void (*hipHostFn_t)(void *data);
