@@ -64,12 +64,22 @@ static Resources resources_of(const CallGraph *graph, const Resources *found, ui
   return fn ? with_own(fn, all) : all;
 }
 
-static void allow_for_other_objects(const Function *fn, Resources *all) {
+/* A runtime then refuses a workgroup that the registers do not allow. */
+static void limit_workgroups(Function *fn, unsigned vectors) {
+  KernelInfo *info = &fn->code.info;
+  while (!info->required_workgroup_size[0] && info->max_workgroup_size > fn->st->wave_size &&
+         gt_vgprs_for_workgroup(fn, info->max_workgroup_size) < vectors)
+    info->max_workgroup_size =
+        (uint32_t)align_down(info->max_workgroup_size - 1, fn->st->wave_size);
+}
+
+static void allow_for_other_objects(Function *fn, Resources *all) {
   const gputd_subtarget *st = fn->st;
   unsigned vectors = gt_vgprs_for_workgroup(fn, LARGEST_WORKGROUP);
   /* LLVM gives AGPRs half of a shared file, unless it knows that a function needs none. */
   unsigned accumulators = st->agprs == AGPRS_SEPARATE ? vectors : 0;
   if (st->agprs == AGPRS_UNIFIED) {
+    limit_workgroups(fn, MAX(vectors, all->vgprs) + vectors / 2);
     unsigned room = gt_vgprs_for_workgroup(fn, fn->code.info.max_workgroup_size);
     accumulators = MIN(vectors / 2, room - MIN(room, MAX(vectors, all->vgprs)));
   }
