@@ -108,7 +108,8 @@ def judge_pytest(output: str) -> Failure | str | None:
         return None
     if re.match(r"1 (skipped|xfailed)", totals):
         return "the test skips itself"
-    return Failure(last_line(output, r"^E  +\S"))
+    first = re.search(r"^E +(\S.*)", output, re.M)
+    return Failure(first[1][:200] if first else last_line(output))
 
 
 def pyopencl_tests(launcher: Command) -> Iterator[Test]:
@@ -122,11 +123,12 @@ def pyopencl_tests(launcher: Command) -> Iterator[Test]:
 
 
 def judge_clblast(output: str) -> Failure | None:
-    passed, failed = (sum(map(int, re.findall(rf"(\d+) test\(s\) {word}", output)))
-                      for word in ("passed", "failed"))
-    if failed or not passed:
-        return Failure(f"{failed} of {passed + failed} comparisons with the host's BLAS fail")
-    return None
+    """A program tests one routine in each precision."""
+    totals = re.findall(r"Starting tests for the '(\w+)'.*?(\d+) test\(s\) passed.*?"
+                        r"(\d+) test\(s\) failed", output, re.S)
+    if wrong := [routine for routine, _, failed in totals if int(failed)]:
+        return Failure(f"wrong results in {' and '.join(wrong)}")
+    return None if any(int(passed) for _, passed, _ in totals) else Failure(last_line(output))
 
 
 def clblast_tests() -> Iterator[Test]:

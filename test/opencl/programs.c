@@ -69,7 +69,7 @@ static cl_program through_binary(cl_program program, cl_program_binary_type expe
   return copy;
 }
 
-static cl_program link(const char *options, cl_uint count, const cl_program *inputs) {
+static cl_program linked(const char *options, cl_uint count, const cl_program *inputs) {
   return clLinkProgram(context, 0, NULL, options, count, inputs, NULL, NULL, &error);
 }
 
@@ -89,15 +89,15 @@ static void test_linking(void) {
   CHECK_THAT(!clCompileProgram(user, 0, NULL, "", 3, headers, names, NULL, NULL), "%s",
              log_of(user));
   OK(clCompileProgram(part, 0, NULL, NULL, 0, NULL, NULL, NULL, NULL));
-  cl_program failed = link("", 1, &user);
+  cl_program failed = linked("", 1, &user);
   CHECK_EQUAL(error, CL_LINK_PROGRAM_FAILURE);
   puts(log_of(failed));
 
   cl_program inputs[] = {
       through_binary(user, CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT),
-      through_binary(link("-create-library", 1, &part), CL_PROGRAM_BINARY_TYPE_LIBRARY)};
-  CHECK_REFUSED(link("-DX", 2, inputs), CL_INVALID_LINKER_OPTIONS);
-  cl_program whole = through_binary(link("", 2, inputs), CL_PROGRAM_BINARY_TYPE_EXECUTABLE);
+      through_binary(linked("-create-library", 1, &part), CL_PROGRAM_BINARY_TYPE_LIBRARY)};
+  CHECK_REFUSED(linked("-DX", 2, inputs), CL_INVALID_LINKER_OPTIONS);
+  cl_program whole = through_binary(linked("", 2, inputs), CL_PROGRAM_BINARY_TYPE_EXECUTABLE);
   OK(clBuildProgram(whole, 0, NULL, NULL, NULL, NULL));
   CHECK_EQUAL(result_of(whole), 42);
 }

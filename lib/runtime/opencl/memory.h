@@ -112,7 +112,7 @@ void icd_pack_color(cl_mem image, const void *color, char *texel);
 
 /* image_transfer.c */
 /* Where a region of texels lies in the image, and its extent in bytes, rows and slices. */
-cl_int icd_image_place(cl_mem image, const size_t *origin, const size_t *region, Place *place,
+cl_int icd_image_place(cl_mem memory, const size_t *origin, const size_t *region, Place *place,
                        size_t extent[3]);
 /* Fills in the pitches of the host's copy of such an extent, from the user's, which may be 0. */
 bool icd_set_host_pitches(cl_mem_object_type type, const size_t extent[3], size_t row_pitch,

@@ -34,8 +34,6 @@ typedef void(CL_CALLBACK *FreeCallback)(cl_command_queue, cl_uint, void **, void
 typedef void(CL_CALLBACK *ProgramCallback)(cl_program, void *);
 typedef void(CL_CALLBACK *ContextCallback)(cl_context, void *);
 
-/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
-
 REFUSE_TO_MAKE(cl_mem, clCreateFromGLBuffer, P3(cl_context, cl_mem_flags, cl_GLuint))
 REFUSE_TO_MAKE(cl_mem, clCreateFromGLTexture2D,
                P5(cl_context, cl_mem_flags, cl_GLenum, cl_GLint, cl_GLuint))
@@ -111,5 +109,3 @@ void *clSVMAlloc(P4(cl_context, cl_svm_mem_flags, size_t, cl_uint)) {
 void clSVMFree(P2(cl_context, void *)) {
   refuse(__func__);
 }
-
-/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
