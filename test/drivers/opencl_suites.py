@@ -214,7 +214,7 @@ def compare_with_pocl(runner: Runner, tests: list[Test], passed: set[str], jobs:
         raise Failure("PoCL is missing; install pocl-opencl-icd")
     theirs = {test.name for test, outcome in harness.run_all(runner.on_pocl, tests, jobs)
               if outcome is None}
-    print(f"  PoCL passes {len(theirs)} of them")
+    print(f"  PoCL passes {len(theirs)} of the {len(tests)} that suit the chip")
     for name in sorted(theirs - passed):
         print(f"  FAILED: only PoCL passes {name}")
     return bool(theirs) and theirs <= passed
@@ -231,7 +231,8 @@ def run_suite(suite: str, target: Target, runner: Runner, options: argparse.Name
             passed.add(test.name)
     is_good = tally.report("tests")
     if suite == "piglit":
-        is_good &= compare_with_pocl(runner, tests, passed, options.jobs)
+        suited = [test for test in tests if "image" not in test.name or target.has("image-insts")]
+        is_good &= compare_with_pocl(runner, suited, passed, options.jobs)
     return is_good
 
 
