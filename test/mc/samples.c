@@ -107,6 +107,8 @@ static bool is_beyond_llvm(const McInst *inst) {
   /* It counts one literal twice if that is read at two widths. */
   if (inst->opcode == AMD_v_mad_i64_i32 || inst->opcode == AMD_v_mad_u64_u32)
     return inst->uses[2].mods & (inst->uses[0].mods | inst->uses[1].mods) & MOD_LITERAL;
+  if (inst->opcode == AMD_v_cvt_pk_f32_fp8 || inst->opcode == AMD_v_cvt_pk_f32_bf8)
+    return inst->uses[0].mods & MOD_LITERAL && inst->uses[0].imm > UINT16_MAX;
   if (inst->opcode == AMD_v_interp_p2_f16)
     return inst->defs[0].mods;
   if (inst->opcode == AMD_v_ldexp_f16)

@@ -4,6 +4,7 @@
  * RUN: gputd exec --target gfx942 -- opencl-kernels | FileCheck %s
  * RUN: gputd exec --target gfx1201 --mattr=+wavefrontsize64 -- opencl-kernels | FileCheck %s
  * CHECK: 2.50 from the device
+ * CHECK-NEXT: text 5, a\"b 6, 12345678| 7
  * END. */
 #include "Inputs/host.h"
 
@@ -30,6 +31,9 @@ static const char source[] =
     "  atom_add(out + 1, most);\n"
     "  atom_max(out + 2, (long)(sqrt((double)x * x) * (float)floor((half)x) * 0x1p32));\n"
     "  if (!get_global_id(0)) printf(\"%.2f from the %s\\n\", x, \"device\");\n"
+    "  constant char *digits = \"12345678\";\n"
+    "  if (!get_global_id(0))\n"
+    "    printf(\"%s %d, %s %d, %s|%s %d\\n\", \"text\", 5, \"a\\\\\\\"b\", 6, digits, \"\", 7);\n"
     "}\n";
 
 static cl_program program;

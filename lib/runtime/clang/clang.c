@@ -154,11 +154,17 @@ Text gt_clang_compile(Job *job, const gputd_subtarget *st, Words options, const 
   return compile(job, st, options, OPTIMIZE_PART, path, input);
 }
 
+/* The pass needs to see literals, also where they come through a variable. */
+static Text lower_printf(Job *job, Text bitcode) {
+  Words simplify = gt_llvm_command(job, "opt"), lower = gt_llvm_command(job, "opt");
+  gt_job_add(job, &simplify, "-passes=sroa,early-cse", "-S", NULL);
+  gt_job_add(job, &lower, "-passes=amdgpu-printf-runtime-binding", NULL);
+  Text ir = gt_job_run(job, simplify, bitcode);
+  return gt_job_run(job, lower, gt_terminate_printf_strings(&job->arena, ir));
+}
+
 Text gt_clang_finish(Job *job, const gputd_subtarget *st, Words options, Text bitcode) {
-  if (may_print(bitcode)) {
-    Words command = gt_llvm_command(job, "opt");
-    gt_job_add(job, &command, "-passes=amdgpu-printf-runtime-binding", NULL);
-    bitcode = gt_job_run(job, command, bitcode);
-  }
+  if (may_print(bitcode))
+    bitcode = lower_printf(job, bitcode);
   return run_clang(job, st, options, OPTIMIZE_WHOLE, "ir", "-", bitcode);
 }

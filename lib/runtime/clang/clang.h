@@ -24,6 +24,9 @@ Text gt_clang_finish(Job *job, const gputd_subtarget *st, Words options, Text bi
 /* As AMD's runtime does, where FP32 denormals would cost time. */
 bool gt_flushes_by_default(const gputd_subtarget *st);
 
+/* printf_strings.c: mends the text of a module for LLVM's printf pass. */
+Text gt_terminate_printf_strings(Arena *arena, Text ir);
+
 /* device_library.c */
 /* The folder of ROCm's bitcode. `folder` and `root` are what options gave, or NULL. */
 const char *gt_find_device_library(Job *job, const char *folder, const char *root);
