@@ -27,6 +27,7 @@ target_sources(gputd-sim PRIVATE
   amdgcn/memory/image.c
   amdgcn/memory/scalar.c
   amdgcn/memory/spans.c
+  amdgcn/memory/stored_data.c
   amdgcn/registers.c
   amdgcn/sites.c
   amdgcn/step.c

@@ -15,6 +15,21 @@ kernel stored
   output v2
   s_endpgm
 
+// A structure's unset members may fill whole stores, before and after one with defined data.
+// RUN: %{run} structure
+// RUN: %status 1 %{run} unset_structure 2>&1 | grep 'takes its data from v1'
+.macro copy_structure middle
+  s_mov_b64 exec, 1
+  global_store_dword v31, v1, s[2:3]
+  global_store_dword v31, \middle, s[2:3] offset:4
+  global_store_dword v31, v1, s[2:3] offset:8
+  s_endpgm
+.endm
+kernel structure
+  copy_structure v0
+kernel unset_structure
+  copy_structure v2
+
 // RUN: %status 1 %{run} address 2>&1 | FileCheck %s --check-prefix=ADDRESS
 // ADDRESS: takes an address from s[4:5], which holds a value that was never written
 kernel address

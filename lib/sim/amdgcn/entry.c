@@ -258,6 +258,7 @@ static void start(WaveState *state) {
   wave->jumps = wave->indexes_vgprs = false;
   wave->clock = 0;
   wave->unwritten_load = (UnwrittenLoad){0};
+  wave->accepted_store = NULL;
   wave->mode = initial_mode(wave);
   write_sgprs(wave, REG_EXEC, 2, (ScalarValue){state->lanes, 0});
   set_scalar_inputs(wave);

@@ -153,7 +153,8 @@ struct Wave {
   uint32_t (*vectors)[MAX_LANES];
   uint64_t undefined_lanes[NUM_VECTOR_REGS];
   UnwrittenLoad unwritten_load;
-  uint8_t *scratch; /* One lane's after another's. */
+  const Op *accepted_store; /* The last to global memory, unless its data drew a finding. */
+  uint8_t *scratch;         /* One lane's after another's. */
   Scoreboard scoreboard;
   LdsFill *fills; /* A ring of MAX_LDS_FILLS, or NULL until it is needed. */
 };

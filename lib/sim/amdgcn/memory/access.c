@@ -272,16 +272,6 @@ void gt_sim_load(Wave *wave, const Op *op) {
   finish(&access);
 }
 
-/* Compilers spill whole registers and copy padding, so only a buffer must get defined data, and one
- * defined dword is enough. */
-static void check_stored(const VectorAccess *access, const McOperand *data) {
-  uint64_t undefined = access->addresses.in_global;
-  for (unsigned i = 0; i < data->dwords; i++)
-    undefined &= undefined_in(access->wave, data->reg + i);
-  if (undefined)
-    gt_report_undefined(access->wave, (int)count_trailing_zeros(undefined), "its data", data);
-}
-
 static void store(VectorAccess *access) {
   Wave *wave = access->wave;
   const Op *op = access->op;
@@ -303,7 +293,7 @@ static void store(VectorAccess *access) {
 void gt_sim_store(Wave *wave, const Op *op) {
   VectorAccess access;
   begin(&access, wave, op);
-  check_stored(&access, &op->inst.uses[data_use(op->desc)]);
+  gt_check_stored_data(wave, op, access.addresses.in_global);
   if (!access.addresses.goes_by_dwords) {
     store(&access);
     finish(&access);
@@ -354,7 +344,7 @@ void gt_sim_atomic(Wave *wave, const Op *op) {
   size_t dwords = op->desc->bytes / 4;
   VectorAccess access;
   begin(&access, wave, op);
-  check_stored(&access, &op->inst.uses[data_use(op->desc)]);
+  gt_check_stored_data(wave, op, access.addresses.in_global);
   if (access.addresses.in_global)
     gt_await_turn(&wave->state);
   check_read_races(&access);

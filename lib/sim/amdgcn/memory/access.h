@@ -18,6 +18,7 @@ typedef struct LaneData {
 void gt_read_lanes(Wave *wave, const Op *op, LaneData *data);
 /* Writes the active lanes. */
 void gt_write_loaded(Wave *wave, const McOperand *def, const LaneData *data);
+void gt_check_stored_data(Wave *wave, const Op *op, uint64_t lanes_in_global);
 /* Puts a loaded value into the half of `old` that the row names. */
 uint32_t gt_merge_half(const Wave *wave, const InstDesc *desc, uint32_t old, uint32_t value);
 
