@@ -32,23 +32,34 @@ static json_t *text_or_null(const char *text) {
   return string ? string : json_string("(text that is not UTF-8)");
 }
 
-/* "a.h:3:1 in f<int>, inlined at b.hip:9:5 in k" gives "a.h:3:1 b.hip:9:5". */
-static void write_lines(Writer *out, const char *source) {
-  static const char separator[] = ", inlined at ";
+/* "a.h:3:1 in f<int>, inlined at b.hip:9:5 in k" gives "a.h:3:1 b.hip:9:5". Returns the last
+ * function, "k". */
+static const char *write_lines(Writer *out, const char *source) {
+  static const char separator[] = ", inlined at ", in[] = " in ";
+  const char *name = NULL;
   for (const char *frame = source; frame;) {
-    const char *name = strstr(frame, " in "), *next = strstr(frame, separator);
+    const char *next = strstr(frame, separator);
+    name = strstr(frame, in);
     gt_write(out, " %.*s", (int)(name ? (size_t)(name - frame) : strlen(frame)), frame);
     frame = next ? next + strlen(separator) : NULL;
   }
+  return name ? name + strlen(in) : "";
+}
+
+static bool is_kernel(const char *function, const char *kernel) {
+  return memmem(kernel, strlen(kernel), function, strcspn(function, "<."));
 }
 
 /* An unrolled loop makes one mistake at many instructions, and a template in many kernels. Without
- * a source line, the instruction's place opens the message. */
+ * a source line, the instruction's place opens the message. In a function that is really called,
+ * the mistake may be each kernel's own. */
 static bool is_new(Session *session, const char *kind, const char *kernel, const char *source,
                    const char *message) {
   char lines[1024];
   Writer writer = writer_for(lines, sizeof lines);
-  write_lines(&writer, source);
+  const char *outermost = write_lines(&writer, source);
+  if (kernel && !is_kernel(outermost, kernel))
+    gt_write(&writer, " %s", kernel);
   int place_length = (int)(kernel ? strcspn(message, "'") : strlen(message));
   json_t *key = source
                     ? json_sprintf("%s%s", kind, lines)
@@ -62,20 +73,22 @@ static bool is_new(Session *session, const char *kind, const char *kernel, const
   return !is_known;
 }
 
+/* In one call, so that the lines of several processes do not mix. */
+static void show(const char *kind, const char *kernel, const char *source, const char *message) {
+  if (kernel)
+    fprintf(stderr, "gputd: %s in %.*s%s%s%s\n  %s\n", kind, MAX_SHOWN_NAME, kernel,
+            strlen(kernel) > MAX_SHOWN_NAME ? "..." : "", source ? "\n  at " : "",
+            source ? source : "", message);
+  else
+    fprintf(stderr, "gputd: %s: %s\n", kind, message);
+}
+
 void gt_session_tell(Session *session, const char *kind, const char *kernel, const char *source,
                      const char *message) {
   if (!is_new(session, kind, kernel, source, message))
     return;
-  flockfile(stderr);
-  if (kernel)
-    fprintf(stderr, "gputd: %s in %.*s%s\n", kind, MAX_SHOWN_NAME, kernel,
-            strlen(kernel) > MAX_SHOWN_NAME ? "..." : "");
-  else
-    fprintf(stderr, "gputd: %s: ", kind);
-  if (source)
-    fprintf(stderr, "  at %s\n", source);
-  fprintf(stderr, "%s%s\n", kernel ? "  " : "", message);
-  funlockfile(stderr);
+  if (!gt_setting(SETTING_JSON) || !gt_setting(SETTING_JOURNAL))
+    show(kind, kernel, source, message);
   append(json_pack("{s:s, s:o, s:o, s:o}", "finding", kind, "kernel", text_or_null(kernel),
                    "message", text_or_null(message), "source", text_or_null(source)));
 }

@@ -54,7 +54,7 @@ static gputd_status read_list(Session *session, const char *name, ItemReader *re
   char *list = strdup(gt_setting(name) ? gt_setting(name) : ""), *rest = list;
   gputd_status status =
       list ? GPUTD_OK : gt_diagnose(diagnostic, GPUTD_ERROR_OUT_OF_MEMORY, "out of memory");
-  for (char *item; status == GPUTD_OK && (item = strtok_r(rest, ", ", &rest));)
+  for (char *item; status == GPUTD_OK && (item = strtok_r(rest, SETTING_SEPARATORS, &rest));)
     status = read_item(session, item, diagnostic);
   free(list);
   return status;

@@ -13,6 +13,8 @@
 #define SETTING_TIMING "GPUTD_TIMING"
 #define SETTING_TRACE "GPUTD_TRACE"
 #define SETTING_COMPILER "GPUTD_COMPILER"
+#define SETTING_JSON "GPUTD_JSON"
+#define SETTING_SEPARATORS ", "
 
 /* A file to which each process adds a JSON object on each line:
  *   {"finding": KIND, "kernel": NAME, "message": TEXT, "source": TEXT}; both may be null.

@@ -38,6 +38,14 @@ static void in_kernels(void) {
    */
   run("gather", fresh);
 
+  /* The value goes through scratch and LDS.
+   * CHECK-NEXT: gputd: uninitialised value in tile
+   * CHECK-NEXT:   at {{.*}}bugs.hip:352
+   * CHECK-NEXT:   allocation 4 (hipMalloc){{.*}} the use is at {{.*}}bugs.hip:355
+   */
+  OK(hipMalloc((void **)&fresh, BYTES));
+  run("tile", fresh);
+
   /* CHECK-NEXT: gputd: race in race
    * CHECK-NEXT:   at {{.*}}bugs.hip:401
    * CHECK-NEXT:   allocation 1 (hipMalloc)
@@ -72,26 +80,26 @@ static void in_kernels(void) {
 
 static void on_the_host(void) {
   int *data = device_ints(0), *pinned, host[COUNT + 1];
-  /* CHECK-NEXT: gputd: out of bounds: hipMemcpy reads 260 bytes at {{.*}}allocation 4 (hipMalloc)
+  /* CHECK-NEXT: gputd: out of bounds: hipMemcpy reads 260 bytes at {{.*}}allocation 5 (hipMalloc)
    */
   FAILS(hipMemcpy(host, data, sizeof host, hipMemcpyDeviceToHost), hipErrorInvalidValue);
-  /* CHECK-NEXT: gputd: out of bounds: hipMemset2D writes {{.*}}allocation 4
+  /* CHECK-NEXT: gputd: out of bounds: hipMemset2D writes {{.*}}allocation 5
    */
   FAILS(hipMemset2D(data, 128, 0, 8, 3), hipErrorInvalidValue);
-  /* CHECK-NEXT: gputd: invalid free: hipFree is given byte 4 of allocation 4 (hipMalloc)
+  /* CHECK-NEXT: gputd: invalid free: hipFree is given byte 4 of allocation 5 (hipMalloc)
    */
   FAILS(hipFree(data + 1), hipErrorInvalidValue);
   OK(hipFree(data));
-  /* CHECK-NEXT: gputd: use after free: hipMemcpy writes {{.*}}allocation 4
+  /* CHECK-NEXT: gputd: use after free: hipMemcpy writes {{.*}}allocation 5
    */
   FAILS(hipMemcpy(data, &(int){0}, 4, hipMemcpyHostToDevice), hipErrorInvalidValue);
-  /* CHECK-NEXT: gputd: invalid free: hipFree frees allocation 4 (hipMalloc) a second time
+  /* CHECK-NEXT: gputd: invalid free: hipFree frees allocation 5 (hipMalloc) a second time
    */
   FAILS(hipFree(data), hipErrorInvalidValue);
 
   OK(hipHostMalloc((void **)&pinned, BYTES, 0));
   OK(hipHostFree(pinned));
-  /* CHECK-NEXT: gputd: use after free: hipMemcpy reads {{.*}}allocation 5 (hipHostMalloc)
+  /* CHECK-NEXT: gputd: use after free: hipMemcpy reads {{.*}}allocation 6 (hipHostMalloc)
    */
   FAILS(hipMemcpy(host, pinned, 4, hipMemcpyDefault), hipErrorInvalidValue);
 
@@ -101,7 +109,7 @@ static void on_the_host(void) {
 }
 
 /* CHECK-NEXT: the end
- * CHECK-NEXT: 15 findings
+ * CHECK-NEXT: 16 findings
  */
 int main(int argc, char **argv) {
   module = load_module(argv[argc - 1]);

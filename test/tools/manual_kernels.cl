@@ -4,7 +4,7 @@
 // DEFINE: %{check} = %python %S/Inputs/check_transcripts.py
 // RUN: rm -rf %t && mkdir %t && cd %t
 // RUN: %{clang} -DSQUARE -emit-llvm %s -o kernel.bc
-// RUN: llvm-dis kernel.bc && cp kernel.bc k.bc
+// RUN: llvm-dis kernel.bc && cp kernel.bc k.bc && cp %s k.cl
 // RUN: %{clang} %s -o scale.o
 // RUN: %{check} %root/README.md %root/docs/compiling.md %root/docs/ir.md %root/docs/modelled.md \
 // RUN:   %root/docs/simulating.md

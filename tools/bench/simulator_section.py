@@ -21,6 +21,8 @@ POCL = Path("/etc/OpenCL/vendors/pocl.icd")
 WORK_ITEMS, ROUNDS_OF_WORK = 8192, 256  # Enough that starting a process or a thread is a trifle.
 THREADS = (1, 2)
 
+Times = dict[str, dict[str, float]]  # Seconds, by kernel and then by what ran it.
+
 
 def floats_in(path: Path) -> list[float]:
     return [value for value, in struct.iter_unpack("<f", path.read_bytes())]
@@ -46,7 +48,7 @@ def time_kernel(work: Workspace, kernel: str, threads: int, rounds: int) -> dict
     return seconds
 
 
-def time_target(options: argparse.Namespace, target: Target) -> dict[str, dict[str, float]]:
+def time_target(options: argparse.Namespace, target: Target) -> dict[int, Times]:
     kernels = re.findall(r"^BENCHMARK\((\w+)\)", SOURCE.read_text(), re.M)
     rng = random.Random(0)
     with Workspace("simulator", target) as work:
@@ -55,9 +57,19 @@ def time_target(options: argparse.Namespace, target: Target) -> dict[str, dict[s
         work.run([*clang_command(target, options.device_library, []), SOURCE,
                   "-o", work / "kernels.bc"])
         work.run(compile_command("gputd", target, work / "kernels.bc", work / "kernels.o"))
-        return {f"{kernel}, {threads} thread{'s' * (threads > 1)}":
-                time_kernel(work, kernel, threads, options.rounds)
-                for threads in THREADS for kernel in kernels}
+        return {threads: {kernel: time_kernel(work, kernel, threads, options.rounds)
+                          for kernel in kernels} for threads in THREADS}
+
+
+def print_times(times: Times) -> None:
+    gains = [each["Oclgrind"] / each["gputd"] for each in times.values()]
+    costs = [each["gputd"] / each["PoCL"] for each in times.values()]
+    measure.table(["", "gputd", "Oclgrind", "PoCL", "times Oclgrind's speed", "times PoCL's time"],
+                  *([kernel, *(f"{1000 * seconds:.1f}" for seconds in each.values()),
+                     f"{gain:.0f}x", f"{cost:.1f}x"]
+                    for (kernel, each), gain, cost in zip(times.items(), gains, costs)),
+                  ["geometric mean", "", "", "", f"{geometric_mean(gains):.0f}x",
+                   f"{geometric_mean(costs):.2f}x"])
 
 
 def run(options: argparse.Namespace) -> object:
@@ -65,11 +77,12 @@ def run(options: argparse.Namespace) -> object:
         raise Failure("the simulator section needs Oclgrind, PoCL and the OpenCL headers")
     figures = {}
     for target in options.targets:
-        measure.heading(f"{target}: milliseconds to simulate, with every check on")
         times = figures[str(target)] = time_target(options, target)
-        speedups = {name: each["Oclgrind"] / each["gputd"] for name, each in times.items()}
-        measure.table(["", "gputd", "Oclgrind", "PoCL", "times Oclgrind's speed"], *(
-            [name, *(f"{1000 * seconds:.1f}" for seconds in each.values()),
-             f"{speedups[name]:.0f}x"] for name, each in times.items()),
-            ["geometric mean", "", "", "", f"{geometric_mean(speedups.values()):.0f}x"])
+        for threads in THREADS:
+            measure.heading(f"{target}: milliseconds to simulate with every check on, "
+                            f"on {threads} thread{'s' * (threads > 1)}")
+            print_times(times[threads])
+        one, most = times[THREADS[0]], times[THREADS[-1]]
+        gain = geometric_mean(one[kernel]["gputd"] / most[kernel]["gputd"] for kernel in one)
+        print(f"{THREADS[-1]} threads are {gain:.2f} times as fast as one.")
     return figures

@@ -4,6 +4,7 @@
 
 #include <gputd/query.h>
 #include <stdio.h>
+#include <strings.h>
 
 /* Other families have no device library here, and take the IR for this chip. */
 #define STAND_IN "gfx900"
@@ -13,7 +14,7 @@ static Job job;
 
 bool is_opencl_c(const CompileRequest *request) {
   const char *ending = strrchr(request->input_name, '.');
-  return ending && strcmp(ending, ".cl") == 0;
+  return ending && strcasecmp(ending, ".cl") == 0;
 }
 
 static const gputd_subtarget *chip_for_clang(Tool *tool, const CompileRequest *request) {

@@ -144,6 +144,7 @@ static WaveState *create_wave(Executor *executor) {
   char *room = arena_alloc(arena, NUM_VECTOR_REGS + 1, sizeof *wave->vectors);
   wave->vectors = (void *)(room + (-(uintptr_t)room & 63));
   wave->scratch = arena_alloc(arena, st->wave_size, dispatch->scratch_bytes);
+  wave->undefined_scratch = NEW_UNINITIALIZED(arena, bool, scratch_dwords(wave));
   wave->scoreboard.results = NEW_UNINITIALIZED(arena, PendingAccess, NUM_REGS);
   wave->scoreboard.reads = NEW_UNINITIALIZED(arena, PendingAccess, NUM_REGS);
   return &wave->state;
@@ -257,7 +258,8 @@ static void start(WaveState *state) {
   wave->hazards = wave->dispatch->no_hazards;
   wave->jumps = wave->indexes_vgprs = false;
   wave->clock = 0;
-  wave->unwritten_load = (UnwrittenLoad){0};
+  wave->unwritten_load = wave->lds_origin = (UnwrittenLoad){0};
+  wave->has_undefined_scratch = false;
   wave->accepted_store = NULL;
   wave->mode = initial_mode(wave);
   write_sgprs(wave, REG_EXEC, 2, (ScalarValue){state->lanes, 0});

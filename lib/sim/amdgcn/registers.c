@@ -35,8 +35,9 @@ void gt_update_exec(Wave *wave) {
 /* Kernels often load LDS that they will not use, so global memory is the better suspect. */
 void gt_note_unwritten_load(Wave *wave, uint64_t address, bool in_lds) {
   UnwrittenLoad *last = &wave->unwritten_load;
+  UnwrittenLoad origin = first_wave(wave)->lds_origin;
   if (!last->op || last->in_lds || !in_lds)
-    *last = (UnwrittenLoad){wave->op, address, in_lds};
+    *last = in_lds && origin.op ? origin : (UnwrittenLoad){wave->op, address, in_lds};
 }
 
 void gt_describe_address(const Wave *wave, uint64_t address, bool in_lds, Text *out) {
@@ -54,9 +55,10 @@ static void blame_load(const Wave *wave, int lane, const char *what) {
     return;
   Text place = {.arena = &wave->dispatch->launch->run_arena};
   gt_describe_address(wave, load->address, load->in_lds, &place);
-  gt_report(&wave->state, finding,
-            "takes %s from an undefined value; the wave has loaded %s, which was never written",
-            what, place.data);
+  gt_report(
+      &wave->state, finding,
+      "takes %s from an undefined value; the workgroup has loaded %s, which was never written",
+      what, place.data);
 }
 
 void gt_report_undefined(const Wave *wave, int lane, const char *what, const McOperand *operand) {

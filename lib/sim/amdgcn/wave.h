@@ -153,8 +153,12 @@ struct Wave {
   uint32_t (*vectors)[MAX_LANES];
   uint64_t undefined_lanes[NUM_VECTOR_REGS];
   UnwrittenLoad unwritten_load;
+  UnwrittenLoad
+      lds_origin; /* In wave 0: where an undefined value in the workgroup's LDS came from. */
   const Op *accepted_store; /* The last to global memory, unless its data drew a finding. */
   uint8_t *scratch;         /* One lane's after another's. */
+  /* Which dwords of it were given an undefined value. It is cleared when the first one is. */
+  bool *undefined_scratch, has_undefined_scratch;
   Scoreboard scoreboard;
   LdsFill *fills; /* A ring of MAX_LDS_FILLS, or NULL until it is needed. */
 };
@@ -243,6 +247,14 @@ void gt_note_unwritten_load(Wave *wave, uint64_t address, bool in_lds);
 void gt_describe_address(const Wave *wave, uint64_t address, bool in_lds, Text *out);
 /* Unless the user allows it. `what` is a noun: "an address". */
 void gt_report_undefined(const Wave *wave, int lane, const char *what, const McOperand *operand);
+
+static inline size_t scratch_dwords(const Wave *wave) {
+  return (size_t)wave->st->wave_size * wave->dispatch->scratch_bytes / 4;
+}
+
+static inline Wave *first_wave(const Wave *wave) {
+  return (Wave *)wave->state.group->waves[0];
+}
 
 static inline uint32_t site_of(const Wave *wave, const Op *op) {
   return (uint32_t)((op->address - wave->dispatch->code_address) / 4);

@@ -16,6 +16,15 @@ KERNEL gather(int *data, int value) {
   data[local_id()] = data[data[0] & 63] + value;
 }
 
+#line 350
+KERNEL tile(int *data, int value) {
+  static SHARED int shared[64];
+  volatile int spilled = data[local_id()];
+  shared[local_id()] = spilled;
+  __builtin_amdgcn_s_barrier();
+  data[local_id()] = shared[63 - local_id()] + value;
+}
+
 #line 400
 KERNEL race(int *data, int value) {
   data[0] = __builtin_amdgcn_workgroup_id_x() + value;

@@ -60,8 +60,7 @@ static void parse_options(ExecCommand *exec, int argc, char **argv) {
                .string = &exec->trace_path},
               {"report", "FILE", "Write the findings and the times there, as JSON",
                .string = &exec->report_path},
-              {"json", NULL, "Write that on standard error, in place of the summary",
-               .flag = &tool->json},
+              {"json", NULL, "Write that on standard error, in place of text", .flag = &tool->json},
               {"mattr", "+A,-B", "Turn features on or off, as in llc", .list = &tool->features},
               {"set", "FIELD=VALUE", "Change a described quantity, such as units or memory-mib",
                .list = &tool->settings},
@@ -71,18 +70,38 @@ static void parse_options(ExecCommand *exec, int argc, char **argv) {
   exec->times |= exec->trace_path != NULL;
 }
 
+static void check_allowances(Tool *tool, const char *list) {
+  char *rest = gt_arena_string(&tool->arena, list, strlen(list));
+  for (const char *name; (name = strtok_r(rest, SETTING_SEPARATORS, &rest));)
+    launch_allowance(tool, name);
+}
+
+/* A long run should not end with nowhere to put its results. */
+static void check_folder(Tool *tool, const char *path) {
+  const char *slash = path ? strrchr(path, '/') : NULL;
+  if (slash && access(gt_arena_string(&tool->arena, path, (size_t)(slash - path) + 1), F_OK) != 0)
+    tool_fail(tool, "cannot write %s: %s", path, strerror(errno));
+}
+
 /* So that a mistake is not left for the program to meet. */
 static void check_options(const ExecCommand *exec) {
   Tool *tool = exec->tool;
   for (uint32_t i = 0; i < exec->allowed.count; i++)
-    launch_allowance(tool, exec->allowed.items[i]);
+    check_allowances(tool, exec->allowed.items[i]);
+  if (!exec->allowed.count && getenv(SETTING_ALLOW))
+    check_allowances(tool, getenv(SETTING_ALLOW));
+  check_folder(tool, exec->report_path);
+  check_folder(tool, exec->trace_path);
   if (exec->compiler && strcmp(exec->compiler, "gputd") != 0 && strcmp(exec->compiler, "llc") != 0)
     tool_fail_usage(tool, "--compiler takes gputd or llc, not '%s'", exec->compiler);
-  if (!exec->target)
+  const char *target = exec->target ? exec->target : getenv(SETTING_TARGET);
+  bool is_chosen = target && *target;
+  /* Features may suit only the chip that the program will choose. Fields suit any. */
+  if (!is_chosen && (tool->features.count || !tool->settings.count))
     return;
   gputd_sim_device *device;
   gputd_diagnostic diagnostic;
-  const gputd_subtarget *st = tool_subtarget(tool, exec->target);
+  const gputd_subtarget *st = tool_subtarget(tool, is_chosen ? target : DEFAULT_TARGET);
   tool_require(tool, gputd_sim_create_device(st, NULL, &device, &diagnostic), &diagnostic);
   gputd_sim_destroy_device(device);
 }
@@ -118,6 +137,7 @@ static void pass_options(const ExecCommand *exec) {
   set_list(tool, SETTING_ALLOW, exec->allowed);
   set_number(tool, SETTING_STRICT, exec->is_strict);
   set_number(tool, SETTING_TIMING, exec->times);
+  set_number(tool, SETTING_JSON, tool->json);
   set_number(tool, SETTING_THREADS, exec->threads);
   set_number(tool, SETTING_MAX_STEPS, exec->max_steps);
 }
@@ -218,6 +238,8 @@ static void print_summary(const ExecCommand *exec, Summary summary, int status) 
   if (WIFSIGNALED(status))
     gt_text_format(&text, "%s: %s was ended by a signal: %s\n", tool->name, exec->command.items[0],
                    strsignal(WTERMSIG(status)));
+  if (WIFSIGNALED(status) && WTERMSIG(status) == SIGSEGV)
+    gt_text_string(&text, "  One cause is host code that follows a pointer to device memory.\n");
   if (json_array_size(summary.findings)) {
     gt_text_format(&text, "%s: ", tool->name);
     summary_write_findings(&text, summary);

@@ -168,11 +168,19 @@ void gt_find_unwritten(VectorAccess *access, MemorySpan span, unsigned lane, uin
   }
 }
 
+static void find_undefined_scratch(VectorAccess *access, unsigned lane) {
+  for (unsigned i = 0; i < access->op->desc->bytes / 4; i++)
+    if (gt_is_undefined_scratch(access->wave, lane, access->addresses.of_lane[lane] + 4ULL * i))
+      access->unwritten[i] |= UINT64_C(1) << lane;
+}
+
 static inline void read_element(VectorAccess *access, unsigned lane, unsigned element, void *data,
                                 AccessKind kind) {
   const Addresses *addresses = &access->addresses;
   unsigned offset = element_offset(access->op, element);
   copy(access, lane, offset, data, kind);
+  if (access->wave->has_undefined_scratch && addresses->in_scratch >> lane & 1)
+    find_undefined_scratch(access, lane);
   MemorySpan span = addresses->in_lds >> lane & 1 ? access->wave->state.group->lds : access->span;
   if (span.written && (addresses->in_lds | addresses->in_global) >> lane & 1)
     gt_find_unwritten(access, span, lane, addresses->of_lane[lane] + offset,
@@ -272,7 +280,7 @@ void gt_sim_load(Wave *wave, const Op *op) {
   finish(&access);
 }
 
-static void store(VectorAccess *access) {
+static void write_data(VectorAccess *access) {
   Wave *wave = access->wave;
   const Op *op = access->op;
   const McOperand *uses = &op->inst.uses[data_use(op->desc)];
@@ -288,6 +296,12 @@ static void store(VectorAccess *access) {
       copy(access, lane, element_offset(op, i), data, ACCESS_WRITE);
     }
   }
+}
+
+static void store(VectorAccess *access) {
+  write_data(access);
+  if (access->wave->unwritten_load.op)
+    gt_keep_undefined(access->wave, access->op, &access->addresses);
 }
 
 void gt_sim_store(Wave *wave, const Op *op) {

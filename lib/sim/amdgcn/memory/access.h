@@ -19,6 +19,10 @@ void gt_read_lanes(Wave *wave, const Op *op, LaneData *data);
 /* Writes the active lanes. */
 void gt_write_loaded(Wave *wave, const McOperand *def, const LaneData *data);
 void gt_check_stored_data(Wave *wave, const Op *op, uint64_t lanes_in_global);
+/* After a store, so that a value which came from unwritten memory stays undefined. */
+void gt_keep_undefined(Wave *wave, const Op *op, const Addresses *addresses);
+/* For the dword at this offset in the lane's scratch. */
+bool gt_is_undefined_scratch(const Wave *wave, unsigned lane, uint64_t offset);
 /* Puts a loaded value into the half of `old` that the row names. */
 uint32_t gt_merge_half(const Wave *wave, const InstDesc *desc, uint32_t old, uint32_t value);
 

@@ -1,11 +1,14 @@
-/* Whether a store's data must be defined. Compilers spill whole registers, so only global memory
- * counts. Programs copy structures with padding and unset members, so one defined dword is enough,
- * also in another of the stores that make up the copy. */
+/* What becomes of undefined data in a store. In global memory it is a finding. In LDS and scratch
+ * it stays undefined, until it is used. */
 #include "sim/amdgcn/memory/access.h"
+#include "sim/amdgcn/memory/spans.h"
 
 #include <stdlib.h>
 
-/* How far apart two stores of one structure may be. */
+/* ---- Global memory ---- */
+
+/* Programs copy structures with padding and unset members. So one defined dword is enough, also in
+ * another of the stores that make up the copy. Those may be this far apart. */
 enum { MAX_DISTANCE_BYTES = 64, MAX_DISTANCE_INSTRUCTIONS = 24 };
 
 static uint64_t wholly_undefined(const Wave *wave, const McInst *store) {
@@ -56,4 +59,59 @@ void gt_check_stored_data(Wave *wave, const Op *op, uint64_t lanes_in_global) {
                         &op->inst.uses[data_use(op->desc)]);
   if (lanes_in_global)
     wave->accepted_store = undefined ? NULL : op;
+}
+
+/* ---- LDS and scratch ---- */
+
+/* NULL if the dword lies outside. */
+static bool *scratch_mark(const Wave *wave, unsigned lane, uint64_t offset) {
+  size_t size = wave->dispatch->scratch_bytes;
+  return offset < size ? &wave->undefined_scratch[(lane * size + offset) / 4] : NULL;
+}
+
+bool gt_is_undefined_scratch(const Wave *wave, unsigned lane, uint64_t offset) {
+  const bool *mark = scratch_mark(wave, lane, offset);
+  return mark && *mark;
+}
+
+static void mark_scratch(Wave *wave, const Addresses *addresses, unsigned offset,
+                         uint64_t undefined) {
+  if (!wave->has_undefined_scratch) {
+    if (!(undefined & addresses->in_scratch))
+      return;
+    memset(wave->undefined_scratch, false, scratch_dwords(wave));
+    wave->has_undefined_scratch = true;
+  }
+  FOR_EACH_LANE (lane, addresses->in_scratch) {
+    bool *mark = scratch_mark(wave, lane, addresses->of_lane[lane] + offset);
+    if (mark)
+      *mark = undefined >> lane & 1;
+  }
+}
+
+static void mark_lds(Wave *wave, const Addresses *addresses, unsigned offset, uint64_t undefined) {
+  MemorySpan lds = wave->state.group->lds;
+  UnwrittenLoad *origin = &first_wave(wave)->lds_origin;
+  FOR_EACH_LANE (lane, lds.written ? undefined & addresses->in_lds : 0) {
+    uint32_t address = (uint32_t)(addresses->of_lane[lane] + offset);
+    if (address >= lds.size || address % 4)
+      continue;
+    lds.written[address / 4] = false;
+    if (!origin->op || origin->in_lds)
+      *origin = wave->unwritten_load;
+  }
+}
+
+/* A store of less than a dword counts as defining it. */
+void gt_keep_undefined(Wave *wave, const Op *op, const Addresses *addresses) {
+  const InstDesc *desc = op->desc;
+  for (unsigned element = 0; element < num_elements(desc); element++) {
+    unsigned reg = op->inst.uses[data_use(desc) + element].reg;
+    for (unsigned i = 0; 4 * i < desc->bytes; i++) {
+      uint64_t undefined = desc->bytes < 4 ? 0 : undefined_in(wave, reg + i);
+      unsigned offset = element_offset(op, element) + 4 * i;
+      mark_lds(wave, addresses, offset, undefined);
+      mark_scratch(wave, addresses, offset, undefined);
+    }
+  }
 }
