@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <sys/mman.h>
@@ -105,6 +106,16 @@ static Words environment(Job *job) {
   return kept;
 }
 
+/* A compiler waits for children of its own, even if the host ignores those. */
+static void init_attributes(posix_spawnattr_t *attributes) {
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGCHLD);
+  posix_spawnattr_init(attributes);
+  posix_spawnattr_setsigdefault(attributes, &signals);
+  posix_spawnattr_setflags(attributes, POSIX_SPAWN_SETSIGDEF);
+}
+
 static pid_t start(Job *job, Words command, const int streams[NUM_STREAMS]) {
   Words arguments = {0}, variables = environment(job);
   gt_job_add_all(job, &arguments, command);
@@ -116,9 +127,12 @@ static pid_t start(Job *job, Words command, const int streams[NUM_STREAMS]) {
   /* A file that is copied to its own number stays open in the child. */
   for (uint32_t i = 0; i < job->files.count; i++)
     posix_spawn_file_actions_adddup2(&actions, job->files.items[i], job->files.items[i]);
+  posix_spawnattr_t attributes;
+  init_attributes(&attributes);
   pid_t child;
-  int error = posix_spawn(&child, command.items[0], &actions, NULL, (char *const *)arguments.items,
-                          (char *const *)variables.items);
+  int error = posix_spawn(&child, command.items[0], &actions, &attributes,
+                          (char *const *)arguments.items, (char *const *)variables.items);
+  posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   if (error)
     gt_fail(&job->trap, GPUTD_ERROR_UNSUPPORTED, "cannot run %s: %s", command.items[0],
