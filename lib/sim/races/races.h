@@ -28,7 +28,7 @@ struct History {
    * barrier has followed all its writes, so a read matters only if another write comes soon. */
   bool lds_is_settled, has_late_access; /* The second: after its wave had signalled the barrier. */
   LIST(PendingRead) pending_reads;
-  IndexList lds_lines; /* Those that have footprints. */
+  IndexList lds_lines;     /* Those that have footprints. */
   uint32_t fenced_below;   /* One more than the last workgroup that ran a fence for the device. */
   uint32_t invalidated_at; /* When this one last emptied the scalar cache, or 0. */
   /* Set while other threads run too. Workgroups that depend on each other then end the run. */

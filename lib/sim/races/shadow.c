@@ -52,4 +52,3 @@ ShadowPage *gt_shadow_look_up(Shadow *shadow, uint64_t address) {
   ShadowPage *page = gt_shadow_find(shadow, start);
   return shadow->recent = page ? page : add_page(shadow, region, start);
 }
-

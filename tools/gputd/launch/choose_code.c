@@ -118,7 +118,8 @@ FileContents choose_code(Tool *tool, const char *path, FileContents file, const 
     LIST_PUSH(&tool->arena, objects,
               (FileContents){gt_arena_string(&tool->arena, bytes, size), size});
   gputd_found_code_destroy(found);
-  assert(objects.count && "a search that finds nothing fails");
+  if (!objects.count)
+    tool_fail(tool, "%s has no code for that target", path);
   Kernels kernels = {0};
   for (uint32_t i = 0; i < objects.count; i++)
     add_kernels(tool, path, objects.items[i], i, &kernels);

@@ -114,10 +114,10 @@ static gputd_status time_program(Comparison *comparison, gputd_sim_program *prog
   launch_configure(tool, &comparison->options, launch);
   launch_set(tool, launch, GPUTD_SIM_TIMING, true);
   gputd_status status = launch_run(tool, &comparison->options, launch, diagnostic);
-  if (status == GPUTD_OK && !launch->timing)
-    status = gt_diagnose(diagnostic, GPUTD_ERROR_UNSUPPORTED, UNTIMED_MESSAGE);
-  if (status == GPUTD_OK)
+  if (status == GPUTD_OK && launch->timing)
     add_result(comparison, column, result, launch->timing);
+  else if (status == GPUTD_OK)
+    status = gt_diagnose(diagnostic, GPUTD_ERROR_UNSUPPORTED, UNTIMED_MESSAGE);
   gputd_sim_destroy_launch(launch);
   return status;
 }
