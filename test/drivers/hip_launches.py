@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import random
+import re
 import struct
 from dataclasses import dataclass
 from typing import Callable, Iterator, Literal
+
+from toolchain import Failure, llvm_tool, run
 
 Argument = str | bytes  # As gputd run spells it, or the contents of a buffer.
 Width = int | Literal["wave", "all"]
@@ -29,6 +32,14 @@ class Launch:
         if isinstance(self.width, int):
             return [self.width, threads // self.width]
         return [wave_size, threads // wave_size] if self.width == "wave" else [threads]
+
+
+def find_kernel(symbols: list[str], pattern: str) -> str:
+    names = run([llvm_tool("llvm-cxxfilt"), *symbols]).splitlines()
+    for name, symbol in zip(names, symbols, strict=True):
+        if re.match(pattern, name):
+            return symbol
+    raise Failure(f"no kernel matches '{pattern}'")
 
 
 def numbers(letter: str, count: int, draw: Callable[[], float]) -> bytes:

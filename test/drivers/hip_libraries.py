@@ -10,7 +10,6 @@ from __future__ import annotations
 
 import argparse
 import math
-import re
 import struct
 from pathlib import Path
 
@@ -21,8 +20,8 @@ import modules
 from code_object import CodeObject, byte_differences, read_kernels
 from corpus import Source
 from harness import Workspace
-from hip_launches import Launch, launches
-from toolchain import PLUGIN, Command, Failure, Target, launch_command, llvm_tool, run
+from hip_launches import Launch, find_kernel, launches
+from toolchain import PLUGIN, Command, Target, launch_command, llvm_tool
 
 LDS_BYTES = 65536
 # Of the largest result. Some kernels add up in halves, and may fuse a multiplication or not.
@@ -49,14 +48,6 @@ def compile_both_ways(work: Workspace, module: Path, target: Target) -> Path:
                                            without.section(name).data):
             raise work.failure(f"with debug information, {difference}", *commands)
     return plain
-
-
-def find_kernel(symbols: list[str], pattern: str) -> str:
-    names = run([llvm_tool("llvm-cxxfilt"), *symbols]).splitlines()
-    for name, symbol in zip(names, symbols, strict=True):
-        if re.match(pattern, name):
-            return symbol
-    raise Failure(f"no kernel matches '{pattern}'")
 
 
 def results_of(work: Workspace, program: Path, compiler: str, name: str,

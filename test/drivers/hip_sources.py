@@ -50,16 +50,19 @@ def ggml_sources() -> Iterator[Source]:
         yield Source(f"ggml/{path.stem}", path, options + pairs * chooses)
 
 
+def every_source() -> list[Source]:
+    return [Source("rocprim/algorithms", OWN_SOURCES / "rocprim.hip", []), *ggml_sources()]
+
+
 def sources(options: argparse.Namespace) -> list[Source]:
-    found = [Source("rocprim/algorithms", OWN_SOURCES / "rocprim.hip", []), *ggml_sources()]
-    return [source for source in found if re.search(options.filter, source.name)]
+    return [source for source in every_source() if re.search(options.filter, source.name)]
 
 
 def clang_command(source: Source, target: Target) -> Command:
     """For the device alone, lacking only the output."""
     wave_size = 64 if target.is_wave64 else 32
     return [
-        llvm_tool("clang"), "-x", "hip", "-std=c++17", "-O3", "-g", "-w", "--cuda-device-only",
+        llvm_tool("clang"), "-x", "hip", "-std=c++17", "-O3", "-w", "--cuda-device-only",
         "--no-gpu-bundle-output", f"--offload-arch={target.mcpu}",
         *["-mwavefrontsize64"] * target.is_wave64, "-D__HIP_PLATFORM_AMD__",
         f"-D__AMDGCN_WAVEFRONT_SIZE={wave_size}", f"-D__AMDGCN_WAVEFRONT_SIZE__={wave_size}",
@@ -68,13 +71,10 @@ def clang_command(source: Source, target: Target) -> Command:
         "-c", source.path]
 
 
-def bitcode_path(source: Source, target: Target) -> Path:
-    return corpus.bitcode_folder(target, None) / f"{source.name}.bc"
-
-
-def bitcode(source: Source, target: Target) -> Path:
-    clang = [*clang_command(source, target), "-emit-llvm"]
-    return corpus.make(bitcode_path(source, target), source.path,
+def bitcode(source: Source, target: Target, has_lines: bool = True) -> Path:
+    clang = [*clang_command(source, target), "-emit-llvm", *["-g"] * has_lines]
+    path = corpus.bitcode_folder(target, None) / f"{source.name}{'-g' * has_lines}.bc"
+    return corpus.make(path, source.path,
                        lambda output: [*clang, "-o", output], timeout=CLANG_TIMEOUT_SECONDS)
 
 

@@ -14,9 +14,10 @@ sys.path.append(str(Path(__file__).resolve().parents[2] / "test" / "drivers"))
 import corpus  # noqa: E402
 import harness  # noqa: E402
 import plot  # noqa: E402
+import workloads  # noqa: E402
 
 # Each is the module NAME_section.py, whose run(options) prints it and returns its raw figures.
-SECTIONS = ["compile", "process", "threads", "quality", "cycles", "mca", "simulator",
+SECTIONS = ["compile", "process", "threads", "quality", "mca", "simulator",
             "hip_launch", "growth", "inspect", "queries", "plugin", "scheduler", "shader"]
 
 
@@ -30,7 +31,7 @@ def main() -> int:
     parser = harness.argument_parser(__doc__)
     parser.add_argument("sections", nargs="*", type=section_name, metavar="SECTION",
                         help=f"any of {', '.join(SECTIONS)} (default: all)")
-    corpus.add_suite_option(parser, corpus.APPLICATIONS)
+    corpus.add_suite_option(parser, workloads.SUITES)
     parser.add_argument("--rounds", type=int, choices=range(1, 100), default=3, metavar="N",
                         help="how often each timing is taken (default: 3)")
     parser.add_argument("--worst", type=int, default=10, metavar="N",

@@ -16,6 +16,7 @@ from differential import Recipe
 from harness import Workspace
 from timed_runs import is_branch, mca_cycles, timed_run
 from toolchain import Failure, Target
+from workloads import recipe_launch
 
 ONE_WAVE = Recipe((32, 1), (0.75,), "index", (32, 1), (1, 1))
 MAX_STEPS = 100_000
@@ -28,7 +29,8 @@ def compare_file(name: str, module: Path, target: Target) -> dict[str, tuple[int
     with Workspace("mca", target, name.replace("/", "-")) as work:
         for kernel_name, kernel in read_kernels(program).items():
             try:
-                report = timed_run(program, kernel, ONE_WAVE, MAX_STEPS, "--set", "l1-bytes=0")
+                report = timed_run(program, kernel_name, recipe_launch(kernel, ONE_WAVE, MAX_STEPS),
+                                   "--set", "l1-bytes=0")
             except Failure:
                 continue
             if report["waves"] == 1 and not any(map(is_branch, report["listing"])):

@@ -42,10 +42,11 @@ def process(command: Command, rounds: int) -> ProcessCost:
 
 def application_modules(options: argparse.Namespace, target: Target) -> dict[str, Path]:
     """Every file's bitcode, less the kernels that the chip lacks the hardware for."""
+    suites = [each for each in corpus.APPLICATIONS if each in (options.suite or [each])]
     found = {}
     for source, module in harness.run_all(
             lambda source: modules.load(source, target, options.device_library),
-            corpus.sources(options.suite or corpus.APPLICATIONS, options.filter), options.jobs):
+            corpus.sources(suites, options.filter), options.jobs):
         if isinstance(module, Failure):
             raise module
         if module.kernels:

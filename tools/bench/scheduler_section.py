@@ -13,11 +13,10 @@ import corpus
 import measure
 import toolchain
 from code_object import read_kernels
-from cycles_section import RECIPES
 from harness import Workspace
-from quality_section import share
 from timed_runs import choose_launch, timed_run
 from toolchain import SCHEDULER, Target, compile_command, our_tool
+from workloads import opencl_launches
 
 
 @dataclass
@@ -44,12 +43,16 @@ def compare_file(name: str, module: Path, target: Target) -> Pairs:
         work.run(compile_command(SCHEDULER, target, module, work / "ours.o", verify=False))
         ours, theirs = read_code(work / "ours.o"), read_code(stock)
         for symbol, kernel in read_kernels(stock).items():
-            if launch := choose_launch(stock, kernel, RECIPES):
-                recipe, max_steps, report = launch
+            if chosen := choose_launch(stock, symbol, opencl_launches(kernel)):
+                launch, report = chosen
                 theirs[symbol].cycles = report["cycles"]
-                ours[symbol].cycles = timed_run(work / "ours.o", kernel, recipe,
-                                                10 * max_steps)["cycles"]
+                ours[symbol].cycles = timed_run(work / "ours.o", symbol, launch,
+                                                slowness=10)["cycles"]
     return {f"{name}: {symbol}": (ours[symbol], theirs[symbol]) for symbol in theirs}
+
+
+def share(flags: list[bool]) -> str:
+    return f"{sum(flags)} of {len(flags)} ({sum(flags) / max(len(flags), 1):.1%})"
 
 
 def slowdown(ours: Code, theirs: Code) -> float:

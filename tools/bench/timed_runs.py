@@ -3,30 +3,21 @@
 from __future__ import annotations
 
 import json
-import math
 import re
 from pathlib import Path
-from typing import Any
+from typing import Any, Iterable
 
-import differential
-from code_object import Metadata
-from differential import Recipe
-from toolchain import TRIPLE, Failure, Target, launch_command, llvm_tool, run
+from toolchain import TRIPLE, Failure, Target, llvm_tool, run
+from workloads import Launch
 
 Report = dict[str, Any]  # What gputd run --timing --json writes.
+HOT_SHARE = 0.9
 
 
-def timed_run(program: Path, kernel: Metadata, recipe: Recipe, max_steps: int,
-              *options: str) -> Report:
-    values = differential.Arguments(recipe)
-    spellings = [values.spell(index, argument)
-                 for index, argument in enumerate(differential.explicit_arguments(kernel))]
-    local_size = kernel.get(".reqd_workgroup_size", [*recipe.local_size, 1])
-    global_size = [math.prod(pair) for pair in zip(local_size, [*recipe.workgroups, 1])]
-    command = launch_command(program, kernel[".name"], global_size, local_size, spellings, {})
-    report: Report = json.loads(run([*command, "--max-steps", str(max_steps), "--allow", "races",
-                                     "--allow", "llvm-22-hazards", "--timing", "--json",
-                                     *options]))
+def timed_run(program: Path, kernel: str, launch: Launch, *options: str,
+              slowness: int = 1) -> Report:
+    report: Report = json.loads(run([*launch.command(program, kernel, slowness), "--timing",
+                                     "--json", *options]))
     return report
 
 
@@ -35,20 +26,18 @@ def writes_memory(report: Report) -> bool:
                for site in report["listing"])
 
 
-def choose_launch(program: Path, kernel: Metadata,
-                  recipes: list[tuple[Recipe, int]]) -> tuple[Recipe, int, Report] | None:
-    """The first recipe, of those with their step limits, with which the kernel writes
-    something, or else the longest that ends."""
+def choose_launch(program: Path, kernel: str,
+                  launches: Iterable[Launch]) -> tuple[Launch, Report] | None:
+    """The first with which the kernel writes something, or else the longest that ends."""
     ended = []
-    for recipe, max_steps in recipes:
+    for launch in launches:
         try:
-            ended.append((recipe, max_steps, timed_run(program, kernel, recipe, max_steps)))
+            ended.append((launch, timed_run(program, kernel, launch)))
         except Failure:
             continue
-        if writes_memory(ended[-1][2]):
+        if writes_memory(ended[-1][1]):
             return ended[-1]
-    ended.sort(key=lambda launch: int(launch[2]["instructions"]))
-    return ended[-1] if ended else None
+    return max(ended, key=lambda each: int(each[1]["instructions"]), default=None)
 
 
 def is_branch(site: Report) -> bool:
@@ -63,3 +52,32 @@ def mca_cycles(blocks: list[list[Report]], target: Target, scratch: Path) -> lis
     output = run([llvm_tool("llvm-mca"), f"-mtriple={TRIPLE}", *target.flags, "-iterations=1",
                   "-all-views=false", "-summary-view", scratch])
     return [int(cycles) for cycles in re.findall(r"Total Cycles: +(\d+)", output)]
+
+
+def blocks_of(listing: list[Report]) -> list[list[Report]]:
+    blocks: list[list[Report]] = []
+    for site in listing:
+        if not blocks or is_branch(blocks[-1][-1]) or blocks[-1][-1]["issues"] != site["issues"]:
+            blocks.append([])
+        blocks[-1].append(site)
+    return blocks
+
+
+def weight(block: list[Report]) -> int:
+    return sum(site["issues"] for site in block)
+
+
+def second_opinion(report: Report, target: Target, scratch: Path) -> float | None:
+    """Each hot block's cycles in llvm-mca times its executions, scaled up to the whole run. None
+    where llvm-mca has no model of an instruction."""
+    blocks = sorted(blocks_of(report["listing"]), key=weight, reverse=True)
+    total, covered, hot = sum(map(weight, blocks)), 0, []
+    while covered < HOT_SHARE * total:
+        hot.append(blocks.pop(0))
+        covered += weight(hot[-1])
+    try:
+        cycles = mca_cycles(hot, target, scratch)
+    except Failure:
+        return None
+    executed: int = sum(each * block[0]["issues"] for each, block in zip(cycles, hot))
+    return executed * total / covered

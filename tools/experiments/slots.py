@@ -14,6 +14,7 @@ from code_object import Metadata, read_kernels
 from laboratory import Figure, Laboratory, Row
 from timed_runs import Report, choose_launch, timed_run
 from toolchain import Failure, Target
+from workloads import recipe_launch
 
 CHIPS = {"VLIW5": "cypress", "VLIW4": "cayman", "GCN": "gfx600"}
 POPULAR_VLIW5_SHARE = 100 * 3.2 / 5
@@ -38,12 +39,12 @@ def run_shaders(lab: Laboratory, chip: str) -> list[Report]:
 
 def run_kernel(reference: Path, programs: dict[str, Path], kernel: Metadata) -> Outcome:
     """On all three chips, under the launch that suits llc's code."""
-    launch = choose_launch(reference, kernel,
-                           [(recipe, MAX_STEPS) for recipe in differential.RECIPES])
+    launch = choose_launch(reference, kernel[".name"], (recipe_launch(kernel, recipe, MAX_STEPS)
+                                                        for recipe in differential.RECIPES))
     if not launch:
         return "llc's code ends under no generated launch"
     try:
-        return {chip: timed_run(program, kernel, launch[0], 20 * MAX_STEPS)
+        return {chip: timed_run(program, kernel[".name"], launch[0], slowness=20)
                 for chip, program in programs.items()}
     except Failure as failure:
         return failure
