@@ -205,7 +205,19 @@ typedef enum gputd_atomic {
   GPUTD_ATOMIC_SMAX,
   GPUTD_ATOMIC_INC_WRAP, /* old >= value ? 0 : old + 1 */
   GPUTD_ATOMIC_DEC_WRAP, /* old == 0 || old > value ? value : old - 1 */
-  GPUTD_ATOMIC_FADD      /* Only where the chip has it: see gputd_has_atomic. */
+
+  /* Only some targets have the rest: see gputd_has_atomic. Lanes that share an address may add up
+   * their values first. */
+  GPUTD_ATOMIC_FADD,
+  GPUTD_ATOMIC_FMIN,
+  GPUTD_ATOMIC_FMAX,
+  /* AMD's own instructions. They may flush denormal singles, and may do nothing to fine-grained
+   * memory, or to another device's. */
+  GPUTD_ATOMIC_NATIVE_FADD,
+  GPUTD_ATOMIC_NATIVE_FMIN,
+  GPUTD_ATOMIC_NATIVE_FMAX,
+  GPUTD_ATOMIC_NATIVE_ADD_HALVES, /* Two of them, in 32 bits. */
+  GPUTD_ATOMIC_NATIVE_ADD_BFLOATS
 } gputd_atomic;
 
 /* Who must see an atomic operation or a fence in order. */
@@ -363,6 +375,11 @@ GPUTD_API unsigned gputd_value_bits(const gputd_kernel *kernel, gputd_value valu
 /* Operands that `op` does not take are 0. */
 GPUTD_API gputd_value gputd_build_op(gputd_kernel *kernel, gputd_op op, unsigned flags,
                                      gputd_value a, gputd_value b, gputd_value c);
+/* gputd_build_op on two neighbouring elements of a vector: each array has two values, or is NULL.
+ * Where the chip has a packed instruction for it, it keeps them side by side. */
+GPUTD_API void gputd_build_pair_op(gputd_kernel *kernel, gputd_op op, unsigned flags,
+                                   const gputd_value *a, const gputd_value *b, const gputd_value *c,
+                                   gputd_value *results);
 /* `bits` is the width of the result. */
 GPUTD_API gputd_value gputd_build_convert(gputd_kernel *kernel, gputd_op op, unsigned bits,
                                           gputd_value value);

@@ -4,6 +4,8 @@ target_sources(gputd-codegen PRIVATE
   amdgcn/assembly/assemble.c
   amdgcn/assembly/constraints.c
   amdgcn/assembly/template.c
+  amdgcn/atomics/atomics.c
+  amdgcn/atomics/wave.c
   amdgcn/branches.c
   amdgcn/calls/builtins.c
   amdgcn/calls/convention.c
@@ -35,6 +37,7 @@ target_sources(gputd-codegen PRIVATE
   amdgcn/select/assembly.c
   amdgcn/select/atomics.c
   amdgcn/select/buffers.c
+  amdgcn/select/bytes.c
   amdgcn/select/calls.c
   amdgcn/select/drafts.c
   amdgcn/select/fences.c
@@ -45,11 +48,13 @@ target_sources(gputd-codegen PRIVATE
   amdgcn/select/inputs.c
   amdgcn/select/intrinsics.c
   amdgcn/select/memory.c
+  amdgcn/select/mixed.c
   amdgcn/select/operands.c
   amdgcn/select/packed.c
+  amdgcn/select/parts.c
   amdgcn/select/patterns.c
   amdgcn/select/select.c
-  amdgcn/select/sum_phis.c
+  amdgcn/select/tuple_phis.c
   amdgcn/select/whole_wave.c
   amdgcn/target.c
   amdgcn/verify.c

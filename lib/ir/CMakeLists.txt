@@ -8,6 +8,7 @@ target_sources(gputd-codegen PRIVATE
   build/kernel.c
   build/locations.c
   build/module.c
+  build/pairs.c
   build/recipes.c
   build/stack.c
   build/structure.c

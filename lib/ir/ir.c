@@ -72,6 +72,11 @@ void gt_replace_uses(Function *fn, const Value *replacements) {
           use->value = replacements[use->value];
 }
 
+void gt_forget_uniformity(Function *fn) {
+  for (Value value = 1; value < fn->values.count; value++)
+    info_of(fn, value)->uniformity = UNCLASSIFIED;
+}
+
 uint8_t *gt_count_uses(const Function *fn, Arena *scratch) {
   uint8_t *counts = NEW_ARRAY(scratch, uint8_t, fn->values.count);
   FOR_EACH_BLOCK (block, fn)

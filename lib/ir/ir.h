@@ -565,6 +565,7 @@ static inline bool has_effect(const Function *fn, const Inst *inst) {
 bool gt_has_constraints(const Inst *inst);
 /* Replaces each use of a value whose entry in `replacements` is not 0. */
 void gt_replace_uses(Function *fn, const Value *replacements);
+void gt_forget_uniformity(Function *fn);
 /* The number of uses of each value, which stops at 255. */
 uint8_t *gt_count_uses(const Function *fn, Arena *scratch);
 

@@ -26,7 +26,38 @@ const char *const gt_atomic_names[] = {
     ATOMIC(XOR, "xor"),           ATOMIC(UMIN, "umin"),
     ATOMIC(UMAX, "umax"),         ATOMIC(SMIN, "smin"),
     ATOMIC(SMAX, "smax"),         ATOMIC(INC_WRAP, "inc_wrap"),
-    ATOMIC(DEC_WRAP, "dec_wrap"), ATOMIC(FADD, "fadd")};
+    ATOMIC(DEC_WRAP, "dec_wrap"), ATOMIC(FADD, "fadd"), ATOMIC(FMIN, "fmin"), ATOMIC(FMAX, "fmax"),
+    ATOMIC(NATIVE_FADD, "native_fadd"), ATOMIC(NATIVE_FMIN, "native_fmin"),
+    ATOMIC(NATIVE_FMAX, "native_fmax"), ATOMIC(NATIVE_ADD_HALVES, "native_add_halves"),
+    ATOMIC(NATIVE_ADD_BFLOATS, "native_add_bfloats")};
+
+Op gt_atomic_operation(gputd_atomic atomic) {
+#define AS_ENTRY(atomic, op) [GPUTD_ATOMIC_##atomic] = OP_##op
+  static const uint8_t operations[COUNT_OF(gt_atomic_names)] = {
+      AS_ENTRY(ADD, IADD), AS_ENTRY(SUB, ISUB), AS_ENTRY(AND, AND), AS_ENTRY(OR, OR),
+      AS_ENTRY(XOR, XOR), AS_ENTRY(UMIN, UMIN), AS_ENTRY(UMAX, UMAX), AS_ENTRY(SMIN, SMIN),
+      AS_ENTRY(SMAX, SMAX), AS_ENTRY(FADD, FADD), AS_ENTRY(FMIN, FMIN), AS_ENTRY(FMAX, FMAX),
+      AS_ENTRY(NATIVE_FADD, FADD), AS_ENTRY(NATIVE_FMIN, FMIN), AS_ENTRY(NATIVE_FMAX, FMAX)};
+  return (Op)operations[atomic];
+}
+
+uint64_t gt_identity_of(unsigned op, unsigned bits) {
+  uint64_t largest = low_mask(bits) >> 1;
+  switch (op) {
+  case OP_AND:
+  case OP_UMIN:
+    return UINT64_MAX;
+  case OP_SMIN:
+  case OP_FMIN: /* As a float it is a quiet NaN. */
+  case OP_FMAX:
+    return largest;
+  case OP_SMAX:
+  case OP_FADD: /* As a float it is -0. */
+    return largest + 1;
+  default:
+    return 0;
+  }
+}
 
 BuiltinInfo gt_builtin_info(uint64_t builtin) {
   static const BuiltinInfo infos[] = {
@@ -121,7 +152,7 @@ unsigned gt_op_result_bits(unsigned op, const unsigned operand_bits[3], unsigned
     return 0;
   if (has_trait(op, MAKES_FLOAT) && !is_float_width(op, bits))
     return 0;
-  if (op == OP_BSWAP && bits % 16)
+  if ((op == OP_BSWAP && bits % 16) || (has_trait(op, IS_PACKED) && bits % 32))
     return 0;
   return bits <= 64 ? bits : 0;
 }

@@ -66,7 +66,8 @@ enum {
   HAS_ADDRESS = 1 << 20,
   IS_PUBLIC = 1 << 21,
   IS_PSEUDO = 1 << 22,
-  CONCERNS_CALLS = 1 << 23
+  CONCERNS_CALLS = 1 << 23,
+  IS_PACKED = 1 << 24
 };
 
 typedef struct OpInfo {
@@ -143,7 +144,7 @@ enum { FCLASS_ZERO = 0x60, FCLASS_FINITE = 0x1f8, FCLASS_POSITIVE_INFINITY = 0x2
 
 /* The public enums by name, as IR text spells them. A number that has no name is not valid. */
 extern const char *const gt_space_names[6],
-    *const gt_scope_names[5], *const gt_fence_names[4], *const gt_atomic_names[17];
+    *const gt_scope_names[5], *const gt_fence_names[4], *const gt_atomic_names[24];
 #define HAS_NAME(names, number) ((unsigned)(number) < COUNT_OF(names) && (names)[number])
 
 static inline bool is_space(gputd_space space) {
@@ -190,6 +191,11 @@ static inline bool is_plain_access(gputd_atomic atomic) {
 static inline unsigned atomic_operands(gputd_atomic atomic) {
   return atomic == GPUTD_ATOMIC_LOAD ? 0 : atomic == GPUTD_ATOMIC_COMPARE_EXCHANGE ? 2 : 1;
 }
+
+/* What makes the new contents from the old ones and the value; OP_NONE if no one operation does. */
+Op gt_atomic_operation(gputd_atomic atomic);
+/* The operand with which an operation that commutes gives the other one. */
+uint64_t gt_identity_of(unsigned op, unsigned bits);
 
 /* The number of operands of a pure operation. */
 unsigned gt_op_arity(unsigned op);

@@ -27,6 +27,12 @@ uint32_t gt_split_after(Subdivision *s, uint32_t block) {
   return after;
 }
 
+void gt_branch_to(Function *fn, uint32_t from, Value condition, uint32_t taken, uint32_t other) {
+  gt_append_branch(fn, from, condition);
+  gt_add_successor(fn, LANE, from, taken);
+  gt_add_successor(fn, LANE, from, other);
+}
+
 static void follow_new_edges(const Subdivision *s, uint32_t b) {
   Function *fn = s->fn;
   const Block *block = block_at(fn, b);
@@ -68,9 +74,11 @@ static void expand_block(Subdivision *parts, Emitter *e, uint32_t b, Expansion e
 }
 
 void gt_expand_into_blocks(Function *fn, Arena *scratch, uint32_t first, Expansion expansion) {
+  fn->form = FORM_GENERIC;
   Subdivision parts = gt_start_subdividing(fn, scratch);
-  Emitter e = {.fn = fn, .scratch = scratch};
+  Emitter e = {.fn = fn, .scratch = scratch, .pass = expansion.pass};
   for (uint32_t b = first; b < parts.num_old; b++)
     expand_block(&parts, &e, b, expansion);
   gt_finish_subdividing(&parts);
+  gt_forget_uniformity(fn);
 }

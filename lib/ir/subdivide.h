@@ -21,10 +21,14 @@ uint32_t gt_split_after(Subdivision *s, uint32_t block);
 /* Finds the predecessors, and gives the phis of the old blocks an operand for each. */
 void gt_finish_subdividing(const Subdivision *s);
 
+/* Ends a part with a branch. */
+void gt_branch_to(Function *fn, uint32_t from, Value condition, uint32_t taken, uint32_t other);
+
 /* For a pass that replaces some instructions by blocks. `expand` leaves `e` in the last of them. */
 typedef struct Expansion {
   bool (*applies)(const Function *fn, const Inst *inst);
   void (*expand)(Subdivision *parts, Emitter *e, Inst *inst);
+  void *pass; /* For the emitter. */
 } Expansion;
 
 /* The first block that has such an instruction, or the number of blocks. */
@@ -37,6 +41,7 @@ static inline uint32_t first_block_to_expand(const Function *fn, Expansion expan
   return fn->blocks.count;
 }
 
+/* Leaves code on any graph, and without uniformities. */
 void gt_expand_into_blocks(Function *fn, Arena *scratch, uint32_t first, Expansion expansion);
 
 #endif

@@ -183,6 +183,8 @@ typedef struct Target {
 
   /* Generic code */
   bool (*has_atomic)(const Function *fn, gputd_atomic atomic, gputd_space space, unsigned bits);
+  /* Optional. `bits` is the width of both values together. */
+  bool (*has_packed_op)(const gputd_subtarget *st, Op op, unsigned bits);
   bool (*has_intrinsic)(const gputd_subtarget *st, gputd_intrinsic intrinsic);
   /* The size of a source, by its index, or of the result. Not asked of images. */
   unsigned (*intrinsic_dwords)(const gputd_subtarget *st, gputd_intrinsic intrinsic, int source);

@@ -25,12 +25,6 @@ static Value take_first_lane(Emitter *e, const Inst *inst, uint64_t uses) {
   return is_served;
 }
 
-static void branch(Function *fn, uint32_t from, Value condition, uint32_t taken, uint32_t other) {
-  gt_append_branch(fn, from, condition);
-  gt_add_successor(fn, LANE, from, taken);
-  gt_add_successor(fn, LANE, from, other);
-}
-
 void gt_append_waterfall(Subdivision *parts, Emitter *e, Inst *inst, uint64_t uses) {
   Function *fn = e->fn;
   uint32_t before = e->block, header = gt_add_part(parts, before);
@@ -39,7 +33,7 @@ void gt_append_waterfall(Subdivision *parts, Emitter *e, Inst *inst, uint64_t us
   gt_add_successor(fn, LANE, before, header);
   e->block = header;
   Value is_served = take_first_lane(e, inst, uses);
-  branch(fn, header, is_served, body, latch);
+  gt_branch_to(fn, header, is_served, body, latch);
   FOR_EACH_DEF (def, inst) {
     Inst *phi = new_inst(fn, OP_PHI, 1, 2);
     *defs_of(phi) = *def;
@@ -49,6 +43,6 @@ void gt_append_waterfall(Subdivision *parts, Emitter *e, Inst *inst, uint64_t us
   }
   append_inst(fn, body, inst);
   gt_add_successor(fn, LANE, body, latch);
-  branch(fn, latch, is_served, after, header);
+  gt_branch_to(fn, latch, is_served, after, header);
   e->block = after;
 }

@@ -31,14 +31,11 @@ static void add_loop(Subdivision *parts, Emitter *e, Inst *access) {
 }
 
 void gt_add_waterfall_loops(Function *fn, Arena *scratch) {
-  Expansion waterfall = {needs_loop, add_loop};
+  Expansion waterfall = {.applies = needs_loop, .expand = add_loop};
   uint32_t first = first_block_to_expand(fn, waterfall);
   if (first == fn->blocks.count)
     return;
-  fn->form = FORM_GENERIC;
   gt_expand_into_blocks(fn, scratch, first, waterfall);
-  for (Value value = 1; value < fn->values.count; value++)
-    info_of(fn, value)->uniformity = UNCLASSIFIED;
   gt_structurize(fn, scratch);
   fn->form = FORM_STRUCTURED;
   gt_find_uniformity(fn, scratch);

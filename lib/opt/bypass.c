@@ -47,7 +47,7 @@ static void add_bypass(Subdivision *parts, Emitter *e, Inst *division) {
 }
 
 void gt_bypass_long_divisions(Function *fn, Arena *scratch) {
-  Expansion bypass = {is_long_division, add_bypass};
+  Expansion bypass = {.applies = is_long_division, .expand = add_bypass};
   uint32_t first = first_block_to_expand(fn, bypass);
   if (first < fn->blocks.count)
     gt_expand_into_blocks(fn, scratch, first, bypass);

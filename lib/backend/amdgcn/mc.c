@@ -30,6 +30,11 @@ static void add_payload(const Payload *payload, const InstDesc *desc, McInst *mc
     mc->dpp.control = payload->dpp.control;
     mc->dpp.row_mask = payload->dpp.row_mask;
     mc->dpp.bank_mask = payload->dpp.bank_mask;
+  } else if (payload->extension == EXTENSION_SDWA) {
+    for (unsigned i = 0; i < 2; i++) {
+      mc->uses[i].part = payload->sdwa.parts[i];
+      mc->uses[i].mods |= payload->sdwa.signs >> i & 1 ? MOD_SEXT : 0;
+    }
   } else if (payload->extension) {
     mc->dpp.control = payload->dpp8_lanes;
   } else if (desc->space == SPACE_IMAGE) {
@@ -44,6 +49,15 @@ static void add_payload(const Payload *payload, const InstDesc *desc, McInst *mc
   } else if (desc->kind == KIND_WMMA) {
     mc->defs[0].mods |= payload->sums_in_high_halves ? MOD_HIGH : 0;
   }
+}
+
+/* An Operand has too few flags, so two stand for modifiers that these instructions lack: ABS for
+ * another sign in the upper side of a pair, and LOW for a half among singles. */
+static uint8_t two_sided_modifiers(unsigned kind, unsigned mods) {
+  if (kind == KIND_MIXED)
+    return (uint8_t)(mods & MOD_LOW ? mods ^ (MOD_LOW | MOD_HALF) : mods);
+  bool negates_high = !(mods & MOD_NEG) != !(mods & MOD_ABS);
+  return (uint8_t)((mods & ~(unsigned)MOD_ABS) | (negates_high ? MOD_NEG_HIGH : 0));
 }
 
 /* Coordinates that happen to be in a row take the shorter form. */
@@ -81,8 +95,8 @@ void gt_to_mc(const Function *fn, const Inst *inst, McInst *mc) {
     mc->defs[i] = to_mc_operand(fn, defs_of(inst)[i], desc->defs[i]);
   for (unsigned i = 0; i < mc->num_uses; i++)
     mc->uses[i] = to_mc_operand(fn, uses_of(inst)[i], desc->uses[i]);
-  for (unsigned i = 0; desc->kind == KIND_PACKED && i < mc->num_uses; i++)
-    mc->uses[i].mods |= mc->uses[i].mods & MOD_NEG ? MOD_NEG_HIGH : 0;
+  for (unsigned i = 0; (desc->kind == KIND_PACKED || desc->kind == KIND_MIXED) && i < mc->num_uses; i++)
+    mc->uses[i].mods = two_sided_modifiers(desc->kind, mc->uses[i].mods);
   if (is_scattered)
     add_scattered(inst, mc);
   if (payload->immediate || payload->extension)

@@ -76,6 +76,7 @@ typedef enum {
   HOLDS_TEST,
   HOLDS_DPP,
   HOLDS_DPP8,
+  HOLDS_SDWA,
   HOLDS_IMAGE,
   HOLDS_MFMA,
   HOLDS_WMMA
@@ -83,6 +84,8 @@ typedef enum {
 
 static PayloadKind kind_of(const Inst *inst) {
   const InstDesc *desc = inst_desc(inst);
+  if (payload_of(inst)->extension == EXTENSION_SDWA)
+    return HOLDS_SDWA;
   if (payload_of(inst)->extension)
     return payload_of(inst)->extension == EXTENSION_DPP ? HOLDS_DPP : HOLDS_DPP8;
   if (inst->op == PSEUDO_SCALAR_SELECT || inst->op == PSEUDO_SCALAR_BRANCH)
@@ -129,6 +132,7 @@ void gt_set_constants(Inst *inst, const uint32_t constants[MAX_CONSTANTS]) {
   (const Property[]) {                                                                             \
     PROPERTY("dpp", extension, CHOICE, EXTENSION_DPP),                                             \
         PROPERTY("dpp8", extension, CHOICE, EXTENSION_DPP8),                                       \
+        PROPERTY("sdwa", extension, CHOICE, EXTENSION_SDWA),                                       \
         PROPERTY("inverted", is_inverted, FLAG, 1), MODIFIER("clamp", CLAMP),                      \
         MODIFIER("glc", GLC), MODIFIER("slc", SLC), MODIFIER("dlc", DLC), MODIFIER("sc1", SC1),    \
         MODIFIER("scope_se", SCOPE_SE), MODIFIER("scope_device", SCOPE_DEVICE),                    \
@@ -148,6 +152,9 @@ static const Property *const payload_properties[] = {
                                  PROPERTY("row_mask", dpp.row_mask, NUMBER, 15),
                                  PROPERTY("bank_mask", dpp.bank_mask, NUMBER, 15), {0}),
     [HOLDS_DPP8] = WITH_MODIFIERS(PROPERTY("lanes", dpp8_lanes, NUMBER, 0xffffff), {0}),
+    [HOLDS_SDWA] = WITH_MODIFIERS(PROPERTY("part0", sdwa.parts[0], NUMBER, PART_WORD1),
+                                  PROPERTY("part1", sdwa.parts[1], NUMBER, PART_WORD1),
+                                  PROPERTY("signs", sdwa.signs, NUMBER, 3), {0}),
     [HOLDS_IMAGE] = WITH_MODIFIERS(PROPERTY("dmask", image.dmask, NUMBER, 15),
                                    PROPERTY("dim", image.dim, NUMBER, DIM_MSAA_ARRAY), {0}),
     [HOLDS_MFMA] = WITH_MODIFIERS(PROPERTY("cbsz", matrix.cbsz, NUMBER, 7),

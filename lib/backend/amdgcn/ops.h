@@ -39,7 +39,7 @@ enum { FIRST_SCATTERED_USE = 4 };
 
 typedef struct Payload {
   uint16_t modifiers; /* MC_CLAMP and the like. */
-  uint8_t extension;  /* EXTENSION_DPP or EXTENSION_DPP8, for a move. */
+  uint8_t extension;  /* EXTENSION_SDWA and the like. */
   bool is_inverted;   /* PSEUDO_IF and PSEUDO_REPEAT */
   union {
     int32_t immediate; /* Of a row that has an imm_syntax. */
@@ -51,6 +51,9 @@ typedef struct Payload {
       uint16_t control;
       uint8_t row_mask, bank_mask;
     } dpp;
+    struct {
+      uint8_t parts[2], signs; /* A bit for each source. */
+    } sdwa;
     struct {
       uint8_t dmask, dim;
     } image;

@@ -5,6 +5,7 @@
 #include "ir/ir.h"
 
 void gt_lower_calls(Function *fn, Arena *scratch);
+void gt_lower_atomics(Function *fn, Arena *scratch);
 void gt_select(Function *fn, Arena *scratch);
 void gt_keep_sums_in_agprs(Function *fn, Arena *scratch);
 void gt_lower(Function *fn, Arena *scratch);
@@ -27,6 +28,7 @@ void gt_amdgcn_precolor(Function *fn, uint32_t block, uint16_t *colors);
 bool gt_has_scalar_form(const Function *fn, const Inst *inst);
 bool gt_amdgcn_has_atomic(const Function *fn, gputd_atomic atomic, gputd_space space,
                           unsigned bits);
+bool gt_amdgcn_has_packed_op(const gputd_subtarget *st, Op op, unsigned bits);
 bool gt_amdgcn_has_intrinsic(const gputd_subtarget *st, gputd_intrinsic intrinsic);
 unsigned gt_amdgcn_intrinsic_dwords(const gputd_subtarget *st, gputd_intrinsic intrinsic,
                                     int source);

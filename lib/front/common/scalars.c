@@ -73,12 +73,24 @@ static Scalar bits_from(Frontend *fe, Scalar value, unsigned offset, unsigned *c
   return offset ? binary_imm(fe, GPUTD_OP_LSHR, value, offset) : value;
 }
 
+static bool is_all_undefined(Frontend *fe, ScalarSpan from, uint64_t position, unsigned bits) {
+  if (from.bits >= bits || position + bits > from.count * from.bits)
+    return false;
+  Scalar nothing = gt_fe_undefined(fe, from.bits);
+  for (uint64_t i = position / from.bits; i * from.bits < position + bits; i++)
+    if (from.scalars[i] != nothing)
+      return false;
+  return true;
+}
+
 static Scalar gather_bits(Frontend *fe, ScalarSpan from, uint64_t position, unsigned bits) {
   if (bits > 64) {
     unsigned split = low_width(bits);
     Scalar low = gather_bits(fe, from, position, split);
     return gt_fe_join(fe, low, gather_bits(fe, from, position + split, bits - split));
   }
+  if (is_all_undefined(fe, from, position, bits))
+    return gt_fe_undefined(fe, bits);
   Scalar result = 0;
   unsigned done = 0;
   while (done < bits && position / from.bits < from.count) {

@@ -54,6 +54,42 @@ FrontValue *gt_fe_insert_dynamic(Frontend *fe, const FrontValue *vector, Scalar 
   return result;
 }
 
+const FrontType *gt_fe_dwords_type(Frontend *fe, const FrontType *vector) {
+  assert(packs_into_dwords(vector));
+  FrontType *types = NEW_UNINITIALIZED(&fe->arena, FrontType, 2);
+  types[0] = gt_fe_scalar_type(TYPE_INTEGER, 32);
+  types[1] = gt_fe_vector_type(&types[0], vector->count * vector->bits / 32);
+  return &types[1];
+}
+
+FrontValue *gt_fe_as_dwords(Frontend *fe, const FrontValue *vector) {
+  return gt_fe_bit_cast(fe, gt_fe_dwords_type(fe, vector->type), scalars_of(vector));
+}
+
+static const gputd_value *pair_at(const FrontValue *vector, uint64_t first, gputd_value pair[2]) {
+  for (unsigned i = 0; vector && i < 2; i++)
+    pair[i] = (gputd_value)vector->scalars[first + i];
+  return vector ? pair : NULL;
+}
+
+FrontValue *gt_fe_elementwise(Frontend *fe, gputd_op op, unsigned flags, const FrontValue *a,
+                              const FrontValue *b, const FrontValue *c) {
+  assert(a->type->kind != TYPE_BFLOAT);
+  FrontValue *result = new_value(fe, a->type);
+  uint64_t i = 0;
+  for (; i + 1 < a->type->count && a->type->bits <= 32; i += 2) {
+    gputd_value pairs[4][2];
+    gputd_build_pair_op(fe->kernel, op, flags, pair_at(a, i, pairs[0]), pair_at(b, i, pairs[1]),
+                        pair_at(c, i, pairs[2]), pairs[3]);
+    result->scalars[i] = checked(fe, pairs[3][0]);
+    result->scalars[i + 1] = checked(fe, pairs[3][1]);
+  }
+  for (; i < a->type->count; i++)
+    result->scalars[i] =
+        flagged_op(fe, op, flags, a->scalars[i], b ? b->scalars[i] : 0, c ? c->scalars[i] : 0);
+  return result;
+}
+
 FrontValue *gt_fe_value_phi(Frontend *fe, const FrontType *type, Provenance provenance) {
   FrontValue *phi = new_value(fe, type);
   if (has_provenance(type)) {
@@ -73,6 +109,8 @@ void gt_fe_add_incoming_value(Frontend *fe, const FrontValue *phi, const FrontVa
     gt_fe_add_incoming(fe, phi->scalars[0], from, address);
     return;
   }
+  if (phi->type->count != value->type->count)
+    value = gt_fe_bit_cast(fe, phi->type, scalars_of(value));
   for (uint64_t i = 0; i < phi->type->count; i++)
     gt_fe_add_incoming(fe, phi->scalars[i], from, value->scalars[i]);
 }

@@ -60,6 +60,20 @@ FrontValue *gt_fe_insert(Frontend *fe, const FrontValue *whole, uint64_t first,
 FrontValue *gt_fe_extract_dynamic(Frontend *fe, const FrontValue *vector, Scalar index);
 FrontValue *gt_fe_insert_dynamic(Frontend *fe, const FrontValue *vector, Scalar index,
                                  Scalar element);
+/* Whether it is a vector of bytes or of 16-bit values that fills whole dwords. Such a vector goes
+ * through phis and selects as those dwords. */
+static inline bool packs_into_dwords(const FrontType *type) {
+  return !is_aggregate(type) && (type->bits == 8 || type->bits == 16) &&
+         type->count * type->bits % 32 == 0;
+}
+
+FrontValue *gt_fe_as_dwords(Frontend *fe, const FrontValue *vector);
+const FrontType *gt_fe_dwords_type(Frontend *fe, const FrontType *vector);
+/* An operation on each element of vectors of one type, which must not be bfloat. The last operands
+ * may be NULL. */
+FrontValue *gt_fe_elementwise(Frontend *fe, gputd_op op, unsigned flags, const FrontValue *a,
+                              const FrontValue *b, const FrontValue *c);
+
 /* `provenance` matters only for a pointer. It must be the merge of all the incoming ones. */
 FrontValue *gt_fe_value_phi(Frontend *fe, const FrontType *type, Provenance provenance);
 /* `value` comes from the current block. */

@@ -49,6 +49,7 @@ static KindIds find_kinds(LLVMContextRef context) {
                    .no_fine_grained_memory =
                        metadata_kind(context, "amdgpu.no.fine.grained.memory"),
                    .no_remote_memory = metadata_kind(context, "amdgpu.no.remote.memory"),
+                   .ignore_denormal_mode = metadata_kind(context, "amdgpu.ignore.denormal.mode"),
                    .align = attribute_kind("align"),
                    .byref = attribute_kind("byref"),
                    .byval = attribute_kind("byval"),

@@ -265,27 +265,9 @@ static Value end_lanes(Function *fn, const LaneLoop *loop, Value total) {
   return total;
 }
 
-static uint64_t identity_of(gputd_op op, unsigned bits) {
-  uint64_t largest = low_mask(bits) >> 1;
-  switch (op) {
-  case GPUTD_OP_AND:
-  case GPUTD_OP_UMIN:
-    return UINT64_MAX;
-  case GPUTD_OP_SMIN:
-  case GPUTD_OP_FMIN: /* As a float it is a quiet NaN. */
-  case GPUTD_OP_FMAX:
-    return largest;
-  case GPUTD_OP_SMAX:
-  case GPUTD_OP_FADD: /* As a float it is -0. */
-    return largest + 1;
-  default:
-    return 0;
-  }
-}
-
 void gt_compose_reduce(Composition *c) {
   Function *fn = c->fn;
-  uint64_t identity = identity_of(c->variant, gputd_value_bits(fn, c->in[0]));
+  uint64_t identity = gt_identity_of(c->variant, gputd_value_bits(fn, c->in[0]));
   LaneLoop loop = begin_lanes(fn, c->in[0], number_like(fn, c->in[0], identity));
   c->out[0] = end_lanes(fn, &loop, apply(fn, c->variant, loop.total, loop.value));
 }

@@ -93,6 +93,8 @@ Value gt_narrow(Emitter *e, const Inst *inst, unsigned wanted) {
     return a;
   if (bits_of(fn, a) != 64 || wanted > 32)
     return 0;
+  if ((op == OP_LSHR || op == OP_ASHR) && is_constant(b) && constant_value(fn, b) + wanted <= 32)
+    return pack(e, op2k(e, OP_LSHR, low_half(e, a), constant_value(fn, b)), dword(e, 0));
   bool is_small_shift = op == OP_SHL && is_constant(b) && constant_value(fn, b) < 32;
   if (op != OP_IADD && op != OP_ISUB && op != OP_IMUL && !is_small_shift)
     return 0;

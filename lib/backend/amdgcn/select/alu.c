@@ -235,9 +235,14 @@ static Operand select_arithmetic(Selector *s, const Inst *inst) {
   unsigned op = inst->op, bits = bits_of(s->in, result_of(inst));
   if (bits == 1 && has_trait(op, IS_BITWISE))
     return select_mask_logic(s, inst);
+  if (has_trait(op, IS_PACKED))
+    return gt_select_packed(s, inst);
   Operand result = {0};
-  if (has_trait(op, FLOAT) && s->fn->module->optimize)
+  s->widens_halves |= op == OP_FROM_HALF;
+  if (has_trait(op, FLOAT) && s->fn->module->optimize) {
     result = gt_select_half(s, inst);
+    result = is_absent(result) ? gt_select_mixed(s, inst) : result;
+  }
   bool is_sign_change = op == OP_FNEG || op == OP_FABS;
   if (has_trait(op, FLOAT) && is_absent(result) &&
       (is_sign_change || uniformity_of(s->in, result_of(inst)) != SCALAR))

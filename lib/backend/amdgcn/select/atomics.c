@@ -1,4 +1,5 @@
 /* Selects atomic operations. */
+#include "backend/amdgcn/atomics/atomics.h"
 #include "backend/amdgcn/select/select.h"
 
 #include "td/amdgcn/selection.def"
@@ -17,6 +18,8 @@ typedef struct AtomicRow {
   [GPUTD_ATOMIC_##name] = {AT_WIDTH(stem, type, lds, 32), AT_WIDTH(stem, type, lds, 64)},
 
 static const AtomicRow atomic_rows[][2] = {
+    [GPUTD_ATOMIC_NATIVE_ADD_HALVES] = {AT_WIDTH(pk_add, f, pk_add, 16)},
+    [GPUTD_ATOMIC_NATIVE_ADD_BFLOATS] = {AT_WIDTH(pk_add, bf, pk_add, 16)},
     [GPUTD_ATOMIC_EXCHANGE] = {{{IN_MEMORY(swap_b32)}, AMD_ds_storexchg_rtn_b32},
                                {{IN_MEMORY(swap_b64)}, AMD_ds_storexchg_rtn_b64}},
     ATOMIC_INSTRUCTIONS(AS_ROW)};
@@ -26,8 +29,23 @@ static const AtomicRow *row_of(gputd_atomic atomic, unsigned bits) {
   return &atomic_rows[atomic][bits == 32 ? 0 : 1];
 }
 
-/* A float sum in memory is left to a loop: some chips flush its denormals whatever the mode, and
- * none can do it across PCIe. */
+/* The first chip that can add floats in memory does not return the old ones. */
+static bool has_float_instruction(const Function *fn, gputd_atomic atomic, gputd_space space,
+                                  unsigned bits) {
+  const AtomicRow *row = row_of(atomic, bits);
+  if (space == GPUTD_SPACE_LOCAL)
+    return has_opcode(fn, row->returning_from_lds);
+  bool adds = atomic == GPUTD_ATOMIC_NATIVE_FADD || atomic == GPUTD_ATOMIC_NATIVE_ADD_HALVES;
+  return has_opcode(fn, row->on[gt_memory_path(fn, space)]) &&
+         (!adds || gt_has_feature(fn->st, FEATURE_ATOMIC_FADD_RTN_INSTS));
+}
+
+bool gt_needs_exchange_loop(const Function *fn, const Inst *atomic) {
+  return atomic->atomic >= GPUTD_ATOMIC_FADD && atomic->atomic <= GPUTD_ATOMIC_FMAX &&
+         (atomic->space != GPUTD_SPACE_LOCAL ||
+          !has_float_instruction(fn, atomic->atomic, atomic->space, 8U * atomic->bytes));
+}
+
 bool gt_amdgcn_has_atomic(const Function *kernel, gputd_atomic atomic, gputd_space space,
                           unsigned bits) {
   /* A scratch buffer interleaves the lanes after every dword. */
@@ -36,14 +54,16 @@ bool gt_amdgcn_has_atomic(const Function *kernel, gputd_atomic atomic, gputd_spa
     return is_power_of_two(bits) && bits >= 8 && bits <= widest;
   if ((bits != 32 && bits != 64) || space == GPUTD_SPACE_PRIVATE || space == GPUTD_SPACE_CONSTANT)
     return false;
-  return atomic != GPUTD_ATOMIC_FADD ||
-         (space == GPUTD_SPACE_LOCAL &&
-          has_opcode(kernel, row_of(atomic, bits)->returning_from_lds));
+  if (atomic < GPUTD_ATOMIC_NATIVE_FADD)
+    return true;
+  return (space != GPUTD_SPACE_FLAT || has_opcode(kernel, AMD_flat_load_b32)) &&
+         has_float_instruction(kernel, atomic, space, bits);
 }
 
 static unsigned atomic_opcode(const Selector *s, const Inst *atomic, bool *returns) {
   MemoryPath path = gt_memory_path(s->fn, atomic->space);
-  if (!gputd_has_atomic(s->fn, atomic->atomic, atomic->space, 8U * atomic->bytes))
+  if (!gputd_has_atomic(s->fn, atomic->atomic, atomic->space, 8U * atomic->bytes) ||
+      gt_needs_exchange_loop(s->fn, atomic))
     gt_fail_in(s->fn, GPUTD_ERROR_UNSUPPORTED,
                "%s has no atomic operation %u on %u bytes in that memory", s->fn->st->name,
                atomic->atomic, atomic->bytes);

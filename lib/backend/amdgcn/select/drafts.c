@@ -157,6 +157,7 @@ Inst *gt_append_draft(Selector *s, Draft *draft, unsigned op, RegClassId rc, uns
   payload_of(inst)->modifiers = (uint16_t)draft->flags;
   payload_of(inst)->extension = draft->extension;
   gt_set_constants(inst, draft->constants);
+  gt_store_high_half(s, inst);
   return inst;
 }
 

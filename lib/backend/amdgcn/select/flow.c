@@ -141,6 +141,7 @@ static void pass_operand(Selector *s, const Inst *generic, uint32_t target, unsi
     operand = gt_in_class(s, rc, operand);
   assert(s->phis[result] && edge < 2 && "the first edge has made the phi");
   uses_of(s->phis[result])[edge] = operand;
+  s->has_slices_in_phis |= rc == CLASS_VGPR && operand.first;
 }
 
 /* The scalars of a divergent join meet once both arms have run. */

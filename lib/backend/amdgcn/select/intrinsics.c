@@ -240,7 +240,6 @@ void gt_select_intrinsic(Selector *s, const Inst *inst) {
       [INTRINSIC_WAIT] = select_wait,
       [INTRINSIC_WAVE_ID] = select_wave_id,
       [INTRINSIC_WHOLE_WAVE] = gt_select_whole_wave};
-  s->multiplies_matrices |= gt_inst_descs[selection_of(inst)->opcode].matrix.side != 0;
   Operand result = selectors[selection_of(inst)->form](s, inst);
   gt_locate_dwords(s, inst, 0, result);
   for (unsigned i = result.dwords; i && i < inst->num_defs; i++)

@@ -261,19 +261,10 @@ void gt_select_load(Selector *s, const Inst *load) {
 
 static Operand collect_data(Selector *s, const Inst *store, unsigned first, unsigned dwords) {
   Operand parts[MAX_VECTOR_DWORDS];
-  unsigned count = 0;
   assert(dwords <= COUNT_OF(parts));
-  for (unsigned done = 0; done < dwords;) {
-    unsigned at = 1 + first + done;
-    Operand part = {0};
-    if (done % 2 == 0 && done + 1 < dwords)
-      part = gt_select_packed(s, use_of(store, at), use_of(store, at + 1), 32);
-    if (is_absent(part))
-      part = gt_source(s, use_of(store, at));
-    parts[count++] = part;
-    done += part.dwords;
-  }
-  return gt_collect(s, CLASS_VGPR, parts, count);
+  for (unsigned i = 0; i < dwords; i++)
+    parts[i] = gt_source(s, use_of(store, 1 + first + i));
+  return gt_collect(s, CLASS_VGPR, parts, dwords);
 }
 
 void gt_select_store(Selector *s, const Inst *store) {
@@ -286,6 +277,7 @@ void gt_select_store(Selector *s, const Inst *store) {
     if (store->flags & GPUTD_VOLATILE)
       gt_prepare_volatile_store(s, store);
     Inst *inst = gt_append_access(s, piece.opcode, store, &address, (Operand){0}, data);
+    gt_store_high_half(s, inst);
     gt_apply_cache_policy(s, inst, true);
     first += piece.dwords;
   }

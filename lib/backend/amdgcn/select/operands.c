@@ -237,6 +237,8 @@ Inst *gt_alu_inst(Selector *s, unsigned opcode, Operand *sources, unsigned count
                                     gt_mc_type_dwords(fn->st, desc->defs[i]));
   }
   memcpy(uses_of(inst), sources, count * sizeof *sources);
+  if (!is_scalar && fn->module->optimize)
+    gt_absorb_fetches(s, inst);
   append_inst(fn, s->block, inst);
   return inst;
 }

@@ -1,144 +1,172 @@
-/* Packed instructions, which do one operation on two halves or on two singles. They pay where the
- * two results must end up side by side anyway, so the search starts there, and follows both values
- * back for as long as the same operations make them. */
+/* Packed instructions, which do one operation on two halves or on two singles. Each side of the
+ * result may read either side of a source. */
+#include "backend/amdgcn/passes.h"
 #include "backend/amdgcn/select/select.h"
+#include "ir/emit.h"
 
 #include "td/amdgcn/selection.def"
 
-enum { MAX_DEPTH = 6 };
-
 typedef struct PackedForms {
-  uint16_t of_halves, of_singles;
+  uint16_t of_halves, of_singles, of_one_single;
 } PackedForms;
 
-#define AS_ROW(op, halves, singles) [OP_##op] = {AMD_##halves, AMD_##singles},
+#define AS_ROW(op, halves, singles, one) [OP_##op] = {AMD_##halves, AMD_##singles, AMD_##one},
 static const PackedForms packed_forms[NUM_IR_OPS] = {PACKED_FORMS(AS_ROW)};
 
-static unsigned packed_opcode(unsigned op, bool are_singles) {
-  return are_singles ? packed_forms[op].of_singles : packed_forms[op].of_halves;
+bool gt_amdgcn_has_packed_op(const gputd_subtarget *st, Op op, unsigned bits) {
+  return gt_mc_has_opcode(st, bits == 32 ? packed_forms[op].of_halves : packed_forms[op].of_singles);
 }
 
-typedef struct Pair {
-  Value low, high;
-  bool are_singles;
-} Pair;
-
-/* One side of a packed instruction. */
-typedef struct Side {
+/* An operation, after a sum has taken in its product. */
+typedef struct PackedOp {
   unsigned op, count;
   Value operands[3];
-} Side;
+  bool negates[3];
+} PackedOp;
 
-static const Inst *local_def(const Selector *s, Value value) {
-  if (!is_variable(value) || info_of(s->in, value)->block != s->generic_block)
-    return NULL;
-  const Inst *def = info_of(s->in, value)->def;
-  return is_pure(def->op) && class_for(s, value) == CLASS_VGPR ? def : NULL;
-}
-
-static Side side_of(const Selector *s, Value value, bool is_single) {
-  const Inst *def = local_def(s, value);
-  bool is_widened = def && !is_single && def->op == OP_TO_HALF;
-  if (is_widened)
-    def = local_def(s, use_of(def, 0));
-  if (!def || (!is_single && !is_widened && def->op != OP_HALF_FMA) ||
-      (is_single && s->num_uses[value] > 1))
-    return (Side){0};
-  Side side = {def->op, def->num_uses, {0}};
-  for (unsigned i = 0; i < side.count; i++) {
-    side.operands[i] = is_widened ? gt_as_half(s, use_of(def, i)) : use_of(def, i);
-    if (!side.operands[i])
-      return (Side){0};
+static PackedOp describe(const Selector *s, const Inst *inst) {
+  bool subtracts = inst->op == OP_PK_FSUB;
+  for (unsigned i = 0; i < 2 && (subtracts || inst->op == OP_PK_FADD); i++) {
+    const Inst *product = absorbable(s, use_of(inst, i));
+    if (product && product->op == OP_PK_FMUL && (inst->flags & product->flags & GPUTD_CONTRACT))
+      return (PackedOp){OP_PK_FMA, 3, {use_of(product, 0), use_of(product, 1), other_use(inst, i)},
+                        {false, subtracts && i == 1, subtracts && i == 0}};
   }
-  return side;
+  Expr x = expr_of(s->in, inst);
+  bool is_shift = x.op == OP_PK_SHL || x.op == OP_PK_LSHR || x.op == OP_PK_ASHR;
+  return (PackedOp){x.op, inst->num_uses, {x.use[is_shift], x.use[!is_shift], x.use[2]},
+                    {false, subtracts}};
 }
 
-/* The packed opcode that makes both values, or AMD_INVALID. */
-static unsigned match(const Selector *s, Pair pair, Side sides[2]) {
-  sides[0] = side_of(s, pair.low, pair.are_singles);
-  sides[1] = side_of(s, pair.high, pair.are_singles);
-  unsigned opcode = packed_opcode(sides[0].op, pair.are_singles);
-  return pair.low != pair.high && sides[0].op == sides[1].op && has_opcode(s->fn, opcode)
-             ? opcode
-             : AMD_INVALID;
+static unsigned selecting(bool low_reads_high, bool high_reads_high) {
+  return (low_reads_high ? OPERAND_HIGH : 0) | (high_reads_high ? 0 : OPERAND_LOW);
 }
 
-static Pair operand_pair(Pair pair, const Side sides[2], unsigned index) {
-  assert(index < sides[0].count && sides[0].count == sides[1].count);
-  return (Pair){sides[0].operands[index], sides[1].operands[index], pair.are_singles};
+/* Halves */
+
+/* Chips disagree on what a constant means as a pair, so it goes to a register. */
+static Operand halves_source(Selector *s, Value value, bool is_float) {
+  const Inst *negation = is_float ? defined_by(s->in, value, OP_XOR) : NULL;
+  bool negates = negation && is_number(s->in, use_of(negation, 1), 0x80008000);
+  value = negates ? use_of(negation, 0) : value;
+  bool reads_high[2];
+  Operand source = gt_source(s, gt_source_of_halves(s, value, reads_high));
+  if (is_constant(source.value))
+    source = gt_in_class(s, CLASS_SGPR, source);
+  source.flags |= selecting(reads_high[0], reads_high[1]) | (negates ? OPERAND_NEG : 0);
+  return source;
 }
 
-static bool is_in_place(Selector *s, Pair pair) {
-  if (pair.are_singles) {
-    Operand low = gt_source(s, pair.low), high = gt_source(s, pair.high);
-    return is_variable(low.value) && low.value == high.value && low.first % 2 == 0 &&
-           high.first == low.first + 1;
+static Operand select_halves(Selector *s, const PackedOp *p, bool may_signal) {
+  unsigned opcode = packed_forms[p->op].of_halves;
+  Operand sources[3];
+  for (unsigned i = 0; i < p->count; i++) {
+    sources[i] = halves_source(s, p->operands[i], gt_inst_descs[opcode].defs[0] == TYPE_V2F16);
+    sources[i].flags ^= p->negates[i] ? OPERAND_NEG : 0;
+    /* A minimum would return a signalling NaN, and not the other operand. */
+    unsigned maker = op_of(s->in, p->operands[i]);
+    if (may_signal && (maker < OP_PK_FADD || maker > OP_PK_FMAX))
+      sources[i] = ALU(s, AMD_v_pk_max_f16, sources[i], sources[i]);
   }
-  const Inst *shift = defined_by(s->in, pair.high, OP_LSHR);
-  return shift && use_of(shift, 0) == pair.low && is_number(s->in, use_of(shift, 1), 16);
+  return *defs_of(gt_alu_inst(s, opcode, sources, p->count, 0));
 }
 
-/* The instructions saved, less those that bring operands together. */
-static int gain_of(Selector *s, Pair pair, unsigned depth) {
-  Side sides[2];
-  if (depth == MAX_DEPTH || !match(s, pair, sides)) {
-    bool is_scalar = class_for(s, pair.low) == CLASS_SGPR && class_for(s, pair.high) == CLASS_SGPR;
-    int moves = pair.are_singles ? 2 : 1;
-    return is_scalar || pair.low == pair.high || is_in_place(s, pair) ? 0 : -moves;
+/* Singles */
+
+typedef struct Singles {
+  Value whole;
+  Operand sides[2]; /* With their modifiers. */
+} Singles;
+
+static Singles singles_of(Selector *s, Value value, bool negates) {
+  const Inst *parts = defined_by(s->in, value, OP_PACK);
+  Singles singles = {.whole = value};
+  for (unsigned i = 0; i < 2; i++) {
+    singles.sides[i] = parts ? gt_float_source(s, use_of(parts, i)) : gt_half(s, value, i);
+    singles.sides[i].flags ^= negates ? OPERAND_NEG : 0;
   }
-  int gain = 1;
-  for (unsigned i = 0; i < sides[0].count; i++)
-    gain += gain_of(s, operand_pair(pair, sides, i), depth + 1);
-  return gain;
+  return singles;
 }
 
-static Operand gather_singles(Selector *s, Pair pair) {
-  Operand low = gt_source(s, pair.low), high = gt_source(s, pair.high);
+static bool share_aligned_pair(const Selector *s, const Operand sides[2]) {
+  return is_variable(sides[0].value) && sides[0].value == sides[1].value &&
+         sides[0].first / 2 == sides[1].first / 2 &&
+         (sides[0].first | 1U) < dwords_of(s->fn, sides[0].value);
+}
+
+/* The vector moves that would bring the two together. A value that nothing else needs can be made
+ * in its place, and a pair from another block has been put together there. */
+static unsigned moves_for(const Selector *s, const Singles *singles) {
+  const Inst *parts = defined_by(s->in, singles->whole, OP_PACK);
+  const Operand *sides = singles->sides;
+  if ((sides[0].flags | sides[1].flags) & OPERAND_ABS)
+    return 2;
+  if (!parts || share_aligned_pair(s, sides) || (!is_vector(s, sides[0]) && !is_vector(s, sides[1])) ||
+      info_of(s->in, singles->whole)->block != s->generic_block ||
+      s->num_uses[singles->whole] > 2)
+    return 0;
+  unsigned moves = 0;
+  for (unsigned i = 0; i < (is_same(sides[0], sides[1]) ? 1U : 2U); i++)
+    moves += !is_vector(s, sides[i]) || dwords_of(s->fn, sides[i].value) > 1 ||
+             s->num_uses[use_of(parts, i)] > (is_same(sides[0], sides[1]) ? 2 : 1);
+  return moves;
+}
+
+/* OPERAND_ABS stands for another sign in the upper side. */
+static Operand singles_source(Selector *s, const Singles *singles, bool negates) {
+  Operand low = singles->sides[0], high = singles->sides[1], both;
+  unsigned signs = (low.flags & OPERAND_NEG) | ((low.flags ^ high.flags) & OPERAND_NEG ? OPERAND_ABS : 0);
+  bool is_elsewhere =
+      is_variable(singles->whole) && info_of(s->in, singles->whole)->block != s->generic_block;
   RegClassId rc = is_vector(s, low) || is_vector(s, high) ? CLASS_VGPR : CLASS_SGPR;
-  if (pair.low != pair.high)
-    return gt_collect(s, rc, OPERANDS(low, high));
-  Operand both = gt_collect(s, rc, OPERANDS(low, gt_source(s, undefined(32))));
-  both.flags = OPERAND_LOW;
+  bool has_absolute = (low.flags | high.flags) & OPERAND_ABS;
+  low.flags = high.flags = 0;
+  if (!has_absolute && share_aligned_pair(s, singles->sides)) {
+    both = slice_of(whole_value(s->fn, low.value), low.first & ~1U, 2);
+    both.flags = selecting(low.first % 2, high.first % 2);
+  } else if (has_absolute || is_elsewhere) {
+    both = gt_source(s, singles->whole);
+    signs = negates ? OPERAND_NEG : 0;
+  } else if (is_same(low, high)) {
+    both = gt_collect(s, rc, OPERANDS(low, gt_source(s, undefined(32))));
+    if (is_constant(low.value) && immediate_kind(s->fn, low, TYPE_F32) == IMMEDIATE_INLINE)
+      both = immediate(s->fn, 2, constant_value(s->fn, low.value));
+    both.flags = OPERAND_LOW;
+  } else {
+    both = gt_collect(s, rc, OPERANDS(low, high));
+  }
+  both.flags |= signs;
   return both;
 }
 
-/* Chips disagree on what a constant means as a pair, so it goes to a register. */
-static Operand gather_halves(Selector *s, Pair pair) {
-  enum { LOW_HALVES = 0x05040100 };
-  Operand low = gt_source(s, pair.low), high = gt_source(s, pair.high);
-  if (is_constant(pair.low) && is_constant(pair.high)) {
-    uint64_t both =
-        (constant_value(s->in, pair.low) & UINT16_MAX) | constant_value(s->in, pair.high) << 16;
-    return gt_in_class(s, CLASS_SGPR, number(s, (uint32_t)both));
+static Operand select_singles(Selector *s, const PackedOp *p) {
+  Singles singles[3];
+  Operand sources[3], sides[2];
+  unsigned moves = 0;
+  for (unsigned i = 0; i < p->count; i++) {
+    singles[i] = singles_of(s, p->operands[i], p->negates[i]);
+    moves += moves_for(s, &singles[i]);
   }
-  if (pair.low == pair.high)
-    low.flags = OPERAND_LOW;
-  else if (!is_in_place(s, pair))
-    return ALU(s, AMD_v_perm_b32, high, low, number(s, LOW_HALVES));
-  return low;
+  if (moves < 2) {
+    for (unsigned i = 0; i < p->count; i++)
+      sources[i] = singles_source(s, &singles[i], p->negates[i]);
+    return *defs_of(gt_alu_inst(s, packed_forms[p->op].of_singles, sources, p->count, 0));
+  }
+  for (unsigned side = 0; side < 2; side++) {
+    for (unsigned i = 0; i < p->count; i++)
+      sources[i] = singles[i].sides[side];
+    sides[side] = *defs_of(gt_alu_inst(s, packed_forms[p->op].of_one_single, sources, p->count, 0));
+  }
+  return gt_collect(s, CLASS_VGPR, sides, 2);
 }
 
-static Operand select_pair(Selector *s, Pair pair, unsigned depth) {
-  Side sides[2];
-  unsigned opcode = depth < MAX_DEPTH ? match(s, pair, sides) : AMD_INVALID;
-  if (!opcode)
-    return pair.are_singles ? gather_singles(s, pair) : gather_halves(s, pair);
-  Operand key = gt_source(s, pair.low), sources[3] = {0};
-  Operand result = *gt_cached(s, key, KEY_OF_PAIR(pair.high));
-  if (!is_absent(result))
-    return result;
-  for (unsigned i = 0; i < sides[0].count; i++)
-    sources[i] = select_pair(s, operand_pair(pair, sides, i), depth + 1);
-  sources[1].flags |= sides[0].op == OP_FSUB ? OPERAND_NEG : 0;
-  result = *defs_of(gt_alu_inst(s, opcode, sources, sides[0].count, 0));
-  *gt_cached(s, key, KEY_OF_PAIR(pair.high)) = result;
-  return result;
-}
-
-Operand gt_select_packed(Selector *s, Value low, Value high, unsigned bits) {
-  Pair pair = {low, high, bits == 32};
-  if (!s->fn->module->optimize || !has_opcode(s->fn, packed_opcode(OP_FADD, pair.are_singles)) ||
-      gain_of(s, pair, 0) < 1)
-    return (Operand){0};
-  return select_pair(s, pair, 0);
+Operand gt_select_packed(Selector *s, const Inst *inst) {
+  unsigned bits = bits_of(s->in, result_of(inst));
+  if (!gt_amdgcn_has_packed_op(s->fn->st, inst->op, bits))
+    gt_fail_in(s->fn, GPUTD_ERROR_UNSUPPORTED, "%s has no %s on %u bits", s->fn->st->name,
+               op_info(inst->op)->name, bits);
+  PackedOp p = describe(s, inst);
+  bool picks = inst->op == OP_PK_FMIN || inst->op == OP_PK_FMAX;
+  return bits == 64 ? select_singles(s, &p)
+                    : select_halves(s, &p, picks && !(inst->flags & GPUTD_NO_NANS));
 }

@@ -221,24 +221,12 @@ static Operand match_bit_select(Selector *s, const Inst *inst) {
   return (Operand){0};
 }
 
-/* (low & 0xffff) | high << 16 */
-static Operand match_two_halves(Selector *s, const Inst *inst) {
-  for (unsigned i = 0; i < 2; i++) {
-    const Inst *low = defined_by(s->in, use_of(inst, i), OP_AND);
-    const Inst *high = defined_by(s->in, other_use(inst, i), OP_SHL);
-    if (low && high && is_number(s->in, use_of(low, 1), UINT16_MAX) &&
-        is_number(s->in, use_of(high, 1), 16))
-      return gt_select_packed(s, use_of(low, 0), use_of(high, 0), 16);
-  }
-  return (Operand){0};
-}
-
 static Operand match_bitwise(Selector *s, const Inst *inst) {
   Operand result = {0};
   if (inst->op == OP_AND || inst->op == OP_LSHR || inst->op == OP_ASHR)
     result = match_bit_field(s, inst);
-  else if (inst->op == OP_OR)
-    result = match_two_halves(s, inst);
+  else if ((inst->op == OP_OR || inst->op == OP_SHL) && is_vector_value(s, result_of(inst)))
+    result = gt_select_bytes(s, inst);
   if (is_absent(result) && (inst->op == OP_AND || inst->op == OP_OR))
     result = match_inversion(s, inst);
   return inst->op == OP_XOR ? match_bit_select(s, inst) : result;

@@ -49,6 +49,6 @@ void gt_select(Function *fn, Arena *scratch) {
     gt_finish_block(s);
     fn->location = 0;
   }
-  if (s->multiplies_matrices && fn->module->optimize)
-    gt_join_sum_phis(fn, scratch);
+  if (s->has_slices_in_phis && fn->module->optimize)
+    gt_join_tuple_phis(fn, scratch);
 }

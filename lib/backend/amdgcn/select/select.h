@@ -39,7 +39,8 @@ typedef struct Selector {
   uint32_t *machine_block;
   Operand *saved_lanes; /* Of a divergent fork, or the preheader of a divergent loop. */
 
-  bool multiplies_matrices;
+  bool widens_halves, has_whole_wave_code; /* So far. */
+  bool has_slices_in_phis;
   Operand inputs[NUM_ENTRY_BITS];
   Operand received[CLASS_VGPR + 1][NUM_RECEIVED]; /* A function's inputs, by their registers. */
   CachedValue cache[NUM_CACHED];
@@ -105,7 +106,12 @@ static inline const Inst *absorbable(const Selector *s, Value value) {
   return info->block == s->generic_block ? info->def : NULL;
 }
 
-/* Arithmetic: alu.c, which tries float.c, half.c, packed.c and patterns.c */
+/* parts.c. Both change an instruction that is legal as it stands. */
+
+void gt_absorb_fetches(const Selector *s, Inst *inst);
+void gt_store_high_half(const Selector *s, Inst *store);
+
+/* Arithmetic: alu.c, which tries the others */
 
 Operand gt_select_pure(Selector *s, const Inst *inst);
 Operand gt_add(Selector *s, Operand a, Operand b); /* Of 1 or 2 dwords. */
@@ -113,11 +119,16 @@ ScalarTest gt_condition(Selector *s, Value uniform);
 Operand gt_merge_masks(Selector *s, Operand condition, Operand if_true, Operand if_false);
 /* The half that a single is exactly, or 0. */
 Value gt_as_half(const Selector *s, Value single);
+/* The one dword that both halves of `value` come from, at worst itself, and from which halves. */
+Value gt_source_of_halves(const Selector *s, Value value, bool reads_high[2]);
+Operand gt_select_packed(Selector *s, const Inst *inst);
 /* These return an absent operand for an instruction that is not theirs. */
 Operand gt_select_float(Selector *s, const Inst *inst);
 Operand gt_select_half(Selector *s, const Inst *inst);
-/* Two floats of 16 or 32 bits, side by side. */
-Operand gt_select_packed(Selector *s, Value low, Value high, unsigned bits);
+Operand gt_select_mixed(Selector *s, const Inst *inst);
+Operand gt_select_bytes(Selector *s, const Inst *inst);
+/* The low halves of two values, side by side. */
+Operand gt_select_two_halves(Selector *s, Value low, Value high);
 Operand gt_select_pattern(Selector *s, const Inst *inst);
 /* The instruction's operation, or a 24-bit product where that will do: it is four times as fast. */
 unsigned gt_effective_op(const Selector *s, const Inst *inst);
@@ -162,8 +173,8 @@ bool gt_needs_queue(const Function *fn, const Inst *inst);
 
 void gt_select_assembly(Selector *s, const Inst *generic);
 
-/* sum_phis.c, for the machine code once it is whole. */
-void gt_join_sum_phis(Function *fn, Arena *scratch);
+/* tuple_phis.c, for the machine code once it is whole. */
+void gt_join_tuple_phis(Function *fn, Arena *scratch);
 
 /* The kernel's inputs: inputs.c */
 

@@ -109,6 +109,7 @@ static void reach(Section *section, Value value, unsigned depth) {
 static void set_lanes(Selector *s, Operand mask, bool is_inverted) {
   payload_of(append(s, PSEUDO_SET_LANES, (Operand){0}, &mask, 1))->is_inverted = is_inverted;
   memset(s->cache, 0, sizeof s->cache);
+  s->has_whole_wave_code = true;
 }
 
 Operand gt_select_whole_wave(Selector *s, const Inst *inst) {

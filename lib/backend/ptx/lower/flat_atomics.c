@@ -8,11 +8,6 @@ static bool is_flat_atomic(const Inst *inst) {
 }
 
 static Value new_contents(Emitter *e, const Inst *atomic, Value old) {
-  static const uint8_t ops[] = {[GPUTD_ATOMIC_ADD] = OP_IADD,  [GPUTD_ATOMIC_SUB] = OP_ISUB,
-                                [GPUTD_ATOMIC_AND] = OP_AND,   [GPUTD_ATOMIC_OR] = OP_OR,
-                                [GPUTD_ATOMIC_XOR] = OP_XOR,   [GPUTD_ATOMIC_UMIN] = OP_UMIN,
-                                [GPUTD_ATOMIC_UMAX] = OP_UMAX, [GPUTD_ATOMIC_SMIN] = OP_SMIN,
-                                [GPUTD_ATOMIC_SMAX] = OP_SMAX, [GPUTD_ATOMIC_FADD] = OP_FADD};
   Value value = use_of(atomic, 1);
   switch (atomic->atomic) {
   case GPUTD_ATOMIC_STORE:
@@ -25,7 +20,7 @@ static Value new_contents(Emitter *e, const Inst *atomic, Value old) {
   case GPUTD_ATOMIC_DEC_WRAP:
     return op2(e, OP_UMIN, op2k(e, OP_ISUB, old, 1), value);
   default:
-    return op2(e, ops[atomic->atomic], old, value);
+    return op2(e, gt_atomic_operation(atomic->atomic), old, value);
   }
 }
 

@@ -18,7 +18,7 @@ static const Pattern *row_for(const Isa *isa, Operation operation, gputd_space s
 static Operation atomic_operation(gputd_atomic atomic) {
 #define AS_ENTRY(atomic, operation) [GPUTD_ATOMIC_##atomic] = DO_##operation,
   static const uint8_t operations[] = {ATOMICS(AS_ENTRY)};
-  return (Operation)operations[atomic];
+  return (Operation)(atomic < COUNT_OF(operations) ? operations[atomic] : 0);
 }
 
 bool gt_simt_has_atomic(const Function *fn, gputd_atomic atomic, gputd_space space, unsigned bits) {

@@ -79,8 +79,8 @@ static const struct {
                      [LLVMAtomicRMWBinOpUSubSat] = {0, GPUTD_OP_USUB_SAT},
                      [LLVMAtomicRMWBinOpFAdd] = {GPUTD_ATOMIC_FADD, GPUTD_OP_FADD},
                      [LLVMAtomicRMWBinOpFSub] = {0, GPUTD_OP_FSUB},
-                     [LLVMAtomicRMWBinOpFMax] = {0, GPUTD_OP_FMAX},
-                     [LLVMAtomicRMWBinOpFMin] = {0, GPUTD_OP_FMIN},
+                     [LLVMAtomicRMWBinOpFMax] = {GPUTD_ATOMIC_FMAX, GPUTD_OP_FMAX},
+                     [LLVMAtomicRMWBinOpFMin] = {GPUTD_ATOMIC_FMIN, GPUTD_OP_FMIN},
                      [LLVMAtomicRMWBinOpFMaximum] = {0, GPUTD_OP_FMAXIMUM},
                      [LLVMAtomicRMWBinOpFMinimum] = {0, GPUTD_OP_FMINIMUM}};
 
@@ -94,6 +94,7 @@ typedef struct AtomicAccess {
   LLVMAtomicRMWBinOp change;
   Scalar value, expected; /* A compare-exchange is an exchange with `expected`. */
   bool may_cross_pcie;
+  gputd_atomic native; /* The chip's own float instruction, if that is right for it; else 0. */
 } AtomicAccess;
 
 static Scalar build(Frontend *fe, const AtomicAccess *a, gputd_atomic atomic) {
@@ -180,13 +181,16 @@ static Scalar perform_privately(Frontend *fe, const AtomicAccess *a) {
 static Scalar perform_atomically(Frontend *fe, const AtomicAccess *a) {
   if (a->access)
     return build(fe, a, a->access);
+  if (a->native && gputd_has_atomic(fe->kernel, a->native, a->ref.space, a->bits))
+    return build(fe, a, a->native);
   gputd_atomic atomic =
       a->expected ? GPUTD_ATOMIC_COMPARE_EXCHANGE : modifications[a->change].atomic;
   bool is_scalar = a->type->count == 1 || atomic == GPUTD_ATOMIC_EXCHANGE;
-  bool is_safe_on_pcie =
-      !a->may_cross_pcie || atomic == GPUTD_ATOMIC_EXCHANGE || atomic == GPUTD_ATOMIC_ADD;
-  if (atomic && is_scalar && is_safe_on_pcie &&
-      gputd_has_atomic(fe->kernel, atomic, a->ref.space, a->bits))
+  bool is_float = atomic >= GPUTD_ATOMIC_FADD;
+  bool is_safe = is_float ? !a->ref.descriptor
+                          : !a->may_cross_pcie || atomic == GPUTD_ATOMIC_EXCHANGE ||
+                                atomic == GPUTD_ATOMIC_ADD;
+  if (atomic && is_scalar && is_safe && gputd_has_atomic(fe->kernel, atomic, a->ref.space, a->bits))
     return build(fe, a, atomic);
   return modify_in_loop(fe, a);
 }
@@ -290,6 +294,36 @@ static bool only_reads(LLVMValueRef inst, const AtomicAccess *a) {
          !(fence_for(LLVMGetOrdering(inst)) & GPUTD_FENCE_RELEASE);
 }
 
+/* As in LLVM's SITargetLowering::shouldExpandAtomicRMWInIR. */
+static bool memory_takes_floats(const Importer *im, const AtomicAccess *a) {
+  if (a->ref.space == GPUTD_SPACE_LOCAL || LLVMGetMetadata(a->inst, im->kinds.no_fine_grained_memory))
+    return true;
+  return gt_has_feature(gputd_module_subtarget(im->fe.module),
+                        FEATURE_AGENT_SCOPE_FINE_GRAINED_REMOTE_MEMORY_ATOMICS) &&
+         (a->scope != GPUTD_SCOPE_SYSTEM || LLVMGetMetadata(a->inst, im->kinds.no_remote_memory));
+}
+
+static bool may_add_singles(const Importer *im, const AtomicAccess *a) {
+  const char *mode = function_attribute(im->subject, "denormal-fp-math-f32");
+  mode = mode ? mode : function_attribute(im->subject, "denormal-fp-math");
+  return gt_has_feature(gputd_module_subtarget(im->fe.module),
+                        FEATURE_MEMORY_ATOMIC_FADD_F32_DENORMAL_SUPPORT) ||
+         LLVMGetMetadata(a->inst, im->kinds.ignore_denormal_mode) ||
+         (mode && strcmp(mode, "preserve-sign,preserve-sign") == 0);
+}
+
+static gputd_atomic native_form(const Importer *im, const AtomicAccess *a) {
+  gputd_atomic atomic = modifications[a->change].atomic;
+  if (atomic < GPUTD_ATOMIC_FADD || a->ref.descriptor || !memory_takes_floats(im, a))
+    return 0;
+  if (a->type->count == 2 && a->bits == 32 && atomic == GPUTD_ATOMIC_FADD)
+    return a->type->kind == TYPE_BFLOAT ? GPUTD_ATOMIC_NATIVE_ADD_BFLOATS
+                                        : GPUTD_ATOMIC_NATIVE_ADD_HALVES;
+  if (a->type->count > 1 || (atomic == GPUTD_ATOMIC_FADD && a->bits == 32 && !may_add_singles(im, a)))
+    return 0;
+  return atomic - GPUTD_ATOMIC_FADD + GPUTD_ATOMIC_NATIVE_FADD;
+}
+
 static const FrontValue *import_relaxed(Importer *im, LLVMValueRef inst, LLVMOpcode opcode) {
   if (opcode == LLVMAtomicCmpXchg)
     return compare_exchange(im, inst);
@@ -308,6 +342,7 @@ static const FrontValue *import_relaxed(Importer *im, LLVMValueRef inst, LLVMOpc
     a.access = GPUTD_ATOMIC_LOAD;
   } else {
     a.may_cross_pcie = a.ref.space != GPUTD_SPACE_LOCAL && may_cross_pcie(im, inst, a.scope);
+    a.native = native_form(im, &a);
     a.value = concatenate(&im->fe, scalars_of(operand(im, inst, 1)));
   }
   return unpacked(&im->fe, &a, perform(im, &a));

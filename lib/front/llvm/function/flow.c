@@ -113,7 +113,33 @@ static const FrontValue *import_phi(Importer *im, LLVMValueRef phi, const Source
     provenance = gt_ll_phi_provenance(im, phi);
     gputd_set_block(im->fe.kernel, current);
   }
-  return gt_fe_value_phi(&im->fe, type, provenance);
+  return gt_fe_value_phi(&im->fe, packs_into_dwords(type) ? gt_fe_dwords_type(&im->fe, type) : type,
+                         provenance);
+}
+
+/* A phi's own address is the key of its value. */
+static const char *key_of_dwords(LLVMValueRef phi) {
+  return (const char *)phi + 1;
+}
+
+/* Returns the first instruction after them. Only then can code take packed vectors apart. */
+static LLVMValueRef import_phis(Importer *im, const SourceBlock *block, const SourceBlock *entry) {
+  LLVMValueRef first = LLVMGetFirstInstruction(block->source), end = first;
+  bool has_packed = false;
+  for (; LLVMIsAPHINode(end); end = LLVMGetNextInstruction(end)) {
+    set_location(im, end);
+    map_put(&im->values, end, import_phi(im, end, entry));
+    has_packed |= packs_into_dwords(type_of(im, end));
+    gt_fe_add_work(&im->fe, 1);
+  }
+  for (LLVMValueRef phi = first; has_packed && phi != end; phi = LLVMGetNextInstruction(phi)) {
+    if (packs_into_dwords(type_of(im, phi))) {
+      const FrontValue *dwords = raw_value_of(im, phi);
+      map_put(&im->values, key_of_dwords(phi), dwords);
+      map_put(&im->values, phi, gt_fe_bit_cast(&im->fe, type_of(im, phi), scalars_of(dwords)));
+    }
+  }
+  return end;
 }
 
 static void complete_phis(Importer *im, const SourceBlock *block) {
@@ -121,6 +147,8 @@ static void complete_phis(Importer *im, const SourceBlock *block) {
        phi = LLVMGetNextInstruction(phi)) {
     set_location(im, phi);
     const FrontValue *value = raw_value_of(im, phi);
+    if (packs_into_dwords(value->type))
+      value = map_get(&im->values, key_of_dwords(phi));
     for (unsigned i = 0, count = LLVMCountIncoming(phi); i < count; i++) {
       const SourceBlock *from = block_of(im, LLVMGetIncomingBlock(phi, i));
       if (from) {
@@ -137,12 +165,10 @@ static void build_block(Importer *im, SourceBlock *block, const SourceBlock *ent
   LLVMValueRef end = LLVMGetBasicBlockTerminator(block->source);
   uint64_t count = 1;
   gputd_set_block(im->fe.kernel, block->first);
-  for (LLVMValueRef inst = LLVMGetFirstInstruction(block->source); inst != end;
+  for (LLVMValueRef inst = import_phis(im, block, entry); inst != end;
        inst = LLVMGetNextInstruction(inst), count++) {
     set_location(im, inst);
-    LLVMOpcode opcode = LLVMGetInstructionOpcode(inst);
-    const FrontValue *result =
-        opcode == LLVMPHI ? import_phi(im, inst, entry) : gt_ll_import_operation(im, inst, opcode);
+    const FrontValue *result = gt_ll_import_operation(im, inst, LLVMGetInstructionOpcode(inst));
     if (result)
       map_put(&im->values, inst, result);
   }

@@ -21,11 +21,7 @@ static unsigned wrap_flags(LLVMValueRef inst) {
 static const FrontValue *integer_arithmetic(Importer *im, LLVMValueRef inst, LLVMOpcode opcode,
                                             unsigned flags) {
   const FrontValue *a = raw_operand(im, inst, 0), *b = raw_operand(im, inst, 1);
-  FrontValue *result = new_value(&im->fe, a->type);
-  for (uint64_t i = 0; i < a->type->count; i++)
-    result->scalars[i] =
-        flagged_op(&im->fe, arithmetic[opcode], flags, a->scalars[i], b->scalars[i], 0);
-  return result;
+  return gt_fe_elementwise(&im->fe, arithmetic[opcode], flags, a, b, NULL);
 }
 
 unsigned gt_ll_float_flags(LLVMValueRef inst) {
@@ -48,6 +44,8 @@ static const FrontValue *float_arithmetic(Importer *im, LLVMValueRef inst, LLVMO
   unsigned flags = gt_ll_float_flags(inst);
   if (opcode == LLVMFDiv && type->bits == 32 && gt_ll_allowed_error(im, inst) >= 2.5)
     flags |= GPUTD_RELAXED;
+  if (type->kind != TYPE_BFLOAT && opcode != LLVMFRem)
+    return gt_fe_elementwise(fe, arithmetic[opcode], flags, a, b, NULL);
   FrontValue *result = new_value(fe, type);
   for (uint64_t i = 0; i < type->count; i++) {
     Scalar x = promote(fe, type, a->scalars[i]), y = promote(fe, type, b->scalars[i]);
@@ -118,10 +116,12 @@ static const FrontValue *comparison(Importer *im, LLVMValueRef inst, unsigned pr
   return result;
 }
 
-static const FrontValue *selection(Importer *im, LLVMValueRef inst) {
-  Frontend *fe = &im->fe;
-  const FrontValue *condition = raw_operand(im, inst, 0);
-  const FrontValue *a = raw_operand(im, inst, 1), *b = raw_operand(im, inst, 2);
+static const FrontValue *choose(Frontend *fe, const FrontValue *condition, const FrontValue *a,
+                                const FrontValue *b) {
+  if (condition->type->count == 1 && packs_into_dwords(a->type)) {
+    const FrontValue *if_true = gt_fe_as_dwords(fe, a), *if_false = gt_fe_as_dwords(fe, b);
+    return gt_fe_bit_cast(fe, a->type, scalars_of(choose(fe, condition, if_true, if_false)));
+  }
   FrontValue *result = new_value(fe, a->type);
   if (has_provenance(a->type)) {
     result->provenance = gt_fe_merge_provenance(a->provenance, b->provenance);
@@ -133,6 +133,11 @@ static const FrontValue *selection(Importer *im, LLVMValueRef inst) {
   for (uint64_t i = 0; i < a->type->count; i++)
     result->scalars[i] = select_if(fe, element_of(condition, i), a->scalars[i], b->scalars[i]);
   return result;
+}
+
+static const FrontValue *selection(Importer *im, LLVMValueRef inst) {
+  const FrontValue *condition = raw_operand(im, inst, 0), *if_true = raw_operand(im, inst, 1);
+  return choose(&im->fe, condition, if_true, raw_operand(im, inst, 2));
 }
 
 /* Casts, and the other operations on one operand */

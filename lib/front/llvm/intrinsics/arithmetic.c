@@ -95,9 +95,7 @@ static const FrontValue *change_sign(Importer *im, const IntrinsicCall *call) {
 
 /* For bfloat, rounding to float first is wrong only where the product lies halfway between two
  * bfloats and the addend is too small to change it. Such a sum is nudged the addend's way. */
-static Scalar multiply_add(Frontend *fe, const ElementCall *call) {
-  if (call->result->kind != TYPE_BFLOAT)
-    return gt_ll_plain_op(fe, call);
+static Scalar bfloat_multiply_add(Frontend *fe, const ElementCall *call) {
   Scalar sum = flagged_op(fe, GPUTD_OP_FMA, 0, call->a, call->b, call->c);
   Scalar is_lost = binary(fe, GPUTD_OP_FOEQ, sum, binary(fe, GPUTD_OP_FMUL, call->a, call->b));
   is_lost = binary(fe, GPUTD_OP_AND, is_lost, binary_imm(fe, GPUTD_OP_FONE, call->c, 0));
@@ -105,6 +103,11 @@ static Scalar multiply_add(Frontend *fe, const ElementCall *call) {
   Scalar factor = select_if(fe, shrinks, gt_fe_imm_float(fe, 32, 1 - 0x1p-20),
                             gt_fe_imm_float(fe, 32, 1 + 0x1p-20));
   return select_if(fe, is_lost, binary(fe, GPUTD_OP_FMUL, sum, factor), sum);
+}
+
+static const FrontValue *multiply_add(Importer *im, const IntrinsicCall *call) {
+  bool is_bfloat = type_of(im, call->inst)->kind == TYPE_BFLOAT;
+  return gt_ll_import_elementwise(im, call, is_bfloat ? bfloat_multiply_add : gt_ll_plain_op, 3, 0);
 }
 
 /* A float's fraction is below 1, but can round up to it as a bfloat. */
@@ -231,8 +234,8 @@ static const FrontValue *split_fraction(Importer *im, const IntrinsicCall *call)
 #define REDUCE(name, op) CUSTOM("vector.reduce." name, reduce, GPUTD_OP_##op)
 
 const Intrinsic gt_ll_arithmetic_intrinsics[] = {
-    ELEMENTWISE("fmuladd", multiply_add, GPUTD_OP_FMULADD),
-    ELEMENTWISE("fma", multiply_add, GPUTD_OP_FMA),
+    CUSTOM("fmuladd", multiply_add, GPUTD_OP_FMULADD),
+    CUSTOM("fma", multiply_add, GPUTD_OP_FMA),
     PLAIN("minnum", FMIN),
     PLAIN("maxnum", FMAX),
     PLAIN("minimumnum", FMIN),
