@@ -47,6 +47,7 @@ target_sources(gputd-codegen PRIVATE
   amdgcn/select/images.c
   amdgcn/select/inputs.c
   amdgcn/select/intrinsics.c
+  amdgcn/select/local.c
   amdgcn/select/memory.c
   amdgcn/select/mixed.c
   amdgcn/select/operands.c
@@ -54,6 +55,7 @@ target_sources(gputd-codegen PRIVATE
   amdgcn/select/parts.c
   amdgcn/select/patterns.c
   amdgcn/select/select.c
+  amdgcn/select/sums.c
   amdgcn/select/tuple_phis.c
   amdgcn/select/whole_wave.c
   amdgcn/target.c

@@ -10,6 +10,7 @@ target_sources(gputd-codegen PRIVATE
   flatten.c
   induction.c
   merge.c
+  products.c
   promote.c
   sink.c
   uniformity.c)

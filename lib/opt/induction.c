@@ -1,6 +1,6 @@
 /* Strength reduction. An address that a loop computes from its counters in every iteration, and
  * that grows by the same step each time, becomes a counter itself: one addition replaces
- * extensions, products and sums. */
+ * extensions, products and sums. So does a product of a counter and a variable. */
 #include "ir/emit.h"
 #include "ir/structure.h"
 #include "opt/passes.h"
@@ -56,6 +56,15 @@ static unsigned cost_of(const StrengthReducer *r, Value value, unsigned extensio
     return NOT_LINEAR;
   return (inst->op == OP_IMUL ? 4 : 1) + cost_of(r, use_of(inst, 0), extension, depth + 1) +
          cost_of(r, use_of(inst, 1), extension, depth + 1);
+}
+
+/* Whether a linear value relies on no flag, which holds only where the program gets to use it. */
+static bool is_plain_sum(const StrengthReducer *r, Value value) {
+  const Inst *inst = is_invariant(r, value) ? NULL : info_of(r->e.fn, value)->def;
+  if (!inst || inst->op == OP_PHI)
+    return true;
+  return inst->num_uses == 2 && inst->op != OP_OR && is_plain_sum(r, use_of(inst, 0)) &&
+         is_plain_sum(r, use_of(inst, 1));
 }
 
 /* The value in the first iteration. */
@@ -150,6 +159,28 @@ static void reduce_loop(StrengthReducer *r) {
   }
 }
 
+/* A product in 32 bits is linear even if it wraps, so it need not be made in every iteration. It
+ * becomes a freeze of its counter. */
+static void reduce_products(StrengthReducer *r) {
+  Function *fn = r->e.fn;
+  r->num_counters = 0;
+  for (uint32_t b = r->header; b <= r->latch; b = is_loop_header(fn, b + 1) ? exit_of_loop(fn, b + 1) : b + 1) {
+    for (uint32_t i = 0; i < block_at(fn, b)->insts.count && r->num_counters < MAX_COUNTERS; i++) {
+      Inst *inst = block_at(fn, b)->insts.items[i];
+      if (inst->op != OP_IMUL || bits_of(fn, result_of(inst)) != 32 ||
+          (is_invariant(r, use_of(inst, 0)) && is_invariant(r, use_of(inst, 1))) ||
+          is_constant(use_of(inst, 1)) || cost_of(r, result_of(inst), OP_NONE, 0) >= NOT_LINEAR ||
+          !is_plain_sum(r, result_of(inst)))
+        continue;
+      uses_of(inst)[0].value = add_counter(r, result_of(inst));
+      uses_of(inst)[1].value = constant(fn, 32, 0);
+      inst->op = OP_UMAX;
+      inst->flags = 0;
+      r->num_counters++;
+    }
+  }
+}
+
 void gt_reduce_strength(Function *fn, Arena *scratch) {
   assert(fn->form == FORM_STRUCTURED);
   StrengthReducer r = {.e = {.fn = fn, .scratch = scratch}};
@@ -160,5 +191,6 @@ void gt_reduce_strength(Function *fn, Arena *scratch) {
     r.latch = latch_of(fn, r.header);
     r.num_counters = 0;
     reduce_loop(&r);
+    reduce_products(&r);
   }
 }

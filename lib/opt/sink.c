@@ -107,6 +107,23 @@ static uint32_t destination_of(const Sinker *s, const Inst *inst, uint32_t b) {
   return count_stretched(s, inst, arm, &budget) <= allowed ? arm : 0;
 }
 
+/* A counter's step goes after the test that still reads the old value, so both need one register.
+ */
+static void delay_steps(const Sinker *s, uint32_t latch) {
+  enum { REACH = 16 };
+  InstList *insts = &block_at(s->fn, latch)->insts;
+  uint32_t end = insts->count - 1;
+  for (uint32_t i = end; i-- > 0 && i + REACH > end;) {
+    Inst *inst = insts->items[i];
+    if (inst->op != OP_IADD || s->num_uses[result_of(inst)] != 1 ||
+        (!is_next_value(s->fn, result_of(inst), use_of(inst, 0)) &&
+         !is_next_value(s->fn, result_of(inst), use_of(inst, 1))))
+      continue;
+    memmove((void *)&insts->items[i], (void *)&insts->items[i + 1], (--end - i) * sizeof(Inst *));
+    insts->items[end] = inst;
+  }
+}
+
 static void visit_block(Sinker *s, uint32_t b) {
   InstList *insts = &block_at(s->fn, b)->insts;
   uint32_t kept = insts->count;
@@ -152,6 +169,8 @@ void gt_sink(Function *fn, Arena *scratch) {
   for (uint32_t b = fn->blocks.count; b-- > 0;) {
     if (is_back_block(fn, b))
       note_back_edge(&s, b);
+    if (is_latch(fn, b))
+      delay_steps(&s, b);
     visit_block(&s, b);
   }
   for (uint32_t b = 0; b < fn->blocks.count; b++)

@@ -60,7 +60,28 @@ static const Operand *chained_use(const WebBuilder *f, const Inst *inst) {
   return NULL;
 }
 
+/* A tuple whose pieces all go on side by side belongs where they do. */
+static void attach_split_tuple(WebBuilder *f, const Inst *split) {
+  WebMember *members = f->hints.members, first = members[result_of(split)];
+  unsigned offset = first.offset;
+  FOR_EACH_DEF (def, split) {
+    if (!first.web || members[def->value].web != first.web || members[def->value].offset != offset)
+      return;
+    offset += def->dwords;
+  }
+  const Operand *tuple = uses_of(split);
+  if ((tuple->flags & OPERAND_LAST) && tuple->dwords == dwords_of(f->fn, tuple->value) &&
+      !members[tuple->value].web) {
+    members[tuple->value] = first;
+    f->hints.webs.items[first.web - 1].unplaced++;
+  }
+}
+
 static void attach_operands(WebBuilder *f, const Inst *inst) {
+  if (inst->op == OP_SPLIT) {
+    attach_split_tuple(f, inst);
+    return;
+  }
   if (inst->op == OP_COLLECT || inst->op == OP_COPY) {
     unsigned offset = 0;
     FOR_EACH_USE (part, inst) {

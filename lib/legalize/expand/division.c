@@ -55,9 +55,19 @@ static Value divide_by_variable(Emitter *e, Value a, Value b, bool wants_remaind
     Value is_short = op2(e, OP_ULE, b, remainder);
     if (!wants_remainder)
       quotient = choose(e, is_short, op2k(e, OP_IADD, quotient, 1), quotient);
-    remainder = choose(e, is_short, op2(e, OP_ISUB, remainder, b), remainder);
+    Value less = op2(e, OP_ISUB, remainder, b);
+    remainder = bits == 32 ? op2(e, OP_UMIN, less, remainder) : choose(e, is_short, less, remainder);
   }
   return wants_remainder ? remainder : quotient;
+}
+
+/* The pass "bypass" has made a long division rare, so no part of it moves out of its loop. */
+static Value divide_in_place(Emitter *e, const Expr *x) {
+  const uint32_t *preheaders = e->preheaders;
+  e->preheaders = NULL;
+  Value result = divide_by_variable(e, x->use[0], x->use[1], x->op == OP_UREM);
+  e->preheaders = preheaders;
+  return result;
 }
 
 /* (a + 1/2) / b is at least 1/2b from any integer, which is more than the error of floats. */
@@ -82,7 +92,7 @@ static Value expand_unsigned(Emitter *e, const Expr *x) {
     return divide_dword(e, x->op, low_half(e, a), b);
   enum { SHORT_BITS = 19 };
   if (!is_constant(b) && (x->bits == 64 || active_bits(fn, a) > SHORT_BITS))
-    return divide_by_variable(e, a, b, x->op == OP_UREM);
+    return x->bits == 64 ? divide_in_place(e, x) : divide_by_variable(e, a, b, x->op == OP_UREM);
   if (is_number(fn, b, 0))
     return like(e, a, 0);
   Value quotient =

@@ -2,6 +2,7 @@
  * the low bits of a wide one. The rest may hold anything, and is extended only for the operations
  * that would notice. */
 #include "legalize/widen/widen.h"
+#include "opt/products.h"
 
 static unsigned legal_width(unsigned bits) {
   return bits <= 32 ? 32 : 64;
@@ -151,8 +152,8 @@ static Value frozen(Emitter *e, Value value) {
 
 static void visit(Emitter *e, Inst *inst) {
   const Function *fn = e->fn;
-  /* No later pass reads the no-wrap flags, and they would keep equal values apart. */
-  if (is_pure(inst->op))
+  /* The no-wrap flags would keep equal values apart. Only a disjoint constant still matters. */
+  if (is_pure(inst->op) && (inst->op != OP_OR || !is_constant(use_of(inst, 1))))
     inst->flags &= (uint16_t)~(GPUTD_NO_SIGNED_WRAP | GPUTD_NO_UNSIGNED_WRAP);
   if (has_trait(inst->op, HAS_ADDRESS))
     gt_widen_access(e, inst);
@@ -162,10 +163,13 @@ static void visit(Emitter *e, Inst *inst) {
     widen_phi(e, inst);
   else if (is_pure(inst->op) && !is_legal(fn, inst))
     replace_value(e, result_of(inst), widen_operation(e, expr_of(fn, inst)));
+  else if (inst->op == OP_IMUL && fn->module->optimize && is_variable(use_of(inst, 0)) &&
+           is_variable(use_of(inst, 1)))
+    gt_keep_product(e, e->pass, inst);
   else
     gt_keep(e, inst);
 }
 
 void gt_widen(Function *fn, Arena *scratch) {
-  gt_rewrite(&(Emitter){.fn = fn, .scratch = scratch}, visit);
+  gt_rewrite(&(Emitter){.fn = fn, .scratch = scratch, .pass = NEW(scratch, KnownProducts)}, visit);
 }

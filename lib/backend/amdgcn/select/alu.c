@@ -30,6 +30,9 @@ bool gt_has_scalar_form(const Function *fn, const Inst *inst) {
   case OP_UMUL_WIDE:
   case OP_SMUL_WIDE:
     return has_opcode(fn, AMD_s_mul_hi_u32);
+  case OP_FMA:
+  case OP_FMULADD:
+    return bits_of(fn, result_of(inst)) == 32 && has_opcode(fn, AMD_s_fmac_f32);
   default:
     return has_opcode(fn, row_of(fn, inst, inst->op)->scalar);
   }
@@ -96,9 +99,12 @@ static Operand select_scalars(Selector *s, Value condition, Operand if_true, Ope
 
 static Operand select_choice(Selector *s, const Inst *inst) {
   Value condition = use_of(inst, 0), a = use_of(inst, 1), b = use_of(inst, 2);
-  if (class_for(s, result_of(inst)) == CLASS_VGPR)
-    return ALU(s, AMD_v_cndmask_b32, gt_float_source(s, b), gt_float_source(s, a),
-               gt_source(s, condition));
+  if (class_for(s, result_of(inst)) == CLASS_VGPR) {
+    Operand sum = gt_select_sum(s, inst);
+    return is_absent(sum) ? ALU(s, AMD_v_cndmask_b32, gt_float_source(s, b), gt_float_source(s, a),
+                                gt_source(s, condition))
+                          : sum;
+  }
   if (uniformity_of(s->in, condition) == SCALAR)
     return select_scalars(s, condition, gt_source(s, a), gt_source(s, b));
   return gt_merge_masks(s, gt_source(s, condition), gt_source(s, a), gt_source(s, b));
@@ -172,6 +178,9 @@ static void take_apart(Selector *s, Operand counter, Operand *low, Operand *high
 
 static Operand select_sum_64(Selector *s, const Inst *inst) {
   Value a = use_of(inst, 0), b = use_of(inst, 1);
+  unsigned whole = inst->op == OP_ISUB ? AMD_s_sub_nc_u64 : AMD_s_add_nc_u64;
+  if (class_for(s, result_of(inst)) == CLASS_SGPR && has_opcode(s->fn, whole))
+    return ALU(s, whole, gt_source(s, a), gt_source(s, b));
   Operand halves[] = {gt_half(s, a, 0), gt_half(s, b, 0), gt_half(s, a, 1), gt_half(s, b, 1)};
   for (unsigned i = 0; s->fn->module->optimize && i < 2; i++)
     if (is_vector(s, halves[i]) && is_next_value(s->in, result_of(inst), use_of(inst, i)))
@@ -239,13 +248,11 @@ static Operand select_arithmetic(Selector *s, const Inst *inst) {
     return gt_select_packed(s, inst);
   Operand result = {0};
   s->widens_halves |= op == OP_FROM_HALF;
-  if (has_trait(op, FLOAT) && s->fn->module->optimize) {
+  if (has_trait(op, FLOAT) && s->fn->module->optimize && uniformity_of(s->in, result_of(inst)) != SCALAR) {
     result = gt_select_half(s, inst);
     result = is_absent(result) ? gt_select_mixed(s, inst) : result;
   }
-  bool is_sign_change = op == OP_FNEG || op == OP_FABS;
-  if (has_trait(op, FLOAT) && is_absent(result) &&
-      (is_sign_change || uniformity_of(s->in, result_of(inst)) != SCALAR))
+  if (has_trait(op, FLOAT) && is_absent(result))
     result = gt_select_float(s, inst);
   if (is_absent(result) && s->fn->module->optimize)
     result = gt_select_pattern(s, inst);

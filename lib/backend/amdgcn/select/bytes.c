@@ -147,8 +147,10 @@ Operand gt_select_bytes(Selector *s, const Inst *inst) {
   assert(count <= 2);
   sources[1] = sources[count - 1];
   Operand result = {0};
-  if (is_whole_half(&map, 0) && is_whole_half(&map, 2) && !map.index[0] && !map.index[2])
-    result = gt_select_two_halves(s, map.source[0], map.source[2]);
+  if (is_whole_half(&map, 0) && is_whole_half(&map, 2) && !map.index[0] && !map.index[2]) {
+    result = gt_select_half_load(s, map.source[0], map.source[2]);
+    result = is_absent(result) ? gt_select_two_halves(s, map.source[0], map.source[2]) : result;
+  }
   /* A scalar would have to share the way into the ALU with the selector. */
   bool has_scalar = !is_vector(s, gt_source(s, sources[0])) || !is_vector(s, gt_source(s, sources[1]));
   return is_absent(result) && map.saved >= (has_scalar ? 3 : 2) ? permute(s, &map, sources) : result;

@@ -7,23 +7,6 @@
 /* Images have as many coordinates as this, unless they are sampled in one of the special ways. */
 enum { MOST_SCATTERED_COORDINATES = 4 };
 
-Operand gt_operand_tuple(Selector *s, RegClassId rc, const Inst *inst, unsigned first,
-                         unsigned count) {
-  Operand parts[MAX_TUPLE_DWORDS];
-  assert(count >= 1 && count <= COUNT_OF(parts));
-  for (unsigned i = 0; i < count; i++) {
-    parts[i] = gt_source(s, use_of(inst, first + i));
-    if (rc == CLASS_SGPR && is_vector(s, parts[i]))
-      parts[i] = ALU(s, AMD_v_readfirstlane_b32, parts[i]);
-  }
-  return gt_collect(s, rc, parts, count);
-}
-
-void gt_locate_dwords(Selector *s, const Inst *inst, unsigned first, Operand tuple) {
-  for (unsigned i = 0; i < tuple.dwords && first + i < inst->num_defs; i++)
-    s->located[defs_of(inst)[first + i].value] = gt_slice(s->fn, tuple, i, 1);
-}
-
 static bool is_inline(const Selector *s, Operand operand, unsigned type) {
   return is_constant(operand.value) && immediate_kind(s->fn, operand, type) == IMMEDIATE_INLINE;
 }

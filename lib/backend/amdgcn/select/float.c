@@ -190,11 +190,18 @@ static Operand select_minimum(Selector *s, const Inst *inst) {
   return select_median(s, use_of(inner, 0), use_of(inner, 1), use_of(inst, 1));
 }
 
+static Operand select_scalar_multiply_add(Selector *s, const Inst *inst) {
+  Operand a = gt_source(s, use_of(inst, 0)), b = gt_source(s, use_of(inst, 1));
+  gt_scalar_pair(s, &a, &b);
+  return ALU(s, AMD_s_fmac_f32, a, b, gt_copy(s, CLASS_SGPR, gt_source(s, use_of(inst, 2))));
+}
+
 Operand gt_select_float(Selector *s, const Inst *inst) {
-  switch (inst->op) {
-  case OP_FNEG:
-  case OP_FABS:
+  if (inst->op == OP_FNEG || inst->op == OP_FABS)
     return select_sign_change(s, inst);
+  if (uniformity_of(s->in, result_of(inst)) == SCALAR)
+    return inst->num_uses == 3 ? select_scalar_multiply_add(s, inst) : (Operand){0};
+  switch (inst->op) {
   case OP_FADD:
   case OP_FSUB:
     return select_sum(s, inst);

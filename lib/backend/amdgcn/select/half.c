@@ -1,5 +1,5 @@
-/* Widening computes halves as singles, which every chip can. Where a chip has the operation on
- * halves, this finds it again between the conversions. */
+/* Widening computes values of 16 bits in 32, which every chip can. Where a chip has the operation on
+ * 16 bits, this finds it again between the conversions. */
 #include "backend/amdgcn/select/select.h"
 
 #include "td/amdgcn/selection.def"
@@ -23,12 +23,44 @@ Value gt_as_half(const Selector *s, Value single) {
   return widening ? use_of(widening, 0) : 0;
 }
 
+/* A value whose low 16 bits extend to this one, or 0. */
+static Value as_short(const Function *in, Value value, bool is_signed) {
+  if (is_constant(value))
+    return is_signed ? (signed_value(in, value) == (int16_t)signed_value(in, value) ? value : 0)
+                     : (active_bits(in, value) <= 16 ? value : 0);
+  const Inst *extension = defined_by(in, value, is_signed ? OP_ASHR : OP_AND);
+  if (!extension || !is_number(in, use_of(extension, 1), is_signed ? 16 : UINT16_MAX))
+    return active_bits(in, value) <= (is_signed ? 15 : 16) ? value : 0;
+  if (!is_signed)
+    return use_of(extension, 0);
+  const Inst *up = defined_by(in, use_of(extension, 0), OP_SHL);
+  return up && is_number(in, use_of(up, 1), 16) ? use_of(up, 0) : value;
+}
+
+static bool is_upper_half(const Function *in, Value value) {
+  const Inst *shift = defined_with_constant(in, value, OP_ASHR);
+  shift = shift ? shift : defined_with_constant(in, value, OP_LSHR);
+  return shift && is_number(in, use_of(shift, 1), 16);
+}
+
+Operand gt_select_short_comparison(Selector *s, const Inst *inst) {
+  Value a = use_of(inst, 0), b = use_of(inst, 1);
+  if (bits_of(s->in, a) != 32 || uniformity_of(s->in, result_of(inst)) == SCALAR ||
+      !has_opcode(s->fn, half_opcodes[inst->op]))
+    return (Operand){0};
+  bool is_signed = has_trait(inst->op, SIGN_EXTENDS);
+  Value first = as_short(s->in, a, is_signed), second = first ? as_short(s->in, b, is_signed) : 0;
+  if (!second || (first == a && second == b && !is_upper_half(s->in, a)))
+    return (Operand){0};
+  return ALU(s, half_opcodes[inst->op], gt_source(s, first), gt_source(s, second));
+}
+
 Operand gt_select_half(Selector *s, const Inst *inst) {
   if (inst->op == OP_TO_HALF && is_variable(use_of(inst, 0)))
     inst = info_of(s->in, use_of(inst, 0))->def;
   else if (!is_comparison(inst->op))
     return (Operand){0};
-  unsigned opcode = is_pure(inst->op) ? half_opcodes[inst->op] : AMD_INVALID;
+  unsigned opcode = has_trait(inst->op, FLOAT) ? half_opcodes[inst->op] : AMD_INVALID;
   if (!opcode || !has_opcode(s->fn, opcode) || bits_of(s->in, use_of(inst, 0)) != 32)
     return (Operand){0};
   /* A conversion makes a signalling NaN quiet, which a minimum would notice. */

@@ -75,9 +75,6 @@ typedef struct Draft {
 
 /* AMD_INVALID if the chip lacks it. */
 unsigned gt_intrinsic_opcode(const gputd_subtarget *st, gputd_intrinsic intrinsic);
-/* Some operands as one. A scalar is taken from the first active lane. */
-Operand gt_operand_tuple(Selector *s, RegClassId rc, const Inst *inst, unsigned first,
-                         unsigned count);
 /* Leaves out the data of a store or an atomic. */
 Draft gt_read_operands(Selector *s, const Inst *inst);
 Inst *gt_append_draft(Selector *s, Draft *draft, unsigned op, RegClassId rc, unsigned dwords);
@@ -87,8 +84,6 @@ unsigned gt_policy_modifiers(const gputd_subtarget *st, uint32_t policy);
 bool gt_has_form(const Selector *s, const Inst *inst);
 /* Fails with "the intrinsic NAME PROBLEM that CHIP does not take". */
 _Noreturn void gt_refuse_intrinsic(const Selector *s, const Inst *intrinsic, const char *problem);
-/* The results from `first` on are the dwords of the tuple. */
-void gt_locate_dwords(Selector *s, const Inst *inst, unsigned first, Operand tuple);
 
 static inline void require_form(const Selector *s, const Inst *intrinsic, const Inst *inst) {
   if (!gt_has_form(s, inst))

@@ -140,11 +140,6 @@ Operand gt_load_constant(Selector *s, Operand address, unsigned dwords) {
   return *defs_of(load);
 }
 
-static void locate_results(Selector *s, const Inst *load, unsigned first, Operand tuple) {
-  for (unsigned i = 0; i < tuple.dwords && first + i < load->num_defs; i++)
-    s->located[defs_of(load)[first + i].value] = gt_slice(s->fn, tuple, i, 1);
-}
-
 /* A runtime rounds the arguments up to 16 bytes, so a load among them may run on to that bound. */
 static unsigned scalar_load_dwords(const Selector *s, const Inst *load, unsigned first) {
   enum { ARGUMENTS_GRANULE = 16 };
@@ -177,7 +172,7 @@ static void select_scalar_load(Selector *s, const Inst *load) {
     Operand result = *defs_of(inst);
     if (load->bytes < 4)
       result = ALU(s, AMD_s_and_b32, result, number(s, low_mask(8 * load->bytes)));
-    locate_results(s, load, first, result);
+    gt_locate_dwords(s, load, first, result);
   }
 }
 
@@ -248,26 +243,26 @@ void gt_select_load(Selector *s, const Inst *load) {
     select_scalar_load(s, load);
     return;
   }
+  if (gt_select_paired_load(s, load))
+    return;
   for (unsigned first = 0; first < load->num_defs;) {
     Piece piece = choose_piece(s, load, 4 * first, load->num_defs - first);
     Address address = piece_address(s, load, 4 * first, piece);
     Operand result = new_register(s->fn, CLASS_VGPR, piece.dwords);
     Inst *inst = gt_append_access(s, piece.opcode, load, &address, result, (Operand[2]){0});
     gt_apply_cache_policy(s, inst, false);
-    locate_results(s, load, first, result);
+    gt_locate_dwords(s, load, first, result);
     first += piece.dwords;
   }
 }
 
 static Operand collect_data(Selector *s, const Inst *store, unsigned first, unsigned dwords) {
-  Operand parts[MAX_VECTOR_DWORDS];
-  assert(dwords <= COUNT_OF(parts));
-  for (unsigned i = 0; i < dwords; i++)
-    parts[i] = gt_source(s, use_of(store, 1 + first + i));
-  return gt_collect(s, CLASS_VGPR, parts, dwords);
+  return gt_operand_tuple(s, CLASS_VGPR, store, 1 + first, dwords);
 }
 
 void gt_select_store(Selector *s, const Inst *store) {
+  if (gt_select_paired_store(s, store))
+    return;
   for (unsigned first = 0, count = store->num_uses - 1U; first < count;) {
     Piece piece = choose_piece(s, store, 4 * first, count - first);
     Address address = piece_address(s, store, 4 * first, piece);

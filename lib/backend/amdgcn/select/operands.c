@@ -1,5 +1,6 @@
 /* Finds the operands of machine instructions, and copies those that an instruction cannot take. */
 #include "backend/amdgcn/select/select.h"
+#include "ir/structure.h"
 
 /* How many instructions later a copy is still reused. Longer would cost registers. */
 enum { REUSE_DISTANCE = 48 };
@@ -48,6 +49,45 @@ Operand *gt_cached(Selector *s, Operand source, int64_t how) {
   return &cache_entry(s, source, how)->result;
 }
 
+/* In a long loop a copy matters less than the register that it would hold all the way. */
+void gt_note_outermost_loops(Selector *s) {
+  enum { SHORT_LOOP = 160, MOST_SCALARS = 16, MOST_VECTORS = 4 };
+  const Function *in = s->in;
+  s->loops = NEW_ARRAY(s->scratch, LoopRoom *, in->blocks.count);
+  uint32_t *sizes = NEW_UNINITIALIZED(s->scratch, uint32_t, in->blocks.count); /* Up to each. */
+  sizes[0] = 0;
+  for (uint32_t b = 1; b < in->blocks.count; b++) {
+    sizes[b] = sizes[b - 1] + block_at(in, b)->insts.count;
+    LoopRoom *loop = s->loops[b - 1];
+    if (is_loop_exit(in, b)) {
+      uint32_t size = sizes[b - 1] - sizes[loop->preheader];
+      loop->room[CLASS_SGPR] = size <= 4 * SHORT_LOOP ? MOST_SCALARS : 0;
+      loop->room[CLASS_VGPR] = size <= SHORT_LOOP ? MOST_VECTORS : 0;
+      loop = s->loops[loop->preheader];
+    }
+    if (is_loop_header(in, b))
+      *(loop = NEW(s->scratch, LoopRoom)) = (LoopRoom){.preheader = b - 1, .end = exit_of_loop(in, b)};
+    s->loops[b] = loop;
+  }
+}
+
+/* Appends a copy or a collect for `known`: before the loop, if that has room and the same parts. */
+static void fill_in(Selector *s, CachedValue *known, unsigned op, Operand result,
+                    const Operand *parts, unsigned count) {
+  LoopRoom *loop = s->loops && !s->has_whole_wave_code ? s->loops[s->generic_block] : NULL;
+  uint8_t *room = loop ? &loop->room[class_of(s->fn, result.value)] : NULL;
+  bool leaves = room && *room >= result.dwords;
+  for (unsigned i = 0; leaves && i < count; i++)
+    leaves = is_constant(parts[i].value) ||
+             (parts[i].value && info_of(s->fn, parts[i].value)->block <= s->machine_block[loop->preheader]);
+  if (leaves) {
+    *room -= result.dwords;
+    known->scope_end = MAX(known->scope_end, loop->end);
+  }
+  append_op(s->fn, leaves ? s->machine_block[loop->preheader] : s->block, op, result, parts, count);
+  known->result = result;
+}
+
 Operand gt_copy(Selector *s, RegClassId rc, Operand source) {
   Operand copy = new_register(s->fn, rc, source.dwords);
   unsigned modifiers = source.flags & OPERAND_MODIFIERS;
@@ -63,11 +103,13 @@ Operand gt_in_class(Selector *s, RegClassId rc, Operand source) {
     return source;
   if (is_vector(s, source))
     gt_fail_in(s->fn, GPUTD_ERROR_INTERNAL, "a vector is needed in scalar registers");
-  Operand *known = gt_cached(s, source, KEY_OF_COPY(rc));
-  if (is_absent(*known))
-    *known = gt_copy(s, rc, source);
-  Operand copy = *known;
-  copy.flags = source.flags & OPERAND_MODIFIERS;
+  unsigned modifiers = source.flags & OPERAND_MODIFIERS;
+  source.flags ^= modifiers;
+  CachedValue *known = cache_entry(s, source, KEY_OF_COPY(rc));
+  if (is_absent(known->result))
+    fill_in(s, known, OP_COPY, new_register(s->fn, rc, source.dwords), &source, 1);
+  Operand copy = known->result;
+  copy.flags = modifiers;
   return copy;
 }
 
@@ -92,7 +134,7 @@ static bool collects(const Inst *collect, const Operand *parts, unsigned count) 
 }
 
 /* Image accesses ask for the same coordinates again and again, and for one sampler throughout. */
-static Operand *cached_tuple(Selector *s, RegClassId rc, const Operand *parts, unsigned count) {
+static CachedValue *cached_tuple(Selector *s, RegClassId rc, const Operand *parts, unsigned count) {
   uint32_t hash = 0;
   bool is_fixed_descriptor = rc == CLASS_SGPR && count > 2;
   for (unsigned i = 0; i < count; i++) {
@@ -106,7 +148,7 @@ static Operand *cached_tuple(Selector *s, RegClassId rc, const Operand *parts, u
     known->block = s->block;
     known->scope_end = is_fixed_descriptor ? block_at(s->in, s->generic_block)->scope_end : 0;
   }
-  return &known->result;
+  return known;
 }
 
 Operand gt_collect(Selector *s, RegClassId rc, const Operand *parts, unsigned count) {
@@ -117,10 +159,27 @@ Operand gt_collect(Selector *s, RegClassId rc, const Operand *parts, unsigned co
     dwords += parts[i].dwords;
   if (are_in_place(s, rc, parts, count, dwords))
     return gt_slice(s->fn, parts[0], 0, dwords);
-  Operand *known = cached_tuple(s, rc, parts, count);
-  if (is_absent(*known))
-    *known = *defs_of(append(s, OP_COLLECT, new_register(s->fn, rc, dwords), parts, count));
-  return *known;
+  CachedValue *known = cached_tuple(s, rc, parts, count);
+  if (is_absent(known->result))
+    fill_in(s, known, OP_COLLECT, new_register(s->fn, rc, dwords), parts, count);
+  return known->result;
+}
+
+Operand gt_operand_tuple(Selector *s, RegClassId rc, const Inst *inst, unsigned first,
+                         unsigned count) {
+  Operand parts[MAX_TUPLE_DWORDS];
+  assert(count >= 1 && count <= COUNT_OF(parts));
+  for (unsigned i = 0; i < count; i++) {
+    parts[i] = gt_source(s, use_of(inst, first + i));
+    if (rc == CLASS_SGPR && is_vector(s, parts[i]))
+      parts[i] = ALU(s, AMD_v_readfirstlane_b32, parts[i]);
+  }
+  return gt_collect(s, rc, parts, count);
+}
+
+void gt_locate_dwords(Selector *s, const Inst *inst, unsigned first, Operand tuple) {
+  for (unsigned i = 0; i < tuple.dwords && first + i < inst->num_defs; i++)
+    s->located[defs_of(inst)[first + i].value] = gt_slice(s->fn, tuple, i, 1);
 }
 
 /* Operand rules */

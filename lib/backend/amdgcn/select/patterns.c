@@ -239,8 +239,12 @@ Operand gt_select_pattern(Selector *s, const Inst *inst) {
     return fuse_sum_64(s, inst);
   if (bits == 32 && in_vectors && (inst->op == OP_UITOFP || inst->op == OP_SITOFP))
     return match_byte_conversion(s, use_of(inst, 0));
+  if (compares_integers(inst->op))
+    return gt_select_short_comparison(s, inst);
   if (bits != 32 || inst->num_uses != 2)
     return (Operand){0};
-  Operand result = opposite_bound(inst->op) ? match_integer_range(s, inst) : match_bitwise(s, inst);
+  Operand result = inst->op == OP_IADD && in_vectors ? gt_select_sum(s, inst)
+                   : opposite_bound(inst->op)        ? match_integer_range(s, inst)
+                                                     : match_bitwise(s, inst);
   return is_absent(result) && in_vectors ? fuse(s, inst) : result;
 }

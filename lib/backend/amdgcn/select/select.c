@@ -17,6 +17,8 @@ static void select_instruction(Selector *s, const Inst *inst) {
     selectors[inst->op](s, inst);
   else if (is_pure(inst->op) && s->num_uses[result_of(inst)])
     s->located[result_of(inst)] = gt_select_pure(s, inst);
+  if (selectors[inst->op] && has_effect(s->in, inst))
+    s->first_since_effect = s->fn->values.count;
 }
 
 void gt_select(Function *fn, Arena *scratch) {
@@ -33,6 +35,8 @@ void gt_select(Function *fn, Arena *scratch) {
   s->num_uses = gt_count_uses(fn, scratch);
   s->set_early = NEW_ARRAY(scratch, Operand, generic.values.count);
   s->phis = NEW_ARRAY(scratch, Inst *, generic.values.count);
+  if (fn->module->optimize)
+    gt_note_outermost_loops(s);
 
   memset(&fn->values, 0, sizeof fn->values);
   memset(&fn->blocks, 0, sizeof fn->blocks);
@@ -44,8 +48,8 @@ void gt_select(Function *fn, Arena *scratch) {
     const InstList *insts = &block_at(&generic, s->generic_block)->insts;
     gt_start_block(s);
     LIST_RESERVE(&fn->arena, block_at(fn, s->block)->insts, insts->count + insts->count / 2 + 4);
-    FOR_EACH_INST (inst, *insts)
-      select_instruction(s, inst);
+    for (s->position = 0; s->position < insts->count; s->position++)
+      select_instruction(s, insts->items[s->position]);
     gt_finish_block(s);
     fn->location = 0;
   }

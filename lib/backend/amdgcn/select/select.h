@@ -22,11 +22,19 @@ enum { NUM_CACHED = 64, NUM_RECEIVED = 32 };
 #define KEY_OF_PAIR(high) ((INT64_C(1) << 36) + (high))
 #define KEY_OF_TUPLE(hash, rc) ((INT64_C(1) << 40) + 2 * (int64_t)(hash) + (rc))
 
+typedef struct LoopRoom {
+  uint32_t preheader, end;      /* Generic blocks. */
+  uint8_t room[CLASS_VGPR + 1]; /* For more values that would be the same in every iteration. */
+} LoopRoom;
+
 typedef struct Selector {
   Function *fn;       /* Receives the machine code, with values and blocks of its own. */
   const Function *in; /* The generic code. */
   Arena *scratch;
   uint32_t generic_block, block;
+  uint32_t position;         /* In the generic block. */
+  Value first_since_effect;  /* The values from here on were made after the latest effect. */
+  const Inst *waiting_store; /* For the next store, to be one with it. */
   unsigned widest_scalar_load; /* In dwords. */
 
   /* For each generic value. */
@@ -37,6 +45,7 @@ typedef struct Selector {
 
   /* For each generic block. */
   uint32_t *machine_block;
+  LoopRoom **loops; /* The innermost around it, or NULL. The array is NULL unless it optimises. */
   Operand *saved_lanes; /* Of a divergent fork, or the preheader of a divergent loop. */
 
   bool widens_halves, has_whole_wave_code; /* So far. */
@@ -54,6 +63,7 @@ typedef struct ScalarTest {
 
 /* Operands: operands.c */
 
+void gt_note_outermost_loops(Selector *s);
 /* Where a generic value is. A value of 1 bit is a lane mask, undefined in inactive lanes. */
 Operand gt_source(Selector *s, Value value);
 /* As gt_source, with negations and absolute values folded into modifiers. */
@@ -64,6 +74,11 @@ Operand gt_copy(Selector *s, RegClassId rc, Operand source);
 /* The operand itself if it is a register of that file. A vector cannot become a scalar. */
 Operand gt_in_class(Selector *s, RegClassId rc, Operand source);
 Operand gt_collect(Selector *s, RegClassId rc, const Operand *parts, unsigned count);
+/* `count` of a generic instruction's operands, from `first` on, in registers of that class. */
+Operand gt_operand_tuple(Selector *s, RegClassId rc, const Inst *inst, unsigned first,
+                         unsigned count);
+/* Gives its results, from `first` on, the tuple's dwords. */
+void gt_locate_dwords(Selector *s, const Inst *inst, unsigned first, Operand tuple);
 /* The cached result for (source, how), which is absent if the caller must fill it in. */
 Operand *gt_cached(Selector *s, Operand source, int64_t how);
 
@@ -130,12 +145,15 @@ Operand gt_select_bytes(Selector *s, const Inst *inst);
 /* The low halves of two values, side by side. */
 Operand gt_select_two_halves(Selector *s, Value low, Value high);
 Operand gt_select_pattern(Selector *s, const Inst *inst);
+/* A sum of 32 bits, or a choice that amounts to one. */
+Operand gt_select_sum(Selector *s, const Inst *inst);
+Operand gt_select_short_comparison(Selector *s, const Inst *inst);
 /* The instruction's operation, or a 24-bit product where that will do: it is four times as fast. */
 unsigned gt_effective_op(const Selector *s, const Inst *inst);
 /* An operand for the effective operation, without an extension that it makes itself. */
 Operand gt_operand_of(Selector *s, const Inst *inst, unsigned effective_op, unsigned index);
 
-/* Memory: memory.c, atomics.c and fences.c */
+/* Memory: memory.c, local.c, atomics.c and fences.c */
 
 typedef struct Address {
   MemoryPath path;
@@ -153,6 +171,11 @@ Inst *gt_append_access(Selector *s, unsigned opcode, const Inst *access, const A
 Operand gt_load_constant(Selector *s, Operand address, unsigned dwords);
 void gt_select_load(Selector *s, const Inst *load);
 void gt_select_store(Selector *s, const Inst *store);
+/* These return whether the access has been dealt with. */
+bool gt_select_paired_load(Selector *s, const Inst *load);
+bool gt_select_paired_store(Selector *s, const Inst *store);
+/* The low halves of two values side by side, or an absent operand. */
+Operand gt_select_half_load(Selector *s, Value low, Value high);
 void gt_select_atomic(Selector *s, const Inst *atomic);
 Reach gt_reach_of(const Function *fn, gputd_scope scope);
 void gt_select_fence(Selector *s, const Inst *fence);
