@@ -427,6 +427,8 @@ void gt_allocate_registers(Function *fn, Arena *scratch) {
   a->colors = NEW_ARRAY(scratch, uint16_t, fn->values.count);
   a->hints = gt_find_hints(fn, scratch);
   a->constraints = gt_find_constraints(fn, scratch);
+  int32_t *lanes = &demand.in[lane_class(fn)];
+  *lanes = MIN(*lanes + packing_room(fn, *lanes) / 2, limit.in[lane_class(fn)]);
   Demand reach = a->constraints.reach;
   if (!exceeds(reach, limit))
     demand = max_demand(demand, reach);

@@ -83,9 +83,12 @@ Liveness *gt_liveness(Function *fn, Arena *scratch, RegClassId first_unspilled) 
   for (RegClassId rc = first_unspilled; rc < fn->num_classes; rc++)
     gt_choose_far_values(fn, scratch, rc, f.last_block);
   IndexList work = {0};
-  for (Value value = 1; value < fn->values.count; value++)
+  for (Value value = 1; value < fn->values.count; value++) {
     if (f.first_need[value] && !is_far(fn, value))
       mark_upwards(&f, value, &work);
+    if (dwords_of(fn, value) >= LONG_TUPLE_DWORDS && class_of(fn, value) == lane_class(fn))
+      fn->liveness->has_long_tuples = true;
+  }
   LiveSet live = new_live_set(fn, scratch);
   for (uint32_t b = 0; b < fn->blocks.count; b++)
     gt_measure_block(&live, b);

@@ -9,6 +9,8 @@ typedef struct BlockLiveness {
   Demand peak;
 } BlockLiveness;
 
+enum { LONG_TUPLE_DWORDS = 8 };
+
 struct Liveness {
   BlockLiveness *blocks;
   /* A far value must be spilled, and is in no block's set. For each value: the last block that may
@@ -16,6 +18,7 @@ struct Liveness {
   uint32_t *far_until;
   bool has_far[MAX_REG_CLASSES];
   bool has_constraints;
+  bool has_long_tuples; /* In the lanes' class: the fragments of matrices. */
   RegRange widest[MAX_REG_CLASSES]; /* A cache: the registers at the limit of the demand. */
 };
 
@@ -28,6 +31,12 @@ void gt_choose_far_values(Function *fn, Arena *scratch, RegClassId rc, const uin
 
 static inline bool is_far(const Function *fn, Value value) {
   return fn->liveness->far_until && fn->liveness->far_until[value];
+}
+
+/* Long tuples leave gaps between them, and in a full file each new one would move all the rest. So
+ * the passes that choose how full the file is leave this much of it free. */
+static inline int32_t packing_room(const Function *fn, int32_t registers) {
+  return fn->liveness->has_long_tuples ? registers / 16 : 0;
 }
 
 /* The demand is what LLVM calls register pressure. */

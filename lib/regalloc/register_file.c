@@ -1,5 +1,7 @@
 #include "regalloc/register_file.h"
 
+#include "regalloc/liveness.h"
+
 RegSet gt_regs_outside(RegRange range) {
   assert(range.end <= MAX_CLASS_REGS && range.begin < 64 && range.banks <= MAX_BANKS);
   RegSet outside;
@@ -16,6 +18,7 @@ void gt_init_file(RegFile *file, const Function *fn, RegClassId rc, RegRange ran
   file->rc = rc;
   file->range = range;
   file->outside = gt_regs_outside(range);
+  file->keeps_runs = rc == lane_class(fn) && fn->liveness->has_long_tuples;
 }
 
 static bool is_inside(const RegFile *file, unsigned reg) {
@@ -51,7 +54,29 @@ void gt_release(RegFile *file, Value value) {
   change_regs(&file->busy, file->reg[value], dwords_of(file->fn, value), false);
 }
 
+/* As a buddy allocator would: in the smallest aligned run, of up to LONG_TUPLE_DWORDS, that is
+ * already broken. */
+static unsigned gap_in_runs(const RegFile *file, const RegSet *taken, unsigned dwords) {
+  unsigned size = MIN(1U << bit_length(dwords - 1), LONG_TUPLE_DWORDS);
+  unsigned best = NO_REG, least_run = NO_REG;
+  for (unsigned reg = 0; reg + dwords <= file->range.end && least_run > size; reg += size) {
+    if (has_any_reg(taken, reg, dwords))
+      continue;
+    unsigned run = size;
+    while (run < LONG_TUPLE_DWORDS && !has_any_reg(taken, reg & -(2 * run), 2 * run))
+      run *= 2;
+    if (run < least_run) {
+      best = reg;
+      least_run = run;
+    }
+  }
+  return best;
+}
+
 unsigned gt_gap_among(const RegFile *file, const RegSet *taken, unsigned dwords) {
+  unsigned fitting = file->keeps_runs ? gap_in_runs(file, taken, dwords) : NO_REG;
+  if (fitting != NO_REG)
+    return fitting;
   unsigned mask = tuple_alignment(file->fn, file->rc, dwords) - 1;
   for (unsigned word = 0; 64 * word < file->range.end; word++) {
     for (uint64_t free = ~taken->words[word]; free; free &= free - 1) {
@@ -179,6 +204,12 @@ static unsigned alignment_of(const RegFile *file, Value value) {
   return tuple_alignment(file->fn, file->rc, dwords_of(file->fn, value));
 }
 
+/* What it can have without leaving a hole, if the more aligned come first. */
+static unsigned best_alignment(const RegFile *file, Value value) {
+  unsigned size = (unsigned)footprint(file->fn, value);
+  return file->keeps_runs ? MIN(size & -size, LONG_TUPLE_DWORDS) : alignment_of(file, value);
+}
+
 static unsigned pack_survivors(RegFile *file) {
   Value survivors[MAX_CLASS_REGS];
   unsigned count = 0, next = file->range.begin;
@@ -187,9 +218,9 @@ static unsigned pack_survivors(RegFile *file) {
         file->reg[file->owner[reg]] == reg)
       survivors[count++] = file->owner[reg];
   file->busy = file->outside;
-  for (unsigned alignment = 4; alignment; alignment /= 2) {
+  for (unsigned alignment = LONG_TUPLE_DWORDS; alignment; alignment /= 2) {
     for (unsigned i = 0; i < count; i++) {
-      if (alignment_of(file, survivors[i]) == alignment) {
+      if (best_alignment(file, survivors[i]) == alignment) {
         if (meets_hole(file, next, survivors[i]))
           next = (unsigned)align_up(file->range.hole + file->range.hole_size, alignment);
         gt_note_move(file, survivors[i]);

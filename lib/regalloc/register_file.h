@@ -41,6 +41,7 @@ typedef struct RegFile {
   Arena *scratch;
   RegClassId rc;
   RegRange range;
+  bool keeps_runs; /* Whether short values crowd together, and leave whole runs to long tuples. */
   uint16_t *reg; /* For each value. All files share it. */
   Value owner[MAX_CLASS_REGS];
   RegSet outside, busy; /* What is outside the range is always busy. */

@@ -75,6 +75,25 @@ static void add_memory_order(BlockScheduler *s, const Inst *inst, uint32_t node)
     sched_add_order(&s->graph, s->stores.items[followed - 1], 0);
 }
 
+static bool share_a_slot(const Inst *a, const Inst *b) {
+  return a->slot.first < b->slot.first + b->operands->dwords &&
+         b->slot.first < a->slot.first + a->operands->dwords;
+}
+
+/* A reload follows only the spill that filled its slot, and stays before the next store. */
+static void add_reload_order(BlockScheduler *s, const Inst *reload, uint32_t node) {
+  enum { MOST_PASSED = 64 };
+  uint32_t count = s->stores.count;
+  for (unsigned passed = 0; count && passed < MOST_PASSED; passed++, count--) {
+    const Inst *store = s->insts[s->stores.items[count - 1]];
+    if (store->op == OP_SPILL && share_a_slot(store, reload))
+      break;
+  }
+  if (count)
+    sched_add_order(&s->graph, s->stores.items[count - 1], 0);
+  LIST_PUSH(s->scratch, s->loads, node);
+}
+
 /* A split or a loop counter's update reuses its operand's registers. That needs a copy unless it
  * comes after the operand's other uses. */
 static void add_takeover_order(BlockScheduler *s, const Inst *inst, Value value, uint32_t index) {
@@ -102,7 +121,9 @@ static void add_node(BlockScheduler *s, const Inst *inst) {
     uint16_t held = !directive.size ? directive.kinds : s->places_groups ? 0 : s->grouped_kinds;
     gt_add_barrier_order(&s->graph, &s->barriers, s->roles.items, held);
   }
-  if (inst->space || (!inst->num_defs && !directive.kinds))
+  if (inst->op == OP_RELOAD)
+    add_reload_order(s, inst, node);
+  else if (inst->space || (!inst->num_defs && !directive.kinds))
     add_memory_order(s, inst, node);
 }
 
@@ -231,6 +252,18 @@ static BlockScheduler new_scheduler(Function *fn, Arena *scratch) {
   return s;
 }
 
+/* Matrix code gives up a wave if that is the only way to fetch some fragments ahead. */
+static Demand leave_packing_room(BlockScheduler *s, Demand budget) {
+  RegClassId lanes = lane_class(s->fn);
+  if (!s->fn->liveness->has_long_tuples)
+    return budget;
+  Demand wanted = gt_peak_demand(s->fn);
+  wanted.in[lanes] += packing_room(s->fn, wanted.in[lanes]) + 2 * LONG_TUPLE_DWORDS;
+  budget = max_demand(budget, demand_budget(s->fn, wanted));
+  s->client.slack.in[lanes] += packing_room(s->fn, budget.in[lanes]);
+  return budget;
+}
+
 void gt_schedule(Function *fn, Arena *scratch) {
   BlockScheduler s = new_scheduler(fn, scratch);
   s.has_directives = has_directives(fn);
@@ -242,5 +275,16 @@ void gt_schedule(Function *fn, Arena *scratch) {
     s = new_scheduler(fn, scratch);
     budget = gt_lower_demand(&s.client);
   }
-  gt_hide_latency(&s.client, budget);
+  RegClassId lanes = lane_class(fn);
+  if (gt_peak_demand(fn).in[lanes] > budget.in[lanes])
+    gt_avoid_spills(&s.client, budget);
+  gt_hide_latency(&s.client, leave_packing_room(&s, budget));
+}
+
+void gt_schedule_reloads(Function *fn, Arena *scratch) {
+  BlockScheduler s = new_scheduler(fn, scratch);
+  Demand budget = leave_packing_room(&s, demand_budget(fn, gt_peak_demand(fn)));
+  /* The spiller has fitted the values around each constraint as they stand. */
+  if (!fn->liveness->has_constraints && !has_directives(fn))
+    gt_hide_latency(&s.client, budget);
 }

@@ -444,11 +444,24 @@ static void spill_class(Function *fn, Arena *scratch, RegClassId rc, int32_t lim
   fn->liveness = NULL;
 }
 
+/* Where it must spill to memory anyway, it spills a little more, so that reloads can be under way
+ * while other work goes on. */
+static int32_t reload_room(const Function *fn, RegClassId rc, int32_t limit) {
+  enum { FEWEST_REGS = 96, SHARE = 16 };
+  bool waits = rc == lane_class(fn) && fn->module->optimize && limit >= FEWEST_REGS &&
+               !fn->liveness->has_constraints && gt_peak_demand(fn).in[rc] > limit;
+  return waits ? limit / SHARE + packing_room(fn, limit) : 0;
+}
+
 void gt_spill(Function *fn, Arena *scratch) {
+  bool has_room = false;
   for (RegClassId rc = 0; rc < fn->num_classes; rc++) {
     bool has_far = gt_liveness(fn, scratch, rc)->has_far[rc];
-    int32_t limit = demand_limit(fn).in[rc];
+    int32_t limit = demand_limit(fn).in[rc], room = reload_room(fn, rc, limit);
     if (has_far || fn->liveness->has_constraints || gt_peak_demand(fn).in[rc] > limit)
-      spill_class(fn, scratch, rc, limit);
+      spill_class(fn, scratch, rc, limit - room);
+    has_room |= room > 0;
   }
+  if (has_room)
+    gt_schedule_reloads(fn, scratch);
 }

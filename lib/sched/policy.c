@@ -97,6 +97,14 @@ Demand gt_lower_demand(SchedClient *client) {
   return exceeds(peak, goal) ? client->budget(client, peak) : goal;
 }
 
+void gt_avoid_spills(SchedClient *client, Demand limit) {
+  bool was_thorough = client->is_thorough;
+  client->is_thorough = true;
+  for (uint32_t i = 0; !was_thorough && i < client->num_regions; i++)
+    lower_region(client, i, client->lane_class, limit);
+  client->is_thorough = was_thorough;
+}
+
 /* A graph's view of the demand need not be exact, so a second try keeps further from the budget. */
 static void hide_latency_in(SchedClient *client, uint32_t index, Demand budget) {
   enum { SECOND_MARGIN = 6 };

@@ -32,6 +32,8 @@ struct SchedClient {
 
 /* Returns the budget for the second step. */
 Demand gt_lower_demand(SchedClient *client);
+/* Tries all that it knows on the regions whose demand in the lanes' class is above `limit`. */
+void gt_avoid_spills(SchedClient *client, Demand limit);
 void gt_hide_latency(SchedClient *client, Demand budget);
 
 #endif

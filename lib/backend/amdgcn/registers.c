@@ -197,9 +197,10 @@ static RegRange allocatable_regs(const Function *fn, RegClassId rc, Demand deman
 /* Instructions */
 
 static unsigned sched_class(const Function *fn, const Inst *inst) {
-  (void)fn;
   if (is_machine_op(inst->op))
     return inst_desc(inst)->sched_class;
+  if (inst->op == OP_RELOAD && class_of(fn, result_of(inst)) != CLASS_SGPR)
+    return SCHED_VMEM;
   if (inst->op == PSEUDO_DPP_MOVE || is_assembly(inst))
     return SCHED_VALU;
   return inst->op == OP_COLLECT || inst->op == OP_SPLIT || inst->op == PSEUDO_DRAIN ? 0

@@ -165,6 +165,21 @@ Operand gt_collect(Selector *s, RegClassId rc, const Operand *parts, unsigned co
   return known->result;
 }
 
+/* A fragment of a matrix serves several products, far apart. Were it collected for each, its parts
+ * would stay alive beside the copies. */
+static Operand collect_once(Selector *s, Value head, const Operand *parts, unsigned count) {
+  if (!s->tuple_headed_by)
+    s->tuple_headed_by = NEW_ARRAY(s->scratch, Value, s->in->values.count);
+  Value known = s->tuple_headed_by[head];
+  if (known && info_of(s->fn, known)->block == s->block &&
+      collects(info_of(s->fn, known)->def, parts, count))
+    return whole_value(s->fn, known);
+  Operand tuple = gt_collect(s, CLASS_VGPR, parts, count);
+  if (tuple.value != parts[0].value)
+    s->tuple_headed_by[head] = tuple.value;
+  return tuple;
+}
+
 Operand gt_operand_tuple(Selector *s, RegClassId rc, const Inst *inst, unsigned first,
                          unsigned count) {
   Operand parts[MAX_TUPLE_DWORDS];
@@ -174,7 +189,9 @@ Operand gt_operand_tuple(Selector *s, RegClassId rc, const Inst *inst, unsigned 
     if (rc == CLASS_SGPR && is_vector(s, parts[i]))
       parts[i] = ALU(s, AMD_v_readfirstlane_b32, parts[i]);
   }
-  return gt_collect(s, rc, parts, count);
+  return rc == CLASS_VGPR && count > 1 && is_variable(use_of(inst, first))
+             ? collect_once(s, use_of(inst, first), parts, count)
+             : gt_collect(s, rc, parts, count);
 }
 
 void gt_locate_dwords(Selector *s, const Inst *inst, unsigned first, Operand tuple) {

@@ -53,6 +53,7 @@ typedef struct Selector {
   Operand inputs[NUM_ENTRY_BITS];
   Operand received[CLASS_VGPR + 1][NUM_RECEIVED]; /* A function's inputs, by their registers. */
   CachedValue cache[NUM_CACHED];
+  Value *tuple_headed_by; /* For each generic value, the last collect that began with it. */
 } Selector;
 
 /* A scalar comparison, whose result goes to SCC. */
