@@ -180,14 +180,18 @@ static Value fold_xor(Emitter *e, const Expr *x) {
   return join_constants(e, x);
 }
 
-/* (x >> n) << n only clears the low bits, with or without a mask between the shifts. */
+/* (x >> n) << n only clears the low bits, with or without a mask between the shifts. A mask that
+ * no bit field stands for also lets a shorter shift to the left go. */
 static Value fold_shift_back(Emitter *e, const Expr *x, uint64_t count) {
   const Inst *masked = defined_with_constant(e->fn, x->use[0], OP_AND);
   const Inst *inner = defined_with_constant(e->fn, masked ? use_of(masked, 0) : x->use[0], OP_LSHR);
-  if (!inner || use_of(inner, 1) != x->use[1])
+  if (!inner)
     return 0;
   uint64_t mask = masked ? constant_value(e->fn, use_of(masked, 1)) : UINT64_MAX;
-  return op2k(e, OP_AND, use_of(inner, 0), mask << count);
+  uint64_t right = constant_value(e->fn, use_of(inner, 1)) % x->bits;
+  if (right != count && (right < count || (mask & 1)))
+    return 0;
+  return op2k(e, OP_AND, op2k(e, OP_LSHR, use_of(inner, 0), right - count), mask << count);
 }
 
 static Value fold_shift_by_constant(Emitter *e, const Expr *x, uint64_t count) {
@@ -233,6 +237,20 @@ static Value fold_shift(Emitter *e, const Expr *x) {
   return fold_shift_by_constant(e, x, constant_value(e->fn, amount) % x->bits);
 }
 
+/* All ones or none, by a number's sign, is a shift. */
+static Value fold_sign_mask(Emitter *e, const Expr *x) {
+  const Function *fn = e->fn;
+  const Inst *test = defined_by(fn, x->use[0], OP_SLT);
+  if (!test || bits_of(fn, use_of(test, 0)) != 32 || !is_number(fn, x->use[1], UINT32_MAX) ||
+      !is_number(fn, x->use[2], 0))
+    return 0;
+  if (is_number(fn, use_of(test, 1), 0))
+    return op2k(e, OP_ASHR, use_of(test, 0), 31);
+  return is_number(fn, use_of(test, 0), UINT32_MAX)
+             ? op2k(e, OP_ASHR, invert(e, use_of(test, 1)), 31)
+             : 0;
+}
+
 static Value fold_select(Emitter *e, const Expr *x) {
   const Function *fn = e->fn;
   Value condition = x->use[0], a = x->use[1], b = x->use[2];
@@ -246,7 +264,7 @@ static Value fold_select(Emitter *e, const Expr *x) {
   if (inversion)
     return choose(e, use_of(inversion, 0), b, a);
   if (x->bits != 1)
-    return 0;
+    return x->bits == 32 && is_constant(a) && is_constant(b) ? fold_sign_mask(e, x) : 0;
   if (a == boolean(true))
     return op2(e, OP_OR, condition, b);
   if (b == boolean(false))

@@ -6,7 +6,7 @@
 #include "opt/passes.h"
 
 /* Each new counter holds registers through the whole loop. */
-enum { MAX_COUNTERS = 4, MAX_DEPTH = 8, NOT_LINEAR = 1000 };
+enum { MAX_COUNTERS = 4, MAX_DEPTH = 8, PRODUCT_COST = 4, NOT_LINEAR = 1000 };
 
 typedef struct StrengthReducer {
   Emitter e; /* Emits before the loop. */
@@ -54,7 +54,7 @@ static unsigned cost_of(const StrengthReducer *r, Value value, unsigned extensio
     return 1 + cost_of(r, use_of(inst, 0), inst->op, depth + 1);
   if (depth == MAX_DEPTH || !is_linear_operation(r, inst, extension))
     return NOT_LINEAR;
-  return (inst->op == OP_IMUL ? 4 : 1) + cost_of(r, use_of(inst, 0), extension, depth + 1) +
+  return (inst->op == OP_IMUL ? PRODUCT_COST : 1) + cost_of(r, use_of(inst, 0), extension, depth + 1) +
          cost_of(r, use_of(inst, 1), extension, depth + 1);
 }
 
@@ -159,25 +159,39 @@ static void reduce_loop(StrengthReducer *r) {
   }
 }
 
-/* A product in 32 bits is linear even if it wraps, so it need not be made in every iteration. It
- * becomes a freeze of its counter. */
-static void reduce_products(StrengthReducer *r) {
+static bool is_plain_product(const StrengthReducer *r, const Inst *inst) {
+  return inst->op == OP_IMUL && bits_of(r->e.fn, result_of(inst)) >= 32 &&
+         !is_constant(use_of(inst, 1)) &&
+         !(is_invariant(r, use_of(inst, 0)) && is_invariant(r, use_of(inst, 1))) &&
+         cost_of(r, result_of(inst), OP_NONE, 0) < NOT_LINEAR && is_plain_sum(r, result_of(inst));
+}
+
+static void reduce_plain_address(StrengthReducer *r, Inst *inst) {
+  if (inst->op != OP_LOAD && inst->op != OP_STORE)
+    return;
+  unsigned cost = cost_of(r, use_of(inst, 0), OP_NONE, 0);
+  if (cost > PRODUCT_COST && cost < NOT_LINEAR && is_plain_sum(r, use_of(inst, 0)))
+    reduce(r, uses_of(inst));
+}
+
+/* It becomes a freeze of its counter. */
+static void reduce_product(StrengthReducer *r, Inst *inst) {
+  if (r->num_counters == MAX_COUNTERS || !is_plain_product(r, inst))
+    return;
+  uses_of(inst)[0].value = add_counter(r, result_of(inst));
+  uses_of(inst)[1].value = like(&r->e, result_of(inst), 0);
+  inst->op = OP_UMAX;
+  inst->flags = 0;
+  r->num_counters++;
+}
+
+/* Sums and products are linear even if they wrap, so they need not be made in every iteration. */
+static void reduce_anywhere(StrengthReducer *r, void (*reduce_one)(StrengthReducer *, Inst *)) {
   Function *fn = r->e.fn;
-  r->num_counters = 0;
-  for (uint32_t b = r->header; b <= r->latch; b = is_loop_header(fn, b + 1) ? exit_of_loop(fn, b + 1) : b + 1) {
-    for (uint32_t i = 0; i < block_at(fn, b)->insts.count && r->num_counters < MAX_COUNTERS; i++) {
-      Inst *inst = block_at(fn, b)->insts.items[i];
-      if (inst->op != OP_IMUL || bits_of(fn, result_of(inst)) != 32 ||
-          (is_invariant(r, use_of(inst, 0)) && is_invariant(r, use_of(inst, 1))) ||
-          is_constant(use_of(inst, 1)) || cost_of(r, result_of(inst), OP_NONE, 0) >= NOT_LINEAR ||
-          !is_plain_sum(r, result_of(inst)))
-        continue;
-      uses_of(inst)[0].value = add_counter(r, result_of(inst));
-      uses_of(inst)[1].value = constant(fn, 32, 0);
-      inst->op = OP_UMAX;
-      inst->flags = 0;
-      r->num_counters++;
-    }
+  for (uint32_t b = r->header; b <= r->latch;) {
+    for (uint32_t i = 0; i < block_at(fn, b)->insts.count; i++)
+      reduce_one(r, block_at(fn, b)->insts.items[i]);
+    b = is_loop_header(fn, b + 1) ? exit_of_loop(fn, b + 1) : b + 1;
   }
 }
 
@@ -191,6 +205,8 @@ void gt_reduce_strength(Function *fn, Arena *scratch) {
     r.latch = latch_of(fn, r.header);
     r.num_counters = 0;
     reduce_loop(&r);
-    reduce_products(&r);
+    reduce_anywhere(&r, reduce_plain_address);
+    r.num_counters = 0;
+    reduce_anywhere(&r, reduce_product);
   }
 }

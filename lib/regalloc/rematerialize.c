@@ -1,7 +1,7 @@
 /* Trades instructions for waves. A vector value that one instruction makes from a constant, or from
  * one other value and constants, can be made again right before each use in another block. It then
- * holds no register on the way there. That is done only if it gives the kernel its next wave, and
- * for no more values than that takes. */
+ * holds no register on the way there. That is done only if it gives the kernel its next wave or
+ * saves spills, and for no more values than that takes. */
 #include "opt/passes.h"
 #include "regalloc/liveness.h"
 #include "regalloc/passes.h"
@@ -176,7 +176,9 @@ static int32_t next_step(const Function *fn) {
 }
 
 bool gt_rematerialize(Function *fn, Arena *scratch) {
-  int32_t goal = next_step(fn);
+  int32_t limit = demand_limit(fn).in[lane_class(fn)];
+  bool would_spill = gt_peak_demand(fn).in[lane_class(fn)] > limit;
+  int32_t goal = would_spill ? limit : next_step(fn);
   if (!goal)
     return false;
   Rematerializer s = {.fn = fn,
@@ -185,7 +187,7 @@ bool gt_rematerialize(Function *fn, Arena *scratch) {
                       .scratch = scratch};
   find_candidates(&s);
   count_uses(&s);
-  for (uint32_t b = 0; b < fn->blocks.count; b++)
+  for (uint32_t b = 0; !would_spill && b < fn->blocks.count; b++)
     if (vector_peak(fn, b) > goal && vector_peak(fn, b) - relieve(&s, b, INT32_MAX, false) > goal)
       return false;
   for (uint32_t b = 0; b < fn->blocks.count; b++)
@@ -194,6 +196,8 @@ bool gt_rematerialize(Function *fn, Arena *scratch) {
   Value num_old = fn->values.count;
   for (uint32_t b = 0; b < fn->blocks.count; b++)
     remake_in(&s, b, num_old);
+  if (fn->values.count == num_old)
+    return false;
   gt_remove_dead_code(fn, scratch);
   fn->liveness = NULL;
   return true;

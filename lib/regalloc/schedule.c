@@ -265,17 +265,22 @@ static Demand leave_packing_room(BlockScheduler *s, Demand budget) {
 }
 
 void gt_schedule(Function *fn, Arena *scratch) {
+  enum { MOST_ROUNDS = 3 }; /* Each makes one more link of a chain again. */
   BlockScheduler s = new_scheduler(fn, scratch);
   s.has_directives = has_directives(fn);
   if (s.has_directives)
     place_groups(&s);
   Demand budget = gt_lower_demand(&s.client);
+  RegClassId lanes = lane_class(fn);
   /* Making a value again would take it across the barriers. */
-  if (!s.has_directives && registers_of_target(fn)->is_cheap && gt_rematerialize(fn, scratch)) {
+  bool may_remake = !s.has_directives && registers_of_target(fn)->is_cheap;
+  for (unsigned round = 0; may_remake && round < MOST_ROUNDS; round++) {
+    may_remake = gt_peak_demand(fn).in[lanes] > budget.in[lanes];
+    if (!gt_rematerialize(fn, scratch))
+      break;
     s = new_scheduler(fn, scratch);
     budget = gt_lower_demand(&s.client);
   }
-  RegClassId lanes = lane_class(fn);
   if (gt_peak_demand(fn).in[lanes] > budget.in[lanes])
     gt_avoid_spills(&s.client, budget);
   gt_hide_latency(&s.client, leave_packing_room(&s, budget));

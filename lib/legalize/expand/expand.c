@@ -57,6 +57,7 @@ static Value legalize(Emitter *e, const Expr *x) {
 typedef struct Expander {
   const uint8_t *demanded;
   uint32_t last_header; /* Of the last loop; 0 if there is none. */
+  unsigned room;        /* For more of the program's own values to leave the current loops. */
 } Expander;
 
 /* An integer that is made from a float before a loop is often its bound. As a scalar, it keeps the
@@ -65,6 +66,27 @@ static bool may_bound_loop(const Emitter *e, const Inst *inst) {
   const Expander *expander = e->pass;
   return (inst->op == OP_FPTOSI || inst->op == OP_FPTOUI) && e->block < expander->last_header &&
          !e->preheaders[e->block] && bits_of(e->fn, result_of(inst)) == 32;
+}
+
+/* Work on a vector stays in a loop if any element varies, so its scalars are not all hoisted yet.
+ * Each that leaves holds a register throughout. */
+static bool hoist(Emitter *e, const Inst *inst) {
+  enum { MOST_HOISTED = 64 };
+  Expander *expander = e->pass;
+  uint32_t header = e->preheaders ? e->preheaders[e->block] : 0;
+  if (!header)
+    expander->room = MOST_HOISTED;
+  if (!header || !expander->room || !is_pure(inst->op) || !has_trait(inst->op, FLOAT))
+    return false;
+  Expr x = expr_of(e->fn, inst);
+  for (unsigned i = 0; i < inst->num_uses; i++) {
+    x.use[i] = rewritten(e, x.use[i]);
+    if (is_variable(x.use[i]) && info_of(e->fn, x.use[i])->block >= header)
+      return false;
+  }
+  expander->room--;
+  replace_value(e, result_of(inst), gt_emit(e, x));
+  return true;
 }
 
 static void visit(Emitter *e, Inst *inst) {
@@ -83,7 +105,8 @@ static void visit(Emitter *e, Inst *inst) {
     }
   }
   Value bound = may_bound_loop(e, inst) ? result_of(inst) : 0;
-  gt_keep(e, inst);
+  if (!hoist(e, inst))
+    gt_keep(e, inst);
   if (bound)
     replace_value(e, bound, op1(e, OP_PREFER_SCALAR, rewritten(e, bound)));
 }

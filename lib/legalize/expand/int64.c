@@ -158,9 +158,13 @@ static Value expand_comparison(Emitter *e, const Expr *x) {
     return on_low_halves(e, x->op, a, b);
   if (active_bits(fn, a) <= 32 && active_bits(fn, b) <= 32)
     return on_low_halves(e, unsigned_comparison(x->op), a, b);
-  if (x->op == OP_SLT && is_number(fn, b, 0))
-    return op2k(e, OP_SLT, high_half(e, a), 0);
-  return 0;
+  /* x < 0, -1 < x, x <= -1 and 0 <= x test the sign. */
+  bool is_strict = x->op == OP_SLT;
+  if ((!is_strict && x->op != OP_SLE) || !(is_number(fn, b, is_strict ? 0 : UINT64_MAX) ||
+                                           is_number(fn, a, is_strict ? UINT64_MAX : 0)))
+    return 0;
+  Value high = high_half(e, a);
+  return op2(e, x->op, high, high_half(e, b));
 }
 
 Value gt_expand_64_bits(Emitter *e, const Expr *x) {

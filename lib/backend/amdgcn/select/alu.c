@@ -49,12 +49,18 @@ static ScalarTest compare_scalars(Selector *s, unsigned opcode, Operand a, Opera
   return (ScalarTest){opcode, a, b};
 }
 
+Operand gt_active_mask(Selector *s, Value condition) {
+  Operand mask = gt_source(s, condition);
+  /* A vector comparison leaves zeros for the lanes that are off. */
+  if (is_comparison(op_of(s->in, condition)) && uniformity_of(s->in, condition) != SCALAR &&
+      info_of(s->in, condition)->block == s->generic_block && !s->has_whole_wave_code)
+    return mask;
+  return ALU(s, BY_WAVE(s->fn, s_and), exec_mask(s->fn), mask);
+}
+
 static ScalarTest test_mask(Selector *s, Value uniform) {
   Function *fn = s->fn;
-  Operand mask = gt_source(s, uniform);
-  /* A comparison leaves zeros for the lanes that are off. */
-  if (!is_comparison(op_of(s->in, uniform)) || info_of(s->in, uniform)->block != s->generic_block)
-    mask = ALU(s, BY_WAVE(fn, s_and), exec_mask(fn), mask);
+  Operand mask = gt_active_mask(s, uniform);
   if (mask.dwords == 2 && has_opcode(fn, AMD_s_cmp_lg_u64))
     return (ScalarTest){AMD_s_cmp_lg_u64, mask, immediate(fn, 2, 0)};
   if (mask.dwords == 2)
@@ -203,6 +209,13 @@ static Operand select_wide_product(Selector *s, const Inst *inst) {
   return gt_collect(s, rc, halves, 2);
 }
 
+static Operand select_pack(Selector *s, const Inst *inst, RegClassId rc) {
+  Operand product = rc == CLASS_SGPR ? gt_select_long_product(s, inst) : (Operand){0};
+  return is_absent(product)
+             ? gt_collect(s, rc, OPERANDS(gt_source(s, use_of(inst, 0)), gt_source(s, use_of(inst, 1))))
+             : product;
+}
+
 /* The rest */
 
 static Operand select_by_row(Selector *s, const Inst *inst) {
@@ -279,7 +292,7 @@ Operand gt_select_pure(Selector *s, const Inst *inst) {
   case OP_HIGH:
     return gt_half(s, a, half_taken_by(inst->op));
   case OP_PACK:
-    return gt_collect(s, rc, OPERANDS(gt_source(s, a), gt_source(s, use_of(inst, 1))));
+    return select_pack(s, inst, rc);
   case OP_PREFER_SCALAR:
     if (rc == CLASS_VGPR || !is_vector(s, gt_source(s, a)))
       return gt_source(s, a);

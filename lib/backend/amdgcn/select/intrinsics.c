@@ -138,7 +138,7 @@ static Operand select_ballot(Selector *s, const Inst *inst) {
   Value value = use_of(inst, 0);
   const Inst *choice = defined_by(s->in, value, OP_SELECT);
   if (choice && is_number(s->in, use_of(choice, 1), 1) && is_number(s->in, use_of(choice, 2), 0))
-    return ALU(s, BY_WAVE(fn, s_and), exec_mask(fn), gt_source(s, use_of(choice, 0)));
+    return gt_active_mask(s, use_of(choice, 0));
   if (is_number(s->in, value, 1))
     return ALU(s, BY_WAVE(fn, s_mov), exec_mask(fn));
   return ALU(s, AMD_v_cmp_ne_u32, number(s, 0), gt_source(s, value));

@@ -133,6 +133,8 @@ Operand gt_select_pure(Selector *s, const Inst *inst);
 Operand gt_add(Selector *s, Operand a, Operand b); /* Of 1 or 2 dwords. */
 ScalarTest gt_condition(Selector *s, Value uniform);
 Operand gt_merge_masks(Selector *s, Operand condition, Operand if_true, Operand if_false);
+/* A condition, with zeros for the lanes that are off. */
+Operand gt_active_mask(Selector *s, Value condition);
 /* The half that a single is exactly, or 0. */
 Value gt_as_half(const Selector *s, Value single);
 /* The one dword that both halves of `value` come from, at worst itself, and from which halves. */
@@ -148,6 +150,8 @@ Operand gt_select_two_halves(Selector *s, Value low, Value high);
 Operand gt_select_pattern(Selector *s, const Inst *inst);
 /* A sum of 32 bits, or a choice that amounts to one. */
 Operand gt_select_sum(Selector *s, const Inst *inst);
+/* For an OP_PACK of scalars. */
+Operand gt_select_long_product(Selector *s, const Inst *pack);
 Operand gt_select_short_comparison(Selector *s, const Inst *inst);
 /* The instruction's operation, or a 24-bit product where that will do: it is four times as fast. */
 unsigned gt_effective_op(const Selector *s, const Inst *inst);

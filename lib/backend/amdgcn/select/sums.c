@@ -89,3 +89,44 @@ Operand gt_select_sum(Selector *s, const Inst *inst) {
   }
   return is_absent(result) && has_inner_sum ? regroup(s, inst) : result;
 }
+
+/* Takes a cross term off the upper half of a 64-bit product. Returns its factor beside `low`. */
+static Value take_cross_term(const Selector *s, Value *high, Value low) {
+  const Inst *sum = absorbable(s, *high);
+  for (unsigned i = 0; sum && sum->op == OP_IADD && i < 2; i++) {
+    const Inst *term = defined_by(s->in, use_of(sum, i), OP_IMUL);
+    Value factor = term ? use_beside(term, low) : 0;
+    if (factor) {
+      *high = other_use(sum, i);
+      return factor;
+    }
+  }
+  return 0;
+}
+
+/* Expansion cannot know that a product is scalar, so this puts its pieces together again. */
+Operand gt_select_long_product(Selector *s, const Inst *pack) {
+  const Function *in = s->in;
+  const Inst *low = defined_by(in, use_of(pack, 0), OP_LOW);
+  if (!low || !has_opcode(s->fn, AMD_s_mul_u64))
+    return (Operand){0};
+  Value whole = use_of(low, 0), addend = 0, high = use_of(pack, 1), highs[2] = {0};
+  const Inst *sum = defined_by(in, whole, OP_IADD), *wide = defined_by(in, whole, OP_UMUL_WIDE);
+  for (unsigned i = 0; sum && !wide && i < 2; i++) {
+    wide = defined_by(in, use_of(sum, i), OP_UMUL_WIDE);
+    addend = other_use(sum, i);
+  }
+  for (unsigned i = 0; wide && i < 4; i++)
+    if (!highs[i % 2])
+      highs[i % 2] = take_cross_term(s, &high, other_use(wide, i % 2));
+  const Inst *rest = defined_by(in, high, OP_HIGH);
+  if (!rest || use_of(rest, 0) != whole || !(highs[0] || highs[1]))
+    return (Operand){0};
+  Operand factors[2];
+  for (unsigned i = 0; i < 2; i++)
+    factors[i] = gt_collect(s, CLASS_SGPR,
+                            OPERANDS(gt_source(s, use_of(wide, i)),
+                                     highs[i] ? gt_source(s, highs[i]) : number(s, 0)));
+  Operand product = ALU(s, AMD_s_mul_u64, factors[0], factors[1]);
+  return addend ? ALU(s, AMD_s_add_nc_u64, product, gt_source(s, addend)) : product;
+}
