@@ -143,6 +143,10 @@ static void compile_together(Module *module, const Plan *plan) {
     if (fn->form != FORM_ENCODED)
       start(fn, first);
   gt_inline_module(module);
+  /* Leaves come first, so that their callers know which registers they overwrite. */
+  FOR_EACH_BODY (fn, module)
+    if (!plan->last && is_plain_leaf(fn))
+      run_from(fn, first, plan);
   FOR_EACH_BODY (fn, module)
     run_from(fn, first, plan);
 }

@@ -39,6 +39,11 @@ static inline bool must_keep(const Module *module, const Global *function) {
   return function->body && is_exported(module, function) && !function->is_discardable;
 }
 
+/* Whether it is a function whose own code is all that runs when it is called. */
+static inline bool is_plain_leaf(const Function *fn) {
+  return !fn->is_kernel && !fn->callees.count && !fn->has_indirect_calls && !fn->has_assembly;
+}
+
 /* Whether calls, parameters and returns are still as their types say, and not yet in registers. */
 static inline bool has_typed_calls(const Function *fn) {
   return fn->form <= FORM_GENERIC && (!fn->last_pass || strcmp(fn->last_pass, "inline") == 0);

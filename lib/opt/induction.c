@@ -195,6 +195,29 @@ static void reduce_anywhere(StrengthReducer *r, void (*reduce_one)(StrengthReduc
   }
 }
 
+/* A test of a counter's old value keeps it alive beside the new one, which then needs a copy. */
+static void test_next_value(StrengthReducer *r) {
+  Function *fn = r->e.fn;
+  const InstList *insts = &block_at(fn, r->latch)->insts;
+  Inst *branch = LIST_LAST(*insts);
+  const Inst *test = is_variable(use_of(branch, 0)) ? info_of(fn, use_of(branch, 0))->def : NULL;
+  for (unsigned i = 0; test && is_equality(test->op) && i < 2; i++) {
+    const Inst *phi = defined_by(fn, use_of(test, i), OP_PHI);
+    Value step = phi ? increment_of(r, phi, OP_NONE) : 0, end = other_use(test, i);
+    if (!step || !is_invariant(r, end) || info_of(fn, use_of(phi, 1))->block != r->latch)
+      continue;
+    Inst *later = new_inst(fn, test->op, 1, 2);
+    later->location = test->location;
+    uses_of(later)[0].value = use_of(phi, 1);
+    uses_of(later)[1].value = op2(&r->e, OP_IADD, end, step);
+    /* The last step may wrap, since nothing used its result. */
+    info_of(fn, use_of(phi, 1))->def->flags = 0;
+    insert(fn, r->latch, insts->count - 1, later, 1);
+    uses_of(branch)->value = result_of(later);
+    return;
+  }
+}
+
 void gt_reduce_strength(Function *fn, Arena *scratch) {
   assert(fn->form == FORM_STRUCTURED);
   StrengthReducer r = {.e = {.fn = fn, .scratch = scratch}};
@@ -208,5 +231,6 @@ void gt_reduce_strength(Function *fn, Arena *scratch) {
     reduce_anywhere(&r, reduce_plain_address);
     r.num_counters = 0;
     reduce_anywhere(&r, reduce_product);
+    test_next_value(&r);
   }
 }

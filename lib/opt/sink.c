@@ -40,11 +40,32 @@ static void add_user(BlockRange *range, BlockRange user) {
                         MAX(range->end, user.end)};
 }
 
-/* A phi counts as a user in its own block, so that no empty arm gains code. */
+/* Whether `*wanted` more operations serve nothing but this value. */
+static bool is_costly(const Sinker *s, Value value, unsigned *wanted) {
+  const Inst *def = s->num_uses[value] <= 2 ? info_of(s->fn, value)->def : NULL;
+  if (!def || !is_pure(def->op))
+    return false;
+  if (!--*wanted)
+    return true;
+  FOR_EACH_USE (use, def)
+    if (is_variable(use->value) && is_costly(s, use->value, wanted))
+      return true;
+  return false;
+}
+
+/* A phi counts as a user in its own block, so that an empty arm gains code only if that is worth
+ * a branch. */
 static void note_uses(const Sinker *s, const Inst *inst, uint32_t b) {
-  FOR_EACH_USE (use, inst)
-    if (is_variable(use->value))
-      add_user(&s->users[use->value], (BlockRange){b, b + 1});
+  enum { WORTH_A_BRANCH = 10 };
+  FOR_EACH_USE (use, inst) {
+    if (!is_variable(use->value))
+      continue;
+    unsigned wanted = WORTH_A_BRANCH;
+    bool is_on_edge = inst->op == OP_PHI && is_join(s->fn, b) && s->num_uses[use->value] == 1 &&
+                      is_costly(s, use->value, &wanted);
+    uint32_t at = is_on_edge ? pred_of(s->fn, b, (uint32_t)(use - uses_of(inst))) : b;
+    add_user(&s->users[use->value], (BlockRange){at, at + 1});
+  }
 }
 
 /* The innermost arm after block `b` that holds all the users and is in no other loop; or 0. */
@@ -104,6 +125,9 @@ static uint32_t destination_of(const Sinker *s, const Inst *inst, uint32_t b) {
     return 0;
   assert(arm > b && arm <= users.first && !count_phis(block_at(s->fn, arm)));
   unsigned budget = MAX_LEVELS, allowed = loads ? inst->num_defs + 1U : inst->num_defs;
+  /* Straight into an arm of this block's own `if`, the operands have little to outlive. */
+  if (pred_of(s->fn, arm, 0) == b && arm <= b + 2)
+    allowed += 3;
   return count_stretched(s, inst, arm, &budget) <= allowed ? arm : 0;
 }
 

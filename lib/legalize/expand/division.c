@@ -110,9 +110,14 @@ static Value divide_signed_by_constant(Emitter *e, Value a, uint64_t divisor) {
   }
   if (bits == 64)
     return 0;
-  /* The short factor fits a signed register; the long one wraps, and `a` makes up for that. */
+  /* The short factor fits a signed register; the long one wraps, and `a` makes up for that. The
+   * most negative dividend bears the greatest error that is still harmless. */
   uint64_t power = UINT64_C(1) << (31 + shift);
-  bool is_short = divisor - power % divisor < UINT64_C(1) << shift;
+  bool is_short = divisor - power % divisor <= UINT64_C(1) << shift;
+  while (is_short && shift > 1 && divisor - power / 2 % divisor <= UINT64_C(1) << (shift - 1)) {
+    power /= 2;
+    shift--;
+  }
   Value product = op2k(e, OP_SMULH, a, (is_short ? power : 2 * power) / divisor + 1);
   Value floor = is_short ? op2k(e, OP_ASHR, product, shift - 1)
                          : op2k(e, OP_ASHR, op2(e, OP_IADD, product, a), shift);

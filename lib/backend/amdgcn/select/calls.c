@@ -1,6 +1,7 @@
 /* Selects a function's inputs, its calls and its return, as operands that are fixed to registers.
  */
 #include "backend/amdgcn/select/select.h"
+#include "ir/calls.h"
 #include "ir/structure.h"
 
 enum { MOST_CLOBBERS = 48 };
@@ -131,9 +132,20 @@ static unsigned add_clobbers(const Function *fn, unsigned first, unsigned end, O
   return count;
 }
 
-static unsigned find_clobbers(const Function *fn, Operand *clobbers) {
-  unsigned count = add_clobbers(fn, REG_SGPR0, REG_VCC, clobbers);
-  count += add_clobbers(fn, REG_VGPR0, REG_AGPR0, clobbers + count);
+/* A leaf that has been compiled is known to leave alone the registers above its own. Else NULL. */
+static const KernelInfo *known_callee(const Function *in, Value address) {
+  const Inst *named = defined_by(in, address, OP_GLOBAL);
+  const Global *callee = named ? addressed_by(in, named) : NULL;
+  bool is_known = callee && in->module->optimize && !is_replaceable(in->module, callee) &&
+                  callee->body->form == FORM_ENCODED && is_plain_leaf(callee->body);
+  return is_known ? &callee->body->code.info : NULL;
+}
+
+static unsigned find_clobbers(const Function *fn, const KernelInfo *callee, Operand *clobbers) {
+  unsigned scalar_end = callee ? MAX(REG_SGPR0 + callee->sgprs, FIRST_KEPT_SGPR) : REG_VCC;
+  unsigned vector_end = callee ? REG_VGPR0 + MAX(callee->vgprs, 1) : REG_AGPR0;
+  unsigned count = add_clobbers(fn, REG_SGPR0, MIN(scalar_end, REG_VCC), clobbers);
+  count += add_clobbers(fn, REG_VGPR0, vector_end, clobbers + count);
   for (unsigned reg = REG_AGPR0; fn->classes[CLASS_AGPR].name && reg < NUM_REGS;
        reg += MAX_TUPLE_DWORDS)
     if (!is_kept_by_callee(fn->st, reg))
@@ -172,7 +184,7 @@ void gt_select_call(Selector *s, const Inst *generic) {
     return;
   }
   Operand clobbers[MOST_CLOBBERS];
-  unsigned num_clobbers = find_clobbers(s->fn, clobbers);
+  unsigned num_clobbers = find_clobbers(s->fn, known_callee(s->in, use_of(generic, 0)), clobbers);
   Inst *call = new_constrained(s, PSEUDO_CALL, generic->num_defs + num_clobbers, generic->num_uses);
   call->space = GPUTD_SPACE_FLAT;
   call->flags |= GPUTD_VOLATILE;

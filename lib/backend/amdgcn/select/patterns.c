@@ -232,6 +232,22 @@ static Operand match_bitwise(Selector *s, const Inst *inst) {
   return inst->op == OP_XOR ? match_bit_select(s, inst) : result;
 }
 
+/* A factor with two bits set is two shifts and a sum. */
+static Operand match_shifted_sum(Selector *s, const Inst *product) {
+  const SchedInfo *classes = s->fn->st->machine->classes;
+  if (!is_constant(use_of(product, 1)) || gt_effective_op(s, product) != OP_IMUL ||
+      classes[SCHED_VALU_QUARTER].busy_cycles < 4 * classes[SCHED_VALU].busy_cycles ||
+      !has_opcode(s->fn, AMD_v_lshl_add_u32))
+    return (Operand){0};
+  uint32_t factor = (uint32_t)constant_value(s->in, use_of(product, 1));
+  if (count_ones(factor) != 2)
+    return (Operand){0};
+  Operand a = gt_source(s, use_of(product, 0));
+  unsigned low = count_trailing_zeros(factor);
+  Operand odd = ALU(s, AMD_v_lshl_add_u32, a, number(s, bit_length(factor) - 1 - low), a);
+  return low ? ALU(s, AMD_v_lshlrev_b32, number(s, low), odd) : odd;
+}
+
 Operand gt_select_pattern(Selector *s, const Inst *inst) {
   unsigned bits = bits_of(s->in, result_of(inst));
   bool in_vectors = is_vector_value(s, result_of(inst));
@@ -243,6 +259,8 @@ Operand gt_select_pattern(Selector *s, const Inst *inst) {
     return gt_select_short_comparison(s, inst);
   if (bits != 32 || inst->num_uses != 2)
     return (Operand){0};
+  if (inst->op == OP_IMUL && in_vectors)
+    return match_shifted_sum(s, inst);
   Operand result = inst->op == OP_IADD && in_vectors ? gt_select_sum(s, inst)
                    : opposite_bound(inst->op)        ? match_integer_range(s, inst)
                                                      : match_bitwise(s, inst);

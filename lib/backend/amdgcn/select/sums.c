@@ -54,6 +54,10 @@ static Operand carry_into(Selector *s, Value value, Value step, Value condition)
 /* It takes as long as the product alone. The addend's upper half does not matter. */
 static Operand multiply_and_add(Selector *s, const Inst *product, Value addend) {
   Operand term = gt_source(s, addend);
+  const Inst *made = info_of(s->fn, gt_source(s, result_of(product)).value)->def;
+  const Inst *sum = absorbable(s, addend);
+  if (made->op != machine_op(AMD_v_mul_lo_u32) || (sum && sum->op == OP_IADD))
+    return (Operand){0};
   if (is_vector(s, term) && (s->num_uses[addend] > 1 || dwords_of(s->fn, term.value) > 1))
     return (Operand){0};
   Operand a = gt_source(s, use_of(product, 0)), b = gt_source(s, use_of(product, 1));
