@@ -71,12 +71,13 @@ static bool may_bound_loop(const Emitter *e, const Inst *inst) {
 /* Work on a vector stays in a loop if any element varies, so its scalars are not all hoisted yet.
  * Each that leaves holds a register throughout. */
 static bool hoist(Emitter *e, const Inst *inst) {
-  enum { MOST_HOISTED = 64 };
+  enum { MOST_HOISTED = 64, INTEGER_COST = 4 }; /* Integers often need the scarcer scalars. */
   Expander *expander = e->pass;
   uint32_t header = e->preheaders ? e->preheaders[e->block] : 0;
   if (!header)
     expander->room = MOST_HOISTED;
-  if (!header || !expander->room || !is_pure(inst->op) || !has_trait(inst->op, FLOAT))
+  unsigned cost = has_trait(inst->op, FLOAT) ? 1 : INTEGER_COST;
+  if (!header || expander->room < cost || !is_pure(inst->op) || bits_of(e->fn, result_of(inst)) == 1)
     return false;
   Expr x = expr_of(e->fn, inst);
   for (unsigned i = 0; i < inst->num_uses; i++) {
@@ -84,7 +85,7 @@ static bool hoist(Emitter *e, const Inst *inst) {
     if (is_variable(x.use[i]) && info_of(e->fn, x.use[i])->block >= header)
       return false;
   }
-  expander->room--;
+  expander->room -= cost;
   replace_value(e, result_of(inst), gt_emit(e, x));
   return true;
 }
