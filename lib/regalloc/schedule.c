@@ -12,6 +12,7 @@ typedef struct BlockScheduler {
   LiveSet live;
   SchedGraph graph;
   uint32_t *graph_value, *graph_stamp; /* For each value. */
+  bool has_spills;
   uint32_t block;
   Inst **insts; /* The `count` instructions of the block that may move. */
   uint32_t count;
@@ -154,8 +155,9 @@ static OrderedGraph build_graph(SchedClient *client, uint32_t b) {
   BlockScheduler *s = (BlockScheduler *)client;
   const InstList *insts = &block_at(s->fn, b)->insts;
   uint32_t first = 0, end = insts->count;
-  while (first < end && is_at_head(s->fn, insts->items[first]))
-    first++;
+  /* The head may have needed scalars to be reloaded or spilled. */
+  for (uint32_t i = 0; i < end && (is_at_head(s->fn, insts->items[i]) || s->has_spills); i++)
+    first = is_at_head(s->fn, insts->items[i]) ? i + 1 : first;
   while (end > first && inst_has(s->fn, insts->items[end - 1], ENDS_BLOCK | STAYS_WITH_BRANCH))
     end--;
   if (end - first < 3)
@@ -288,6 +290,7 @@ void gt_schedule(Function *fn, Arena *scratch) {
 
 void gt_schedule_reloads(Function *fn, Arena *scratch) {
   BlockScheduler s = new_scheduler(fn, scratch);
+  s.has_spills = true;
   Demand budget = leave_packing_room(&s, demand_budget(fn, gt_peak_demand(fn)));
   /* The spiller has fitted the values around each constraint as they stand. */
   if (!fn->liveness->has_constraints && !has_directives(fn))

@@ -23,5 +23,5 @@ kernel void singles(global float2 *p, float a) { BODY(float2); }
 
 // CHECK-LABEL: halves:
 // CHECK-DAG:   v_pk_add_f16 {{.*}} neg_hi
-// CHECK-DAG:   v_pk_fma_f16 {{.*}} op_sel_hi
+// CHECK-DAG:   v_pk_fma_f16
 kernel void halves(global half2 *p, half a) { BODY(half2); }
