@@ -18,26 +18,41 @@ const char *const gt_scope_names[] = {SCOPE(WAVE, "wave"), SCOPE(WORKGROUP, "wor
                                       SCOPE(DEVICE, "device"), SCOPE(SYSTEM, "system")};
 const char *const gt_fence_names[] = {FENCE(ACQUIRE, "acquire"), FENCE(RELEASE, "release"),
                                       FENCE(ACQUIRE_RELEASE, "acquire_release")};
-const char *const gt_atomic_names[] = {
-    ATOMIC(LOAD, "load"),         ATOMIC(STORE, "store"),
-    ATOMIC(EXCHANGE, "exchange"), ATOMIC(COMPARE_EXCHANGE, "compare_exchange"),
-    ATOMIC(ADD, "add"),           ATOMIC(SUB, "sub"),
-    ATOMIC(AND, "and"),           ATOMIC(OR, "or"),
-    ATOMIC(XOR, "xor"),           ATOMIC(UMIN, "umin"),
-    ATOMIC(UMAX, "umax"),         ATOMIC(SMIN, "smin"),
-    ATOMIC(SMAX, "smax"),         ATOMIC(INC_WRAP, "inc_wrap"),
-    ATOMIC(DEC_WRAP, "dec_wrap"), ATOMIC(FADD, "fadd"), ATOMIC(FMIN, "fmin"), ATOMIC(FMAX, "fmax"),
-    ATOMIC(NATIVE_FADD, "native_fadd"), ATOMIC(NATIVE_FMIN, "native_fmin"),
-    ATOMIC(NATIVE_FMAX, "native_fmax"), ATOMIC(NATIVE_ADD_HALVES, "native_add_halves"),
-    ATOMIC(NATIVE_ADD_BFLOATS, "native_add_bfloats")};
+const char *const gt_atomic_names[] = {ATOMIC(LOAD, "load"),
+                                       ATOMIC(STORE, "store"),
+                                       ATOMIC(EXCHANGE, "exchange"),
+                                       ATOMIC(COMPARE_EXCHANGE, "compare_exchange"),
+                                       ATOMIC(ADD, "add"),
+                                       ATOMIC(SUB, "sub"),
+                                       ATOMIC(AND, "and"),
+                                       ATOMIC(OR, "or"),
+                                       ATOMIC(XOR, "xor"),
+                                       ATOMIC(UMIN, "umin"),
+                                       ATOMIC(UMAX, "umax"),
+                                       ATOMIC(SMIN, "smin"),
+                                       ATOMIC(SMAX, "smax"),
+                                       ATOMIC(INC_WRAP, "inc_wrap"),
+                                       ATOMIC(DEC_WRAP, "dec_wrap"),
+                                       ATOMIC(FADD, "fadd"),
+                                       ATOMIC(FMIN, "fmin"),
+                                       ATOMIC(FMAX, "fmax"),
+                                       ATOMIC(NATIVE_FADD, "native_fadd"),
+                                       ATOMIC(NATIVE_FMIN, "native_fmin"),
+                                       ATOMIC(NATIVE_FMAX, "native_fmax"),
+                                       ATOMIC(NATIVE_ADD_HALVES, "native_add_halves"),
+                                       ATOMIC(NATIVE_ADD_BFLOATS, "native_add_bfloats")};
 
 Op gt_atomic_operation(gputd_atomic atomic) {
 #define AS_ENTRY(atomic, op) [GPUTD_ATOMIC_##atomic] = OP_##op
   static const uint8_t operations[COUNT_OF(gt_atomic_names)] = {
-      AS_ENTRY(ADD, IADD), AS_ENTRY(SUB, ISUB), AS_ENTRY(AND, AND), AS_ENTRY(OR, OR),
-      AS_ENTRY(XOR, XOR), AS_ENTRY(UMIN, UMIN), AS_ENTRY(UMAX, UMAX), AS_ENTRY(SMIN, SMIN),
-      AS_ENTRY(SMAX, SMAX), AS_ENTRY(FADD, FADD), AS_ENTRY(FMIN, FMIN), AS_ENTRY(FMAX, FMAX),
-      AS_ENTRY(NATIVE_FADD, FADD), AS_ENTRY(NATIVE_FMIN, FMIN), AS_ENTRY(NATIVE_FMAX, FMAX)};
+      AS_ENTRY(ADD, IADD),         AS_ENTRY(SUB, ISUB),
+      AS_ENTRY(AND, AND),          AS_ENTRY(OR, OR),
+      AS_ENTRY(XOR, XOR),          AS_ENTRY(UMIN, UMIN),
+      AS_ENTRY(UMAX, UMAX),        AS_ENTRY(SMIN, SMIN),
+      AS_ENTRY(SMAX, SMAX),        AS_ENTRY(FADD, FADD),
+      AS_ENTRY(FMIN, FMIN),        AS_ENTRY(FMAX, FMAX),
+      AS_ENTRY(NATIVE_FADD, FADD), AS_ENTRY(NATIVE_FMIN, FMIN),
+      AS_ENTRY(NATIVE_FMAX, FMAX)};
   return (Op)operations[atomic];
 }
 

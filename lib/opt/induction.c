@@ -54,7 +54,8 @@ static unsigned cost_of(const StrengthReducer *r, Value value, unsigned extensio
     return 1 + cost_of(r, use_of(inst, 0), inst->op, depth + 1);
   if (depth == MAX_DEPTH || !is_linear_operation(r, inst, extension))
     return NOT_LINEAR;
-  return (inst->op == OP_IMUL ? PRODUCT_COST : 1) + cost_of(r, use_of(inst, 0), extension, depth + 1) +
+  return (inst->op == OP_IMUL ? PRODUCT_COST : 1) +
+         cost_of(r, use_of(inst, 0), extension, depth + 1) +
          cost_of(r, use_of(inst, 1), extension, depth + 1);
 }
 

@@ -9,7 +9,8 @@ static KnownProduct split(const Emitter *e, Value factor, Value width) {
   bool is_sum = sum->op == OP_IADD || (sum->op == OP_OR && (sum->flags & GPUTD_NO_UNSIGNED_WRAP));
   if (!is_sum || !is_constant(use_of(sum, 1)) || !is_variable(use_of(sum, 0)))
     return (KnownProduct){rewritten(e, factor), rewritten(e, width), 0, 0};
-  return (KnownProduct){use_of(sum, 0), rewritten(e, width), constant_value(e->fn, use_of(sum, 1)), 0};
+  return (KnownProduct){use_of(sum, 0), rewritten(e, width), constant_value(e->fn, use_of(sum, 1)),
+                        0};
 }
 
 static KnownProduct *entry_for(KnownProducts *known, KnownProduct key) {

@@ -18,7 +18,7 @@ struct Liveness {
   uint32_t *far_until;
   bool has_far[MAX_REG_CLASSES];
   bool has_constraints;
-  bool has_long_tuples; /* In the lanes' class: the fragments of matrices. */
+  bool has_long_tuples;             /* In the lanes' class: the fragments of matrices. */
   RegRange widest[MAX_REG_CLASSES]; /* A cache: the registers at the limit of the demand. */
 };
 

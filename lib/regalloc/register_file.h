@@ -42,7 +42,7 @@ typedef struct RegFile {
   RegClassId rc;
   RegRange range;
   bool keeps_runs; /* Whether short values crowd together, and leave whole runs to long tuples. */
-  uint16_t *reg; /* For each value. All files share it. */
+  uint16_t *reg;   /* For each value. All files share it. */
   Value owner[MAX_CLASS_REGS];
   RegSet outside, busy; /* What is outside the range is always busy. */
   RegSet hinted;        /* Kept for values to come, while there is room elsewhere. */

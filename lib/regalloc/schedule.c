@@ -190,7 +190,8 @@ static bool try_order(SchedClient *client, const uint32_t *order, Demand most) {
   memcpy((void *)s->best.items, (void *)s->insts, s->count * sizeof(Inst *));
   for (uint32_t i = 0; i < s->count; i++)
     s->insts[i] = s->nodes.items[order[i]];
-  gt_measure_block(&s->live, s->block);
+  if (memcmp((void *)s->best.items, (void *)s->insts, s->count * sizeof(Inst *)) != 0)
+    gt_measure_block(&s->live, s->block);
   if (!exceeds(s->fn->liveness->blocks[s->block].peak, most))
     return true;
   memcpy((void *)s->insts, (void *)s->best.items, s->count * sizeof(Inst *));

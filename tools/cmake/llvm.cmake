@@ -12,7 +12,9 @@ function(gputd_link_llvm target)
   gputd_ask_llvm(archives --link-static --libfiles ${ARGN})
   separate_arguments(archives UNIX_COMMAND "${archives}")
   target_include_directories(${target} SYSTEM PUBLIC ${GPUTD_LLVM_INCLUDE})
-  target_link_libraries(${target} PUBLIC ${archives} z zstd
+  find_library(GPUTD_LLVM_ZLIB NAMES libz.a z)
+  find_library(GPUTD_LLVM_ZSTD NAMES libzstd.a zstd)
+  target_link_libraries(${target} PUBLIC ${archives} ${GPUTD_LLVM_ZLIB} ${GPUTD_LLVM_ZSTD}
     $<IF:$<BOOL:${GPUTD_SANITIZE}>,stdc++,-l:libstdc++.a> m)
 endfunction()
 

@@ -18,10 +18,12 @@ enum {
 /* A block that is freed at once leaves its addresses, and the advice on them, in the heap. */
 void prepare_heap(size_t input_bytes) {
   size_t bytes = MIN(input_bytes, LARGEST_HEAP_BYTES / HEAP_PER_INPUT_BYTE) * HEAP_PER_INPUT_BYTE;
+  /* Each kernel's memory serves the next, without a trip through the operating system. */
+  mallopt(M_TRIM_THRESHOLD, -1);
+  mallopt(M_MMAP_THRESHOLD, SMALL_HEAP_BYTES);
   if (bytes < 2 * (size_t)SMALL_HEAP_BYTES)
     return;
   mallopt(M_MMAP_MAX, 0);
-  mallopt(M_TRIM_THRESHOLD, -1);
   char *block = malloc(bytes);
   if (!block)
     return;

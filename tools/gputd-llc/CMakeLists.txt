@@ -9,4 +9,5 @@ set_source_files_properties(parser.cpp PROPERTIES
 target_link_libraries(gputd-llc PRIVATE gputd-tools-compile gputd::clang gputd::llvm)
 gputd_link_llvm(gputd-llc irreader analysis)
 # Relocating LLVM's tables would be much of a short run.
-target_link_options(gputd-llc PRIVATE -no-pie LINKER:--gc-sections,--as-needed)
+target_link_options(gputd-llc PRIVATE -no-pie LINKER:--gc-sections,--as-needed
+  $<$<NOT:$<BOOL:${GPUTD_SANITIZE}>>:-static-libgcc>)

@@ -95,7 +95,8 @@ void gt_to_mc(const Function *fn, const Inst *inst, McInst *mc) {
     mc->defs[i] = to_mc_operand(fn, defs_of(inst)[i], desc->defs[i]);
   for (unsigned i = 0; i < mc->num_uses; i++)
     mc->uses[i] = to_mc_operand(fn, uses_of(inst)[i], desc->uses[i]);
-  for (unsigned i = 0; (desc->kind == KIND_PACKED || desc->kind == KIND_MIXED) && i < mc->num_uses; i++)
+  for (unsigned i = 0; (desc->kind == KIND_PACKED || desc->kind == KIND_MIXED) && i < mc->num_uses;
+       i++)
     mc->uses[i].mods = two_sided_modifiers(desc->kind, mc->uses[i].mods);
   if (is_scattered)
     add_scattered(inst, mc);

@@ -16,7 +16,8 @@ enum { SHARED_ALIAS_CLASS = 1 };
 
 /* LLVM's IDs for the kinds of metadata and attributes that the importer reads. */
 typedef struct KindIds {
-  unsigned fpmath, invariant_load, nontemporal, no_fine_grained_memory, no_remote_memory, ignore_denormal_mode;
+  unsigned fpmath, invariant_load, nontemporal, no_fine_grained_memory, no_remote_memory,
+      ignore_denormal_mode;
   unsigned align, byref, byval, noalias, readnone, readonly, writeonly;
   unsigned inreg, signext, zeroext, noinline, alwaysinline;
 } KindIds;

@@ -7,9 +7,9 @@ enum { HALF_SIGNS = (int32_t)0x80008000 };
 static Op packed_form(const Function *fn, gputd_op op, unsigned bits) {
 #define AS_ENTRY(op) [OP_##op] = OP_PK_##op
   static const uint8_t forms[NUM_IR_OPS] = {
-      AS_ENTRY(IADD), AS_ENTRY(ISUB), AS_ENTRY(IMUL), AS_ENTRY(UMIN), AS_ENTRY(UMAX),
-      AS_ENTRY(SMIN), AS_ENTRY(SMAX), AS_ENTRY(SHL), AS_ENTRY(LSHR), AS_ENTRY(ASHR),
-      AS_ENTRY(FADD), AS_ENTRY(FSUB), AS_ENTRY(FMUL), AS_ENTRY(FMA), AS_ENTRY(FMIN),
+      AS_ENTRY(IADD), AS_ENTRY(ISUB),          AS_ENTRY(IMUL), AS_ENTRY(UMIN), AS_ENTRY(UMAX),
+      AS_ENTRY(SMIN), AS_ENTRY(SMAX),          AS_ENTRY(SHL),  AS_ENTRY(LSHR), AS_ENTRY(ASHR),
+      AS_ENTRY(FADD), AS_ENTRY(FSUB),          AS_ENTRY(FMUL), AS_ENTRY(FMA),  AS_ENTRY(FMIN),
       AS_ENTRY(FMAX), [OP_FMULADD] = OP_PK_FMA};
   const Target *target = fn->module->target;
   if (is_target_op(op) || !target->has_packed_op || (bits != 16 && bits != 32))
@@ -63,8 +63,8 @@ static bool build_packed(Function *fn, gputd_op op, unsigned flags, const Value 
                          Value *results) {
   GUARD_KERNEL(fn, false);
   require(fn, results, "a pair has nowhere to put its results");
-  Expr x = {(uint16_t)choose_form(fn, op, operands), flags & (GPUTD_CONTRACT | GPUTD_NO_NANS), 0,
-            {0}};
+  Expr x = {
+      (uint16_t)choose_form(fn, op, operands), flags & (GPUTD_CONTRACT | GPUTD_NO_NANS), 0, {0}};
   if (!x.op)
     return true;
   Emitter *e = open_builder(fn);
@@ -81,7 +81,8 @@ static bool build_packed(Function *fn, gputd_op op, unsigned flags, const Value 
 void gputd_build_pair_op(gputd_kernel *kernel, gputd_op op, unsigned flags, const gputd_value *a,
                          const gputd_value *b, const gputd_value *c, gputd_value *results) {
   Value built[2] = {0};
-  bool is_left = build_packed(kernel, op, flags, (const Value *[]){a, b, c}, results ? built : NULL);
+  bool is_left =
+      build_packed(kernel, op, flags, (const Value *[]){a, b, c}, results ? built : NULL);
   for (unsigned i = 0; is_left && i < 2; i++)
     built[i] = gputd_build_op(kernel, op, flags, a ? a[i] : 0, b ? b[i] : 0, c ? c[i] : 0);
   if (results)

@@ -56,7 +56,8 @@ static Value divide_by_variable(Emitter *e, Value a, Value b, bool wants_remaind
     if (!wants_remainder)
       quotient = choose(e, is_short, op2k(e, OP_IADD, quotient, 1), quotient);
     Value less = op2(e, OP_ISUB, remainder, b);
-    remainder = bits == 32 ? op2(e, OP_UMIN, less, remainder) : choose(e, is_short, less, remainder);
+    remainder =
+        bits == 32 ? op2(e, OP_UMIN, less, remainder) : choose(e, is_short, less, remainder);
   }
   return wants_remainder ? remainder : quotient;
 }

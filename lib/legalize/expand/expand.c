@@ -77,7 +77,8 @@ static bool hoist(Emitter *e, const Inst *inst) {
   if (!header)
     expander->room = MOST_HOISTED;
   unsigned cost = has_trait(inst->op, FLOAT) ? 1 : INTEGER_COST;
-  if (!header || expander->room < cost || !is_pure(inst->op) || bits_of(e->fn, result_of(inst)) == 1)
+  if (!header || expander->room < cost || !is_pure(inst->op) ||
+      bits_of(e->fn, result_of(inst)) == 1)
     return false;
   Expr x = expr_of(e->fn, inst);
   for (unsigned i = 0; i < inst->num_uses; i++) {

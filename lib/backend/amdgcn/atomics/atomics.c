@@ -50,7 +50,8 @@ static bool admits_one_lane(const Function *fn, uint32_t b) {
   if (block_at(fn, b)->preds[LANE].count != 1 || !is_fork(fn, pred_of(fn, b, 0)))
     return false;
   uint32_t fork = pred_of(fn, b, 0);
-  const Inst *test = defined_with_constant(fn, condition_of(fn, fork), b == fork + 1 ? OP_IEQ : OP_INE);
+  const Inst *test =
+      defined_with_constant(fn, condition_of(fn, fork), b == fork + 1 ? OP_IEQ : OP_INE);
   return test && names_lane(fn, use_of(test, 0));
 }
 
@@ -59,8 +60,9 @@ static bool gains_from_wave(const Function *fn, const Inst *atomic) {
   if (uniformity_of(fn, use_of(atomic, 0)) == DIVERGENT)
     return false;
   return atomic->space == GPUTD_SPACE_GLOBAL ||
-         (atomic->space == GPUTD_SPACE_LOCAL && (gt_needs_exchange_loop(fn, atomic) ||
-                                                 uniformity_of(fn, use_of(atomic, 1)) != DIVERGENT));
+         (atomic->space == GPUTD_SPACE_LOCAL &&
+          (gt_needs_exchange_loop(fn, atomic) ||
+           uniformity_of(fn, use_of(atomic, 1)) != DIVERGENT));
 }
 
 /* Fills in `plans`, by result. Returns whether anything changes. */

@@ -62,7 +62,8 @@ static Value exchange_in_row(Emitter *e, Value value, unsigned control) {
     Value low = exchange_in_row(e, low_half(e, value), control);
     return pack(e, low, exchange_in_row(e, high_half(e, value), control));
   }
-  Value uses[] = {undefined(32), value, dword(e, control), dword(e, ALL), dword(e, ALL), dword(e, 1)};
+  Value uses[] = {undefined(32), value,         dword(e, control),
+                  dword(e, ALL), dword(e, ALL), dword(e, 1)};
   return result_of(append_intrinsic(e, "update.dpp", 1, uses, COUNT_OF(uses)));
 }
 
@@ -108,7 +109,8 @@ static Totals combine_one_by_one(const WaveAtomic *w) {
 /* Every lane must be active. */
 static Value combine_as_tree(const WaveAtomic *w) {
   enum { SWAP_NEIGHBOURS = 0xb1, SWAP_PAIRS = 0x4e };
-  static const uint16_t steps[] = {SWAP_NEIGHBOURS, SWAP_PAIRS, DPP_ROW_HALF_MIRROR, DPP_ROW_MIRROR};
+  static const uint16_t steps[] = {SWAP_NEIGHBOURS, SWAP_PAIRS, DPP_ROW_HALF_MIRROR,
+                                   DPP_ROW_MIRROR};
   Emitter *e = w->e;
   Value row = w->value;
   for (unsigned i = 0; i < COUNT_OF(steps); i++)

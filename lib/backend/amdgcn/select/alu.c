@@ -212,7 +212,8 @@ static Operand select_wide_product(Selector *s, const Inst *inst) {
 static Operand select_pack(Selector *s, const Inst *inst, RegClassId rc) {
   Operand product = rc == CLASS_SGPR ? gt_select_long_product(s, inst) : (Operand){0};
   return is_absent(product)
-             ? gt_collect(s, rc, OPERANDS(gt_source(s, use_of(inst, 0)), gt_source(s, use_of(inst, 1))))
+             ? gt_collect(s, rc,
+                          OPERANDS(gt_source(s, use_of(inst, 0)), gt_source(s, use_of(inst, 1))))
              : product;
 }
 
@@ -261,7 +262,8 @@ static Operand select_arithmetic(Selector *s, const Inst *inst) {
     return gt_select_packed(s, inst);
   Operand result = {0};
   s->widens_halves |= op == OP_FROM_HALF;
-  if (has_trait(op, FLOAT) && s->fn->module->optimize && uniformity_of(s->in, result_of(inst)) != SCALAR) {
+  if (has_trait(op, FLOAT) && s->fn->module->optimize &&
+      uniformity_of(s->in, result_of(inst)) != SCALAR) {
     result = gt_select_half(s, inst);
     result = is_absent(result) ? gt_select_mixed(s, inst) : result;
   }

@@ -25,7 +25,8 @@ static bool moves_whole_bytes(const Selector *s, const Inst *inst) {
       !is_constant(use_of(inst, 1)))
     return false;
   uint32_t number = (uint32_t)constant_value(s->in, use_of(inst, 1));
-  return inst->op == OP_AND ? (number & 0x01010101) * 0xff == number : number % 8 == 0 && number < 32;
+  return inst->op == OP_AND ? (number & 0x01010101) * 0xff == number
+                            : number % 8 == 0 && number < 32;
 }
 
 static bool merge(ByteMap *into, const ByteMap *other) {
@@ -102,8 +103,8 @@ static bool map_operation(const Selector *s, const Inst *inst, unsigned depth, B
 static ByteMap map_of(const Selector *s, Value value, unsigned depth) {
   const ValueInfo *info = is_variable(value) ? info_of(s->in, value) : NULL;
   ByteMap map;
-  if (depth == MAX_DEPTH || !info || info->block != s->generic_block || info->uniformity == SCALAR ||
-      !map_operation(s, info->def, depth + 1, &map))
+  if (depth == MAX_DEPTH || !info || info->block != s->generic_block ||
+      info->uniformity == SCALAR || !map_operation(s, info->def, depth + 1, &map))
     return as_it_stands(s, value);
   if (s->num_uses[value] > 1 && info->def->op == OP_OR)
     return closed(map, value);
@@ -120,8 +121,8 @@ Value gt_source_of_halves(const Selector *s, Value value, bool reads_high[2]) {
   const Inst *both = defined_by(s->in, value, OP_OR);
   ByteMap map;
   bool is_one = both && info_of(s->in, value)->block == s->generic_block &&
-                map_operation(s, both, 1, &map) && is_whole_half(&map, 0) && is_whole_half(&map, 2) &&
-                map.source[0] == map.source[2];
+                map_operation(s, both, 1, &map) && is_whole_half(&map, 0) &&
+                is_whole_half(&map, 2) && map.source[0] == map.source[2];
   reads_high[0] = is_one && map.index[0];
   reads_high[1] = !is_one || map.index[2];
   return is_one ? map.source[0] : value;
@@ -152,6 +153,8 @@ Operand gt_select_bytes(Selector *s, const Inst *inst) {
     result = is_absent(result) ? gt_select_two_halves(s, map.source[0], map.source[2]) : result;
   }
   /* A scalar would have to share the way into the ALU with the selector. */
-  bool has_scalar = !is_vector(s, gt_source(s, sources[0])) || !is_vector(s, gt_source(s, sources[1]));
-  return is_absent(result) && map.saved >= (has_scalar ? 3 : 2) ? permute(s, &map, sources) : result;
+  bool has_scalar =
+      !is_vector(s, gt_source(s, sources[0])) || !is_vector(s, gt_source(s, sources[1]));
+  return is_absent(result) && map.saved >= (has_scalar ? 3 : 2) ? permute(s, &map, sources)
+                                                                : result;
 }

@@ -1,7 +1,7 @@
 /* Selects a function's inputs, its calls and its return, as operands that are fixed to registers.
  */
-#include "backend/amdgcn/select/select.h"
 #include "ir/calls.h"
+#include "backend/amdgcn/select/select.h"
 #include "ir/structure.h"
 
 enum { MOST_CLOBBERS = 48 };

@@ -1,5 +1,5 @@
-/* Widening computes values of 16 bits in 32, which every chip can. Where a chip has the operation on
- * 16 bits, this finds it again between the conversions. */
+/* Widening computes values of 16 bits in 32, which every chip can. Where a chip has the operation
+ * on 16 bits, this finds it again between the conversions. */
 #include "backend/amdgcn/select/select.h"
 
 #include "td/amdgcn/selection.def"

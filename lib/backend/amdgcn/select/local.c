@@ -35,8 +35,9 @@ static TwoAddresses two_addresses(const Inst *first, const Inst *second) {
 }
 
 static bool can_pair(const Selector *s, const Inst *first, const Inst *second) {
-  return second->op == first->op && use_of(second, 0) == use_of(first, 0) && is_one_element(second) &&
-         access_bytes(second) == access_bytes(first) && second->alias_class == first->alias_class &&
+  return second->op == first->op && use_of(second, 0) == use_of(first, 0) &&
+         is_one_element(second) && access_bytes(second) == access_bytes(first) &&
+         second->alias_class == first->alias_class &&
          (!second->num_defs || is_absent(s->located[result_of(second)])) &&
          two_addresses(first, second).opcode;
 }

@@ -25,8 +25,8 @@ static Operand mixed_source(Selector *s, Value value) {
   const Inst *shift = defined_by(s->in, half, OP_LSHR);
   bool is_high = shift && is_number(s->in, use_of(shift, 1), 16);
   Operand source = gt_source(s, is_high ? use_of(shift, 0) : half);
-  source.flags |=
-      OPERAND_LOW | (is_high ? OPERAND_HIGH : 0) | (op_of(s->in, value) == OP_FNEG ? OPERAND_NEG : 0);
+  source.flags |= OPERAND_LOW | (is_high ? OPERAND_HIGH : 0) |
+                  (op_of(s->in, value) == OP_FNEG ? OPERAND_NEG : 0);
   return source;
 }
 
@@ -44,8 +44,8 @@ static MultiplyAdd as_multiply_add(const Selector *s, const Inst *inst) {
   for (unsigned i = 0; i < 2; i++) {
     const Inst *product = absorbable(s, x.use[i]);
     if (product && product->op == OP_FMUL && (inst->flags & product->flags & GPUTD_CONTRACT))
-      return (MultiplyAdd){use_of(product, 0), use_of(product, 1), x.use[1 - i], subtracts && i == 1,
-                           subtracts && i == 0};
+      return (MultiplyAdd){use_of(product, 0), use_of(product, 1), x.use[1 - i],
+                           subtracts && i == 1, subtracts && i == 0};
   }
   return (MultiplyAdd){.a = x.use[0], .c = x.use[1], .negates_c = subtracts};
 }
@@ -91,6 +91,7 @@ Operand gt_select_two_halves(Selector *s, Value low, Value high) {
     return (Operand){0};
   const Inst *maker = absorbable(s, single);
   bool fuses = maker && is_multiply_add(maker->op) && (maker->flags & GPUTD_CONTRACT);
-  return emit(s, AMD_v_fma_mixhi_f16, fuses ? as_multiply_add(s, maker) : (MultiplyAdd){.a = single},
+  return emit(s, AMD_v_fma_mixhi_f16,
+              fuses ? as_multiply_add(s, maker) : (MultiplyAdd){.a = single},
               gt_copy(s, CLASS_VGPR, gt_source(s, low)));
 }

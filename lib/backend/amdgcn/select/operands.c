@@ -66,7 +66,8 @@ void gt_note_outermost_loops(Selector *s) {
       loop = s->loops[loop->preheader];
     }
     if (is_loop_header(in, b))
-      *(loop = NEW(s->scratch, LoopRoom)) = (LoopRoom){.preheader = b - 1, .end = exit_of_loop(in, b)};
+      *(loop = NEW(s->scratch, LoopRoom)) =
+          (LoopRoom){.preheader = b - 1, .end = exit_of_loop(in, b)};
     s->loops[b] = loop;
   }
 }
@@ -79,7 +80,8 @@ static void fill_in(Selector *s, CachedValue *known, unsigned op, Operand result
   bool leaves = room && *room >= result.dwords;
   for (unsigned i = 0; leaves && i < count; i++)
     leaves = is_constant(parts[i].value) ||
-             (parts[i].value && info_of(s->fn, parts[i].value)->block <= s->machine_block[loop->preheader]);
+             (parts[i].value &&
+              info_of(s->fn, parts[i].value)->block <= s->machine_block[loop->preheader]);
   if (leaves) {
     *room -= result.dwords;
     known->scope_end = MAX(known->scope_end, loop->end);

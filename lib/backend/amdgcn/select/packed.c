@@ -14,7 +14,8 @@ typedef struct PackedForms {
 static const PackedForms packed_forms[NUM_IR_OPS] = {PACKED_FORMS(AS_ROW)};
 
 bool gt_amdgcn_has_packed_op(const gputd_subtarget *st, Op op, unsigned bits) {
-  return gt_mc_has_opcode(st, bits == 32 ? packed_forms[op].of_halves : packed_forms[op].of_singles);
+  return gt_mc_has_opcode(st,
+                          bits == 32 ? packed_forms[op].of_halves : packed_forms[op].of_singles);
 }
 
 /* An operation, after a sum has taken in its product. */
@@ -29,13 +30,15 @@ static PackedOp describe(const Selector *s, const Inst *inst) {
   for (unsigned i = 0; i < 2 && (subtracts || inst->op == OP_PK_FADD); i++) {
     const Inst *product = absorbable(s, use_of(inst, i));
     if (product && product->op == OP_PK_FMUL && (inst->flags & product->flags & GPUTD_CONTRACT))
-      return (PackedOp){OP_PK_FMA, 3, {use_of(product, 0), use_of(product, 1), other_use(inst, i)},
+      return (PackedOp){OP_PK_FMA,
+                        3,
+                        {use_of(product, 0), use_of(product, 1), other_use(inst, i)},
                         {false, subtracts && i == 1, subtracts && i == 0}};
   }
   Expr x = expr_of(s->in, inst);
   bool is_shift = x.op == OP_PK_SHL || x.op == OP_PK_LSHR || x.op == OP_PK_ASHR;
-  return (PackedOp){x.op, inst->num_uses, {x.use[is_shift], x.use[!is_shift], x.use[2]},
-                    {false, subtracts}};
+  return (PackedOp){
+      x.op, inst->num_uses, {x.use[is_shift], x.use[!is_shift], x.use[2]}, {false, subtracts}};
 }
 
 static unsigned selecting(bool low_reads_high, bool high_reads_high) {
@@ -101,9 +104,9 @@ static unsigned moves_for(const Selector *s, const Singles *singles) {
   const Operand *sides = singles->sides;
   if ((sides[0].flags | sides[1].flags) & OPERAND_ABS)
     return 2;
-  if (!parts || share_aligned_pair(s, sides) || (!is_vector(s, sides[0]) && !is_vector(s, sides[1])) ||
-      info_of(s->in, singles->whole)->block != s->generic_block ||
-      s->num_uses[singles->whole] > 2)
+  if (!parts || share_aligned_pair(s, sides) ||
+      (!is_vector(s, sides[0]) && !is_vector(s, sides[1])) ||
+      info_of(s->in, singles->whole)->block != s->generic_block || s->num_uses[singles->whole] > 2)
     return 0;
   unsigned moves = 0;
   for (unsigned i = 0; i < (is_same(sides[0], sides[1]) ? 1U : 2U); i++)
@@ -115,7 +118,8 @@ static unsigned moves_for(const Selector *s, const Singles *singles) {
 /* OPERAND_ABS stands for another sign in the upper side. */
 static Operand singles_source(Selector *s, const Singles *singles, bool negates) {
   Operand low = singles->sides[0], high = singles->sides[1], both;
-  unsigned signs = (low.flags & OPERAND_NEG) | ((low.flags ^ high.flags) & OPERAND_NEG ? OPERAND_ABS : 0);
+  unsigned signs =
+      (low.flags & OPERAND_NEG) | ((low.flags ^ high.flags) & OPERAND_NEG ? OPERAND_ABS : 0);
   bool is_elsewhere =
       is_variable(singles->whole) && info_of(s->in, singles->whole)->block != s->generic_block;
   RegClassId rc = is_vector(s, low) || is_vector(s, high) ? CLASS_VGPR : CLASS_SGPR;

@@ -14,7 +14,8 @@ typedef struct Portion {
 static unsigned part_at(uint64_t offset, uint64_t bits) {
   if (bits == 8 && offset % 8 == 0 && offset < 32)
     return PART_BYTE0 + (unsigned)offset / 8;
-  return bits == 16 && (offset == 0 || offset == 16) ? PART_WORD0 + (unsigned)offset / 16 : PART_DWORD;
+  return bits == 16 && (offset == 0 || offset == 16) ? PART_WORD0 + (unsigned)offset / 16
+                                                     : PART_DWORD;
 }
 
 static uint64_t constant_use(const Function *fn, const Inst *inst, unsigned index) {
@@ -27,15 +28,19 @@ static Portion describe_part(const Function *fn, const Inst *def) {
   case AMD_v_lshrrev_b32:
   case AMD_v_ashrrev_i32:
     return (Portion){use[1], part_at(constant_use(fn, def, 0), 32 - constant_use(fn, def, 0)),
-                  is_opcode(def, AMD_v_ashrrev_i32)};
+                     is_opcode(def, AMD_v_ashrrev_i32)};
   case AMD_v_and_b32: {
     uint64_t mask = constant_use(fn, def, 0);
-    return (Portion){use[1], part_at(0, mask == UINT8_MAX ? 8 : mask == UINT16_MAX ? 16 : 0), false};
+    return (Portion){use[1],
+                     part_at(0, mask == UINT8_MAX    ? 8
+                                : mask == UINT16_MAX ? 16
+                                                     : 0),
+                     false};
   }
   case AMD_v_bfe_u32:
   case AMD_v_bfe_i32:
     return (Portion){use[0], part_at(constant_use(fn, def, 1), constant_use(fn, def, 2)),
-                  is_opcode(def, AMD_v_bfe_i32)};
+                     is_opcode(def, AMD_v_bfe_i32)};
   default:
     return (Portion){0};
   }
@@ -50,7 +55,8 @@ static const Inst *local_def(const Selector *s, Operand source) {
 static Portion part_of(const Selector *s, Operand source) {
   const Inst *def = local_def(s, source);
   Portion part = def ? describe_part(s->fn, def) : (Portion){0};
-  return part.which && !payload_of(def)->extension && is_vector(s, part.whole) ? part : (Portion){0};
+  return part.which && !payload_of(def)->extension && is_vector(s, part.whole) ? part
+                                                                               : (Portion){0};
 }
 
 static void read_instead(Operand *source, Operand other) {
@@ -108,7 +114,8 @@ static void read_other_lane(const Selector *s, Inst *inst, unsigned index, const
   if (payload_of(inst)->extension || !opcode || !takes_extension(s, inst) ||
       !gt_mc_has_short_form(s->fn->st, opcode) || desc->defs[0] == TYPE_MASK ||
       desc->sched_class == SCHED_VALU_QUARTER || is_16_bit_type(desc->uses[0]) ||
-      (desc->flags & INST_NO_DPP) || (inst->num_uses == 2 && !is_vector(s, uses_of(inst)[1 - index])))
+      (desc->flags & INST_NO_DPP) ||
+      (inst->num_uses == 2 && !is_vector(s, uses_of(inst)[1 - index])))
     return;
   if (index)
     swap_operands(&uses_of(inst)[0], &uses_of(inst)[1]);

@@ -32,9 +32,9 @@ typedef struct Selector {
   const Function *in; /* The generic code. */
   Arena *scratch;
   uint32_t generic_block, block;
-  uint32_t position;         /* In the generic block. */
-  Value first_since_effect;  /* The values from here on were made after the latest effect. */
-  const Inst *waiting_store; /* For the next store, to be one with it. */
+  uint32_t position;           /* In the generic block. */
+  Value first_since_effect;    /* The values from here on were made after the latest effect. */
+  const Inst *waiting_store;   /* For the next store, to be one with it. */
   unsigned widest_scalar_load; /* In dwords. */
 
   /* For each generic value. */

@@ -27,7 +27,8 @@ static Operand regroup(Selector *s, const Inst *sum) {
   find_terms(s, sum, &terms);
   bool adds_three = has_opcode(s->fn, AMD_v_add3_u32);
   /* One instruction may take all of three terms anyway. */
-  if (terms.count[CLASS_SGPR] < 2 || (adds_three && terms.sums == 2 && s->fn->st->constant_bus_limit > 1))
+  if (terms.count[CLASS_SGPR] < 2 ||
+      (adds_three && terms.sums == 2 && s->fn->st->constant_bus_limit > 1))
     return (Operand){0};
   Operand total = gt_source(s, terms.of[CLASS_SGPR][0]);
   for (unsigned i = 1; i < terms.count[CLASS_SGPR]; i++)
@@ -46,9 +47,9 @@ static Operand regroup(Selector *s, const Inst *sum) {
 static Operand carry_into(Selector *s, Value value, Value step, Value condition) {
   if (is_number(s->in, step, 1))
     return ALU(s, AMD_v_add_co_ci_u32, number(s, 0), gt_source(s, value), gt_source(s, condition));
-  return is_number(s->in, step, UINT32_MAX)
-             ? ALU(s, AMD_v_sub_co_ci_u32, gt_source(s, value), number(s, 0), gt_source(s, condition))
-             : (Operand){0};
+  return is_number(s->in, step, UINT32_MAX) ? ALU(s, AMD_v_sub_co_ci_u32, gt_source(s, value),
+                                                  number(s, 0), gt_source(s, condition))
+                                            : (Operand){0};
 }
 
 /* It takes as long as the product alone. The addend's upper half does not matter. */
@@ -128,9 +129,9 @@ Operand gt_select_long_product(Selector *s, const Inst *pack) {
     return (Operand){0};
   Operand factors[2];
   for (unsigned i = 0; i < 2; i++)
-    factors[i] = gt_collect(s, CLASS_SGPR,
-                            OPERANDS(gt_source(s, use_of(wide, i)),
-                                     highs[i] ? gt_source(s, highs[i]) : number(s, 0)));
+    factors[i] = gt_collect(
+        s, CLASS_SGPR,
+        OPERANDS(gt_source(s, use_of(wide, i)), highs[i] ? gt_source(s, highs[i]) : number(s, 0)));
   Operand product = ALU(s, AMD_s_mul_u64, factors[0], factors[1]);
   return addend ? ALU(s, AMD_s_add_nc_u64, product, gt_source(s, addend)) : product;
 }

@@ -65,7 +65,8 @@ static Inst *join(const PhiJoiner *j, uint32_t b, Inst *const *parts, unsigned d
   return phi;
 }
 
-/* The old phis stay behind, dead. A loop's go by what comes round. Returns whether it joined any. */
+/* The old phis stay behind, dead. A loop's go by what comes round. Returns whether it joined any.
+ */
 static bool join_in_block(PhiJoiner *j, uint32_t b, InstList *joined) {
   const Block *block = block_at(j->fn, b);
   const IndexList *preds = &block->preds[LANE];

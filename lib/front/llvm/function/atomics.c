@@ -296,7 +296,8 @@ static bool only_reads(LLVMValueRef inst, const AtomicAccess *a) {
 
 /* As in LLVM's SITargetLowering::shouldExpandAtomicRMWInIR. */
 static bool memory_takes_floats(const Importer *im, const AtomicAccess *a) {
-  if (a->ref.space == GPUTD_SPACE_LOCAL || LLVMGetMetadata(a->inst, im->kinds.no_fine_grained_memory))
+  if (a->ref.space == GPUTD_SPACE_LOCAL ||
+      LLVMGetMetadata(a->inst, im->kinds.no_fine_grained_memory))
     return true;
   return gt_has_feature(gputd_module_subtarget(im->fe.module),
                         FEATURE_AGENT_SCOPE_FINE_GRAINED_REMOTE_MEMORY_ATOMICS) &&
@@ -319,7 +320,8 @@ static gputd_atomic native_form(const Importer *im, const AtomicAccess *a) {
   if (a->type->count == 2 && a->bits == 32 && atomic == GPUTD_ATOMIC_FADD)
     return a->type->kind == TYPE_BFLOAT ? GPUTD_ATOMIC_NATIVE_ADD_BFLOATS
                                         : GPUTD_ATOMIC_NATIVE_ADD_HALVES;
-  if (a->type->count > 1 || (atomic == GPUTD_ATOMIC_FADD && a->bits == 32 && !may_add_singles(im, a)))
+  if (a->type->count > 1 ||
+      (atomic == GPUTD_ATOMIC_FADD && a->bits == 32 && !may_add_singles(im, a)))
     return 0;
   return atomic - GPUTD_ATOMIC_FADD + GPUTD_ATOMIC_NATIVE_FADD;
 }

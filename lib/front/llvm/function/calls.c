@@ -69,7 +69,8 @@ const FrontValue *gt_ll_import_elementwise(Importer *im, const IntrinsicCall *ca
     element.flags |= gt_ll_float_flags(call->inst);
   if (lower == gt_ll_plain_op && arity > 1 && element.first->kind != TYPE_BFLOAT &&
       operands[1]->type == element.result)
-    return gt_fe_elementwise(fe, element.variant, element.flags, operands[0], operands[1], operands[2]);
+    return gt_fe_elementwise(fe, element.variant, element.flags, operands[0], operands[1],
+                             operands[2]);
   for (uint64_t i = 0; i < element.result->count; i++) {
     element.a = element_operand(fe, operands[0], i);
     element.b = element_operand(fe, operands[1], i);
