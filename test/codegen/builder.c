@@ -204,6 +204,31 @@ static void impossible_linkage_is_refused(void) {
   check_refused(module, "'k.kd' is defined twice");
 }
 
+/* Squares two neighbouring halves in memory. */
+static gputd_module *build_pair(unsigned second_bits) {
+  gputd_module *module;
+  gputd_kernel *k = new_kernel(&module);
+  gputd_value place = gputd_build_builtin(k, GPUTD_BUILTIN_LOCAL_ID_X), halves[2];
+  gputd_build_load(k, GPUTD_SPACE_LOCAL, place, 4, 0, 16, 2, halves);
+  halves[1] = gputd_build_convert(k, GPUTD_OP_ZEXT, second_bits, halves[1]);
+  gputd_build_pair_op(k, GPUTD_OP_FMUL, 0, halves, (gputd_value[]){halves[0], halves[0]}, NULL,
+                      halves);
+  gputd_build_store(k, GPUTD_SPACE_LOCAL, place, 4, 0, 2, halves);
+  gputd_build_return(k);
+  return module;
+}
+
+static void a_pair_is_one_instruction(void) {
+  gputd_module *module = build_pair(16);
+  const void *text;
+  size_t size;
+  CHECK_EQUAL(gputd_compile(module, NULL), GPUTD_OK);
+  CHECK_EQUAL(gputd_module_write(module, GPUTD_FORMAT_ASSEMBLY, &text, &size, NULL), GPUTD_OK);
+  CHECK(strstr(text, "v_pk_mul_f16") && !strstr(text, "v_mul_f16"));
+  gputd_module_destroy(module);
+  check_refused(build_pair(32), "fmul");
+}
+
 int main(void) {
   CHECK_EQUAL(gputd_subtarget_create("gfx1100", NULL, &subtarget, NULL), GPUTD_OK);
   text_compiles_to_the_same_bytes();
@@ -213,6 +238,7 @@ int main(void) {
   variables_and_arguments_are_checked();
   a_value_cannot_leave_its_arm();
   variables_get_no_needless_phis();
+  a_pair_is_one_instruction();
   gputd_subtarget_destroy(subtarget);
   return 0;
 }

@@ -132,13 +132,16 @@ static unsigned add_clobbers(const Function *fn, unsigned first, unsigned end, O
   return count;
 }
 
-/* A leaf that has been compiled is known to leave alone the registers above its own. Else NULL. */
+/* A leaf that has been compiled is known to leave alone the registers above its own. Else NULL. A
+ * linker may prefer another object's copy of a weak one, which does the same in other registers. */
 static const KernelInfo *known_callee(const Function *in, Value address) {
   const Inst *named = defined_by(in, address, OP_GLOBAL);
   const Global *callee = named ? addressed_by(in, named) : NULL;
   bool is_known = callee && in->module->optimize && !is_replaceable(in->module, callee) &&
                   callee->body->form == FORM_ENCODED && is_plain_leaf(callee->body);
-  return is_known ? &callee->body->code.info : NULL;
+  if (!is_known || (callee->data.linkage.binding == BINDING_WEAK && !in->module->is_whole_program))
+    return NULL;
+  return &callee->body->code.info;
 }
 
 static unsigned find_clobbers(const Function *fn, const KernelInfo *callee, Operand *clobbers) {
