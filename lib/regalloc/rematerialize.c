@@ -166,7 +166,8 @@ static int32_t next_step(const Function *fn) {
   Demand demand = gt_peak_demand(fn), least = demand;
   least.in[rc] = 0;
   int32_t now = MIN(demand_budget(fn, demand).in[rc], demand.in[rc]);
-  if (demand_budget(fn, least).in[rc] >= now)
+  /* With over half of the waves, one more is not worth more instructions. */
+  if (2 * demand_budget(fn, least).in[rc] > now)
     return 0;
   demand.in[rc] = now;
   while (demand_budget(fn, demand).in[rc] >= now)

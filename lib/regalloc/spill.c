@@ -453,11 +453,25 @@ static int32_t reload_room(const Function *fn, RegClassId rc, int32_t limit) {
   return waits ? limit / SHARE + packing_room(fn, limit) : 0;
 }
 
+/* A few scalars in lanes cost less than the wave that they would. */
+static int32_t limit_for_waves(const Function *fn, RegClassId rc, int32_t limit) {
+  enum { MOST_EXCESS = 8 };
+  if (fn->classes[rc].spills != SPILLS_TO_LANES || !fn->module->optimize || !fn->is_kernel)
+    return limit;
+  Demand fewer = gt_peak_demand(fn);
+  int32_t peak = fewer.in[rc];
+  fewer.in[rc] = MAX(peak - MOST_EXCESS, 0);
+  fewer.in[lane_class(fn)]++;
+  int32_t budget = demand_budget(fn, fewer).in[rc];
+  return budget < peak ? MIN(budget, limit) : limit;
+}
+
 void gt_spill(Function *fn, Arena *scratch) {
   bool has_room = false;
   for (RegClassId rc = 0; rc < fn->num_classes; rc++) {
     bool has_far = gt_liveness(fn, scratch, rc)->has_far[rc];
-    int32_t limit = demand_limit(fn).in[rc], room = reload_room(fn, rc, limit);
+    int32_t limit = limit_for_waves(fn, rc, demand_limit(fn).in[rc]);
+    int32_t room = reload_room(fn, rc, limit);
     if (has_far || fn->liveness->has_constraints || gt_peak_demand(fn).in[rc] > limit)
       spill_class(fn, scratch, rc, limit - room);
     has_room |= room > 0;
