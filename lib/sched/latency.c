@@ -136,7 +136,8 @@ static bool is_premature(const TopDownScheduler *s, uint32_t node) {
 static uint32_t pick(const TopDownScheduler *s) {
   enum { MAX_CANDIDATES = 32 };
   uint32_t best = s->head, best_cycle = issue_cycle(s, best), left = MAX_CANDIDATES;
-  uint32_t end = MIN(s->g->num_nodes, s->head + 4 * SCHED_WINDOW);
+  /* Hash functions have independent chains of thousands of instructions, one after the other. */
+  uint32_t end = MIN(s->g->num_nodes, s->head + 16 * SCHED_WINDOW);
   FOR_EACH_READY (node, s->ready, s->head + 1, end) {
     if (best_cycle == s->cycle && s->nodes[best].urgency >= s->nodes[node].most_urgent_from_here)
       break;

@@ -182,6 +182,19 @@ static Operand collect_once(Selector *s, Value head, const Operand *parts, unsig
   return tuple;
 }
 
+/* Parts that all lived on beside the whole would have to be copied into it. */
+static void read_from_tuple(const Selector *s, const Operand *uses, unsigned count, Operand tuple) {
+  if (tuple.dwords != count || s->has_whole_wave_code || !s->fn->module->optimize)
+    return;
+  for (const Operand *use = uses; use < uses + count; use++)
+    if (!is_variable(use->value) || s->num_uses[use->value] < 2 ||
+        info_of(s->in, use->value)->block != s->generic_block ||
+        op_of(s->in, use->value) == OP_PHI || !is_vector(s, s->located[use->value]))
+      return;
+  for (unsigned i = 0; i < count; i++)
+    s->located[uses[i].value] = slice_of(tuple, i, 1);
+}
+
 Operand gt_operand_tuple(Selector *s, RegClassId rc, const Inst *inst, unsigned first,
                          unsigned count) {
   Operand parts[MAX_TUPLE_DWORDS];
@@ -191,9 +204,11 @@ Operand gt_operand_tuple(Selector *s, RegClassId rc, const Inst *inst, unsigned 
     if (rc == CLASS_SGPR && is_vector(s, parts[i]))
       parts[i] = ALU(s, AMD_v_readfirstlane_b32, parts[i]);
   }
-  return rc == CLASS_VGPR && count > 1 && is_variable(use_of(inst, first))
-             ? collect_once(s, use_of(inst, first), parts, count)
-             : gt_collect(s, rc, parts, count);
+  if (rc != CLASS_VGPR || count == 1 || !is_variable(use_of(inst, first)))
+    return gt_collect(s, rc, parts, count);
+  Operand tuple = collect_once(s, use_of(inst, first), parts, count);
+  read_from_tuple(s, uses_of(inst) + first, count, tuple);
+  return tuple;
 }
 
 void gt_locate_dwords(Selector *s, const Inst *inst, unsigned first, Operand tuple) {
