@@ -91,13 +91,14 @@ enum { MAX_CLASS_REGS = 256, NUM_REG_NUMBERS = MAX_REG_CLASSES * MAX_CLASS_REGS 
 /* A class that spills to the lanes of another comes before it. */
 typedef struct RegClass {
   const char *name;
-  char letter;          /* Of its values' types in IR text. */
-  uint8_t path;         /* A Path. */
-  uint8_t spills;       /* A SpillTarget. */
-  uint8_t alignment[2]; /* Of two registers, and of more. */
-  uint8_t slack;        /* Left free by scheduling, so that tuples find room. */
-  uint16_t first_reg;   /* In the target's numbering, which is below NUM_REG_NUMBERS. */
-  uint16_t null_reg;    /* Discards a result of any size. 0 if there is none. */
+  char letter;                /* Of its values' types in IR text. */
+  uint8_t path;               /* A Path. */
+  uint8_t spills;             /* A SpillTarget. */
+  uint8_t alignment[2];       /* Of two registers, and of more. */
+  uint8_t slack;              /* Left free by scheduling, so that tuples find room. */
+  uint8_t vector_wait_states; /* Between a write by the vector unit, and a read by it. */
+  uint16_t first_reg;         /* In the target's numbering, which is below NUM_REG_NUMBERS. */
+  uint16_t null_reg;          /* Discards a result of any size. 0 if there is none. */
 } RegClass;
 
 /* The registers that values may have, counted from the class's first. */

@@ -104,6 +104,16 @@ static void add_takeover_order(BlockScheduler *s, const Inst *inst, Value value,
     sched_add_order(&s->graph, last_user - 1, 0);
 }
 
+/* Wait states that other work does not fill become instructions that do nothing. */
+static void add_crossing_delay(BlockScheduler *s, uint32_t index) {
+  SchedGraph *g = &s->graph;
+  const SchedValue *value = &g->values.items[index];
+  unsigned states = s->fn->classes[value->rc].vector_wait_states;
+  if (states && value->def && g->nodes.items[value->def - 1].sched_class == SCHED_VALU &&
+      g->nodes.items[g->num_nodes - 1].sched_class == SCHED_VALU)
+    sched_add_order(g, value->def - 1, (1 + states) * g->machine->issue_cycles);
+}
+
 static void add_node(BlockScheduler *s, const Inst *inst) {
   uint32_t node = sched_add_node(&s->graph, registers_of_target(s->fn)->sched_class(s->fn, inst));
   FOR_EACH_USE (use, inst) {
@@ -111,6 +121,7 @@ static void add_node(BlockScheduler *s, const Inst *inst) {
       uint32_t index = graph_value(s, use->value);
       add_takeover_order(s, inst, use->value, index);
       sched_add_use(&s->graph, index);
+      add_crossing_delay(s, index);
     }
   }
   FOR_EACH_DEF (def, inst)

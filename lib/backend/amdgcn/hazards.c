@@ -4,6 +4,8 @@
 
 #include "backend/amdgcn/flow.h"
 #include "backend/amdgcn/machine.h"
+#include "backend/amdgcn/passes.h"
+#include "isa/amdgcn/encoding/encode.h"
 
 typedef struct HazardRecognizer {
   Function *fn;
@@ -86,6 +88,22 @@ static bool merge(void *pass, uint32_t block) {
   if (!c->at_start[block])
     c->at_start[block] = NEW(c->scratch, HazardState);
   return gt_hazard_merge(c->at_start[block], &c->now);
+}
+
+uint8_t gt_mask_wait_states(const gputd_subtarget *st) {
+  McOperand scalar = {.kind = MC_REG, .reg = REG_SGPR0, .dwords = 1}, vector = scalar;
+  vector.reg = REG_VGPR0;
+  McInst write = {.opcode = AMD_v_readfirstlane_b32, .num_defs = 1, .num_uses = 1}, read = write;
+  read.opcode = AMD_v_mov_b32;
+  write.defs[0] = read.uses[0] = scalar;
+  write.uses[0] = read.defs[0] = vector;
+  gt_mc_guess_format(st, &write);
+  gt_mc_guess_format(st, &read);
+  HazardState state = {0};
+  Hazard hazard;
+  gt_hazard_advance(st, &state, &write);
+  bool needs_nop = gt_hazard_check(st, &state, &read, &hazard) && hazard.cure.opcode == AMD_s_nop;
+  return needs_nop ? (uint8_t)(hazard.cure.imm + 1) : 0;
 }
 
 void gt_cure_hazards(Function *fn, Arena *scratch) {

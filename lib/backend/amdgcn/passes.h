@@ -14,6 +14,8 @@ void gt_assemble_inline(Function *fn, Arena *scratch);
 void gt_insert_waits(Function *fn, Arena *scratch);
 void gt_form_pairs(Function *fn, Arena *scratch);
 void gt_cure_hazards(Function *fn, Arena *scratch);
+/* How many wait states the VALU needs between writing an SGPR and reading it. */
+uint8_t gt_mask_wait_states(const gputd_subtarget *st);
 void gt_add_hints(Function *fn, Arena *scratch);
 void gt_encode_kernel(Function *fn, Arena *scratch);
 

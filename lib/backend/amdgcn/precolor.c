@@ -67,7 +67,7 @@ void gt_amdgcn_precolor(Function *fn, uint32_t block, uint16_t *colors) {
     }
     if (is_machine_op(inst->op) && inst_desc(inst)->kind == KIND_DIV_FMAS)
       holder = 0;
-    for (unsigned u = inst->num_uses; u-- > 0 && !holder;)
+    for (unsigned u = inst->op == OP_SPLIT ? 0 : inst->num_uses; u-- > 0 && !holder;)
       if (suits_vcc(fn, &uses_of(inst)[u], block))
         holder = use_of(inst, u);
   }

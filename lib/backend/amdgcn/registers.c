@@ -1,5 +1,6 @@
 /* The register classes, and how many of each a kernel may have at each occupancy. */
 #include "backend/amdgcn/machine.h"
+#include "backend/amdgcn/passes.h"
 
 #include <limits.h>
 
@@ -228,6 +229,7 @@ void gt_describe_classes(Module *module) {
                                    .spills = SPILLS_TO_LANES,
                                    .alignment = {2, 4},
                                    .slack = SCALAR_SLACK,
+                                   .vector_wait_states = gt_mask_wait_states(module->st),
                                    .first_reg = REG_SGPR0,
                                    .null_reg = REG_NULL};
   classes[CLASS_VGPR] = (RegClass){.name = "VGPR",
