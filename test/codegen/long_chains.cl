@@ -3,7 +3,7 @@
 // RUN: clang -target amdgcn-amd-amdhsa -mcpu=gfx1100 -nogpulib -O2 -c -emit-llvm %s -o %t.bc
 // RUN: gputd-llc --verify %t.bc | FileCheck %s
 
-static unsigned chain(unsigned x, unsigned first_key) {
+__attribute__((always_inline)) static unsigned chain(unsigned x, unsigned first_key) {
 #pragma unroll
   for (unsigned key = first_key; key < first_key + 600; key++)
     x = (x ^ key) + (x >> 3);
