@@ -112,7 +112,8 @@ class WaveCase:
                 for lane in range(lanes)]
 
     def kernel(self) -> str:
-        kind, cell = self.kind, "ptr addrspace(3) @cell" if self.space == 3 else "ptr addrspace(1) %p"
+        kind = self.kind
+        cell = "ptr addrspace(3) @cell" if self.space == 3 else "ptr addrspace(1) %p"
         return f"""
 define amdgpu_kernel void @{self.name}(ptr addrspace(1) %p, ptr addrspace(1) %values, i64 %mask) {{
   %id = call i32 @llvm.amdgcn.workitem.id.x()

@@ -141,9 +141,9 @@ static Operand permute(Selector *s, const ByteMap *map, const Value sources[2]) 
 Operand gt_select_bytes(Selector *s, const Inst *inst) {
   ByteMap map;
   Value sources[2];
-  unsigned count = 0;
-  if (!has_opcode(s->fn, AMD_v_perm_b32) || !map_operation(s, inst, 0, &map) ||
-      !(count = find_sources(&map, sources)))
+  bool is_mapped = has_opcode(s->fn, AMD_v_perm_b32) && map_operation(s, inst, 0, &map);
+  unsigned count = is_mapped ? find_sources(&map, sources) : 0;
+  if (!count)
     return (Operand){0};
   assert(count <= 2);
   sources[1] = sources[count - 1];
