@@ -69,3 +69,10 @@ define <2 x half> @upper_half(ptr addrspace(3) %p, ptr addrspace(3) %q) {
   %both = insertelement <2 x half> %low, half %b, i32 1
   ret <2 x half> %both
 }
+
+; CHECK-LABEL: quantised:
+; CHECK:       v_cvt_f16_i16
+define half @quantised(i8 %q) {
+  %value = sitofp i8 %q to half
+  ret half %value
+}

@@ -29,10 +29,10 @@ PROMISES = ["no.fine.grained.memory", "no.remote.memory", "ignore.denormal.mode"
 FLOAT_INSTRUCTION = re.compile(r"(_atomic|ds)_(pk_add|fmin|fmax|(add|min|max)\w*_f(32|64))")
 
 
-def float_operations() -> Iterator[str]:
+def float_operations(op: str, kind: str) -> Iterator[str]:
     subsets = [each for size in range(4) for each in itertools.combinations(PROMISES, size)]
-    for op, kind, space, scope, promises in itertools.product(
-            ["fadd", "fmax"], FLOAT_TYPES, [0, 1, 3], ['syncscope("agent") ', ""], subsets):
+    scopes = ['syncscope("agent") ', ""]
+    for space, scope, promises in itertools.product([0, 1, 3], scopes, subsets):
         notes = "".join(f", !amdgpu.{promise} !0" for promise in promises)
         yield (f"atomicrmw {op} ptr addrspace({space}) %p, {kind} %v {scope}monotonic"
                f", !noalias.addrspace !1{notes}")
@@ -53,13 +53,20 @@ def uses_float_instruction(work: Workspace, compiler: Path, target: Target) -> d
             for name, body in re.findall(r"^(f\d+):(.*?)s_setpc_b64", text, re.M | re.S)}
 
 
-def check_choices(work: Workspace, target: Target, tally: harness.Tally) -> None:
+def check_choices(work: Workspace, target: Target, tally: harness.Tally, op: str,
+                  kind: str) -> None:
     cases = {f"f{index}": case for index, case in
-             enumerate(itertools.product(float_operations(), [False, True]))}
+             enumerate(itertools.product(float_operations(op, kind), [False, True]))}
     (work / "floats.ll").write_text(
         HEADER + "".join(float_function(name, *case) for name, case in cases.items()))
     ours = uses_float_instruction(work, our_tool("gputd-llc"), target)
-    theirs = uses_float_instruction(work, llvm_tool("llc"), target)
+    try:
+        theirs = uses_float_instruction(work, llvm_tool("llc"), target)
+    except Failure as failure:
+        if "killed by signal" not in str(failure):
+            raise
+        tally.add(f"{op} of {kind}", "llc crashes")
+        return
     for name, (operation, is_used) in cases.items():
         outcome: Failure | str | None = None
         if ours[name] and not theirs[name]:
@@ -175,8 +182,9 @@ def check_waves(work: Workspace, target: Target, tally: harness.Tally, every: in
 def check_target(target: Target, every: int, verbose: bool) -> bool:
     tally = harness.Tally("atomics", target, "gputd", verbose)
     with Workspace("atomics", target) as work:
-        if target.has("flat-address-space"):
-            check_choices(work, target, tally)
+        for op, kind in itertools.product(["fadd", "fmax"], FLOAT_TYPES):
+            if target.has("flat-address-space"):
+                check_choices(work, target, tally, op, kind)
         check_waves(work, target, tally, every)
     return tally.report("cases")
 

@@ -55,11 +55,28 @@ Operand gt_select_short_comparison(Selector *s, const Inst *inst) {
   return ALU(s, half_opcodes[inst->op], gt_source(s, first), gt_source(s, second));
 }
 
+/* A single holds every short exactly, so the way through one rounds only once too. */
+static Operand select_from_short(Selector *s, const Inst *conversion) {
+  Value number = use_of(conversion, 0);
+  const Inst *shift = defined_with_constant(s->in, number, OP_ASHR);
+  bool is_unsigned = active_bits(s->in, number) <= 16;
+  bool is_signed =
+      conversion->op == OP_SITOFP && shift && constant_value(s->in, use_of(shift, 1)) >= 16;
+  if (bits_of(s->in, number) != 32 || is_constant(number) || !(is_unsigned || is_signed) ||
+      !has_opcode(s->fn, AMD_v_cvt_f16_i16))
+    return (Operand){0};
+  Value low = as_short(s->in, number, !is_unsigned);
+  return ALU(s, is_unsigned ? AMD_v_cvt_f16_u16 : AMD_v_cvt_f16_i16,
+             gt_source(s, low ? low : number));
+}
+
 Operand gt_select_half(Selector *s, const Inst *inst) {
   if (inst->op == OP_TO_HALF && is_variable(use_of(inst, 0)))
     inst = info_of(s->in, use_of(inst, 0))->def;
   else if (!is_comparison(inst->op))
     return (Operand){0};
+  if (inst->op == OP_SITOFP || inst->op == OP_UITOFP)
+    return select_from_short(s, inst);
   unsigned opcode = has_trait(inst->op, FLOAT) ? half_opcodes[inst->op] : AMD_INVALID;
   if (!opcode || !has_opcode(s->fn, opcode) || bits_of(s->in, use_of(inst, 0)) != 32)
     return (Operand){0};
