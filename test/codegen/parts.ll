@@ -48,6 +48,18 @@ define float @neighbour(float %a) {
   ret float %sum
 }
 
+; A reversed operation would permute its other source.
+; CHECK-LABEL: reversed:
+; CHECK-NOT:   rev{{.*}}_dpp
+; CHECK:       s_setpc
+define i32 @reversed(i32 %a, i32 %b) {
+  %first = call i32 @llvm.amdgcn.update.dpp.i32(i32 poison, i32 %a, i32 177, i32 15, i32 15, i1 true)
+  %less = sub i32 %b, %first
+  %second = call i32 @llvm.amdgcn.update.dpp.i32(i32 poison, i32 %less, i32 177, i32 15, i32 15, i1 true)
+  %shifted = shl i32 %b, %second
+  ret i32 %shifted
+}
+
 ; CHECK-LABEL: two_places:
 ; CHECK:       ds_{{read2|load_2addr}}_b32 {{.*}} offset1:5
 define i32 @two_places(ptr addrspace(3) %p) {

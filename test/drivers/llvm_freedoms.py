@@ -177,6 +177,7 @@ SHOWS_ADDRESS = re.compile(
 READS_CLOCK = re.compile(r"@llvm\.(read(cycle|steady)counter|amdgcn\.s\.mem(real)?time)")
 PROGRAM_START = 3 << 36  # Where the simulator loads code and variables.
 SMALL = 1 << 24
+SUM_ERROR = 64
 
 
 def differ_only_in_nans(theirs: int, ours: int, code: str) -> bool:
@@ -195,10 +196,18 @@ def differ_only_in_offsets(theirs: int, ours: int) -> bool:
     return all(a == b or max(a, b) < SMALL for a, b in halves)
 
 
+def differ_only_in_rounding(theirs: int, ours: int) -> bool:
+    """As one double or as two floats, by at most half a unit for each lane's addition."""
+    halves = zip(divmod(theirs, 1 << 32), divmod(ours, 1 << 32))
+    return abs(theirs - ours) <= SUM_ERROR or all(abs(a - b) <= SUM_ERROR for a, b in halves)
+
+
 def excuse_for(theirs: int, ours: int, code: str) -> str | None:
     """Why the code may leave either of two words of 64 bits."""
     if differ_only_in_nans(theirs, ours, code):
         return "the sign or payload of a NaN"
+    if "atomicrmw fadd" in code and differ_only_in_rounding(theirs, ours):
+        return "a wave adds up its floats before one atomic sum, as llc's do in global memory"
     if READS_CLOCK.search(code) and differ_only_in_offsets(theirs, ours):
         return "the time"
     if SHOWS_ADDRESS.search(code) and differ_only_in_offsets(theirs, ours):

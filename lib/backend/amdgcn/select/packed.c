@@ -143,6 +143,19 @@ static Operand singles_source(Selector *s, const Singles *singles, bool negates)
   return both;
 }
 
+/* Some chips give the lower side an upper single rightly only from the first source. All these
+ * operations may exchange the first two. Returns whether the sources will do. */
+static bool avoid_erratum(const Selector *s, Operand *sources, unsigned count) {
+  if (!misreads_packed_high_floats(s->fn->st))
+    return true;
+  if (sources[1].flags & OPERAND_HIGH) {
+    Operand first = sources[0];
+    sources[0] = sources[1];
+    sources[1] = first;
+  }
+  return !((sources[1].flags | sources[count - 1].flags) & OPERAND_HIGH);
+}
+
 static Operand select_singles(Selector *s, const PackedOp *p) {
   Singles singles[3];
   Operand sources[3], sides[2];
@@ -151,11 +164,10 @@ static Operand select_singles(Selector *s, const PackedOp *p) {
     singles[i] = singles_of(s, p->operands[i], p->negates[i]);
     moves += moves_for(s, &singles[i]);
   }
-  if (moves < 2) {
-    for (unsigned i = 0; i < p->count; i++)
-      sources[i] = singles_source(s, &singles[i], p->negates[i]);
+  for (unsigned i = 0; moves < 2 && i < p->count; i++)
+    sources[i] = singles_source(s, &singles[i], p->negates[i]);
+  if (moves < 2 && avoid_erratum(s, sources, p->count))
     return *defs_of(gt_alu_inst(s, packed_forms[p->op].of_singles, sources, p->count, 0));
-  }
   for (unsigned side = 0; side < 2; side++) {
     for (unsigned i = 0; i < p->count; i++)
       sources[i] = singles[i].sides[side];

@@ -108,18 +108,17 @@ static bool is_plain_dpp_move(const Selector *s, const Inst *move) {
   return (payload_of(move)->modifiers & MC_BOUND_CTRL) || is_number(s->fn, old, 0);
 }
 
+/* Reversed subtractions and shifts permute the wrong source, so only those that commute do. */
 static void read_other_lane(const Selector *s, Inst *inst, unsigned index, const Inst *move) {
   const InstDesc *desc = inst_desc(inst);
-  unsigned opcode = index ? desc->swapped : opcode_of(inst->op);
-  if (payload_of(inst)->extension || !opcode || !takes_extension(s, inst) ||
-      !gt_mc_has_short_form(s->fn->st, opcode) || desc->defs[0] == TYPE_MASK ||
+  if (payload_of(inst)->extension || (inst->num_uses > 1 && desc->swapped != opcode_of(inst->op)) ||
+      !takes_extension(s, inst) || desc->defs[0] == TYPE_MASK ||
       desc->sched_class == SCHED_VALU_QUARTER || is_16_bit_type(desc->uses[0]) ||
       (desc->flags & INST_NO_DPP) ||
       (inst->num_uses == 2 && !is_vector(s, uses_of(inst)[1 - index])))
     return;
   if (index)
     swap_operands(&uses_of(inst)[0], &uses_of(inst)[1]);
-  inst->op = (uint16_t)machine_op(opcode);
   read_instead(uses_of(inst), *uses_of(move));
   *payload_of(inst) = *payload_of(move);
   payload_of(inst)->modifiers |= MC_BOUND_CTRL;
