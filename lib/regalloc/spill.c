@@ -466,15 +466,36 @@ static int32_t limit_for_waves(const Function *fn, RegClassId rc, int32_t limit)
   return budget < peak ? MIN(budget, limit) : limit;
 }
 
+static int32_t widest_instruction(const Function *fn, RegClassId rc) {
+  int32_t widest = 0;
+  FOR_EACH_BLOCK (block, fn) {
+    FOR_EACH_INST (inst, block->insts) {
+      int32_t demand = 0;
+      FOR_EACH_OPERAND (operand, inst)
+        if (inst->op != OP_PHI && is_variable(operand->value) && class_of(fn, operand->value) == rc)
+          demand += footprint(fn, operand->value);
+      widest = MAX(widest, demand);
+    }
+  }
+  return widest;
+}
+
+/* A limit below the true one must never be why a function is refused. */
+static int32_t chosen_limit(const Function *fn, RegClassId rc, int32_t limit) {
+  if (fn->has_assembly)
+    return limit;
+  int32_t wished = limit_for_waves(fn, rc, limit) - reload_room(fn, rc, limit);
+  return wished < limit && widest_instruction(fn, rc) > wished ? limit : wished;
+}
+
 void gt_spill(Function *fn, Arena *scratch) {
   bool has_room = false;
   for (RegClassId rc = 0; rc < fn->num_classes; rc++) {
     bool has_far = gt_liveness(fn, scratch, rc)->has_far[rc];
-    int32_t limit = limit_for_waves(fn, rc, demand_limit(fn).in[rc]);
-    int32_t room = reload_room(fn, rc, limit);
+    int32_t most = demand_limit(fn).in[rc], limit = chosen_limit(fn, rc, most);
     if (has_far || fn->liveness->has_constraints || gt_peak_demand(fn).in[rc] > limit)
-      spill_class(fn, scratch, rc, limit - room);
-    has_room |= room > 0;
+      spill_class(fn, scratch, rc, limit);
+    has_room |= rc == lane_class(fn) && limit < most;
   }
   if (has_room)
     gt_schedule_reloads(fn, scratch);

@@ -19,7 +19,7 @@ import harness
 from harness import Workspace
 from generators.random_batches import BATCH, OPTIMISE, RECIPES, Batch, cache_folder, prepare
 from generators.random_shape import CAPABILITIES, FEATURES, WORKGROUPS, Shape, shape_of
-from toolchain import Command, Failure, Target, compile_command, launch_command, llvm_tool
+from toolchain import Command, Failure, Target, compile_command, launch_command, llvm_tool, run
 
 SECOND_OPINION = Target("gfx900")
 LLC_OPTIONS = ["-disable-promote-alloca-to-vector"]  # It makes invalid casts of odd widths.
@@ -139,7 +139,7 @@ def check_batch(batch: Batch, target: Target, compiler: str) -> list[Outcome]:
         return [(batch.shapes[0].seed, failure), *outcomes[1:]]
 
 
-def blame_optimiser(batch: Batch, failure: Failure) -> Failure | str:
+def blame_optimiser(batch: Batch, target: Target, failure: Failure) -> Failure | str:
     """A kernel that LLVM's own passes break says nothing about gputd."""
     if batch.recipe[1] != OPTIMISE:
         return failure
@@ -148,10 +148,11 @@ def blame_optimiser(batch: Batch, failure: Failure) -> Failure | str:
     if not isinstance(failure, WrongResult):
         return failure
     # llc may add faults of its own, so it can be wrong in more words.
-    (_, second), = check_batch(batch, SECOND_OPINION, "llc")
-    if not isinstance(second, WrongResult) or not failure.words <= second.words:
-        return failure
-    return "LLVM's optimiser changes its result: llc's code has each of our wrong values too"
+    for chip in dict.fromkeys([SECOND_OPINION, target.for_clang]):
+        (_, second), = check_batch(batch, chip, "llc")
+        if isinstance(second, WrongResult) and failure.words <= second.words:
+            return "LLVM's optimiser changes its result: llc's code has our wrong values too"
+    return failure
 
 
 def blame_llc(batch: Batch, target: Target, failure: Failure) -> Failure | str:
@@ -159,6 +160,10 @@ def blame_llc(batch: Batch, target: Target, failure: Failure) -> Failure | str:
         return "LLVM's optimiser leaves no function to split off"
     if str(failure).startswith("llc: killed"):
         return "llc crashes on its part"
+    signatures = re.findall(r"^define .*", run([llvm_tool("llvm-dis"), prepare(batch) / "module.bc",
+                                                "-o", "-"]), re.M)
+    if any(32 < int(bits) < 64 for bits in re.findall(r" x i(\d+)>", " ".join(signatures))):
+        return "llc cuts a passed vector's elements of 33 to 63 bits to 32; its GlobalISel does not"
     (_, alone), = check_batch(batch, target, "llc")
     return "it fails with llc's code alone too" if isinstance(alone, Failure) else failure
 
@@ -189,7 +194,7 @@ def check_target(target: Target, all_seeds: range, options: argparse.Namespace) 
             if "assembly" in alone.shapes[0].features and "too few for one inst" in str(outcome):
                 outcome = "a statement of its assembly needs more registers than its batch may have"
             elif compiler == "gputd" and isinstance(outcome, Failure):
-                outcome = blame_optimiser(alone, outcome)
+                outcome = blame_optimiser(alone, target, outcome)
             elif compiler == LINKED and isinstance(outcome, Failure):
                 outcome = blame_llc(alone, target, outcome)
             tally.add(f"seed {seed}", outcome)

@@ -101,8 +101,12 @@ void gt_select_assembly(Selector *s, const Inst *generic) {
   const InlineAssembly *assembly = generic->assembly;
   AssemblySelector a = {.s = s, .generic = generic};
   unsigned results = assembly->num_results;
-  fn->has_assembly = true;
-  ask_for_classes(fn, assembly);
+  /* A later statement's AGPRs would take away VGPRs that an earlier one has been fixed to. */
+  for (uint32_t b = 0; !s->has_surveyed_assembly && b < s->in->blocks.count; b++)
+    FOR_EACH_INST (other, block_at(s->in, b)->insts)
+      if (other->op == generic->op)
+        ask_for_classes(fn, other->assembly);
+  fn->has_assembly = s->has_surveyed_assembly = true;
   Operand *operands = NEW_UNINITIALIZED(s->scratch, Operand, assembly->operands.count);
   for (unsigned i = 0, first = 0; i < assembly->operands.count; i++) {
     const AssemblyOperand *operand = &assembly->operands.items[i];

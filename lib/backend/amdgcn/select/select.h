@@ -49,7 +49,7 @@ typedef struct Selector {
   Operand *saved_lanes; /* Of a divergent fork, or the preheader of a divergent loop. */
 
   bool widens_halves, has_whole_wave_code; /* So far. */
-  bool has_slices_in_phis;
+  bool has_slices_in_phis, has_surveyed_assembly;
   Operand inputs[NUM_ENTRY_BITS];
   Operand received[CLASS_VGPR + 1][NUM_RECEIVED]; /* A function's inputs, by their registers. */
   CachedValue cache[NUM_CACHED];

@@ -133,6 +133,9 @@ static uint64_t undefined_result(const InstDesc *row, const Alu *alu, unsigned d
   /* A shift's amount is no meaningful source. */
   if (row->kind == KIND_SHIFT_64)
     return (source[0][0] & source[0][1]) | (source[1][0] & source[1][1]);
+  /* Two copies may have become one. */
+  if (row == &gt_inst_descs[AMD_v_mov_b64])
+    return source[0][dword];
   bool ignores_high = dword == 0 && (row->flags & INST_LOW_FIRST);
   uint64_t any = 0, all = UINT64_MAX;
   for (unsigned i = 0; i < MAX_ALU_SOURCES && row->uses[i]; i++) {
