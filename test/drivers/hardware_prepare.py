@@ -143,9 +143,10 @@ def broken_by_optimiser(batch: random_batches.Batch) -> dict[str, str]:
     """The GPU's machine has no llc to ask, so the simulator finds these beforehand."""
     if batch.recipe[1] != random_batches.OPTIMISE:
         return {}
-    outcomes = random_kernels.check_batch(batch, random_kernels.SECOND_OPINION, "gputd")
+    target = random_kernels.SECOND_OPINION
+    outcomes = random_kernels.check_batch(batch, target, "gputd")
     verdicts = {f"seed {shape.seed}": random_kernels.blame_optimiser(random_batches.Batch([shape]),
-                                                                     outcome)
+                                                                     target, outcome)
                 for shape, (_, outcome) in zip(batch.shapes, outcomes)
                 if isinstance(outcome, Failure)}
     return {name: verdict for name, verdict in verdicts.items() if isinstance(verdict, str)}
