@@ -104,12 +104,22 @@ def additions(work: Workspace, target: Target, passes: str,
             f"llc adds '{added}' to function '{answer.name}', at {answer.after(added)}", command)
 
 
+def without_sdwa_constants(text: str) -> str:
+    """The chips and llvm-mc take a constant in SDWA, but llc's verifier does not. The other source
+    stands for it, which changes no wait or hazard."""
+    text = re.sub(r"(_sdwa \d+, )-?\d+(, \d+, (\$vgpr\d+))", r"\1\3\2", text)
+    # Only one with two sources has so many operands after the second.
+    second = r"(_sdwa \d+, (\$vgpr\d+), \d+, )-?\d+"
+    text = re.sub(rf"(= V_CMP\w+){second}", r"\1\2\3", text)
+    return re.sub(rf"{second}(?=(, \d+){{5}})", r"\1\2", text)
+
+
 def to_mir(work: Workspace, target: Target, bodies: list[str]) -> list[Function]:
     code = HINT_OR_DIRECTIVE.sub("", "\f\n".join(bodies))
     # llc's pass for gfx12 takes ttmp9 for s9. These are only read, so an idle SGPR stands for them.
     (work / "kernels.s").write_text(re.sub(r"\bttmp\d+", "s105", code))
     text = work.run([TO_MIR, target.mcpu, target.mattr, work / "kernels.s"])
-    return [Function.parse(body) for body in text.split("\f")[:-1]]
+    return [Function.parse(without_sdwa_constants(body)) for body in text.split("\f")[:-1]]
 
 
 def check_assembly(work: Workspace, target: Target, assembly: str) -> dict[str, Outcome]:

@@ -280,6 +280,13 @@ bool gt_hazard_check_beyond(const gputd_subtarget *st, const HazardState *state,
                             Hazard *hazard) {
   HazardState after = *state;
   gt_hazard_advance(st, &after, jump);
+  /* LLVM does not count on the jump's own read of its address to end a hazard. */
+  for (unsigned id = CAUSE_NONE + 1; id < FIRST_AGING_CAUSE; id++) {
+    if (gt_hazard_causes[id].cleared_by_scalar_read) {
+      memcpy(after.lasting[id], state->lasting[id], sizeof after.lasting[id]);
+      after.live |= state->live & UINT64_C(1) << id;
+    }
+  }
   HazardCheck check = {.st = st, .state = &after, .inst = jump};
   for (uint64_t left = after.live; left; left &= left - 1) {
     unsigned cause = count_trailing_zeros(left);
