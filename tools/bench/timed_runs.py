@@ -37,7 +37,7 @@ def choose_launch(program: Path, kernel: str,
             continue
         if writes_memory(ended[-1][1]):
             return ended[-1]
-    return max(ended, key=lambda each: int(each[1]["instructions"]), default=None)
+    return max(ended, key=lambda each: int(each[1]["instructions"])) if ended else None
 
 
 def is_branch(site: Report) -> bool:
