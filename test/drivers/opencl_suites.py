@@ -97,7 +97,8 @@ def hashcat_tests() -> Iterator[Test]:
     # Left to tune itself, it would size its work for a real card.
     # It would prefer HIP, where it needs hipRTC.
     common: Command = [installed("hashcat", "hashcat"), "--quiet", "--potfile-disable", "--force",
-                       "--hwmon-disable", "--backend-ignore-hip", "-n1", "-u8", "-T64", "-m0", "-a3"]
+                       "--hwmon-disable", "--backend-ignore-hip", "-n1", "-u8", "-T64", "-m0",
+                       "-a3"]
     for kind, options in (("optimized", ["-O"]), ("pure", [])):
         yield Test(f"md5-{kind}", [*common, *options, f"--session={kind}", digest, "?l?l?l?d"],
                    judge)
