@@ -39,41 +39,52 @@ static uint32_t hoisted_block(const Emitter *e, const Expr *x) {
   return block;
 }
 
-/* `inst` is an instruction that can be reused for the expression, or NULL. */
-static Value emit_into(Emitter *e, Expr *x, Inst *inst) {
-  Function *fn = e->fn;
+/* The slot of a value that computes `x`, or else the empty one for it. */
+static inline HashSlot *find_number(Emitter *e, const Expr *x, uint32_t hash) {
+  HashSlot *slot = hash_first(&e->numbers, e->scratch, hash);
+  while (slot->item && !computes(e->fn, slot->item, x))
+    slot = hash_next(&e->numbers, slot);
+  return slot;
+}
+
+static inline Value simplify(Emitter *e, Expr *x) {
   assert(is_pure(x->op) && x->bits >= 1 && x->bits <= 64);
   order_operands(x);
   Value simpler = gt_fold(e, x);
-  if (!simpler && e->lower)
-    simpler = e->lower(e, x);
+  return !simpler && e->lower ? e->lower(e, x) : simpler;
+}
+
+static inline void append_pure(Function *fn, uint32_t block, Inst *inst) {
+  ValueInfo *info = info_of(fn, result_of(inst));
+  info->def = inst;
+  info->block = block;
+  LIST_PUSH(&fn->arena, block_at(fn, block)->insts, inst);
+}
+
+static inline void set_operands(const Function *fn, Inst *inst, const Expr *x) {
+  for (unsigned i = 0; i < 3 && i < inst->num_uses; i++)
+    uses_of(inst)[i].value = x->use[i];
+  info_of(fn, result_of(inst))->active_bits = (uint8_t)gt_active_bits(fn, x);
+}
+
+Value gt_emit_expr(Emitter *e, Expr *x) {
+  Function *fn = e->fn;
+  Value simpler = simplify(e, x);
   if (simpler)
     return simpler;
-
-  uint32_t hash = hash_expr(x), block = e->block;
-  HashSlot *slot = hash_first(&e->numbers, e->scratch, hash);
-  while (slot->item && !computes(fn, slot->item, x))
-    slot = hash_next(&e->numbers, slot);
+  uint32_t hash = hash_expr(x);
+  HashSlot *slot = find_number(e, x, hash);
   if (slot->item && in_scope(e, slot->item))
     return slot->item;
 
-  if (!inst) {
-    if (e->preheaders && e->preheaders[block])
-      block = hoisted_block(e, x);
-    inst = new_inst(fn, x->op, 1, gt_op_arity(x->op));
-    inst->flags = x->flags;
-    defs_of(inst)->value = new_value(fn, x->bits, UNCLASSIFIED);
-  }
-  for (unsigned i = 0; i < inst->num_uses; i++)
-    uses_of(inst)[i].value = x->use[i];
-  info_of(fn, result_of(inst))->active_bits = (uint8_t)gt_active_bits(fn, x);
-  append_inst(fn, block, inst);
+  Inst *inst = new_inst(fn, x->op, 1, x->use[2] ? 3 : x->use[1] ? 2 : 1);
+  assert(inst->num_uses == gt_op_arity(x->op));
+  inst->flags = x->flags;
+  defs_of(inst)->value = new_value(fn, x->bits, UNCLASSIFIED);
+  set_operands(fn, inst, x);
+  append_pure(fn, e->preheaders && e->preheaders[e->block] ? hoisted_block(e, x) : e->block, inst);
   hash_store(&e->numbers, slot, hash, result_of(inst));
   return result_of(inst);
-}
-
-Value gt_emit(Emitter *e, Expr x) {
-  return emit_into(e, &x, NULL);
 }
 
 Value gt_emit_result(Emitter *e, Inst *inst, unsigned bits) {
@@ -95,9 +106,16 @@ static Value only_operand(const Emitter *e, const Inst *phi) {
   return only ? only : use_of(phi, 0);
 }
 
-static void rewrite_uses(const Emitter *e, Inst *inst) {
-  FOR_EACH_USE (use, inst)
-    use->value = rewritten(e, use->value);
+/* Returns whether any of them has been replaced, if only by itself. */
+static inline bool rewrite_uses(const Emitter *e, Inst *inst) {
+  bool has_changed = false;
+  FOR_EACH_USE (use, inst) {
+    if (use->value < e->num_old && e->forward[use->value]) {
+      use->value = e->forward[use->value];
+      has_changed = true;
+    }
+  }
+  return has_changed;
 }
 
 Value gt_keep_phi(Emitter *e, Inst *phi) {
@@ -114,18 +132,42 @@ Value gt_keep_phi(Emitter *e, Inst *phi) {
   return result_of(phi);
 }
 
+/* Returns a value that replaces the result, or 0 if the instruction has been kept. */
+static inline Value keep_pure(Emitter *e, Inst *inst, bool folds) {
+  Expr x = expr_of(e->fn, inst);
+  Value simpler = folds ? simplify(e, &x) : 0;
+  if (simpler)
+    return simpler;
+  uint32_t hash = hash_expr(&x);
+  HashSlot *slot = find_number(e, &x, hash);
+  if (slot->item && in_scope(e, slot->item))
+    return slot->item;
+  if (folds)
+    set_operands(e->fn, inst, &x);
+  append_pure(e->fn, e->block, inst);
+  hash_store(&e->numbers, slot, hash, result_of(inst));
+  return 0;
+}
+
+/* A value of which more has become known replaces itself, so that its users are folded again. */
+static void keep_value(Emitter *e, Inst *inst, bool folds) {
+  Value result = result_of(inst);
+  unsigned known = active_bits(e->fn, result);
+  Value other = inst->op == OP_PHI ? gt_keep_phi(e, inst) : keep_pure(e, inst, folds);
+  if (other && other != result)
+    replace_value(e, result, other);
+  else if (active_bits(e->fn, result) != known)
+    replace_value(e, result, result);
+}
+
 void gt_keep(Emitter *e, Inst *inst) {
-  if (inst->op == OP_PHI) {
-    replace_value(e, result_of(inst), gt_keep_phi(e, inst));
-    return;
-  }
-  rewrite_uses(e, inst);
-  if (is_pure(inst->op)) {
-    Expr x = expr_of(e->fn, inst);
-    replace_value(e, result_of(inst), emit_into(e, &x, inst));
-  } else {
+  bool has_changed = inst->op == OP_PHI || rewrite_uses(e, inst);
+  if (inst->op != OP_PHI && !is_pure(inst->op))
     append_inst(e->fn, e->block, inst);
-  }
+  else if (has_changed || e->unchanged != UNCHANGED_STAYS)
+    keep_value(e, inst, has_changed || e->unchanged == UNCHANGED_IS_FOLDED);
+  else
+    append_pure(e->fn, e->block, inst);
 }
 
 void gt_rewrite(Emitter *e, void (*visit)(Emitter *e, Inst *inst)) {
@@ -134,7 +176,8 @@ void gt_rewrite(Emitter *e, void (*visit)(Emitter *e, Inst *inst)) {
   e->forward = NEW_ARRAY(e->scratch, Value, fn->values.count);
   e->num_old = fn->values.count;
   /* Many values are dead, or not pure. */
-  gt_hash_reserve(&e->numbers, e->scratch, MAX(fn->values.count / 2, 63));
+  if (e->unchanged != UNCHANGED_STAYS)
+    gt_hash_reserve(&e->numbers, e->scratch, MAX(fn->values.count / 2, 63));
   if (!visit)
     visit = gt_keep;
   for (e->block = 0; e->block < fn->blocks.count; e->block++) {

@@ -26,10 +26,19 @@ struct Emitter {
   /* Optional, from gt_find_preheaders. A new instruction is then hoisted out of the loops in which
    * it is invariant. */
   const uint32_t *preheaders;
+  /* In a rewrite: what becomes of a pure instruction that is kept, and whose operands are as they
+   * were. It has been folded before, so only a pass that must see everything does that again. */
+  enum { UNCHANGED_IS_FOLDED, UNCHANGED_IS_NUMBERED, UNCHANGED_STAYS } unchanged;
   void *pass;
 };
 
-Value gt_emit(Emitter *e, Expr x);
+/* May reorder the expression's operands. */
+Value gt_emit_expr(Emitter *e, Expr *x);
+
+static inline Value gt_emit(Emitter *e, Expr x) {
+  return gt_emit_expr(e, &x);
+}
+
 /* Appends an instruction that is not pure, and gives it a new value for a result. */
 Value gt_emit_result(Emitter *e, Inst *inst, unsigned bits);
 /* Appends a load of one value, or a store. The address is a multiple of `alignment`. */
@@ -74,10 +83,11 @@ static inline bool in_scope(const Emitter *e, Value value) {
 }
 
 static inline Expr expr_of(const Function *fn, const Inst *inst) {
-  Expr x = {inst->op, inst->flags, bits_of(fn, result_of(inst)), {0}};
-  for (unsigned i = 0; i < inst->num_uses; i++)
-    x.use[i] = use_of(inst, i);
-  return x;
+  return (Expr){inst->op,
+                inst->flags,
+                info_of(fn, result_of(inst))->bits,
+                {use_of(inst, 0), inst->num_uses > 1 ? use_of(inst, 1) : 0,
+                 inst->num_uses > 2 ? use_of(inst, 2) : 0}};
 }
 
 /* Front ends spell LLVM's `freeze` as umax(x, 0). Folding leaves that identity alone, so that no

@@ -88,8 +88,18 @@ uint8_t *gt_count_uses(const Function *fn, Arena *scratch) {
 }
 
 uint32_t gt_add_block(Function *fn) {
+  enum { USUAL_EDGES = 2 };
   uint32_t index = fn->blocks.count;
-  LIST_PUSH(&fn->arena, fn->blocks, (Block){.scope_end = index ? index + 1 : UINT32_MAX});
+  uint32_t(*edges)[2][USUAL_EDGES] = arena_alloc(&fn->arena, NUM_PATHS, sizeof *edges);
+  LIST_RESERVE(&fn->arena, fn->blocks, (size_t)index + 1);
+  Block *block = &fn->blocks.items[fn->blocks.count++];
+  block->insts = (InstList){0};
+  for (unsigned path = 0; path < NUM_PATHS; path++) {
+    block->preds[path] = (IndexList){edges[path][0], 0, USUAL_EDGES};
+    block->succs[path] = (IndexList){edges[path][1], 0, USUAL_EDGES};
+  }
+  block->scope_end = index ? index + 1 : UINT32_MAX;
+  block->closed = false;
   return index;
 }
 
@@ -136,6 +146,8 @@ void gt_find_preds(Function *fn) {
 uint32_t gt_pred_index(const Block *block, unsigned path, uint32_t pred) {
   const IndexList *preds = &block->preds[path];
   uint32_t low = 0, high = preds->count;
+  if (high && preds->items[0] == pred)
+    return 0;
   while (low < high) {
     uint32_t middle = (low + high) / 2;
     if (preds->items[middle] < pred)

@@ -613,8 +613,8 @@ static inline void append_inst(Function *fn, uint32_t block, Inst *inst) {
 /* Empties a block, so that a pass can fill it again, and returns what it held. */
 static inline InstList take_insts(Function *fn, uint32_t block) {
   InstList *insts = &block_at(fn, block)->insts, old = *insts;
-  *insts = (InstList){0};
-  LIST_RESERVE(&fn->arena, *insts, old.count + old.count / 4);
+  uint32_t room = old.count ? old.count + old.count / 4 + 2 : 0;
+  *insts = (InstList){NEW_UNINITIALIZED(&fn->arena, Inst *, room), 0, room};
   return old;
 }
 

@@ -10,6 +10,7 @@ target_sources(gputd-machine PRIVATE
   amdgcn/encoding/encode.c
   amdgcn/encoding/encode_alu.c
   amdgcn/encoding/encode_memory.c
+  amdgcn/encoding/encode_plain.c
   amdgcn/encoding/format.c
   amdgcn/encoding/image_operands.c
   amdgcn/encoding/operand.c

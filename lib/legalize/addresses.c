@@ -182,6 +182,8 @@ static Value resolve_input(Emitter *e, const Expr *x) {
 static void visit(Emitter *e, Inst *inst) {
   if (has_trait(inst->op, HAS_ADDRESS))
     form_address(e, inst);
+  else if (op_info(inst->op)->signature == SIGNATURE_INPUT)
+    replace_value(e, result_of(inst), gt_emit(e, expr_of(e->fn, inst)));
   else
     gt_keep(e, inst);
 }
@@ -189,6 +191,7 @@ static void visit(Emitter *e, Inst *inst) {
 void gt_form_addresses(Function *fn, Arena *scratch) {
   AddressFolder folder = {.variables = gt_lay_out_variables(fn, scratch)};
   Emitter e = {.fn = fn, .scratch = scratch, .lower = resolve_input, .pass = &folder};
+  e.unchanged = fn->module->optimize ? UNCHANGED_IS_NUMBERED : UNCHANGED_STAYS;
   if (fn->module->optimize)
     e.preheaders = gt_find_preheaders(fn, scratch);
   gt_rewrite(&e, visit);

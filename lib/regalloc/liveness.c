@@ -43,6 +43,7 @@ static void mark_chain(const LivenessBuilder *f, Value value, uint32_t b, IndexL
   Function *fn = f->fn;
   RegClassId rc = class_of(fn, value);
   Path path = path_of(fn, rc);
+  int32_t size = footprint(fn, value);
   for (uint32_t home = info_of(fn, value)->block; b != home;) {
     IndexList *live_in = &fn->liveness->blocks[b].live_in[rc];
     if (!live_in->count)
@@ -51,6 +52,7 @@ static void mark_chain(const LivenessBuilder *f, Value value, uint32_t b, IndexL
       return;
     assert_from_passes(fn, b != 0 && "a definition dominates its uses");
     LIST_PUSH(&fn->arena, *live_in, value);
+    fn->liveness->blocks[b].at_start.in[rc] += size;
     const IndexList *preds = &block_at(fn, b)->preds[path];
     if (!preds->count)
       return;
@@ -90,8 +92,13 @@ Liveness *gt_liveness(Function *fn, Arena *scratch, RegClassId first_unspilled) 
       fn->liveness->has_long_tuples = true;
   }
   LiveSet live = new_live_set(fn, scratch);
-  for (uint32_t b = 0; b < fn->blocks.count; b++)
-    gt_measure_block(&live, b);
+  for (uint32_t b = 0; b < fn->blocks.count; b++) {
+    BlockLiveness *block = &fn->liveness->blocks[b];
+    if (block_at(fn, b)->insts.count)
+      gt_measure_block(&live, b);
+    else
+      block->peak = block->at_start;
+  }
   return fn->liveness;
 }
 
@@ -103,26 +110,29 @@ Demand gt_peak_demand(const Function *fn) {
 }
 
 /* Returns whether it was dead until now. */
-static bool make_live(LiveSet *live, Value value) {
+static inline bool make_live(LiveSet *live, Value value) {
   if (!is_variable(value) || is_live(live, value))
     return false;
   live->stamps[value] = live->stamp;
-  live->demand.in[class_of(live->fn, value)] += footprint(live->fn, value);
+  RegClassId rc = class_of(live->fn, value);
+  int32_t demand = live->demand.in[rc] += footprint(live->fn, value);
+  live->peak.in[rc] = MAX(live->peak.in[rc], demand);
   return true;
 }
 
+/* None of the class is live before the first edge. */
 static void add_live_on_edge(LiveSet *live, RegClassId rc, uint32_t from, uint32_t to) {
   const Function *fn = live->fn;
-  const IndexList *live_in = &fn->liveness->blocks[to].live_in[rc];
-  uint32_t *stamps = live->stamps, stamp = live->stamp;
-  int32_t added = 0;
-  FOR_EACH_IN (const Value, value, live_in->items, live_in->count) {
-    if (stamps[*value] != stamp) {
+  const BlockLiveness *target = &fn->liveness->blocks[to];
+  if (live->demand.in[rc]) {
+    FOR_EACH_IN (const Value, value, target->live_in[rc].items, target->live_in[rc].count)
+      make_live(live, *value);
+  } else {
+    uint32_t *stamps = live->stamps, stamp = live->stamp;
+    FOR_EACH_IN (const Value, value, target->live_in[rc].items, target->live_in[rc].count)
       stamps[*value] = stamp;
-      added += footprint(fn, *value);
-    }
+    live->peak.in[rc] = live->demand.in[rc] = target->at_start.in[rc];
   }
-  live->demand.in[rc] += added;
   FOR_EACH_PHI (phi, block_at(fn, to))
     if (class_of(fn, result_of(phi)) == rc)
       make_live(live, phi_operand(fn, phi, from, to)->value);
@@ -130,7 +140,7 @@ static void add_live_on_edge(LiveSet *live, RegClassId rc, uint32_t from, uint32
 
 void gt_start_at_end(LiveSet *live, uint32_t block) {
   live->stamp++;
-  live->demand = (Demand){0};
+  live->demand = live->peak = (Demand){0};
   for (RegClassId rc = 0; rc < live->fn->num_classes; rc++) {
     const IndexList *succs = &block_at(live->fn, block)->succs[path_of(live->fn, rc)];
     for (uint32_t i = 0; i < succs->count; i++)
@@ -138,7 +148,7 @@ void gt_start_at_end(LiveSet *live, uint32_t block) {
   }
 }
 
-static void set_last(Operand *operand, bool is_last) {
+static inline void set_last(Operand *operand, bool is_last) {
   operand->flags = (operand->flags & ~(unsigned)OPERAND_LAST) | (is_last ? OPERAND_LAST : 0);
 }
 
@@ -155,38 +165,38 @@ static Demand constrained_demand(const LiveSet *live, const Inst *inst) {
   return gt_constrained_demand(fn, inst, others);
 }
 
-Demand gt_step_up(LiveSet *live, Inst *inst) {
+static inline void step_up(LiveSet *live, Inst *inst) {
   const Function *fn = live->fn;
-  Demand results = {0};
+  FOR_EACH_DEF (def, inst)
+    if (def->value)
+      set_last(def, make_live(live, def->value));
   FOR_EACH_DEF (def, inst) {
-    if (!def->value)
-      continue;
-    set_last(def, make_live(live, def->value));
-    results.in[class_of(fn, def->value)] += footprint(fn, def->value);
-    live->stamps[def->value] = 0;
+    if (def->value) {
+      live->demand.in[class_of(fn, def->value)] -= footprint(fn, def->value);
+      live->stamps[def->value] = 0;
+    }
   }
-  Demand after = live->demand;
-  live->demand = subtract_demand(after, results);
   assert(!exceeds((Demand){0}, live->demand));
   if (inst->op == OP_PHI)
-    return after;
+    return;
   FOR_EACH_USE (use, inst)
     set_last(use, make_live(live, use->value));
-  Demand during = live->demand;
   if (inst->flags & IS_CONSTRAINED) {
     fn->liveness->has_constraints = true;
-    during = max_demand(during, constrained_demand(live, inst));
+    live->peak = max_demand(live->peak, constrained_demand(live, inst));
   } else if (inst_has(fn, inst, CLOBBERS_EARLY)) {
-    during = add_demand(during, untied_results(fn, inst));
+    live->peak = max_demand(live->peak, add_demand(live->demand, untied_results(fn, inst)));
   }
-  return max_demand(after, during);
+}
+
+void gt_step_up(LiveSet *live, Inst *inst) {
+  step_up(live, inst);
 }
 
 void gt_measure_block(LiveSet *live, uint32_t block) {
   const InstList *insts = &block_at(live->fn, block)->insts;
   gt_start_at_end(live, block);
-  Demand peak = live->demand;
   for (uint32_t i = insts->count; i-- > 0;)
-    peak = max_demand(peak, gt_step_up(live, insts->items[i]));
-  live->fn->liveness->blocks[block].peak = peak;
+    step_up(live, insts->items[i]);
+  live->fn->liveness->blocks[block].peak = live->peak;
 }

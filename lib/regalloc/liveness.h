@@ -6,6 +6,7 @@
 
 typedef struct BlockLiveness {
   IndexList live_in[MAX_REG_CLASSES]; /* Without the block's own phis. */
+  Demand at_start;                    /* Of those values. */
   Demand peak;
 } BlockLiveness;
 
@@ -46,7 +47,7 @@ Demand gt_peak_demand(const Function *fn);
 typedef struct LiveSet {
   const Function *fn;
   uint32_t *stamps, stamp;
-  Demand demand;
+  Demand demand, peak; /* Here, and the most since the block's end. */
 } LiveSet;
 
 static inline LiveSet new_live_set(const Function *fn, Arena *scratch) {
@@ -58,8 +59,8 @@ static inline bool is_live(const LiveSet *live, Value value) {
 }
 
 void gt_start_at_end(LiveSet *live, uint32_t block);
-/* Moves above an instruction, sets its OPERAND_LAST flags, and returns what it demands. */
-Demand gt_step_up(LiveSet *live, Inst *inst);
+/* Moves above an instruction, and sets its OPERAND_LAST flags. */
+void gt_step_up(LiveSet *live, Inst *inst);
 /* Steps through a whole block, and records its peak. */
 void gt_measure_block(LiveSet *live, uint32_t block);
 

@@ -29,7 +29,7 @@ typedef struct BlockScheduler {
   Barriers barriers;
 } BlockScheduler;
 
-static uint32_t graph_value(BlockScheduler *s, Value value) {
+static inline uint32_t graph_value(BlockScheduler *s, Value value) {
   if (s->graph_stamp[value] != s->live.stamp) {
     s->graph_stamp[value] = s->live.stamp;
     s->graph_value[value] =
@@ -163,15 +163,18 @@ static void find_start_pressure(BlockScheduler *s) {
 }
 
 static OrderedGraph build_graph(SchedClient *client, uint32_t b) {
+  enum { FEWEST_NODES = 3 };
   BlockScheduler *s = (BlockScheduler *)client;
   const InstList *insts = &block_at(s->fn, b)->insts;
   uint32_t first = 0, end = insts->count;
+  if (end < FEWEST_NODES)
+    return (OrderedGraph){0};
   /* The head may have needed scalars to be reloaded or spilled. */
   for (uint32_t i = 0; i < end && (is_at_head(s->fn, insts->items[i]) || s->has_spills); i++)
     first = is_at_head(s->fn, insts->items[i]) ? i + 1 : first;
   while (end > first && inst_has(s->fn, insts->items[end - 1], ENDS_BLOCK | STAYS_WITH_BRANCH))
     end--;
-  if (end - first < 3)
+  if (end - first < FEWEST_NODES)
     return (OrderedGraph){0};
   gt_start_at_end(&s->live, b);
   for (uint32_t i = insts->count; i-- > end;)
@@ -301,10 +304,10 @@ void gt_schedule(Function *fn, Arena *scratch) {
 }
 
 void gt_schedule_reloads(Function *fn, Arena *scratch) {
+  /* The spiller has fitted the values around each constraint as they stand. */
+  if (gt_liveness(fn, scratch, 0)->has_constraints || has_directives(fn))
+    return;
   BlockScheduler s = new_scheduler(fn, scratch);
   s.has_spills = true;
-  Demand budget = leave_packing_room(&s, demand_budget(fn, gt_peak_demand(fn)));
-  /* The spiller has fitted the values around each constraint as they stand. */
-  if (!fn->liveness->has_constraints && !has_directives(fn))
-    gt_hide_latency(&s.client, budget);
+  gt_hide_latency(&s.client, leave_packing_room(&s, demand_budget(fn, gt_peak_demand(fn))));
 }

@@ -12,7 +12,6 @@ typedef struct TimedNode {
   uint32_t urgency;               /* The long latencies on the worst chain that starts here. */
   uint32_t most_urgent_from_here; /* Among this node and all later ones. */
   uint32_t height_cycles;         /* Of the longest chain that starts here. */
-  Demand before;                  /* The pressure before it, in source order. */
   bool done;
 } TimedNode;
 
@@ -22,8 +21,9 @@ typedef struct TopDownScheduler {
   SchedEdge *succs;
   uint32_t *uses_left;
   uint64_t *ready;
-  Demand *chunk_peak; /* Of the source order, for every CHUNK nodes. */
+  Demand *before, *chunk_peak; /* In source order: before each node, and for every CHUNK nodes. */
   Demand budget, pressure;
+  bool is_roomy; /* No order can exceed the budget, so the pressure is not followed. */
   uint32_t head, cycle, pipe_free_cycle[NUM_PIPES];
 } TopDownScheduler;
 
@@ -32,7 +32,7 @@ static const SchedInfo *info_of_node(const TopDownScheduler *s, uint32_t node) {
 }
 
 /* What scheduling a node now would add. */
-static Demand growth_of(const TopDownScheduler *s, uint32_t node) {
+static inline Demand growth_of(const TopDownScheduler *s, uint32_t node) {
   const SchedGraph *g = s->g;
   Demand growth = {0};
   FOR_EACH_OF_NODE (i, g, node, first_def) {
@@ -47,12 +47,15 @@ static Demand growth_of(const TopDownScheduler *s, uint32_t node) {
 }
 
 static void account_for(TopDownScheduler *s, uint32_t node) {
-  Demand growth = growth_of(s, node);
-  for (unsigned rc = 0; rc < s->g->num_classes; rc++)
-    s->pressure.in[rc] += growth.in[rc];
-  FOR_EACH_OF_NODE (i, s->g, node, first_use) {
-    assert(s->uses_left[s->g->uses.items[i]]);
-    s->uses_left[s->g->uses.items[i]]--;
+  const SchedGraph *g = s->g;
+  FOR_EACH_OF_NODE (i, g, node, first_def) {
+    const SchedValue *value = &g->values.items[g->defs.items[i]];
+    s->pressure.in[value->rc] += value->num_uses ? value->size : 0;
+  }
+  FOR_EACH_OF_NODE (i, g, node, first_use) {
+    const SchedValue *value = &g->values.items[g->uses.items[i]];
+    assert(s->uses_left[g->uses.items[i]]);
+    s->pressure.in[value->rc] -= --s->uses_left[g->uses.items[i]] ? 0 : value->size;
   }
 }
 
@@ -62,9 +65,13 @@ static void restart_pressure(TopDownScheduler *s) {
     s->uses_left[i] = s->g->values.items[i].num_uses;
 }
 
-static void measure_source_order(TopDownScheduler *s) {
+static void measure_source_order(TopDownScheduler *s, Arena *scratch) {
+  s->before = NEW_UNINITIALIZED(scratch, Demand, s->g->num_nodes);
+  s->chunk_peak = NEW_ARRAY(scratch, Demand, s->g->num_nodes / CHUNK + 1);
+  restart_pressure(s);
   for (uint32_t node = 0; node < s->g->num_nodes; node++) {
-    s->nodes[node].before = s->pressure;
+    for (unsigned rc = 0; rc < s->g->num_classes; rc++)
+      s->before[node].in[rc] = s->pressure.in[rc];
     account_for(s, node);
     Demand *peak = &s->chunk_peak[node / CHUNK];
     for (unsigned rc = 0; rc < s->g->num_classes; rc++)
@@ -102,10 +109,10 @@ static bool fits_budget(const TopDownScheduler *s, uint32_t node) {
   for (unsigned rc = 0; rc < s->g->num_classes; rc++) {
     if (growth.in[rc] <= 0)
       continue;
-    int32_t peak = s->nodes[s->head].before.in[rc];
+    int32_t peak = s->before[s->head].in[rc];
     for (uint32_t chunk = s->head / CHUNK; chunk <= node / CHUNK; chunk++)
       peak = MAX(peak, s->chunk_peak[chunk].in[rc]);
-    int32_t rise = peak - s->nodes[s->head].before.in[rc];
+    int32_t rise = peak - s->before[s->head].in[rc];
     if (s->pressure.in[rc] + growth.in[rc] + rise > s->budget.in[rc])
       return false;
   }
@@ -143,7 +150,7 @@ static uint32_t pick(const TopDownScheduler *s) {
       break;
     uint32_t cycle = issue_cycle(s, node);
     if (is_better(s, node, cycle, best, best_cycle) && !is_premature(s, node) &&
-        fits_budget(s, node)) {
+        (s->is_roomy || fits_budget(s, node))) {
       best = node;
       best_cycle = cycle;
     }
@@ -159,7 +166,8 @@ static void issue(TopDownScheduler *s, uint32_t node) {
   uint32_t cycle = issue_cycle(s, node);
   s->cycle = cycle + (info->busy_cycles ? s->g->machine->issue_cycles : 0);
   s->pipe_free_cycle[info->pipe] = cycle + info->busy_cycles;
-  account_for(s, node);
+  if (!s->is_roomy)
+    account_for(s, node);
   s->nodes[node].done = true;
   flip_ready(s->ready, node);
   for (uint32_t i = s->nodes[node].first_succ; i < s->nodes[node + 1].first_succ; i++) {
@@ -177,17 +185,27 @@ static TopDownScheduler start(const SchedGraph *g, Arena *scratch) {
                         .nodes = NEW_ARRAY(scratch, TimedNode, g->num_nodes + 1),
                         .succs = NEW_UNINITIALIZED(scratch, SchedEdge, g->preds.count),
                         .uses_left = NEW_UNINITIALIZED(scratch, uint32_t, g->values.count),
-                        .ready = NEW_ARRAY(scratch, uint64_t, g->num_nodes / 64 + 1),
-                        .chunk_peak = NEW_ARRAY(scratch, Demand, g->num_nodes / CHUNK + 1)};
+                        .ready = NEW_ARRAY(scratch, uint64_t, g->num_nodes / 64 + 1)};
   link_successors(&s);
-  restart_pressure(&s);
   return s;
+}
+
+static bool has_room_for_all(const SchedGraph *g, Demand budget) {
+  Demand all = g->at_start;
+  for (uint32_t i = 0; i < g->defs.count; i++)
+    all.in[g->values.items[g->defs.items[i]].rc] += g->values.items[g->defs.items[i]].size;
+  for (unsigned rc = 0; rc < g->num_classes; rc++)
+    if (all.in[rc] > budget.in[rc])
+      return false;
+  return true;
 }
 
 void gt_order_for_latency(const SchedGraph *g, Demand budget, Arena *scratch, uint32_t *order) {
   TopDownScheduler s = start(g, scratch);
   s.budget = budget;
-  measure_source_order(&s);
+  s.is_roomy = has_room_for_all(g, budget);
+  if (!s.is_roomy)
+    measure_source_order(&s, scratch);
   for (uint32_t i = 0; i < g->num_nodes; i++) {
     order[i] = pick(&s);
     issue(&s, order[i]);
@@ -208,6 +226,7 @@ static uint32_t pick_releasing(const TopDownScheduler *s, unsigned rc) {
 
 void gt_order_for_early_release(const SchedGraph *g, unsigned rc, Arena *scratch, uint32_t *order) {
   TopDownScheduler s = start(g, scratch);
+  restart_pressure(&s);
   for (uint32_t i = 0; i < g->num_nodes; i++) {
     order[i] = pick_releasing(&s, rc);
     issue(&s, order[i]);

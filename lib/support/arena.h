@@ -52,6 +52,10 @@ static inline void *arena_alloc(Arena *arena, size_t count, size_t size) {
 }
 
 static inline void *arena_zeroed(Arena *arena, size_t count, size_t size) {
+  /* Zeroing more than is asked takes a few stores, where an exact size would take a call. */
+  enum { SMALL_BYTES = 64 };
+  if (count == 1 && size <= SMALL_BYTES && arena->room > SMALL_BYTES)
+    return memset(arena_alloc(arena, 1, size), 0, SMALL_BYTES);
   void *result = arena_alloc(arena, count, size);
   return memset(result, 0, count * size);
 }

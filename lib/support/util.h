@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
@@ -51,6 +52,15 @@ static inline unsigned count_trailing_zeros(uint64_t value) {
 /* The number of bits needed to hold `value`: 0 for 0. */
 static inline unsigned bit_length(uint64_t value) {
   return value ? 64 - (unsigned)__builtin_clzll(value) : 0;
+}
+
+/* For a constant size of a few cache lines. GCC would clear that with a string instruction, which
+ * takes longer to start than these stores take in all. */
+static inline void zero_in_pieces(void *memory, size_t size) {
+  enum { PIECE = 64 };
+#pragma GCC unroll 8
+  for (size_t at = 0; at < size; at += PIECE)
+    memset((char *)memory + at, 0, MIN(PIECE, size - at));
 }
 
 static inline const char *plural(uint64_t count) {

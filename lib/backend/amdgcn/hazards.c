@@ -72,7 +72,11 @@ static bool put_pair(HazardRecognizer *c, uint32_t block, Inst *pair[2]) {
 
 static void visit(void *pass, uint32_t block, const InstList *insts) {
   HazardRecognizer *c = pass;
-  c->now = c->at_start[block] ? *c->at_start[block] : (HazardState){0};
+  /* A state with no cause in force is all zeros. */
+  if (c->at_start[block])
+    c->now = *c->at_start[block];
+  else if (c->now.live)
+    c->now = (HazardState){0};
   for (uint32_t i = 0; i < insts->count; i++) {
     if ((insts->items[i]->flags & ISSUES_WITH_NEXT) && put_pair(c, block, &insts->items[i]))
       i++;

@@ -47,10 +47,9 @@ static unsigned clause_kind(const Function *fn, const Inst *inst) {
 
 /* Returns how many instructions it covers. */
 static uint32_t put_clause(HintInserter *h, Inst *const *insts, uint32_t available) {
-  uint32_t longest = gt_mc_longest_clause(h->fn->st);
   unsigned kind = clause_kind(h->fn, insts[0]);
-  uint32_t length = 1;
-  while (kind && length < MIN(available, longest) && clause_kind(h->fn, insts[length]) == kind)
+  uint32_t length = 1, longest = kind ? gt_mc_longest_clause(h->fn->st) : 1;
+  while (length < MIN(available, longest) && clause_kind(h->fn, insts[length]) == kind)
     length++;
   if (length > 1) {
     put_hint(h, AMD_s_clause, length - 1);
@@ -126,6 +125,8 @@ void gt_add_hints(Function *fn, Arena *scratch) {
   if (!has_opcode(fn, AMD_s_clause))
     return;
   HintInserter *h = NEW(scratch, HintInserter);
+  bool has_delays = has_opcode(fn, AMD_s_delay_alu);
   for (h->fn = fn; h->block < fn->blocks.count; h->block++)
-    hint_block(h, has_opcode(fn, AMD_s_delay_alu));
+    if (block_at(fn, h->block)->insts.count)
+      hint_block(h, has_delays);
 }

@@ -7,19 +7,21 @@
 _Static_assert((int)OPERAND_HIGH == (int)MOD_HIGH && (int)OPERAND_LOW == (int)MOD_LOW,
                "an operand's modifiers are the encoder's");
 
-static McOperand to_mc_operand(const Function *fn, Operand operand, unsigned type) {
-  McOperand mc = {.dwords = operand.dwords, .mods = operand.flags & OPERAND_MODIFIERS};
-  if (is_constant(operand.value)) {
-    mc.kind = MC_IMM;
-    if (is_symbol(operand.value))
-      mc.mods = MOD_LITERAL;
-    else
-      mc.imm = operand_bits(fn, operand, type);
-  } else if (!is_absent(operand)) {
-    mc.kind = MC_REG;
-    mc.reg = operand.reg;
+/* `mc` starts as zeros. */
+static inline void to_mc_operand(const Function *fn, Operand operand, unsigned type,
+                                 McOperand *mc) {
+  mc->dwords = operand.dwords;
+  mc->mods = operand.flags & OPERAND_MODIFIERS;
+  if (!is_constant(operand.value)) {
+    mc->kind = is_absent(operand) ? MC_NONE : MC_REG;
+    mc->reg = operand.reg;
+    return;
   }
-  return mc;
+  mc->kind = MC_IMM;
+  if (is_symbol(operand.value))
+    mc->mods = MOD_LITERAL;
+  else
+    mc->imm = operand_bits(fn, operand, type);
 }
 
 static void add_payload(const Payload *payload, const InstDesc *desc, McInst *mc) {
@@ -75,6 +77,18 @@ static void add_scattered(const Inst *inst, McInst *mc) {
     mc->num_scattered = (uint8_t)count;
 }
 
+static void add_special_fields(const Inst *inst, const InstDesc *desc, McInst *mc) {
+  for (unsigned i = 0; (desc->kind == KIND_PACKED || desc->kind == KIND_MIXED) && i < mc->num_uses;
+       i++)
+    mc->uses[i].mods = two_sided_modifiers(desc->kind, mc->uses[i].mods);
+  if (mc->num_uses < inst->num_uses)
+    add_scattered(inst, mc);
+  if (payload_of(inst)->immediate || payload_of(inst)->extension)
+    add_payload(payload_of(inst), desc, mc);
+  if (desc->kind == KIND_GDS)
+    add_flags(mc, MC_GDS);
+}
+
 void gt_to_mc(const Function *fn, const Inst *inst, McInst *mc) {
   assert(is_machine_op(inst->op) && inst->num_defs <= MAX_DEFS);
   if (inst->flags & HAS_ASSEMBLY) {
@@ -84,26 +98,22 @@ void gt_to_mc(const Function *fn, const Inst *inst, McInst *mc) {
   }
   const InstDesc *desc = &gt_inst_descs[opcode_of(inst->op)];
   const Payload *payload = payload_of(inst);
-  bool is_scattered = desc->space == SPACE_IMAGE && inst->num_uses > FIRST_SCATTERED_USE;
-  *mc = (McInst){.opcode = (uint16_t)opcode_of(inst->op),
-                 .num_defs = (uint8_t)inst->num_defs,
-                 .num_uses = (uint8_t)(is_scattered ? FIRST_SCATTERED_USE : inst->num_uses),
-                 .flags = payload->modifiers,
-                 .issues_with_next = inst->flags & ISSUES_WITH_NEXT,
-                 .imm = inst->offset};
-  for (unsigned i = 0; i < inst->num_defs; i++)
-    mc->defs[i] = to_mc_operand(fn, defs_of(inst)[i], desc->defs[i]);
-  for (unsigned i = 0; i < mc->num_uses; i++)
-    mc->uses[i] = to_mc_operand(fn, uses_of(inst)[i], desc->uses[i]);
-  for (unsigned i = 0; (desc->kind == KIND_PACKED || desc->kind == KIND_MIXED) && i < mc->num_uses;
-       i++)
-    mc->uses[i].mods = two_sided_modifiers(desc->kind, mc->uses[i].mods);
-  if (is_scattered)
-    add_scattered(inst, mc);
-  if (payload->immediate || payload->extension)
-    add_payload(payload, desc, mc);
-  if (desc->kind == KIND_GDS)
-    add_flags(mc, MC_GDS);
+  unsigned num_defs = inst->num_defs, num_uses = inst->num_uses;
+  if (desc->space == SPACE_IMAGE)
+    num_uses = MIN(num_uses, FIRST_SCATTERED_USE);
+  zero_in_pieces(mc, sizeof *mc);
+  mc->opcode = (uint16_t)opcode_of(inst->op);
+  mc->num_defs = (uint8_t)num_defs;
+  mc->num_uses = (uint8_t)num_uses;
+  mc->flags = payload->modifiers;
+  mc->issues_with_next = inst->flags & ISSUES_WITH_NEXT;
+  mc->imm = inst->offset;
+  for (unsigned i = 0; i < num_defs; i++)
+    to_mc_operand(fn, inst->operands[i], desc->defs[i], &mc->defs[i]);
+  for (unsigned i = 0; i < num_uses; i++)
+    to_mc_operand(fn, inst->operands[num_defs + i], desc->uses[i], &mc->uses[i]);
+  if (desc->kind != KIND_PLAIN || desc->space || payload->immediate || payload->extension)
+    add_special_fields(inst, desc, mc);
   gt_mc_guess_format(fn->st, mc);
 }
 

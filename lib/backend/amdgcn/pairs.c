@@ -28,9 +28,11 @@ static uint64_t rotate_left(uint64_t bits, unsigned count) {
   return bits << count % 64 | bits >> -count % 64;
 }
 
-static void add_registers(uint64_t set[NUM_FILES], const Operand *operand) {
-  uint64_t bits = operand->flags & OPERAND_PLACED ? low_mask(operand->dwords) : 0;
-  set[is_vector_reg(operand->reg) ? CLASS_VGPR : CLASS_SGPR] |= rotate_left(bits, operand->reg);
+static inline void add_registers(uint64_t set[NUM_FILES], const Operand *operand) {
+  uint64_t bits = operand->flags & OPERAND_PLACED ? (UINT64_C(1) << operand->dwords) - 1 : 0;
+  bits = rotate_left(bits, operand->reg);
+  set[CLASS_VGPR] |= is_vector_reg(operand->reg) ? bits : 0;
+  set[CLASS_SGPR] |= is_vector_reg(operand->reg) ? 0 : bits;
 }
 
 /* Whether it may change where, in which lanes, or in which mode the VALU works. */
@@ -175,20 +177,46 @@ static PairHalves halves_of(const Function *fn, const Inst *inst) {
   return halves;
 }
 
+/* Only what lies between two candidates matters, and only if they are near each other. */
+static void pair_run(VopdPairer *p, Inst **insts, uint32_t count, Arena *scratch) {
+  LIST_RESERVE(scratch, p->entries, count);
+  for (p->entries.count = 0; p->entries.count < count;) {
+    Inst *inst = insts[p->entries.count];
+    PairCandidate *entry = &p->entries.items[p->entries.count++];
+    entry->inst = inst;
+    entry->touched = touched_by(inst);
+    entry->halves = halves_of(p->fn, inst);
+    if (entry->halves)
+      find_partner(p);
+  }
+  for (uint32_t i = 0; i < count; i++)
+    insts[i] = p->entries.items[i].inst;
+}
+
+static void pair_block(VopdPairer *p, const InstList *insts, Arena *scratch) {
+  uint32_t first = 0, last = 0, candidates = 0;
+  for (uint32_t i = 0; i < insts->count; i++) {
+    const Inst *inst = insts->items[i];
+    if ((inst->flags & (ISSUES_WITH_NEXT | HAS_ASSEMBLY)) == ISSUES_WITH_NEXT)
+      gt_fail_in(p->fn, GPUTD_ERROR_INVALID, "it already has pairs");
+    if (!halves_of(p->fn, inst))
+      continue;
+    if (candidates && i - last >= WINDOW) {
+      if (candidates > 1)
+        pair_run(p, insts->items + first, last + 1 - first, scratch);
+      candidates = 0;
+    }
+    first = candidates++ ? first : i;
+    last = i;
+  }
+  if (candidates > 1)
+    pair_run(p, insts->items + first, last + 1 - first, scratch);
+}
+
 void gt_form_pairs(Function *fn, Arena *scratch) {
   if (!gt_mc_pair_halves(fn->st, AMD_v_mov_b32))
     return;
   VopdPairer p = {.fn = fn};
-  FOR_EACH_BLOCK (block, fn) {
-    p.entries.count = 0;
-    FOR_EACH_INST (inst, block->insts) {
-      if ((inst->flags & (ISSUES_WITH_NEXT | HAS_ASSEMBLY)) == ISSUES_WITH_NEXT)
-        gt_fail_in(fn, GPUTD_ERROR_INVALID, "it already has pairs");
-      LIST_PUSH(scratch, p.entries, (PairCandidate){inst, touched_by(inst), halves_of(fn, inst)});
-      if (LIST_LAST(p.entries).halves)
-        find_partner(&p);
-    }
-    for (uint32_t i = 0; i < p.entries.count; i++)
-      block->insts.items[i] = p.entries.items[i].inst;
-  }
+  FOR_EACH_BLOCK (block, fn)
+    pair_block(&p, &block->insts, scratch);
 }

@@ -171,5 +171,9 @@ static void visit(Emitter *e, Inst *inst) {
 }
 
 void gt_widen(Function *fn, Arena *scratch) {
-  gt_rewrite(&(Emitter){.fn = fn, .scratch = scratch, .pass = NEW(scratch, KnownProducts)}, visit);
+  Emitter e = {.fn = fn,
+               .scratch = scratch,
+               .unchanged = UNCHANGED_STAYS,
+               .pass = NEW(scratch, KnownProducts)};
+  gt_rewrite(&e, visit);
 }

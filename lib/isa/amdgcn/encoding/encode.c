@@ -19,8 +19,9 @@ static unsigned finish(const Fields *fields, uint32_t *words, unsigned count) {
 }
 
 static bool lower(const gputd_subtarget *st, const McInst *inst, Fields *fields) {
-  *fields = (Fields){.value[F_FLAGS] = all_flags(inst) & ~(uint32_t)MC_STAYS_LONG,
-                     .value[F_OMOD] = inst->omod};
+  zero_in_pieces(fields, sizeof *fields);
+  fields->value[F_FLAGS] = all_flags(inst) & ~(uint32_t)MC_STAYS_LONG;
+  fields->value[F_OMOD] = inst->omod;
   fields->value[F_OP] = gt_mc_number(st, inst->opcode, inst->format);
   if (is_scalar_format(inst->format))
     return !inst->extension && gt_encode_scalar(st, inst, fields);
@@ -29,11 +30,9 @@ static bool lower(const gputd_subtarget *st, const McInst *inst, Fields *fields)
   return gt_encode_vector(st, inst, fields);
 }
 
-unsigned gt_mc_try_encode(const gputd_subtarget *st, const McInst *inst,
-                          uint32_t words[MAX_INST_DWORDS]) {
+static unsigned encode_any(const gputd_subtarget *st, const McInst *inst,
+                           uint32_t words[MAX_INST_DWORDS]) {
   const Layout *const *layouts = encoding_of(st)->layouts;
-  assert(inst->format != FORMAT_NONE && inst->format < NUM_INST_FORMATS &&
-         "a format is chosen first");
   Fields fields;
   if (!lower(st, inst, &fields))
     return 0;
@@ -51,6 +50,21 @@ unsigned gt_mc_try_encode(const gputd_subtarget *st, const McInst *inst,
     fields.value[F_SCATTERED + i] = 0;
   }
   return finish(&fields, words, count);
+}
+
+static inline bool encodes_as(const gputd_subtarget *st, const McInst *inst, const uint32_t *words,
+                              unsigned count) {
+  uint32_t general[MAX_INST_DWORDS];
+  return encode_any(st, inst, general) == count && !memcmp(general, words, count * sizeof *words);
+}
+
+unsigned gt_mc_try_encode(const gputd_subtarget *st, const McInst *inst,
+                          uint32_t words[MAX_INST_DWORDS]) {
+  assert(inst->format != FORMAT_NONE && inst->format < NUM_INST_FORMATS &&
+         "a format is chosen first");
+  unsigned count = gt_encode_plain(st, inst, words);
+  assert(!count || encodes_as(st, inst, words, count));
+  return count ? count : encode_any(st, inst, words);
 }
 
 unsigned gt_mc_encode(const gputd_subtarget *st, const McInst *inst,
@@ -114,10 +128,7 @@ bool gt_mc_choose_format(const gputd_subtarget *st, McInst *inst) {
 }
 
 static uint32_t pair_number(unsigned opcode) {
-  for (unsigned i = 0; i < NUM_PAIR_NUMBERS; i++)
-    if (gt_pair_numbers[i].opcode == opcode)
-      return gt_pair_numbers[i].number;
-  return CODE_INVALID;
+  return gt_pair_number_of[opcode] ? gt_pair_number_of[opcode] - 1U : CODE_INVALID;
 }
 
 /* The register file has four banks for the first two sources, and two for the third. */
@@ -174,12 +185,9 @@ unsigned gt_mc_encode_pair(const gputd_subtarget *st, const McInst *x, const McI
 
 PairHalves gt_mc_pair_halves(const gputd_subtarget *st, unsigned opcode) {
   enum { NUM_FIRST_HALVES = 16 };
-  if (!encoding_of(st)->layouts[FORMAT_VOPD] || st->wave_size != 32)
+  if (!gt_pair_number_of[opcode] || !encoding_of(st)->layouts[FORMAT_VOPD] || st->wave_size != 32)
     return PAIRS_NEVER;
-  for (unsigned i = 0; i < NUM_PAIR_NUMBERS; i++)
-    if (gt_pair_numbers[i].opcode == opcode)
-      return gt_pair_numbers[i].number < NUM_FIRST_HALVES ? PAIRS_AS_EITHER : PAIRS_AS_SECOND;
-  return PAIRS_NEVER;
+  return pair_number(opcode) < NUM_FIRST_HALVES ? PAIRS_AS_EITHER : PAIRS_AS_SECOND;
 }
 
 bool gt_mc_can_pair(const gputd_subtarget *st, const McInst *x, const McInst *y) {

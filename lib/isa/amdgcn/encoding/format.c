@@ -15,18 +15,6 @@ Format gt_mc_long_format(const gputd_subtarget *st, unsigned opcode) {
   return desc->defs[1] == TYPE_MASK ? FORMAT_VOP3B : FORMAT_VOP3;
 }
 
-unsigned gt_mc_number(const gputd_subtarget *st, unsigned opcode, Format format) {
-  const EncodingDesc *encoding = encoding_of(st);
-  const OpcodeNumber *row = &encoding->numbers[opcode];
-  if (format == row->format)
-    return row->number;
-  if (row->format == FORMAT_VOP1)
-    return row->number + encoding->vop1_as_vop3;
-  if (row->format == FORMAT_VINTRP)
-    return row->number + encoding->vintrp_as_vop3;
-  return row->number + (row->format == FORMAT_VOP2 ? VOP2_AS_VOP3 : 0);
-}
-
 Format gt_mc_extension_format(const McInst *inst) {
   switch (inst->extension) {
   case EXTENSION_SDWA:

@@ -138,6 +138,7 @@ typedef struct PairNumber {
 } PairNumber;
 enum { NUM_PAIR_NUMBERS = 16 };
 extern const PairNumber gt_pair_numbers[NUM_PAIR_NUMBERS];
+extern const uint8_t gt_pair_number_of[NUM_OPCODES]; /* Plus 1; 0 for none. */
 
 /* Source codes that are no register. */
 enum {
@@ -153,7 +154,7 @@ enum {
   CODE_LITERAL = 255,
   CODE_INVALID = 1 << 30 /* Fits no field. */
 };
-enum { NO_SCRATCH_ADDRESS = 0x7f };
+enum { LARGEST_INLINE_INTEGER = 64, NO_SCRATCH_ADDRESS = 0x7f };
 /* SDWA's selects count the bytes and the words from 0, where PART_* has the dword. */
 enum { CODE_WHOLE_DWORD = 6 };
 
@@ -179,6 +180,18 @@ static inline bool is_scalar_format(unsigned format) {
 
 static inline bool is_memory_format(unsigned format) {
   return format >= FORMAT_SMEM && format <= FORMAT_EXPORT;
+}
+
+static inline unsigned gt_mc_number(const gputd_subtarget *st, unsigned opcode, Format format) {
+  const EncodingDesc *encoding = encoding_of(st);
+  const OpcodeNumber *row = &encoding->numbers[opcode];
+  if (format == row->format)
+    return row->number;
+  if (row->format == FORMAT_VOP1)
+    return row->number + encoding->vop1_as_vop3;
+  if (row->format == FORMAT_VINTRP)
+    return row->number + encoding->vintrp_as_vop3;
+  return row->number + (row->format == FORMAT_VOP2 ? VOP2_AS_VOP3 : 0);
 }
 
 /* gfx12 has no form of an image access whose address is one tuple. */
@@ -248,9 +261,8 @@ static inline unsigned scalar_immediate_field(unsigned format) {
 }
 
 /* format.c */
-/* The long format of an opcode that has one, and the opcode's number in a format. */
+/* The long format of an opcode that has one. */
 Format gt_mc_long_format(const gputd_subtarget *st, unsigned opcode);
-unsigned gt_mc_number(const gputd_subtarget *st, unsigned opcode, Format format);
 /* The layout of an instruction's extension dword, or FORMAT_NONE. */
 Format gt_mc_extension_format(const McInst *inst);
 
@@ -298,6 +310,10 @@ unsigned gt_mc_address_register(const McInst *inst, unsigned index);
 bool gt_encode_scalar(const gputd_subtarget *st, const McInst *inst, Fields *fields);
 bool gt_encode_vector(const gputd_subtarget *st, const McInst *inst, Fields *fields);
 bool gt_encode_memory(const gputd_subtarget *st, const McInst *inst, Fields *fields);
+/* As gt_mc_try_encode, but it also gives 0 for any instruction that is out of the ordinary. */
+unsigned gt_encode_plain(const gputd_subtarget *st, const McInst *inst,
+                         uint32_t words[MAX_INST_DWORDS]);
+
 /* Returns the number of dwords, or 0 if inst->format cannot hold the instruction. */
 unsigned gt_mc_try_encode(const gputd_subtarget *st, const McInst *inst,
                           uint32_t words[MAX_INST_DWORDS]);

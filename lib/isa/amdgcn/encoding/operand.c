@@ -45,7 +45,7 @@ unsigned gt_mc_constant_code(const gputd_subtarget *st, unsigned type, uint64_t 
   unsigned bits = gt_mc_constant_bits(st, type);
   int64_t integer = sign_extend(value, bits);
   /* An inline float gives a 16-bit integer operand all of its 32 bits. */
-  if (integer >= -16 && integer <= 64 &&
+  if (integer >= -16 && integer <= LARGEST_INLINE_INTEGER &&
       (type != TYPE_B16 || float_code(st, type, value) == CODE_LITERAL))
     return (unsigned)(integer >= 0 ? CODE_ZERO + integer : CODE_MINUS_ONE - 1 - integer);
   return float_code(st, type, type == TYPE_B16 ? value : value & low_mask(bits));
