@@ -380,6 +380,12 @@ GPUTD_API gputd_value gputd_build_op(gputd_kernel *kernel, gputd_op op, unsigned
 GPUTD_API void gputd_build_pair_op(gputd_kernel *kernel, gputd_op op, unsigned flags,
                                    const gputd_value *a, const gputd_value *b, const gputd_value *c,
                                    gputd_value *results);
+/* These read and replace one of `count` values of one width, by an index of 32 bits. One that is out
+ * of range reads any of them, and replaces any or none. */
+GPUTD_API gputd_value gputd_build_extract(gputd_kernel *kernel, unsigned count,
+                                          const gputd_value *values, gputd_value index);
+GPUTD_API void gputd_build_insert(gputd_kernel *kernel, unsigned count, gputd_value *values,
+                                  gputd_value index, gputd_value value);
 /* `bits` is the width of the result. */
 GPUTD_API gputd_value gputd_build_convert(gputd_kernel *kernel, gputd_op op, unsigned bits,
                                           gputd_value value);

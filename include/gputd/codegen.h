@@ -61,6 +61,10 @@ GPUTD_API gputd_status gputd_compile(gputd_module *module, gputd_diagnostic *dia
  * The code is the same as on one thread. gputd_compile must still follow, and reports the failure
  * of the first kernel that had one. */
 GPUTD_API gputd_status gputd_compile_kernel(gputd_kernel *kernel, gputd_diagnostic *diagnostic);
+/* Lets gputd_compile_kernel run for a complete kernel while this thread builds the next ones. The
+ * kernel keeps the module's present options, and the globals that it uses must not change any more.
+ * Returns false for a kernel that must be left to gputd_compile. */
+GPUTD_API bool gputd_detach_kernel(gputd_kernel *kernel);
 
 /* Only native targets have code objects. */
 GPUTD_API bool gputd_module_has_format(const gputd_module *module, gputd_format format);

@@ -37,6 +37,11 @@ GPUTD_API gputd_status gputd_llvm_check_features(LLVMModuleRef source,
  * crosses lanes, if it was made for another wave size than the module's. */
 GPUTD_API gputd_status gputd_llvm_import(LLVMModuleRef source, gputd_module *module,
                                          gputd_diagnostic *diagnostic);
+/* The same, but it hands each kernel to `imported` as soon as that is complete, as for
+ * gputd_detach_kernel. */
+GPUTD_API gputd_status gputd_llvm_import_each(LLVMModuleRef source, gputd_module *module,
+                                              void (*imported)(void *context, gputd_kernel *kernel),
+                                              void *context, gputd_diagnostic *diagnostic);
 
 /* Lists the functions, and their aliases, that another object may call or replace: the first if
  * `previous` is NULL, and NULL after the last. They get no symbol unless gputd_module_has_calls. */

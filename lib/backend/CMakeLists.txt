@@ -16,6 +16,7 @@ target_sources(gputd-codegen PRIVATE
   amdgcn/flow.c
   amdgcn/hazards.c
   amdgcn/hints.c
+  amdgcn/indexing.c
   amdgcn/locations.c
   amdgcn/lower/agpr_slots.c
   amdgcn/lower/assembly.c
@@ -45,6 +46,7 @@ target_sources(gputd-codegen PRIVATE
   amdgcn/select/flow.c
   amdgcn/select/half.c
   amdgcn/select/images.c
+  amdgcn/select/indexing.c
   amdgcn/select/inputs.c
   amdgcn/select/intrinsics.c
   amdgcn/select/local.c

@@ -206,19 +206,16 @@ gputd_status gputd_compile(gputd_module *module, gputd_diagnostic *diagnostic) {
 }
 
 /* A module like the kernel's, but with a trap and memory of its own, and no kernels. */
-static gputd_status create_private_module(Function *fn, gputd_diagnostic *diagnostic) {
+static void create_private_module(Function *fn) {
   void *object;
-  gputd_status status =
-      gt_object_create(&fn->module->allocator, sizeof(Module), &object, diagnostic);
-  if (status != GPUTD_OK)
-    return status;
+  if (gt_object_create(&fn->module->allocator, sizeof(Module), &object, NULL) != GPUTD_OK)
+    return;
   Module *private_module = fn->private_module = object;
   *private_module = *fn->module;
   private_module->arena =
       (Arena){.trap = &private_module->trap, .allocator = &private_module->allocator};
   private_module->scratch = empty_arena_like(&private_module->arena);
   private_module->kernels.count = private_module->functions.count = 0;
-  return GPUTD_OK;
 }
 
 static void move_kernel(Function *fn, Module *module) {
@@ -252,15 +249,21 @@ static bool stands_alone(const Function *fn) {
   return fn->is_kernel;
 }
 
+/* The copy shares the module's lists. Building only appends to those, and an arena keeps what a
+ * list has outgrown. Without the memory for a copy, the kernel is left to gputd_compile. */
+bool gputd_detach_kernel(gputd_kernel *kernel) {
+  if (kernel && !kernel->private_module && !kernel->module->trap.status &&
+      kernel->form != FORM_ENCODED && stands_alone(kernel))
+    create_private_module(kernel);
+  return kernel && kernel->private_module;
+}
+
 gputd_status gputd_compile_kernel(gputd_kernel *kernel, gputd_diagnostic *diagnostic) {
   if (!kernel)
     return gt_diagnose(diagnostic, GPUTD_ERROR_INVALID, "there is no kernel");
   Module *module = kernel->module;
-  if (!module->trap.status && !kernel->private_module && kernel->form != FORM_ENCODED &&
-      stands_alone(kernel)) {
-    gputd_status status = create_private_module(kernel, diagnostic);
-    if (status != GPUTD_OK)
-      return status;
+  if (gputd_detach_kernel(kernel) && !kernel->private_module->trap.status &&
+      kernel->form != FORM_ENCODED) {
     compile_privately(kernel);
     move_kernel(kernel, module);
   }

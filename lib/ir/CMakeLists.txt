@@ -19,6 +19,7 @@ target_sources(gputd-codegen PRIVATE
   fold.c
   graph.c
   hash_table.c
+  indexing.c
   intrinsics.c
   ir.c
   ops.c

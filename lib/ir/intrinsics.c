@@ -19,6 +19,19 @@ const char *const gt_intrinsic_names[NUM_INTRINSICS] = {
 #include "td/intrinsics.def"
 };
 
+gputd_intrinsic gt_find_intrinsic_row(const char *name) {
+  static const uint8_t lengths[NUM_INTRINSICS] = {
+      0,
+#define INTRINSIC(name, ...) sizeof(name) - 1,
+#include "td/intrinsics.def"
+  };
+  size_t length = strlen(name);
+  for (gputd_intrinsic row = 1; row < NUM_INTRINSICS; row++)
+    if (lengths[row] == length && memcmp(name, gt_intrinsic_names[row], length) == 0)
+      return row;
+  return 0;
+}
+
 static unsigned count_results(const Function *fn, const Inst *inst) {
   gputd_intrinsic intrinsic = inst->intrinsic;
   if (intrinsic_has(intrinsic, LOADS_UP_TO_4 | LOADS_UP_TO_16))

@@ -45,6 +45,8 @@ enum {
 /* Row 0 is none. */
 extern const IntrinsicDesc gt_intrinsics[NUM_INTRINSICS];
 extern const char *const gt_intrinsic_names[NUM_INTRINSICS];
+/* 0 if no row has that name. */
+gputd_intrinsic gt_find_intrinsic_row(const char *name);
 
 static inline bool intrinsic_has(gputd_intrinsic intrinsic, unsigned trait) {
   assert(intrinsic < NUM_INTRINSICS);

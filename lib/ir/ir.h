@@ -176,7 +176,7 @@ struct gputd_kernel {
   uint16_t
       named_regs[MAX_REG_CLASSES]; /* How many count as used, with or without an instruction. */
 
-  Module *private_module; /* After gputd_compile_kernel: what holds its code, or its error. */
+  Module *private_module; /* Once it is detached: what holds its code, or its error. */
 
   /* Only while building. */
   Emitter *builder;

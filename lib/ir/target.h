@@ -199,6 +199,7 @@ typedef struct Target {
   uint32_t (*expand)(Emitter *e, const Expr *x);
   /* Optional. Fits a kernel's denormal modes to what the chip has, or fails. */
   void (*settle_modes)(Function *fn);
+  bool indexes_registers; /* It has the pass "indexing", and selects what that leaves. */
 
   /* Symbols */
   bool has_linker;               /* So a global may be declared, or an alias. */

@@ -16,7 +16,7 @@ typedef struct Marker {
   bool *decides;
 } Marker;
 
-static void mark_uses(Marker *m, const Inst *inst) {
+static inline void mark_uses(Marker *m, const Inst *inst) {
   FOR_EACH_USE (use, inst) {
     if (is_variable(use->value) && !m->needed[use->value]) {
       m->needed[use->value] = true;
@@ -34,7 +34,7 @@ static void mark_guards(Marker *m, uint32_t block) {
 }
 
 /* A join's phi also depends on the branch that chooses its operand. */
-static void mark(Marker *m, const Inst *inst, uint32_t block) {
+static inline void mark(Marker *m, const Inst *inst, uint32_t block) {
   mark_uses(m, inst);
   if (m->guard)
     mark_guards(m, inst->op == OP_PHI ? pred_of(m->fn, block, 0) : block);

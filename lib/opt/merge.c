@@ -17,7 +17,7 @@ typedef struct Merger {
   uint32_t block;
   Inst **insts;
   Value *same_as; /* For a result that was loaded twice. */
-  bool has_duplicates, is_narrow;
+  bool has_duplicates, is_narrow, has_merged;
   uint32_t num_groups;
   AccessGroup groups[MAX_GROUPS];
 } Merger;
@@ -78,6 +78,7 @@ static void merge_run(Merger *m, const uint32_t *members, uint32_t count, int32_
   if (loads)
     adopt_results(m, merged, uniformity_of(m->fn, result_of(first)));
   m->insts[place] = merged;
+  m->has_merged = true;
 }
 
 static void close_group(Merger *m, uint32_t index) {
@@ -158,6 +159,9 @@ static void merge_in_block(Merger *m) {
       visit_access(m, i);
   while (m->num_groups)
     close_group(m, m->num_groups - 1);
+  if (!m->has_merged)
+    return;
+  m->has_merged = false;
   uint32_t kept = 0;
   for (uint32_t i = 0; i < insts->count; i++)
     if (insts->items[i])

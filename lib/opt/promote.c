@@ -1,7 +1,7 @@
 /* Scalar replacement of aggregates. Keeps private variables in values, one for each dword, if their
  * addresses go nowhere but into loads and stores. A variable's address becomes 0, so that an
- * access's address is its offset; a variable one chooses among the dwords with selects. */
-#include "ir/emit.h"
+ * access's address is its offset; a variable one indexes the dwords. */
+#include "ir/indexing.h"
 #include "ir/structure.h"
 #include "opt/passes.h"
 
@@ -168,23 +168,23 @@ static Value *dword_at(DwordChoice place, uint32_t index) {
   return &place.dwords[(size_t)index * place.stride];
 }
 
-/* A tree of selects, which needs only one condition for each bit of the index. */
-static Value read_range(Emitter *e, DwordChoice place, uint32_t first, uint32_t count) {
-  if (count <= 1)
-    return count ? *dword_at(place, first) : undefined(32);
-  uint32_t half = 1U << (bit_length(count - 1) - 1);
-  Value lower = read_range(e, place, first, half);
-  Value upper = read_range(e, place, first + half, count - half);
-  return choose(e, op2k(e, OP_IEQ, op2k(e, OP_AND, place.index, half), 0), lower, upper);
+static Value *gather(const Emitter *e, DwordChoice place) {
+  Value *values = NEW_UNINITIALIZED(e->scratch, Value, place.count);
+  for (uint32_t i = 0; i < place.count; i++)
+    values[i] = *dword_at(place, i);
+  return values;
 }
 
 static Value read_dword(Emitter *e, DwordChoice place) {
-  return read_range(e, place, 0, place.count);
+  return place.count ? gt_emit_extract(e, gather(e, place), place.count, place.index)
+                     : undefined(32);
 }
 
 static void write_dword(Emitter *e, DwordChoice place, Value value) {
+  Value *values = gather(e, place);
+  gt_emit_insert(e, values, place.count, place.index, value);
   for (uint32_t i = 0; i < place.count; i++)
-    *dword_at(place, i) = choose(e, op2k(e, OP_IEQ, place.index, i), value, *dword_at(place, i));
+    *dword_at(place, i) = values[i];
 }
 
 static Value bit_position(Emitter *e, Value offset) {

@@ -126,6 +126,9 @@ static Uniformity of_instruction(const UniformityAnalysis *a, const Inst *inst) 
     if (intrinsic_has(inst->intrinsic, SCALAR_IF_UNIFORM) && uniformity != DIVERGENT)
       return SCALAR;
     return intrinsic_has(inst->intrinsic, SCALAR_RESULT) ? SCALAR : DIVERGENT;
+  case OP_EXTRACT:
+  case OP_INSERT:
+    return MAX(uniformity, UNIFORM);
   case OP_PREFER_SCALAR:
     return uniformity == DIVERGENT ? DIVERGENT : SCALAR;
   default:

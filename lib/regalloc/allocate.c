@@ -152,13 +152,29 @@ static unsigned preferred_place(Allocator *a, const Inst *inst, unsigned index) 
 
 /* Instructions */
 
-static unsigned any_place(RegFile *file, unsigned dwords) {
+static unsigned any_gap(const RegFile *file, unsigned dwords) {
   unsigned reg = file->range.banks ? gt_find_gap_in_turn(file, dwords) : NO_REG;
   if (reg == NO_REG)
     reg = gt_find_gap(file, dwords, true);
-  if (reg == NO_REG)
-    reg = gt_find_gap(file, dwords, false);
-  return reg != NO_REG ? reg : gt_evict(file, dwords);
+  return reg != NO_REG ? reg : gt_find_gap(file, dwords, false);
+}
+
+static void add_to_set(const RegFile *file, RegSet *set, Value value) {
+  if (is_variable(value) && class_of(file->fn, value) == file->rc)
+    change_regs(set, file->reg[value], dwords_of(file->fn, value), true);
+}
+
+/* For the result at `index`, when the file has no gap. NO_REG if only compaction can make one. */
+static unsigned make_room(RegFile *file, const Inst *inst, unsigned index) {
+  file->dying = file->results = (RegSet){0};
+  if (inst->op != OP_PHI && !inst_has(file->fn, inst, CLOBBERS_EARLY))
+    FOR_EACH_USE (use, inst)
+      if (use->flags & OPERAND_LAST)
+        add_to_set(file, &file->dying, use->value);
+  FOR_EACH_IN (const Operand, def, defs_of(inst), index)
+    if (!(def->flags & OPERAND_TIED))
+      add_to_set(file, &file->results, def->value);
+  return gt_evict(file, dwords_of(file->fn, defs_of(inst)[index].value));
 }
 
 static void place_results(Allocator *a, const Inst *inst) {
@@ -171,32 +187,29 @@ static void place_results(Allocator *a, const Inst *inst) {
     RegFile *file = file_for(a, value);
     unsigned dwords = dwords_of(a->fn, value), reg = preferred_place(a, inst, i);
     if (reg == NO_REG)
-      reg = any_place(file, dwords);
+      reg = any_gap(file, dwords);
+    if (reg == NO_REG)
+      reg = make_room(file, inst, i);
     if (reg == NO_REG) {
       gt_compact(file, inst, a->colors);
       compacted[file->rc] = true;
     } else {
       gt_occupy(file, value, reg);
-      change_regs(&file->results, reg, dwords, true);
     }
   }
   FOR_EACH_DEF (def, inst) {
     if (def->value && !(def->flags & OPERAND_TIED)) {
-      update_web(a, def->value, !inst_has(a->fn, inst, EXECUTES));
+      if (web_of(a, def->value))
+        update_web(a, def->value, !inst_has(a->fn, inst, EXECUTES));
       note_turn(file_of(a, def->value), a->reg[def->value], def->dwords);
-      file_of(a, def->value)->results = (RegSet){0};
     }
   }
 }
 
-static void release_last_uses(Allocator *a, const Inst *inst) {
-  FOR_EACH_USE (use, inst) {
-    if (use->flags & OPERAND_LAST) {
-      RegFile *file = file_of(a, use->value);
-      gt_release(file, use->value);
-      change_regs(&file->dying, a->reg[use->value], dwords_of(a->fn, use->value), true);
-    }
-  }
+static inline void release_last_uses(Allocator *a, const Inst *inst) {
+  FOR_EACH_USE (use, inst)
+    if (use->flags & OPERAND_LAST)
+      gt_release(file_of(a, use->value), use->value);
 }
 
 /* Appends the parallel copy that makes the file's moves, with room for `more` operands. */
@@ -213,11 +226,6 @@ static Inst *emit_moves(Allocator *a, RegFile *file, unsigned more) {
   return copy;
 }
 
-static void forget_dying(Allocator *a) {
-  for (RegClassId rc = 0; rc < a->fn->num_classes; rc++)
-    a->files[rc].dying = (RegSet){0};
-}
-
 /* Their uses have stayed put until now, like values that go on. */
 static void place_tied_results(Allocator *a, const Inst *inst) {
   FOR_EACH_DEF (def, inst) {
@@ -231,7 +239,6 @@ static void place_tied_results(Allocator *a, const Inst *inst) {
 
 static void place_operands(Allocator *a, Inst *inst) {
   bool early = inst_has(a->fn, inst, CLOBBERS_EARLY);
-  forget_dying(a);
   if (!early)
     release_last_uses(a, inst);
   place_results(a, inst);
@@ -362,7 +369,6 @@ static bool place_phi_without_copy(Allocator *a, const Inst *phi) {
 /* Values that move to make room for a phi simply start the block in their new places. */
 static void place_phis(Allocator *a, Inst *const *phis, uint32_t count) {
   bool *done = NEW_UNINITIALIZED(a->scratch, bool, count);
-  forget_dying(a);
   for (uint32_t i = 0; i < count; i++)
     done[i] = place_phi_without_copy(a, phis[i]);
   for (uint32_t i = 0; i < count; i++)
@@ -396,14 +402,36 @@ static void leave_for(Allocator *a, RegClassId rc, uint32_t to) {
       record_place(a, &uses_of(phi)[edge]);
 }
 
+/* Many blocks only carry the wave on, with each value where it was. */
+static bool pass_through(Allocator *a) {
+  const Block *block = block_at(a->fn, a->block);
+  if (block->insts.count)
+    return false;
+  for (Path path = 0; path < NUM_PATHS; path++)
+    if (block->preds[path].count > 1 || block->succs[path].count > 1)
+      return false;
+  for (RegClassId rc = 0; rc < a->fn->num_classes; rc++) {
+    const IndexList *succs = &block->succs[path_of(a->fn, rc)];
+    if (!succs->count)
+      continue;
+    const IndexList *live_in = &a->fn->liveness->blocks[a->block].live_in[rc];
+    for (uint32_t i = 0; i < live_in->count; i++)
+      a->reg[live_in->items[i]] = a->boundaries[a->block][rc].on_edge[0][i];
+    leave_for(a, rc, succs->items[0]);
+  }
+  return true;
+}
+
 static void allocate_block(Allocator *a) {
   const Block *block = block_at(a->fn, a->block);
   uint32_t num_phis = count_phis(block);
-  registers_of_target(a->fn)->precolor(a->fn, a->block, a->colors);
+  if (block->insts.count)
+    registers_of_target(a->fn)->precolor(a->fn, a->block, a->colors);
   InstList insts = take_insts(a->fn, a->block);
   for (RegClassId rc = 0; rc < a->fn->num_classes; rc++)
     enter_block(a, rc);
-  place_phis(a, insts.items, num_phis);
+  if (num_phis)
+    place_phis(a, insts.items, num_phis);
   for (RegClassId rc = 0; rc < a->fn->num_classes; rc++)
     if (block->preds[path_of(a->fn, rc)].count > 1)
       a->boundaries[a->block][rc].at_start = snapshot(a, a->block, rc);
@@ -443,7 +471,8 @@ void gt_allocate_registers(Function *fn, Arena *scratch) {
     a->files[rc].reg = a->reg;
   }
   for (; a->block < fn->blocks.count; a->block++)
-    allocate_block(a);
+    if (!pass_through(a))
+      allocate_block(a);
   gt_resolve_edges(fn, a->boundaries);
   fn->liveness = NULL;
 }

@@ -48,7 +48,8 @@ typedef struct RegFile {
   RegSet hinted;        /* Kept for values to come, while there is room elsewhere. */
   /* For the current result, if it lives through constraints: the registers that those name. */
   const RegSet *pinned;
-  /* For the current instruction: what its last uses have released, and what its results hold. */
+  /* For gt_evict and gt_compact: what the current instruction's last uses have released, and what
+   * its results hold so far. */
   RegSet dying, results;
   LIST(Move) moves;
   /* For each of the range's banks, which take results round-robin. */

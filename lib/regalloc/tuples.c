@@ -14,6 +14,7 @@ typedef struct Splitter {
   Function *fn;
   Tuple *tuples;
   Value old_count;
+  bool *changes; /* For each block: it loses a collect, or gains a split. */
 } Splitter;
 
 /* The bits of Tuple.spanned for one use. */
@@ -34,7 +35,7 @@ static uint32_t piece_starts(const Splitter *s, Value value) {
   return ~s->tuples[value].spanned & (uint32_t)low_mask(dwords_of(s->fn, value));
 }
 
-static bool is_dispensable_collect(const Splitter *s, const Inst *inst) {
+static inline bool is_dispensable_collect(const Splitter *s, const Inst *inst) {
   if (inst->op != OP_COLLECT || (inst->flags & IS_CONSTRAINED))
     return false;
   unsigned offset = 0;
@@ -62,6 +63,7 @@ static void create_pieces(const Splitter *s, Value value) {
   uint32_t starts = piece_starts(s, value);
   unsigned dwords = dwords_of(s->fn, value);
   s->tuples[value].first_piece = s->fn->values.count;
+  s->changes[info_of(s->fn, value)->block] = true;
   for (unsigned start = 0, end; start < dwords; start = end) {
     starts &= starts - 1;
     end = starts ? count_trailing_zeros(starts) : dwords;
@@ -74,8 +76,6 @@ static bool is_split(const Splitter *s, Value value) {
 }
 
 static void redirect(const Splitter *s, Operand *use) {
-  if (!is_variable(use->value) || dwords_of(s->fn, use->value) == 1)
-    return;
   look_through_collects(s, use);
   if (!is_split(s, use->value))
     return;
@@ -86,9 +86,21 @@ static void redirect(const Splitter *s, Operand *use) {
   use->first -= bit_length(starts) - 1;
 }
 
+static void redirect_block(const Splitter *s, uint32_t b) {
+  FOR_EACH_INST (inst, block_at(s->fn, b)->insts) {
+    if (is_dispensable_collect(s, inst)) {
+      s->changes[b] = true;
+      continue;
+    }
+    FOR_EACH_USE (use, inst)
+      if (is_variable(use->value) && dwords_of(s->fn, use->value) > 1)
+        redirect(s, use);
+  }
+}
+
 static void add_splits(const Splitter *s, uint32_t b, const Inst *inst) {
   FOR_EACH_DEF (def, inst) {
-    if (!is_split(s, def->value) || !s->tuples[def->value].first_piece)
+    if (def->dwords == 1 || !is_split(s, def->value) || !s->tuples[def->value].first_piece)
       continue;
     Inst *split = new_inst(s->fn, OP_SPLIT, count_ones(piece_starts(s, def->value)), 1);
     *uses_of(split) = whole_value(s->fn, def->value);
@@ -102,10 +114,10 @@ static void rebuild_block(const Splitter *s, uint32_t b) {
   InstList insts = take_insts(s->fn, b);
   uint32_t head = 0;
   for (; head < insts.count && is_at_head(s->fn, insts.items[head]); head++)
-    append_inst(s->fn, b, insts.items[head]);
+    LIST_PUSH(&s->fn->arena, block_at(s->fn, b)->insts, insts.items[head]);
   for (uint32_t i = 0; i < insts.count; i++) {
     if (i >= head && !is_dispensable_collect(s, insts.items[i]))
-      append_inst(s->fn, b, insts.items[i]);
+      LIST_PUSH(&s->fn->arena, block_at(s->fn, b)->insts, insts.items[i]);
     add_splits(s, b, insts.items[i]);
   }
 }
@@ -124,15 +136,14 @@ static void make_phi_operands_whole(Function *fn, const Block *block, Inst *phi)
 
 void gt_split_tuples(Function *fn, Arena *scratch) {
   assert(fn->form == FORM_MACHINE && !fn->liveness);
-  Splitter s = {fn, NEW_ARRAY(scratch, Tuple, fn->values.count), fn->values.count};
+  Splitter s = {fn, NEW_ARRAY(scratch, Tuple, fn->values.count), fn->values.count,
+                NEW_ARRAY(scratch, bool, fn->blocks.count)};
   find_spans(&s);
-  FOR_EACH_BLOCK (block, fn)
-    FOR_EACH_INST (inst, block->insts)
-      if (!is_dispensable_collect(&s, inst))
-        FOR_EACH_USE (use, inst)
-          redirect(&s, use);
   for (uint32_t b = 0; b < fn->blocks.count; b++)
-    rebuild_block(&s, b);
+    redirect_block(&s, b);
+  for (uint32_t b = 0; b < fn->blocks.count; b++)
+    if (s.changes[b])
+      rebuild_block(&s, b);
   FOR_EACH_BLOCK (block, fn)
     for (uint32_t i = count_phis(block); i-- > 0;)
       make_phi_operands_whole(fn, block, block->insts.items[i]);

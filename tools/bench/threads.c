@@ -20,10 +20,12 @@ static Result compile(const gputd_subtarget *st, LLVMModuleRef source, unsigned 
   Result result;
   gputd_diagnostic diagnostic;
   double start = seconds_on(CLOCK_MONOTONIC);
+  KernelQueue queue;
+  open_queue(&queue, threads);
   if (gputd_module_create(st, NULL, &result.module, &diagnostic) ||
-      gputd_llvm_import(source, result.module, &diagnostic))
+      gputd_llvm_import_each(source, result.module, queue_kernel, &queue, &diagnostic))
     fail("importing", gputd_diagnostic_message(&diagnostic));
-  compile_in_parallel(result.module, threads);
+  close_queue(&queue);
   if (gputd_compile(result.module, &diagnostic) ||
       gputd_module_write(result.module, GPUTD_FORMAT_OBJECT, &result.bytes, &result.size,
                          &diagnostic))

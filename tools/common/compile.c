@@ -50,7 +50,7 @@ static void check_request(const Tool *tool, const CompileRequest *r) {
     tool_fail(tool, "the target triple is '%s', not 'amdgcn-amd-amdhsa', r600 or nvptx", r->triple);
   if (!r->threads)
     tool_fail_usage(tool, "-j takes 1 or more");
-  if (r->threads > 1 && (stops_early(r) || r->passes.print_after))
+  if (r->threads > 1 && !runs_all_passes(r))
     tool_fail_usage(tool, "passes can be named only with -j 1");
   if (r->statistics && stops_early(r))
     tool_fail_usage(tool, "--stats needs all the passes to run");
@@ -154,8 +154,24 @@ gputd_module *tool_create_module(Tool *tool, const CompileRequest *request,
                                  const gputd_subtarget *st) {
   gputd_diagnostic diagnostic;
   tool_require(tool, gputd_module_create(st, NULL, &tool->module, &diagnostic), &diagnostic);
-  gputd_set_compile_option(tool->module, GPUTD_COMPILE_FORMAT, request->format);
-  return tool->module;
+  gputd_module *module = tool->module;
+  gputd_set_compile_option(module, GPUTD_COMPILE_FORMAT, request->format);
+  gputd_set_compile_option(module, GPUTD_COMPILE_OPTIMIZE, request->level > 0);
+  gputd_set_compile_option(module, GPUTD_COMPILE_SCHEDULE_THOROUGHLY,
+                           request->schedules_thoroughly);
+  gputd_set_compile_option(module, GPUTD_COMPILE_VERIFY, request->verify);
+  gputd_set_compile_option(module, GPUTD_COMPILE_MAX_VGPRS, request->max_vgprs);
+  gputd_set_compile_option(module, GPUTD_COMPILE_MAX_SGPRS, request->max_sgprs);
+  return module;
+}
+
+static void compile_in_parallel(gputd_module *module, unsigned threads) {
+  KernelQueue queue;
+  open_queue(&queue, threads);
+  gputd_kernel *kernel;
+  for (size_t i = 0; (kernel = gputd_module_kernel(module, i)); i++)
+    queue_kernel(&queue, kernel);
+  close_queue(&queue);
 }
 
 static gputd_module *read_own_ir(Tool *tool, const CompileRequest *request, FileContents file) {
@@ -168,6 +184,8 @@ static gputd_module *read_own_ir(Tool *tool, const CompileRequest *request, File
   gputd_module *module = tool_create_module(tool, request, st);
   tool_require_of(tool, request, gputd_module_read(module, file.data, file.size, &diagnostic),
                   &diagnostic);
+  if (request->threads > 1)
+    compile_in_parallel(module, request->threads);
   return module;
 }
 
@@ -197,13 +215,6 @@ static json_t *statistics_of(const gputd_module *module) {
 }
 
 static void run_passes(Tool *tool, const CompileRequest *request, gputd_module *module) {
-  gputd_set_compile_option(module, GPUTD_COMPILE_OPTIMIZE, request->level > 0);
-  gputd_set_compile_option(module, GPUTD_COMPILE_SCHEDULE_THOROUGHLY,
-                           request->schedules_thoroughly);
-  gputd_set_compile_option(module, GPUTD_COMPILE_VERIFY, request->verify);
-  gputd_set_compile_option(module, GPUTD_COMPILE_MAX_VGPRS, request->max_vgprs);
-  gputd_set_compile_option(module, GPUTD_COMPILE_MAX_SGPRS, request->max_sgprs);
-  compile_in_parallel(module, request->threads);
   gputd_diagnostic diagnostic;
   tool_require_of(tool, request, gt_run_passes(module, &request->passes, &diagnostic), &diagnostic);
 }

@@ -30,6 +30,11 @@ int tool_compile(Tool *tool, const Compiler *compiler, int argc, char **argv);
 /* For Compiler.read. The tool owns the module. */
 gputd_module *tool_create_module(Tool *tool, const CompileRequest *request,
                                  const gputd_subtarget *st);
+/* Whether kernels may be compiled one by one, with no pass named. */
+static inline bool runs_all_passes(const CompileRequest *request) {
+  return !request->passes.run_pass && !request->passes.stop_after && !request->passes.print_after;
+}
+
 /* Fails with the input's name, unless `status` is GPUTD_OK. */
 void tool_require_of(const Tool *tool, const CompileRequest *request, gputd_status status,
                      const gputd_diagnostic *diagnostic);

@@ -1,6 +1,7 @@
 /* gputd-llc: compiles LLVM IR, OpenCL C or gputd's own IR to assembly or a code object. */
 #include "common/compile.h"
 #include "common/options.h"
+#include "common/parallel.h"
 #include "opencl_c.h"
 #include "source.h"
 
@@ -34,6 +35,17 @@ static void report_omissions(const Tool *tool, const char *name, LLVMModuleRef s
   }
 }
 
+static void import(Tool *tool, const CompileRequest *request, LLVMModuleRef source,
+                   gputd_module *module) {
+  KernelQueue queue;
+  open_queue(&queue, request->threads);
+  gputd_diagnostic diagnostic;
+  gputd_status status = gputd_llvm_import_each(
+      source, module, runs_all_passes(request) ? queue_kernel : NULL, &queue, &diagnostic);
+  close_queue(&queue);
+  tool_require_of(tool, request, status, &diagnostic);
+}
+
 static gputd_module *read_llvm(Tool *tool, const CompileRequest *request, FileContents file) {
   const char *name = request->input_name;
   if (is_opencl_c(request))
@@ -43,8 +55,8 @@ static gputd_module *read_llvm(Tool *tool, const CompileRequest *request, FileCo
   LLVMModuleRef source = parse_llvm(tool, name, file, request->triple);
   gputd_module *module =
       tool_create_module(tool, request, choose_subtarget(tool, request->target, source));
+  import(tool, request, source, module);
   gputd_diagnostic diagnostic;
-  tool_require_of(tool, request, gputd_llvm_import(source, module, &diagnostic), &diagnostic);
   if (gputd_llvm_check_features(source, &diagnostic) != GPUTD_OK)
     fprintf(stderr, "%s: warning: %s: %s\n", tool->name, name,
             gputd_diagnostic_message(&diagnostic));

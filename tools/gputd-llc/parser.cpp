@@ -2,6 +2,7 @@
 
 #include <llvm-c/Core.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/Verifier.h>
 #include <llvm/IRReader/IRReader.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/SourceMgr.h>
@@ -30,4 +31,17 @@ LLVMModuleRef parse_for_triple(LLVMContextRef context, LLVMMemoryBufferRef buffe
     LLVMSetTarget(module, triple);
   }
   return module;
+}
+
+char *find_invalid_ir(LLVMModuleRef module) {
+  std::string text;
+  raw_string_ostream stream(text);
+  return verifyModule(*unwrap(module), &stream) ? LLVMCreateMessage(text.c_str()) : nullptr;
+}
+
+LLVMValueRef find_invalid_function(LLVMModuleRef module) {
+  for (const Function &function : *unwrap(module))
+    if (!function.isDeclaration() && verifyFunction(function))
+      return wrap(&function);
+  return nullptr;
 }

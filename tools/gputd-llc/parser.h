@@ -1,4 +1,5 @@
-/* The one thing that LLVM's C interface to its parser lacks. */
+/* LLVM's parser and verifier. Its C interface lacks a triple for the first, and links every
+ * analysis with the second, whose constructors slow the program's start. */
 #ifndef GPUTD_TOOLS_PARSER_H
 #define GPUTD_TOOLS_PARSER_H
 
@@ -13,6 +14,10 @@ extern "C" {
  * and a message for LLVMDisposeMessage. */
 LLVMModuleRef parse_for_triple(LLVMContextRef context, LLVMMemoryBufferRef buffer,
                                const char *triple, char **message);
+/* NULL for a valid module, or else a message for LLVMDisposeMessage. */
+char *find_invalid_ir(LLVMModuleRef module);
+/* The first function that is not valid by itself, or NULL. */
+LLVMValueRef find_invalid_function(LLVMModuleRef module);
 
 #ifdef __cplusplus
 }

@@ -3,7 +3,6 @@
 #include "parser.h"
 #include "support/text.h"
 
-#include <llvm-c/Analysis.h>
 #include <llvm-c/Core.h>
 #include <llvm-c/ErrorHandling.h>
 #include <signal.h>
@@ -86,10 +85,7 @@ static _Noreturn void refuse_syntax(Tool *tool, const char *message) {
 static _Noreturn void refuse_meaning(Tool *tool, LLVMModuleRef module, const char *message) {
   int length = first_line_length(message);
   const char *value = message + length + strspn(message + length, "\n ");
-  LLVMValueRef function = LLVMGetFirstFunction(module);
-  while (function &&
-         (LLVMIsDeclaration(function) || !LLVMVerifyFunction(function, LLVMReturnStatusAction)))
-    function = LLVMGetNextFunction(function);
+  LLVMValueRef function = find_invalid_function(module);
   Text where = {.arena = &tool->arena};
   gt_text_string(&where, reading.name);
   size_t name_length;
@@ -118,9 +114,9 @@ LLVMModuleRef parse_llvm(Tool *tool, const char *name, FileContents file, const 
     refuse_other_kinds(tool, name, file);
     refuse_syntax(tool, message);
   }
-  if (LLVMVerifyModule(module, LLVMReturnStatusAction, &message))
+  message = find_invalid_ir(module);
+  if (message)
     refuse_meaning(tool, module, message);
-  LLVMDisposeMessage(message);
 
   restore_handlers(&handlers);
   return module;

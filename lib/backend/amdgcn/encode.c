@@ -22,12 +22,14 @@ static void count_register(KernelInfo *info, const McOperand *operand, unsigned 
     info->uses_vcc = true;
 }
 
+/* Also cuts each indexed tuple down to the first register, which is all that its move names. */
 static void count_registers(Function *fn) {
+  bool is_indexing = false;
   KernelInfo *info = &fn->code.info;
   unsigned flat_scratch = gt_mc_flat_scratch_reg(fn->st);
   unsigned named_sgprs = flat_scratch ? flat_scratch : REG_VCC;
   info->vgprs = gt_has_feature(fn->st, FEATURE_PACKED_TID) ? 1 : info->local_id_dims;
-  for (const McInst *mc = fn->code.insts; mc < fn->code.insts + fn->code.num_insts; mc++) {
+  for (McInst *mc = fn->code.insts; mc < fn->code.insts + fn->code.num_insts; mc++) {
     for (unsigned i = 0; i < mc->num_defs; i++)
       count_register(info, &mc->defs[i], named_sgprs);
     for (unsigned i = 0; i < mc->num_uses; i++)
@@ -36,6 +38,11 @@ static void count_registers(Function *fn) {
       info->vgprs = MAX(info->vgprs, mc->image.scattered[i] + 1U);
     if (desc_of(mc)->kind == KIND_SHIFT_64)
       info->vgprs = MAX(info->vgprs, gt_hazard_min_vgprs(fn->st, mc));
+    if (mc->opcode == AMD_v_movrels_b32 || mc->opcode == AMD_v_movreld_b32 ||
+        (is_indexing && mc->opcode == AMD_v_mov_b32))
+      mc->defs[0].dwords = mc->uses[0].dwords = 1;
+    is_indexing = mc->opcode == AMD_s_set_gpr_idx_on ||
+                  (is_indexing && mc->opcode != AMD_s_set_gpr_idx_off);
   }
 }
 

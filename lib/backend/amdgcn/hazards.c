@@ -28,10 +28,11 @@ static void put_single(HazardRecognizer *c, uint32_t block, Inst *inst) {
   if (erratum)
     gt_fail_in(fn, GPUTD_ERROR_UNSUPPORTED, "%s, which %s gets wrong", erratum, fn->st->name);
   Hazard hazard;
-  while (gt_hazard_check(fn->st, &c->now, &mc, &hazard) ||
-         (leaves_function(inst) && gt_hazard_check_beyond(fn->st, &c->now, &mc, &hazard)))
+  while (leaves_function(inst) && (gt_hazard_check(fn->st, &c->now, &mc, &hazard) ||
+                                   gt_hazard_check_beyond(fn->st, &c->now, &mc, &hazard)))
     put_cure(c, block, &hazard.cure);
-  gt_hazard_advance(fn->st, &c->now, &mc);
+  while (gt_hazard_step(fn->st, &c->now, &mc, &hazard))
+    put_cure(c, block, &hazard.cure);
   if (is_opcode(inst, AMD_s_swappc_b64))
     c->now = gt_hazards_of_unknown_code(fn->st);
   LIST_PUSH(&fn->arena, block_at(fn, block)->insts, inst);

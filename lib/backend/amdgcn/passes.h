@@ -6,6 +6,7 @@
 
 void gt_lower_calls(Function *fn, Arena *scratch);
 void gt_lower_atomics(Function *fn, Arena *scratch);
+void gt_choose_indexing(Function *fn, Arena *scratch);
 void gt_select(Function *fn, Arena *scratch);
 void gt_keep_sums_in_agprs(Function *fn, Arena *scratch);
 void gt_lower(Function *fn, Arena *scratch);

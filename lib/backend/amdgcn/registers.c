@@ -202,7 +202,8 @@ static unsigned sched_class(const Function *fn, const Inst *inst) {
     return inst_desc(inst)->sched_class;
   if (inst->op == OP_RELOAD && class_of(fn, result_of(inst)) != CLASS_SGPR)
     return SCHED_VMEM;
-  if (inst->op == PSEUDO_DPP_MOVE || is_assembly(inst))
+  if (inst->op == PSEUDO_DPP_MOVE || inst->op == PSEUDO_READ_INDEXED ||
+      inst->op == PSEUDO_WRITE_INDEXED || is_assembly(inst))
     return SCHED_VALU;
   return inst->op == OP_COLLECT || inst->op == OP_SPLIT || inst->op == PSEUDO_DRAIN ? 0
                                                                                     : SCHED_SALU;

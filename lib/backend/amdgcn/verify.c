@@ -57,6 +57,16 @@ static bool has_call_shape(const Function *fn, const Inst *inst) {
          (inst->op == PSEUDO_CALL ? fn->moves_stack : !fn->is_kernel && !inst->num_defs);
 }
 
+static bool has_indexed_shape(const Function *fn, const Inst *inst) {
+  bool writes = inst->op == PSEUDO_WRITE_INDEXED;
+  if (!has_counts(inst, 1, writes ? 3 : 2))
+    return false;
+  FOR_EACH_OPERAND (operand, inst)
+    if (gt_is_per_lane(fn, operand) == (operand == uses_of(inst)))
+      return false;
+  return uses_of(inst)->dwords == 1 && (writes ? &uses_of(inst)[1] : defs_of(inst))->dwords == 1;
+}
+
 static bool has_pseudo_shape(const Function *fn, const Inst *inst) {
   if (inst->op >= PSEUDO_RECEIVE && inst->op <= PSEUDO_RETURN)
     return has_call_shape(fn, inst);
@@ -65,6 +75,8 @@ static bool has_pseudo_shape(const Function *fn, const Inst *inst) {
       return false;
   if (count_results(fn, inst) != inst->num_defs)
     return false;
+  if (inst->op == PSEUDO_READ_INDEXED || inst->op == PSEUDO_WRITE_INDEXED)
+    return has_indexed_shape(fn, inst);
   if (inst->op == PSEUDO_DPP_MOVE)
     return has_counts(inst, 1, 2) && gt_is_per_lane(fn, &uses_of(inst)[1]);
   return has_scalar_shape(fn, inst) && is_all_scalar(fn, inst);

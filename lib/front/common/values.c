@@ -33,24 +33,54 @@ FrontValue *gt_fe_insert(Frontend *fe, const FrontValue *whole, uint64_t first,
   return result;
 }
 
-FrontValue *gt_fe_extract_dynamic(Frontend *fe, const FrontValue *vector, Scalar index) {
-  index = zext_or_trunc(fe, 32, index);
-  Scalar element = vector->scalars[0];
-  for (uint64_t i = 1; i < vector->type->count; i++) {
-    Scalar is_chosen = binary_imm(fe, GPUTD_OP_IEQ, index, (int64_t)i);
-    element = select_if(fe, is_chosen, vector->scalars[i], element);
+/* The low or the high parts of wide integers. */
+static ScalarSpan parts_of(Frontend *fe, ScalarSpan wides, bool high) {
+  ScalarSpan parts = new_scalars(fe, wides.count, 0);
+  for (uint64_t i = 0; i < wides.count; i++)
+    parts.scalars[i] = high ? wide_of(fe, wides.scalars[i]).high : wide_of(fe, wides.scalars[i]).low;
+  return parts;
+}
+
+static gputd_value *builder_values(Frontend *fe, ScalarSpan span) {
+  gputd_value *values = NEW_UNINITIALIZED(&fe->arena, gputd_value, span.count);
+  for (uint64_t i = 0; i < span.count; i++)
+    values[i] = (gputd_value)span.scalars[i];
+  return values;
+}
+
+static Scalar extract_at(Frontend *fe, ScalarSpan span, Scalar index) {
+  if (!is_wide(span.scalars[0]))
+    return checked(fe, gputd_build_extract(fe->kernel, (unsigned)span.count,
+                                           builder_values(fe, span), (gputd_value)index));
+  Scalar low = extract_at(fe, parts_of(fe, span, false), index);
+  return gt_fe_join(fe, low, extract_at(fe, parts_of(fe, span, true), index));
+}
+
+static void insert_at(Frontend *fe, ScalarSpan span, Scalar index, Scalar element) {
+  if (is_wide(element)) {
+    for (uint64_t i = 0; i < span.count; i++)
+      span.scalars[i] =
+          select_if(fe, binary_imm(fe, GPUTD_OP_IEQ, index, (int64_t)i), element, span.scalars[i]);
+    return;
   }
+  gputd_value *values = builder_values(fe, span);
+  gputd_build_insert(fe->kernel, (unsigned)span.count, values, (gputd_value)index,
+                     (gputd_value)element);
+  gt_fe_check_module(fe);
+  for (uint64_t i = 0; i < span.count; i++)
+    span.scalars[i] = values[i];
+}
+
+FrontValue *gt_fe_extract_dynamic(Frontend *fe, const FrontValue *vector, Scalar index) {
+  Scalar element = extract_at(fe, scalars_of(vector), zext_or_trunc(fe, 32, index));
   return scalar_value(fe, vector->type->element, element);
 }
 
 FrontValue *gt_fe_insert_dynamic(Frontend *fe, const FrontValue *vector, Scalar index,
                                  Scalar element) {
   FrontValue *result = new_value(fe, vector->type);
-  index = zext_or_trunc(fe, 32, index);
-  for (uint64_t i = 0; i < vector->type->count; i++) {
-    Scalar is_chosen = binary_imm(fe, GPUTD_OP_IEQ, index, (int64_t)i);
-    result->scalars[i] = select_if(fe, is_chosen, element, vector->scalars[i]);
-  }
+  memcpy(result->scalars, vector->scalars, vector->type->count * sizeof(Scalar));
+  insert_at(fe, scalars_of(result), zext_or_trunc(fe, 32, index), element);
   return result;
 }
 

@@ -176,9 +176,19 @@ static gputd_status import_module(Importer *im, gputd_diagnostic *diagnostic) {
 
 gputd_status gputd_llvm_import(LLVMModuleRef source, gputd_module *module,
                                gputd_diagnostic *diagnostic) {
+  return gputd_llvm_import_each(source, module, NULL, NULL, diagnostic);
+}
+
+gputd_status gputd_llvm_import_each(LLVMModuleRef source, gputd_module *module,
+                                    void (*imported)(void *context, gputd_kernel *kernel),
+                                    void *context, gputd_diagnostic *diagnostic) {
   if (!source || !module)
     return gt_diagnose(diagnostic, GPUTD_ERROR_INVALID, "importing needs a source and a module");
-  Importer im = {.fe.module = module, .source = source, .context = LLVMGetModuleContext(source)};
+  Importer im = {.fe.module = module,
+                 .source = source,
+                 .context = LLVMGetModuleContext(source),
+                 .imported = imported,
+                 .callers_context = context};
   im.kinds = find_kinds(im.context);
   im.fe.arena.trap = im.module_arena.trap = &im.fe.trap;
   gputd_status status = import_module(&im, diagnostic);

@@ -30,6 +30,8 @@ typedef struct Importer {
   Frontend fe;
   LLVMModuleRef source;
   LLVMContextRef context;
+  void (*imported)(void *context, gputd_kernel *kernel); /* May be NULL. */
+  void *callers_context;
   Dialect dialect;
   bool is_modelled; /* The target has listings, and no linker. */
   bool has_printf_buffer;

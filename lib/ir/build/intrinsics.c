@@ -5,13 +5,6 @@
 
 enum { MAX_RESULTS = 32, LONGEST_NAME = 63 };
 
-static gputd_intrinsic find_row(const char *name) {
-  for (gputd_intrinsic row = 1; row < NUM_INTRINSICS; row++)
-    if (name[0] == gt_intrinsic_names[row][0] && strcmp(name, gt_intrinsic_names[row]) == 0)
-      return row;
-  return 0;
-}
-
 /* "raw.ptr.buffer.load" differs from "raw.buffer.load" only in the type of the descriptor. */
 static gputd_intrinsic find_pointer_form(const char *name) {
   const char *infix = strstr(name, ".ptr.");
@@ -22,14 +15,14 @@ static gputd_intrinsic find_pointer_form(const char *name) {
   const char *rest = infix + strlen(".ptr");
   memcpy(plain, name, (size_t)(infix - name));
   memcpy(plain + (infix - name), rest, strlen(rest) + 1);
-  return find_row(plain);
+  return gt_find_intrinsic_row(plain);
 }
 
 gputd_intrinsic gputd_find_intrinsic(const char *name) {
   if (!name)
     return 0;
   gputd_intrinsic found = find_pointer_form(name);
-  found = found ? found : find_row(name);
+  found = found ? found : gt_find_intrinsic_row(name);
   return found ? found : gt_find_composite(name);
 }
 

@@ -1,5 +1,6 @@
 /* Building values and memory accesses. */
 #include "ir/build/building.h"
+#include "ir/indexing.h"
 
 enum { MAX_ACCESS_VALUES = 64 };
 enum {
@@ -44,7 +45,7 @@ unsigned gputd_value_bits(const gputd_kernel *kernel, gputd_value value) {
   return exists ? bits_of(kernel, value) : 0;
 }
 
-static Value build_pure(Function *fn, Expr x) {
+static inline Value build_pure(Function *fn, Expr x) {
   unsigned bits[3];
   for (unsigned i = 0; i < 3; i++)
     bits[i] = x.use[i] ? checked_bits(fn, x.use[i]) : 0;
@@ -77,6 +78,32 @@ gputd_value gputd_build_convert(gputd_kernel *kernel, gputd_op op, unsigned bits
   require(kernel, is_public(op) && is_conversion(op), "gputd_build_convert does not take %d",
           (int)op);
   return build_pure(kernel, (Expr){(uint16_t)op, 0, bits, {value}});
+}
+
+/* Returns their width. */
+static unsigned check_elements(const Function *fn, unsigned count, const Value *values,
+                               Value index) {
+  require(fn, count && values, "there are no values to index");
+  require(fn, checked_bits(fn, index) == 32, "an index must have 32 bits");
+  unsigned bits = checked_bits(fn, values[0]);
+  for (unsigned i = 1; i < count; i++)
+    require(fn, checked_bits(fn, values[i]) == bits, "indexed values differ in width");
+  return bits;
+}
+
+gputd_value gputd_build_extract(gputd_kernel *kernel, unsigned count, const gputd_value *values,
+                                gputd_value index) {
+  GUARD_KERNEL(kernel, 0);
+  check_elements(kernel, count, values, index);
+  return gt_emit_extract(open_builder(kernel), values, count, index);
+}
+
+void gputd_build_insert(gputd_kernel *kernel, unsigned count, gputd_value *values,
+                        gputd_value index, gputd_value value) {
+  GUARD_KERNEL(kernel, );
+  require(kernel, check_elements(kernel, count, values, index) == checked_bits(kernel, value),
+          "indexed values differ in width");
+  gt_emit_insert(open_builder(kernel), values, count, index, value);
 }
 
 static Value build_input(Function *fn, Op op, unsigned bits, uint32_t which) {

@@ -1,5 +1,6 @@
 /* The operands that each generic operation takes. */
 #include "ir/assembly.h"
+#include "ir/indexing.h"
 #include "ir/intrinsics.h"
 #include "ir/verify/verify.h"
 
@@ -101,8 +102,20 @@ static bool has_one_width(const Function *fn, const Inst *inst) {
   return true;
 }
 
+static bool has_indexing_shape(const Function *fn, const Inst *inst) {
+  unsigned count = inst->num_uses - first_element(inst);
+  FOR_EACH_OPERAND (operand, inst)
+    if (bits_of(fn, operand->value) != 32)
+      return false;
+  return fn->module->target->indexes_registers && count >= 2 && count <= MAX_TUPLE_DWORDS &&
+         inst->num_defs == (inst->op == OP_INSERT ? count : 1);
+}
+
 static bool has_special_shape(const Function *fn, const Inst *inst) {
   switch (inst->op) {
+  case OP_EXTRACT:
+  case OP_INSERT:
+    return has_indexing_shape(fn, inst);
   case OP_PHI:
     return inst->num_defs == 1 && has_one_width(fn, inst);
   case OP_BRANCH:

@@ -127,12 +127,13 @@ static Value export(Structurizer *s, Value value) {
   return value;
 }
 
-static Value lookup(Structurizer *s, Value old) {
+static inline Value lookup(Structurizer *s, Value old) {
   if (is_constant(old))
     return old;
   if (!s->renamed[old])
     gt_fail_in(s->fn, GPUTD_ERROR_INVALID, "value %u is used before it is defined", old);
-  s->renamed[old] = export(s, s->renamed[old]);
+  if (!is_visible(s, s->renamed[old]))
+    s->renamed[old] = export(s, s->renamed[old]);
   return s->renamed[old];
 }
 
@@ -524,7 +525,9 @@ void gt_structurize(Function *fn, Arena *scratch) {
                     .renamed = NEW_ARRAY(scratch, Value, fn->values.count),
                     .phis_left = PHIS_FOR_ANY_KERNEL};
   count_forward_edges(&s);
+  uint32_t expected = fn->blocks.count + fn->blocks.count / 2 + 2;
   memset(&fn->blocks, 0, sizeof fn->blocks);
+  LIST_RESERVE(&fn->arena, fn->blocks, expected);
   walk(&s);
   if (!fn->is_kernel)
     append_return(&s);

@@ -78,6 +78,25 @@ static void lower_address(Lowerer *l, const Inst *inst) {
   PUT(l, AMD_s_addc_u32, high, high, relocated(use_of(inst, 0), RELOCATION_HIGH));
 }
 
+/* The move goes on naming the whole tuple until it is encoded, so that waits and hazards count
+ * with every register that it may reach. */
+static void lower_indexed(Lowerer *l, const Inst *inst) {
+  enum { INDEXES_SOURCE = 1, INDEXES_RESULT = 8 };
+  bool writes = inst->op == PSEUDO_WRITE_INDEXED;
+  Operand index = uses_of(inst)[0], source = uses_of(inst)[1];
+  if (has_opcode(l->fn, AMD_v_movrels_b32)) {
+    unsigned last = (writes ? *defs_of(inst) : source).dwords - 1U;
+    PUT(l, AMD_s_min_u32, physical(REG_M0, 1), index, immediate(l->fn, 1, last));
+    PUT(l, writes ? AMD_v_movreld_b32 : AMD_v_movrels_b32, *defs_of(inst), source);
+  } else {
+    payload_of(PUT(l, AMD_s_set_gpr_idx_on, (Operand){0}, index))->immediate =
+        writes ? INDEXES_RESULT : INDEXES_SOURCE;
+    PUT(l, AMD_v_mov_b32, *defs_of(inst), source);
+    put(l, AMD_s_set_gpr_idx_off, (Operand){0}, NULL, 0);
+  }
+  gt_put_lds_bound(l);
+}
+
 /* Control flow */
 
 static void put_branch(Lowerer *l, unsigned opcode, unsigned successor) {
@@ -269,6 +288,10 @@ static void lower_instruction(Lowerer *l, Inst *inst) {
     return;
   case PSEUDO_ADDRESS_OF:
     lower_address(l, inst);
+    return;
+  case PSEUDO_READ_INDEXED:
+  case PSEUDO_WRITE_INDEXED:
+    lower_indexed(l, inst);
     return;
   case PSEUDO_DPP_MOVE:
     become_dpp_move(inst);

@@ -10,7 +10,8 @@ static void select_instruction(Selector *s, const Inst *inst) {
       [OP_BARRIER] = gt_select_barrier,   [OP_INTRINSIC] = gt_select_intrinsic,
       [OP_ABI_CALL] = gt_select_call,     [OP_RETURN] = gt_select_return,
       [OP_ASSEMBLY] = gt_select_assembly, [OP_STACK] = gt_select_stack,
-      [OP_GROW_STACK] = gt_select_stack};
+      [OP_GROW_STACK] = gt_select_stack, [OP_EXTRACT] = gt_select_indexing,
+      [OP_INSERT] = gt_select_indexing};
   assert(is_pure(inst->op) || selectors[inst->op] || inst->op == OP_PHI || inst->op == OP_BRANCH);
   s->fn->location = inst->location;
   if (selectors[inst->op])
@@ -41,6 +42,7 @@ void gt_select(Function *fn, Arena *scratch) {
   memset(&fn->values, 0, sizeof fn->values);
   memset(&fn->blocks, 0, sizeof fn->blocks);
   LIST_RESERVE(&fn->arena, fn->values, generic.values.count);
+  LIST_RESERVE(&fn->arena, fn->blocks, 2 * (size_t)generic.blocks.count);
   new_value(fn, 0, UNCLASSIFIED);
   gt_create_blocks(s);
   gt_select_entry(s);

@@ -197,6 +197,9 @@ void gt_select_intrinsic(Selector *s, const Inst *inst);
 /* Whether a generic instruction is a trap whose handler must be told the queue's address. */
 bool gt_needs_queue(const Function *fn, const Inst *inst);
 
+/* indexing.c */
+void gt_select_indexing(Selector *s, const Inst *inst);
+
 /* Inline assembly: assembly.c */
 
 void gt_select_assembly(Selector *s, const Inst *generic);

@@ -30,7 +30,7 @@ static Operand resolved(const PhiJoiner *j, Operand use) {
 static bool is_tuple(const PhiJoiner *j, Value value) {
   const Inst *def = is_variable(value) ? info_of(j->fn, value)->def : NULL;
   return def && dwords_of(j->fn, value) > 1 && class_of(j->fn, value) == CLASS_VGPR &&
-         (def->op == OP_PHI || is_machine_op(def->op));
+         (def->op == OP_PHI || def->op == PSEUDO_WRITE_INDEXED || is_machine_op(def->op));
 }
 
 /* Returns the phis for all the dwords of the tuple, once this one completes them. */

@@ -7,6 +7,8 @@ enum { CHANNELS = 4 };
 
 /* A value for each element. Floats of 16 bits are converted, unless `keeps_bits`. */
 static ScalarSpan spread(Frontend *fe, const FrontValue *value, uint64_t count, bool keeps_bits) {
+  if (value->type->bits == 32 && value->type->count == count)
+    return scalars_of(value);
   bool converts = value->type->kind == TYPE_FLOAT && !keeps_bits;
   ScalarSpan span = new_scalars(fe, count, 32);
   for (uint64_t i = 0; i < value->type->count; i++)

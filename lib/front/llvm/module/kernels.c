@@ -206,4 +206,6 @@ void gt_ll_import_kernel(Importer *im, LLVMValueRef function) {
   gt_ll_import_body(im, function);
   gputd_build_return(im->fe.kernel);
   gt_fe_check_module(&im->fe);
+  if (im->imported)
+    im->imported(im->callers_context, im->fe.kernel);
 }

@@ -204,21 +204,26 @@ static McInst cure_for(const HazardCheck *check) {
   }
 }
 
-static bool find_hazard(const gputd_subtarget *st, const HazardState *state, const McInst *inst,
-                        uint64_t more_traits, Hazard *hazard) {
-  HazardCheck check;
-  check.st = st;
-  check.state = state;
-  check.inst = inst;
-  check.missing = 0;
-  gt_hazard_view(st, inst, &check.view);
-  check.view.traits |= more_traits;
+static inline void run_check(HazardCheck *check, const gputd_subtarget *st,
+                             const HazardState *state, const McInst *inst, uint64_t more_traits) {
+  check->st = st;
+  check->state = state;
+  check->inst = inst;
+  check->missing = 0;
+  gt_hazard_view(st, inst, &check->view);
+  check->view.traits |= more_traits;
   for (uint64_t left = state->live; left; left &= left - 1) {
     unsigned cause = count_trailing_zeros(left);
     for (const Rule *rule = gt_hazard_causes[cause].rules; rule && rule->name; rule++)
-      if (matches(&rule->match, &check.view))
-        check_rule(&check, cause, rule);
+      if (matches(&rule->match, &check->view))
+        check_rule(check, cause, rule);
   }
+}
+
+static bool find_hazard(const gputd_subtarget *st, const HazardState *state, const McInst *inst,
+                        uint64_t more_traits, Hazard *hazard) {
+  HazardCheck check;
+  run_check(&check, st, state, inst, more_traits);
   if (!check.missing)
     return false;
   *hazard = (Hazard){.name = check.broken->name};
@@ -239,6 +244,16 @@ bool gt_hazard_check(const gputd_subtarget *st, const HazardState *state, const 
   if (cure.num_defs)
     find_hazard(st, state, &cure, 0, hazard);
   return true;
+}
+
+bool gt_hazard_step(const gputd_subtarget *st, HazardState *state, const McInst *inst,
+                    Hazard *hazard) {
+  HazardCheck check;
+  run_check(&check, st, state, inst, 0);
+  if (check.missing)
+    return gt_hazard_check(st, state, inst, hazard);
+  gt_hazard_advance_viewed(st, state, inst, &check.view);
+  return false;
 }
 
 /* Other code writes VCC before it branches on it, and a run of accesses has ended with the jump. */

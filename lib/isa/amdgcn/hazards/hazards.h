@@ -37,7 +37,12 @@ typedef struct Hazard {
  * over it and asks again. */
 bool gt_hazard_check(const gputd_subtarget *st, const HazardState *state, const McInst *inst,
                      Hazard *hazard);
-void gt_hazard_advance(const gputd_subtarget *st, HazardState *state, const McInst *inst);
+void gt_hazard_advance(
+    const gputd_subtarget *st, HazardState *state,
+    const McInst *inst); /* Both in one: it advances, unless it returns true for a hazard. */
+bool gt_hazard_step(const gputd_subtarget *st, HazardState *state, const McInst *inst,
+                    Hazard *hazard);
+
 /* A dual-issue pair is one instruction. */
 bool gt_hazard_check_pair(const gputd_subtarget *st, const HazardState *state, const McInst *x,
                           const McInst *y, Hazard *hazard);

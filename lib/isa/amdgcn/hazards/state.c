@@ -251,12 +251,17 @@ static void open_causes(const gputd_subtarget *st, HazardState *state, const McI
   open_recent(state, inst, view, opened);
 }
 
+void gt_hazard_advance_viewed(const gputd_subtarget *st, HazardState *state, const McInst *inst,
+                              const InstView *view) {
+  if (state->num_recent)
+    age_recent(st, state, view->traits, desc_of(inst)->kind == KIND_NOP ? (inst->imm & 15) + 1 : 1);
+  open_causes(st, state, inst, view);
+}
+
 void gt_hazard_advance(const gputd_subtarget *st, HazardState *state, const McInst *inst) {
   InstView view;
   gt_hazard_view(st, inst, &view);
-  if (state->num_recent)
-    age_recent(st, state, view.traits, desc_of(inst)->kind == KIND_NOP ? (inst->imm & 15) + 1 : 1);
-  open_causes(st, state, inst, &view);
+  gt_hazard_advance_viewed(st, state, inst, &view);
 }
 
 void gt_hazard_advance_pair(const gputd_subtarget *st, HazardState *state, const McInst *x,

@@ -97,6 +97,8 @@ typedef struct InstView {
 } InstView;
 
 void gt_hazard_view(const gputd_subtarget *st, const McInst *inst, InstView *view);
+void gt_hazard_advance_viewed(const gputd_subtarget *st, HazardState *state, const McInst *inst,
+                              const InstView *view);
 
 typedef enum {
   CAUSE_NONE,
