@@ -22,7 +22,10 @@ typedef enum gputd_compile_option {
   /* The gputd_format that will be written, for a module that is still empty. PTX needs this. After
    * GPUTD_FORMAT_LOADABLE, hidden functions that nothing calls are not compiled, and so no
    * relocatable object can be written. */
-  GPUTD_COMPILE_FORMAT
+  GPUTD_COMPILE_FORMAT,
+  /* 1 by default. With 0, a native target keeps only the bytes of each kernel's code, which takes a
+   * tenth of the memory, and cannot write assembly. */
+  GPUTD_COMPILE_KEEP_ASSEMBLY
 } gputd_compile_option;
 
 typedef enum gputd_format {

@@ -32,7 +32,7 @@ gputd_status gputd_module_create(const gputd_subtarget *subtarget, const gputd_a
   created->arena = (Arena){.trap = &created->trap, .allocator = &created->allocator};
   created->scratch = empty_arena_like(&created->arena);
   created->code_object_version = NEWEST_CODE_OBJECT;
-  created->optimize = created->checks_input = true;
+  created->optimize = created->checks_input = created->keeps_assembly = true;
   *module = created;
   start(created, target);
   return GPUTD_OK;
@@ -98,6 +98,9 @@ void gputd_set_compile_option(gputd_module *module, gputd_compile_option option,
     return;
   case GPUTD_COMPILE_SCHEDULE_THOROUGHLY:
     module->schedules_thoroughly = value;
+    return;
+  case GPUTD_COMPILE_KEEP_ASSEMBLY:
+    module->keeps_assembly = value;
     return;
   case GPUTD_COMPILE_FORMAT:
     choose_format(module, (gputd_format)value);

@@ -159,6 +159,7 @@ struct gputd_kernel {
   uint32_t lane_slots;          /* Dwords of scalars spilled to the lanes of vector registers. */
   McKernel code;                /* Its `info` fills in as the passes go. */
 
+  uint32_t num_issued; /* Instructions of finished AMDGCN code. A pair is one. */
   uint32_t kernel_id;
   uint32_t global; /* Of a function. */
   uint8_t inlining;
@@ -254,7 +255,7 @@ struct gputd_module {
 
   const char *claimed_pass; /* While compiling a kernel that only claims to have had this pass. */
   uint32_t code_object_version;
-  bool optimize, schedules_thoroughly, verify, checks_input;
+  bool optimize, schedules_thoroughly, verify, checks_input, keeps_assembly;
   uint32_t max_regs[NUM_PATHS]; /* 0 for no limit but the target's. */
 };
 

@@ -11,5 +11,6 @@ target_sources(gputd-codegen PRIVATE
   rematerialize.c
   schedule.c
   spill.c
+  spill_limit.c
   spill_slots.c
   tuples.c)

@@ -95,12 +95,19 @@ static void add_reload_order(BlockScheduler *s, const Inst *reload, uint32_t nod
   LIST_PUSH(s->scratch, s->loads, node);
 }
 
-/* A split or a loop counter's update reuses its operand's registers. That needs a copy unless it
- * comes after the operand's other uses. */
+static bool takes_over_tuple(const Function *fn, const Inst *inst) {
+  const Operand *tuple = uses_of(inst);
+  return inst->op == OP_COPY && tuple->dwords > 1 && (tuple->flags & OPERAND_LAST) &&
+         class_of(fn, tuple->value) == class_of(fn, result_of(inst));
+}
+
+/* A split, a tuple's last copy or a loop counter's update reuses its operand's registers. That
+ * needs moves unless it comes after the operand's other uses. */
 static void add_takeover_order(BlockScheduler *s, const Inst *inst, Value value, uint32_t index) {
   uint32_t last_user = s->graph.values.items[index].last_user;
   if (last_user && last_user != s->graph.num_nodes && inst->num_defs &&
-      (inst->op == OP_SPLIT || is_next_value(s->fn, result_of(inst), value)))
+      (inst->op == OP_SPLIT || takes_over_tuple(s->fn, inst) ||
+       is_next_value(s->fn, result_of(inst), value)))
     sched_add_order(&s->graph, last_user - 1, 0);
 }
 

@@ -11,6 +11,7 @@
 #include "regalloc/constraints.h"
 #include "regalloc/liveness.h"
 #include "regalloc/passes.h"
+#include "regalloc/spill_limit.h"
 #include "regalloc/spill_slots.h"
 
 typedef struct SpillValue {
@@ -444,55 +445,11 @@ static void spill_class(Function *fn, Arena *scratch, RegClassId rc, int32_t lim
   fn->liveness = NULL;
 }
 
-/* Where it must spill to memory anyway, it spills a little more, so that reloads can be under way
- * while other work goes on. */
-static int32_t reload_room(const Function *fn, RegClassId rc, int32_t limit) {
-  enum { FEWEST_REGS = 96, SHARE = 16 };
-  bool waits = rc == lane_class(fn) && fn->module->optimize && limit >= FEWEST_REGS &&
-               !fn->liveness->has_constraints && gt_peak_demand(fn).in[rc] > limit;
-  return waits ? limit / SHARE + packing_room(fn, limit) : 0;
-}
-
-/* A few scalars in lanes cost less than the wave that they would. */
-static int32_t limit_for_waves(const Function *fn, RegClassId rc, int32_t limit) {
-  enum { MOST_EXCESS = 8 };
-  if (fn->classes[rc].spills != SPILLS_TO_LANES || !fn->module->optimize || !fn->is_kernel)
-    return limit;
-  Demand fewer = gt_peak_demand(fn);
-  int32_t peak = fewer.in[rc];
-  fewer.in[rc] = MAX(peak - MOST_EXCESS, 0);
-  fewer.in[lane_class(fn)]++;
-  int32_t budget = demand_budget(fn, fewer).in[rc];
-  return budget < peak ? MIN(budget, limit) : limit;
-}
-
-static int32_t widest_instruction(const Function *fn, RegClassId rc) {
-  int32_t widest = 0;
-  FOR_EACH_BLOCK (block, fn) {
-    FOR_EACH_INST (inst, block->insts) {
-      int32_t demand = 0;
-      FOR_EACH_OPERAND (operand, inst)
-        if (inst->op != OP_PHI && is_variable(operand->value) && class_of(fn, operand->value) == rc)
-          demand += footprint(fn, operand->value);
-      widest = MAX(widest, demand);
-    }
-  }
-  return widest;
-}
-
-/* A limit below the true one must never be why a function is refused. */
-static int32_t chosen_limit(const Function *fn, RegClassId rc, int32_t limit) {
-  if (fn->has_assembly)
-    return limit;
-  int32_t wished = limit_for_waves(fn, rc, limit) - reload_room(fn, rc, limit);
-  return wished < limit && widest_instruction(fn, rc) > wished ? limit : wished;
-}
-
 void gt_spill(Function *fn, Arena *scratch) {
   bool has_room = false;
   for (RegClassId rc = 0; rc < fn->num_classes; rc++) {
     bool has_far = gt_liveness(fn, scratch, rc)->has_far[rc];
-    int32_t most = demand_limit(fn).in[rc], limit = chosen_limit(fn, rc, most);
+    int32_t most = demand_limit(fn).in[rc], limit = gt_spill_limit(fn, rc, most);
     if (has_far || fn->liveness->has_constraints || gt_peak_demand(fn).in[rc] > limit)
       spill_class(fn, scratch, rc, limit);
     has_room |= rc == lane_class(fn) && limit < most;

@@ -218,6 +218,19 @@ static gputd_module *build_pair(unsigned second_bits) {
   return module;
 }
 
+static void assembly_can_be_left_out(void) {
+  gputd_module *module = build_pair(16);
+  const void *bytes;
+  size_t size;
+  gputd_set_compile_option(module, GPUTD_COMPILE_KEEP_ASSEMBLY, 0);
+  CHECK_EQUAL(gputd_compile(module, NULL), GPUTD_OK);
+  CHECK(gputd_kernel_statistic(gputd_module_kernel(module, 0), GPUTD_STATISTIC_INSTRUCTIONS) > 3);
+  CHECK_EQUAL(gputd_module_write(module, GPUTD_FORMAT_OBJECT, &bytes, &size, NULL), GPUTD_OK);
+  CHECK_EQUAL(gputd_module_write(module, GPUTD_FORMAT_ASSEMBLY, &bytes, &size, NULL),
+              GPUTD_ERROR_INVALID);
+  gputd_module_destroy(module);
+}
+
 static void a_pair_is_one_instruction(void) {
   gputd_module *module = build_pair(16);
   const void *text;
@@ -239,6 +252,7 @@ int main(void) {
   a_value_cannot_leave_its_arm();
   variables_get_no_needless_phis();
   a_pair_is_one_instruction();
+  assembly_can_be_left_out();
   gputd_subtarget_destroy(subtarget);
   return 0;
 }

@@ -59,6 +59,25 @@ static void kernels_of_one_module_compile_at_once(const gputd_subtarget *st) {
   CHECK(consume(modules[0]) == consume(modules[1]));
 }
 
+static void kernels_compile_while_others_are_built(const gputd_subtarget *st) {
+  static Program program;
+  gputd_module *modules[2];
+  pthread_t threads[THREADS];
+  for (unsigned m = 0; m < 2; m++) {
+    CHECK_EQUAL(gputd_module_create(st, NULL, &modules[m], NULL), GPUTD_OK);
+    for (unsigned i = 0; i < THREADS; i++) {
+      invent_program(&program, i, 8);
+      build_kernel(modules[m], (char[]){(char)('a' + i), 0}, &program);
+      gputd_kernel *kernel = gputd_module_kernel(modules[m], i);
+      CHECK(m == 0 || (gputd_detach_kernel(kernel) &&
+                       !pthread_create(&threads[i], NULL, compile_kernel, kernel)));
+    }
+  }
+  for (unsigned i = 0; i < THREADS; i++)
+    CHECK(!pthread_join(threads[i], NULL));
+  CHECK(consume(modules[0]) == consume(modules[1]));
+}
+
 int main(void) {
   for (size_t i = 0; i < COUNT_OF(subtargets); i++)
     CHECK_EQUAL(gputd_subtarget_create(program_targets[i], NULL, &subtargets[i], NULL), GPUTD_OK);
@@ -73,6 +92,7 @@ int main(void) {
     CHECK(memcmp(hashes[i], alone, sizeof alone) == 0);
   for (size_t i = 0; i < COUNT_OF(subtargets); i++) {
     kernels_of_one_module_compile_at_once(subtargets[i]);
+    kernels_compile_while_others_are_built(subtargets[i]);
     gputd_subtarget_destroy(subtargets[i]);
   }
   return 0;

@@ -17,7 +17,7 @@ import plot  # noqa: E402
 import workloads  # noqa: E402
 
 # Each is the module NAME_section.py, whose run(options) prints it and returns its raw figures.
-SECTIONS = ["compile", "process", "threads", "quality", "mca", "simulator",
+SECTIONS = ["compile", "process", "module", "threads", "quality", "mca", "simulator",
             "hip_launch", "growth", "inspect", "queries", "plugin", "scheduler", "shader"]
 
 

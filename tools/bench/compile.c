@@ -1,4 +1,4 @@
-/* Times gputd, and LLVM at -O2 and -O0, in one process on one thread, from a parsed module to
+/* Times gputd and LLVM, each at -O2 and -O0, in one process on one thread, from a parsed module to
  * object bytes.
  *
  *   bench-compile PROCESSOR FEATURES ROUNDS FILE.bc...
@@ -20,16 +20,27 @@ typedef struct Targets {
   LLVMTargetMachineRef optimising, quick;
 } Targets;
 
-static void compile_with_gputd(const Targets *targets, LLVMModuleRef source, const char *path) {
+static void compile_with_gputd(const Targets *targets, LLVMModuleRef source, const char *path,
+                               bool optimizes) {
   gputd_module *module;
   gputd_diagnostic diagnostic;
   const void *bytes;
   size_t size;
-  if (gputd_module_create(targets->ours, NULL, &module, &diagnostic) ||
-      gputd_llvm_import(source, module, &diagnostic) || gputd_compile(module, &diagnostic) ||
+  if (gputd_module_create(targets->ours, NULL, &module, &diagnostic))
+    fail(path, gputd_diagnostic_message(&diagnostic));
+  gputd_set_compile_option(module, GPUTD_COMPILE_OPTIMIZE, optimizes);
+  if (gputd_llvm_import(source, module, &diagnostic) || gputd_compile(module, &diagnostic) ||
       gputd_module_write(module, GPUTD_FORMAT_OBJECT, &bytes, &size, &diagnostic))
     fail(path, gputd_diagnostic_message(&diagnostic));
   gputd_module_destroy(module);
+}
+
+static void optimize_with_gputd(const Targets *targets, LLVMModuleRef source, const char *path) {
+  compile_with_gputd(targets, source, path, true);
+}
+
+static void hurry_with_gputd(const Targets *targets, LLVMModuleRef source, const char *path) {
+  compile_with_gputd(targets, source, path, false);
 }
 
 static void compile_with_llvm(LLVMTargetMachineRef machine, LLVMModuleRef source,
@@ -52,7 +63,10 @@ static void compile_at_o0(const Targets *targets, LLVMModuleRef source, const ch
 static const struct {
   const char *name;
   void (*compile)(const Targets *targets, LLVMModuleRef source, const char *path);
-} compilers[] = {{"gputd", compile_with_gputd}, {"llc", compile_at_o2}, {"llc-O0", compile_at_o0}};
+} compilers[] = {{"gputd", optimize_with_gputd},
+                 {"gputd-O0", hurry_with_gputd},
+                 {"llc", compile_at_o2},
+                 {"llc-O0", compile_at_o0}};
 
 static unsigned count_instructions(LLVMModuleRef module) {
   unsigned count = 0;

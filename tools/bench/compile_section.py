@@ -17,7 +17,7 @@ Files = dict[str, dict[str, Any]]
 
 def time_files(options: argparse.Namespace, target: Target) -> Files:
     paths = measure.application_modules(options, target)
-    files: list[dict[str, Any]] = [{compiler: [] for compiler in TIMED} for _ in paths]
+    files: list[dict[str, Any]] = [{name: [] for name in [*TIMED, "gputd-O0"]} for _ in paths]
     output = toolchain.run([our_tool("bench-compile"), target.mcpu, target.mattr,
                             str(options.rounds), *paths.values()], timeout=None)
     for compiler, number, instructions, seconds in map(str.split, output.splitlines()):
@@ -46,6 +46,8 @@ def report(files: Files, worst: int) -> None:
         ["the median file", *(measure.spread(ratios[peer].values()) for peer in PEERS)],
         ["in total, over the rounds",
          *(measure.spread(map(truediv, totals[peer], totals["gputd"])) for peer in PEERS)])
+    quick = [median(file["gputd"]) / median(file["gputd-O0"]) for file in files.values()]
+    print(f"  gputd -O0 is {geometric_mean(quick):.2f} times as fast as gputd\n")
     measure.table(["worst files", "IR instructions", *(f"{c} ms" for c in TIMED), "over -O2"], *(
         [name, files[name]["ir_instructions"],
          *(f"{median(files[name][c]) * 1e3:.2f}" for c in TIMED), f"{ratios['llc'][name]:.1f}x"]

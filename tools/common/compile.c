@@ -159,6 +159,8 @@ gputd_module *tool_create_module(Tool *tool, const CompileRequest *request,
   gputd_set_compile_option(module, GPUTD_COMPILE_OPTIMIZE, request->level > 0);
   gputd_set_compile_option(module, GPUTD_COMPILE_SCHEDULE_THOROUGHLY,
                            request->schedules_thoroughly);
+  gputd_set_compile_option(module, GPUTD_COMPILE_KEEP_ASSEMBLY,
+                           request->format == GPUTD_FORMAT_ASSEMBLY);
   gputd_set_compile_option(module, GPUTD_COMPILE_VERIFY, request->verify);
   gputd_set_compile_option(module, GPUTD_COMPILE_MAX_VGPRS, request->max_vgprs);
   gputd_set_compile_option(module, GPUTD_COMPILE_MAX_SGPRS, request->max_sgprs);

@@ -4,8 +4,8 @@
 
 #include <stddef.h>
 
-/* Asks for huge pages for the heap that so large an input may need. Page faults and TLB misses are
- * otherwise a sixth of the time that a module takes, and a third for a huge kernel. */
+/* Asks for huge pages for all but the start of the heap that so large an input may need. Page
+ * faults and TLB misses are otherwise a third of the time that a huge kernel takes. */
 void prepare_heap(size_t input_bytes);
 
 #endif

@@ -41,8 +41,8 @@ static void count_registers(Function *fn) {
     if (mc->opcode == AMD_v_movrels_b32 || mc->opcode == AMD_v_movreld_b32 ||
         (is_indexing && mc->opcode == AMD_v_mov_b32))
       mc->defs[0].dwords = mc->uses[0].dwords = 1;
-    is_indexing = mc->opcode == AMD_s_set_gpr_idx_on ||
-                  (is_indexing && mc->opcode != AMD_s_set_gpr_idx_off);
+    is_indexing =
+        mc->opcode == AMD_s_set_gpr_idx_on || (is_indexing && mc->opcode != AMD_s_set_gpr_idx_off);
   }
 }
 
@@ -107,11 +107,17 @@ void gt_encode_kernel(Function *fn, Arena *scratch) {
     block_start[b] = count;
     count += block_at(fn, b)->insts.count;
   }
-  flatten(fn, block_start, NEW_UNINITIALIZED(&fn->module->arena, McInst, count));
+  Arena *home = fn->module->keeps_assembly ? &fn->module->arena : scratch;
+  flatten(fn, block_start, NEW_UNINITIALIZED(home, McInst, count));
   if (fn->module->sources.unit)
     fn->code.locations = gt_locate_instructions(fn);
   count_registers(fn);
   gt_mc_encode_kernel(&fn->module->arena, fn->st, &fn->code);
+  /* The second half of a pair has no words of its own. */
+  for (uint32_t i = 0; i < fn->code.num_insts; i++)
+    fn->num_issued += fn->code.code.starts[i] != fn->code.code.starts[i + 1];
+  if (!fn->module->keeps_assembly)
+    fn->code.insts = NULL;
   KernelInfo *info = &fn->code.info;
   info->sgprs = MAX(info->sgprs, fn->named_regs[CLASS_SGPR]);
   info->vgprs = MAX(info->vgprs, fn->named_regs[CLASS_VGPR]);

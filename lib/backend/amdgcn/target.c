@@ -91,6 +91,9 @@ static McProgram program_of(Module *module) {
 }
 
 static void write_module(Text *out, Module *module, gputd_format format) {
+  FOR_EACH_BODY (fn, module)
+    if (format == GPUTD_FORMAT_ASSEMBLY && !fn->code.insts)
+      gt_fail_in(fn, GPUTD_ERROR_INVALID, "assembly needs GPUTD_COMPILE_KEEP_ASSEMBLY");
   McProgram program = program_of(module);
   if (format == GPUTD_FORMAT_ASSEMBLY)
     gt_mc_write_assembly(out, &program);
@@ -101,7 +104,6 @@ static void write_module(Text *out, Module *module, gputd_format format) {
 }
 
 static uint32_t statistic(const Function *fn, gputd_statistic which) {
-  uint32_t instructions = 0;
   switch (which) {
   case GPUTD_STATISTIC_VGPRS:
     return gt_mc_total_vgprs(fn->st, &fn->code.info);
@@ -110,9 +112,7 @@ static uint32_t statistic(const Function *fn, gputd_statistic which) {
   case GPUTD_STATISTIC_WAVE_SIZE:
     return fn->st->wave_size;
   case GPUTD_STATISTIC_INSTRUCTIONS:
-    for (uint32_t i = 0; i < fn->code.num_insts; i++)
-      instructions += !fn->code.insts[i].issues_with_next;
-    return instructions;
+    return fn->num_issued;
   default:
     return 0;
   }

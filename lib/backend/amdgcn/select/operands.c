@@ -50,7 +50,7 @@ Operand *gt_cached(Selector *s, Operand source, int64_t how) {
 }
 
 /* In a long loop a copy matters less than the register that it would hold all the way. */
-void gt_note_outermost_loops(Selector *s) {
+void gt_note_loops(Selector *s) {
   enum { SHORT_LOOP = 160, MOST_SCALARS = 16, MOST_VECTORS = 4 };
   const Function *in = s->in;
   s->loops = NEW_ARRAY(s->scratch, LoopRoom *, in->blocks.count);

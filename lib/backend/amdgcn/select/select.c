@@ -10,7 +10,7 @@ static void select_instruction(Selector *s, const Inst *inst) {
       [OP_BARRIER] = gt_select_barrier,   [OP_INTRINSIC] = gt_select_intrinsic,
       [OP_ABI_CALL] = gt_select_call,     [OP_RETURN] = gt_select_return,
       [OP_ASSEMBLY] = gt_select_assembly, [OP_STACK] = gt_select_stack,
-      [OP_GROW_STACK] = gt_select_stack, [OP_EXTRACT] = gt_select_indexing,
+      [OP_GROW_STACK] = gt_select_stack,  [OP_EXTRACT] = gt_select_indexing,
       [OP_INSERT] = gt_select_indexing};
   assert(is_pure(inst->op) || selectors[inst->op] || inst->op == OP_PHI || inst->op == OP_BRANCH);
   s->fn->location = inst->location;
@@ -37,7 +37,7 @@ void gt_select(Function *fn, Arena *scratch) {
   s->set_early = NEW_ARRAY(scratch, Operand, generic.values.count);
   s->phis = NEW_ARRAY(scratch, Inst *, generic.values.count);
   if (fn->module->optimize)
-    gt_note_outermost_loops(s);
+    gt_note_loops(s);
 
   memset(&fn->values, 0, sizeof fn->values);
   memset(&fn->blocks, 0, sizeof fn->blocks);

@@ -64,7 +64,7 @@ typedef struct ScalarTest {
 
 /* Operands: operands.c */
 
-void gt_note_outermost_loops(Selector *s);
+void gt_note_loops(Selector *s);
 /* Where a generic value is. A value of 1 bit is a lane mask, undefined in inactive lanes. */
 Operand gt_source(Selector *s, Value value);
 /* As gt_source, with negations and absolute values folded into modifiers. */
