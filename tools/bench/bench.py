@@ -45,7 +45,7 @@ def main() -> int:
     figures = {name: importlib.import_module(f"{name}_section").run(options)
                for name in options.sections or SECTIONS}
     if options.json:
-        options.json.write_text(json.dumps({"version": 1, **figures}, indent=1) + "\n")
+        options.json.write_text(json.dumps({"version": 1, **figures}, separators=(",", ":")) + "\n")
     if options.plot:
         options.plot.write_text(plot.draw(*next(iter(figures["compile"].items()))))
     return 0
