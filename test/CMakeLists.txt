@@ -33,6 +33,15 @@ if(TARGET gputd-opencl AND GPUTD_OPENCL_LOADER)
   endforeach()
 endif()
 
+find_library(GPUTD_VULKAN_LOADER vulkan)
+find_path(GPUTD_SPIRV_INCLUDE spirv/unified1/spirv.h)
+if(GPUTD_VULKAN_LOADER AND GPUTD_SPIRV_INCLUDE)
+  add_library(drivers-vulkan STATIC drivers/vulkan/device.c drivers/vulkan/shader.c)
+  target_link_libraries(drivers-vulkan PUBLIC ${GPUTD_VULKAN_LOADER})
+  gputd_test_program(drivers/vulkan/run.c drivers-vulkan)
+  target_sources(drivers-vulkan-run PRIVATE drivers/vulkan/resources.c)
+endif()
+
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 add_subdirectory(fuzz)
 
