@@ -111,6 +111,11 @@ GPUTD_API gputd_status gputd_sim_add_image(gputd_sim_launch *launch, gputd_image
                                            const uint32_t *extent, const char *channel_order,
                                            const char *channel_type, void *data, size_t size,
                                            gputd_diagnostic *diagnostic);
+/* Any image, whose texels have the layout that <gputd/image.h> gives them. NULL gives a null
+ * descriptor, through which a kernel reads zeros and writes nothing. */
+GPUTD_API gputd_status gputd_sim_add_made_image(gputd_sim_launch *launch, const gputd_image *image,
+                                                void *data, size_t size,
+                                                gputd_diagnostic *diagnostic);
 /* In bytes, or 0 for a format that is not supported. */
 GPUTD_API size_t gputd_sim_texel_size(const char *channel_order, const char *channel_type);
 
@@ -118,6 +123,16 @@ GPUTD_API size_t gputd_sim_texel_size(const char *channel_order, const char *cha
 GPUTD_API gputd_status gputd_sim_add_sampler(gputd_sim_launch *launch, bool is_normalized,
                                              gputd_addressing addressing, bool is_linear,
                                              gputd_diagnostic *diagnostic);
+GPUTD_API gputd_status gputd_sim_add_made_sampler(gputd_sim_launch *launch,
+                                                  const gputd_sampler *sampler,
+                                                  gputd_diagnostic *diagnostic);
+
+/* Adds no argument, but gives `data` an address that the kernel may find in a value or in memory,
+ * and follow. It holds until the arguments are cleared. A buffer that the launch has already keeps
+ * its address. Messages call it by `name`, which is copied. A listing has no such addresses. */
+GPUTD_API gputd_status gputd_sim_map(gputd_sim_launch *launch, void *data, size_t size,
+                                     const char *name, uint64_t *address,
+                                     gputd_diagnostic *diagnostic);
 
 typedef enum gputd_seeded_values {
   GPUTD_SEEDED_BITS = 0,

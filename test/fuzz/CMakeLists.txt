@@ -13,7 +13,9 @@ endfunction()
 add_custom_target(fuzzers)
 gputd_fuzz_target(arguments gputd-tools-common gputd::codegen gputd::sim -Wl,--wrap=exit)
 target_sources(fuzz-arguments PRIVATE ${PROJECT_SOURCE_DIR}/tools/gputd/launch/arguments.c
-  ${PROJECT_SOURCE_DIR}/tools/gputd/launch/argument_types.c)
+  ${PROJECT_SOURCE_DIR}/tools/gputd/launch/argument_types.c
+  ${PROJECT_SOURCE_DIR}/tools/gputd/launch/image_arguments.c
+  ${PROJECT_SOURCE_DIR}/tools/gputd/launch/numbers.c)
 gputd_fuzz_target(artifact gputd::inspect)
 gputd_fuzz_target(baseline gputd::inspect)
 gputd_fuzz_target(decoder gputd::machine)

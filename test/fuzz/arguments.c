@@ -49,9 +49,10 @@ static gputd_sim_program *create_program(void) {
 static void offer(gputd_sim_launch *launch, const char *spelling) {
   tool = (Tool){.name = "fuzz", .arena.trap = &tool.trap};
   if (!TRAPPED(&tool.trap)) {
-    RunArgument argument = run_add_argument(&tool, launch, spelling);
+    RunArgument argument = run_read_argument(&tool, gputd_sim_launch_subtarget(launch), spelling);
+    run_pass_argument(&tool, launch, &argument);
     if (argument.type)
-      run_format_numbers(&tool, &argument, argument.type);
+      run_format_numbers(&tool, argument.type, argument.data, argument.size);
   }
   gt_arena_free(&tool.arena);
   tool.name = NULL;

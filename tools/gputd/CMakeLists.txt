@@ -8,11 +8,14 @@ add_executable(gputd
   exec/summary.c
   launch/argument_types.c
   launch/arguments.c
+  launch/bindings.c
   launch/choose_code.c
   launch/compare.c
   launch/compiler.c
   launch/generated_launch.c
+  launch/image_arguments.c
   launch/launching.c
+  launch/numbers.c
   launch/run.c
   main.c
   targets/compatible.c

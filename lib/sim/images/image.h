@@ -69,6 +69,8 @@ static inline unsigned num_levels(const Image *image) {
   return image->last_level - image->base_level + 1U;
 }
 
+Image gt_opened_image(const gputd_image *value);
+
 /* ---- Layout ---- */
 
 /* The bytes from a texel of the first level in memory to its neighbour along an axis. */

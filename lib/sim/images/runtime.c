@@ -13,7 +13,7 @@ enum { ADDRESS_BITS = 48 };
 _Static_assert(sizeof(Image) <= sizeof(gputd_image), "the public value holds it");
 _Static_assert(sizeof(Sampler) <= sizeof(gputd_sampler), "the public value holds it");
 
-static Image opened_image(const gputd_image *value) {
+Image gt_opened_image(const gputd_image *value) {
   Image image;
   memcpy(&image, value, sizeof image);
   return image;
@@ -103,7 +103,7 @@ gputd_status gputd_image_make(const gputd_subtarget *st, gputd_image_shape shape
 
 gputd_status gputd_image_set_row_pitch(const gputd_subtarget *st, gputd_image *image,
                                        uint64_t bytes, gputd_diagnostic *diagnostic) {
-  Image pitched = opened_image(image);
+  Image pitched = gt_opened_image(image);
   if (pitched.dim != DIM_2D || pitched.last_level)
     return gt_diagnose(diagnostic, GPUTD_ERROR_INVALID,
                        "only a 2D image of one level can have a row pitch");
@@ -118,7 +118,7 @@ gputd_status gputd_image_set_row_pitch(const gputd_subtarget *st, gputd_image *i
 
 gputd_status gputd_image_set_base_level(gputd_image *image, unsigned level,
                                         gputd_diagnostic *diagnostic) {
-  Image view = opened_image(image);
+  Image view = gt_opened_image(image);
   if (level > view.last_level)
     return gt_diagnose(diagnostic, GPUTD_ERROR_INVALID, "the image has no level %u", level);
   view.base_level = (uint8_t)level;
@@ -126,7 +126,7 @@ gputd_status gputd_image_set_base_level(gputd_image *image, unsigned level,
 }
 
 uint64_t gputd_image_bytes(const gputd_image *image) {
-  Image whole = opened_image(image);
+  Image whole = gt_opened_image(image);
   Image last = gt_image_level(&whole, num_levels(&whole) - 1);
   int64_t corner[3] = {last.size[0] - 1, last.size[1] - 1, last.size[2] - 1};
   uint64_t offset;
@@ -135,7 +135,7 @@ uint64_t gputd_image_bytes(const gputd_image *image) {
 }
 
 uint64_t gputd_image_level(const gputd_image *image, unsigned level, gputd_level_number which) {
-  Image whole = opened_image(image);
+  Image whole = gt_opened_image(image);
   whole.base_level = 0;
   if (level > whole.last_level || (unsigned)which > GPUTD_LEVEL_OFFSET)
     return 0;
@@ -149,7 +149,7 @@ uint64_t gputd_image_level(const gputd_image *image, unsigned level, gputd_level
 gputd_status gputd_image_write_descriptor(const gputd_subtarget *st, const gputd_image *image,
                                           uint64_t address, uint32_t words[GPUTD_IMAGE_DWORDS],
                                           gputd_diagnostic *diagnostic) {
-  Image placed = opened_image(image);
+  Image placed = gt_opened_image(image);
   unsigned alignment = placed.is_buffer ? placed.channel_bits / 8 : GPUTD_IMAGE_ALIGNMENT;
   if (address % alignment || address >> ADDRESS_BITS)
     return gt_diagnose(diagnostic, GPUTD_ERROR_INVALID,

@@ -1,28 +1,44 @@
-/* The spellings of gputd run's --arg, and what becomes of an argument afterwards. */
+/* The spellings of gputd run's arguments, and what becomes of one afterwards. */
 #ifndef GPUTD_TOOLS_ARGUMENTS_H
 #define GPUTD_TOOLS_ARGUMENTS_H
 
-#include "common/json.h"
+#include "numbers.h"
 
 #include <gputd/sim.h>
 
-typedef struct NumberType NumberType;
+#define MAX_BUFFER_BYTES (UINT64_C(1) << 34)
+
+typedef enum { RUN_VALUE, RUN_BUFFER, RUN_SEEDED, RUN_LOCAL, RUN_IMAGE, RUN_SAMPLER } RunKind;
 
 typedef struct RunArgument {
-  void *data; /* The memory that the kernel works on in place, or NULL. */
+  RunKind kind;
+  void *data; /* A value's bytes, or the memory that the kernel works on in place. NULL if null. */
   size_t size;
-  bool is_seeded;
   const NumberType *type; /* If the spelling names one. */
+  bool is_raw, is_hex;
+  uint64_t seed;
+  gputd_seeded_values seeded_values;
+  gputd_image image;
+  gputd_sampler sampler;
+  bool is_passed;
+  uint32_t index; /* Among the launch's arguments, once it is passed. */
 } RunArgument;
 
 extern const char run_argument_help[];
 
-/* Adds the launch's next argument. Ends the tool if anything is wrong with it. */
-RunArgument run_add_argument(Tool *tool, gputd_sim_launch *launch, const char *spelling);
+/* These end the tool if anything is wrong with the argument. */
+RunArgument run_read_argument(Tool *tool, const gputd_subtarget *st, const char *text);
+/* Makes it the launch's next. */
+void run_pass_argument(Tool *tool, gputd_sim_launch *launch, RunArgument *argument);
 
-/* "u32", "f16" and so on. NULL for any other name. */
-const NumberType *run_number_type(const char *name);
-/* Each whole element of the argument, as text that reads back exactly. */
-StringList run_format_numbers(Tool *tool, const RunArgument *argument, const NumberType *type);
+/* What is left to read of a spelling. */
+typedef struct Spelling {
+  Tool *tool;
+  const gputd_subtarget *st;
+  const char *rest;
+} Spelling;
+
+/* Takes what precedes the next colon. */
+const char *run_next_field(Spelling *spelling);
 
 #endif

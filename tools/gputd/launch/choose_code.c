@@ -17,6 +17,11 @@ typedef struct Kernels {
   IndexList objects;
 } Kernels;
 
+static bool is_spirv(FileContents file) {
+  return file.size >= 4 && (memcmp(file.data, "\x03\x02\x23\x07", 4) == 0 ||
+                            memcmp(file.data, "\x07\x23\x02\x03", 4) == 0);
+}
+
 static bool holds_code_objects(FileContents file) {
   Elf64_Ehdr header = {0};
   memcpy(&header, file.data, MIN(file.size, sizeof header));
@@ -107,6 +112,9 @@ static uint32_t object_with(Tool *tool, const char *path, const char *typed, Ker
 
 FileContents choose_code(Tool *tool, const char *path, FileContents file, const char *target,
                          const char *kernel) {
+  if (is_spirv(file))
+    tool_fail(tool, "%s is SPIR-V; compile it first: gputd compile -mcpu=TARGET -filetype=obj %s",
+              path, path);
   if (!holds_code_objects(file))
     return file;
   const gputd_subtarget *device =

@@ -55,7 +55,9 @@ static StringList parse_options(Comparison *comparison, int argc, char **argv) {
               LAUNCH_OPTIONS(&comparison->options), TARGET_OPTIONS(tool), JSON_OPTION(tool), {0}},
       .notes = run_argument_help,
   };
-  return tool_parse(tool, &usage, argc, argv);
+  StringList operands = tool_parse(tool, &usage, argc, argv);
+  launch_check_options(tool, &comparison->options);
+  return operands;
 }
 
 static double waves_that_fit(const Timing *timing) {
@@ -110,6 +112,7 @@ static gputd_status time_program(Comparison *comparison, gputd_sim_program *prog
   tool_require(tool, tool_change_subtarget(tool, gputd_sim_subtarget(program), diagnostic),
                diagnostic);
   gputd_sim_launch *launch = launch_create(tool, &comparison->options, program);
+  launch_count_work_items(tool, &comparison->options, launch);
   launch_generate_missing(tool, &comparison->options, launch);
   launch_configure(tool, &comparison->options, launch);
   launch_set(tool, launch, GPUTD_SIM_TIMING, true);
@@ -177,6 +180,10 @@ static const char *spell_launch(const Comparison *comparison) {
                  options->local);
   for (uint32_t i = 0; i < options->spellings.count; i++)
     gt_text_format(&text, " --arg %s", options->spellings.items[i]);
+  for (uint32_t i = 0; i < options->binds.count; i++)
+    gt_text_format(&text, " --bind %s", options->binds.items[i]);
+  for (uint32_t i = 0; i < options->pushes.count; i++)
+    gt_text_format(&text, " --push %s", options->pushes.items[i]);
   return text.data;
 }
 

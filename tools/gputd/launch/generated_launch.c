@@ -55,11 +55,12 @@ static void generate_sizes(Tool *tool, LaunchOptions *options, const LoadedKerne
 
 void launch_generate_missing(Tool *tool, LaunchOptions *options, const gputd_sim_launch *launch) {
   const LoadedKernel *kernel = launch->kernel;
+  bool has_arguments = options->spellings.count || options->binds.count || options->pushes.count;
   /* The races of a launch that nobody meant say nothing of the kernel. */
-  if (!options->global || !options->local || !options->spellings.count)
+  if (!options->global || !options->local || !has_arguments)
     LIST_PUSH(&tool->arena, options->allowed, "races");
   generate_sizes(tool, options, kernel);
-  if (options->spellings.count)
+  if (has_arguments)
     return;
   for (uint32_t i = 0; i < kernel->num_explicit_args; i++) {
     Text spelling = {.arena = &tool->arena};

@@ -3,6 +3,8 @@
 #include "inspect/artifact.h"
 #include "target/subtarget.h"
 
+#include <inttypes.h>
+
 typedef struct Extent {
   uint64_t values[3];
   unsigned count;
@@ -104,16 +106,82 @@ void launch_set(const Tool *tool, gputd_sim_launch *launch, gputd_sim_option opt
   tool_require(tool, gputd_sim_set(launch, option, value, &diagnostic), &diagnostic);
 }
 
-RunArgument *launch_configure(Tool *tool, const LaunchOptions *options, gputd_sim_launch *launch) {
+void launch_check_options(const Tool *tool, const LaunchOptions *options) {
+  if (options->groups && options->global)
+    tool_fail_usage(tool, "give --groups or --global, not both");
+  if (options->spellings.count && (options->binds.count || options->pushes.count))
+    tool_fail_usage(tool, "give --arg, or else a shader's --bind and --push, not both");
+}
+
+static const char *spell_extent(Tool *tool, Extent extent) {
+  Text text = {.arena = &tool->arena};
+  for (unsigned axis = 0; axis < extent.count; axis++)
+    gt_text_format(&text, "%s%" PRIu64, axis ? "," : "", extent.values[axis]);
+  return text.data;
+}
+
+static Extent required_extent(const Tool *tool, const gputd_sim_launch *launch) {
+  if (!gputd_sim_required_size(launch, 0))
+    tool_fail_usage(tool, "--groups needs --local, since the kernel requires no workgroup size");
+  Extent extent = {.count = 1};
+  for (unsigned axis = 0; axis < 3; axis++) {
+    extent.values[axis] = MAX(gputd_sim_required_size(launch, axis), 1);
+    extent.count = extent.values[axis] > 1 ? axis + 1 : extent.count;
+  }
+  return extent;
+}
+
+void launch_count_work_items(Tool *tool, LaunchOptions *options, const gputd_sim_launch *launch) {
+  if (!options->groups)
+    return;
+  Extent global = parse_extent(tool, "--groups", options->groups, 1, UINT32_MAX);
+  Extent local = options->local ? parse_extent(tool, "--local", options->local, 1, UINT32_MAX)
+                                : required_extent(tool, launch);
+  global.count = MAX(global.count, local.count);
+  for (unsigned axis = 0; axis < 3; axis++) {
+    global.values[axis] *= local.values[axis];
+    if (global.values[axis] > UINT32_MAX)
+      tool_fail(tool, "--groups %s makes over %" PRIu32 " work-items along one axis",
+                options->groups, UINT32_MAX);
+  }
+  options->global = spell_extent(tool, global);
+  options->local = spell_extent(tool, local);
+}
+
+static Bindings bind_shader(Tool *tool, const LaunchOptions *options, gputd_sim_launch *launch) {
+  if (!run_is_shader(launch))
+    tool_fail(tool, "--bind and --push are for shaders, and this kernel takes --arg");
+  Extent global = parse_extent(tool, "--global", options->global, 1, UINT32_MAX);
+  Extent local = parse_extent(tool, "--local", options->local, 1, UINT32_MAX);
+  uint32_t groups[3];
+  for (unsigned axis = 0; axis < 3; axis++)
+    groups[axis] = (uint32_t)((global.values[axis] + local.values[axis] - 1) / local.values[axis]);
+  return run_bind(tool, launch, options->binds, options->pushes, groups);
+}
+
+static LaunchArguments add_arguments(Tool *tool, const LaunchOptions *options,
+                                     gputd_sim_launch *launch) {
+  bool looks_so = gputd_sim_num_parameters(launch) && run_is_shader(launch);
+  if (options->binds.count || options->pushes.count || (looks_so && !options->spellings.count))
+    return (LaunchArguments){.bindings = bind_shader(tool, options, launch), .is_shader = true};
+  LaunchArguments arguments = {0};
+  const gputd_subtarget *st = gputd_sim_launch_subtarget(launch);
+  for (uint32_t i = 0; i < options->spellings.count; i++) {
+    RunArgument argument = run_read_argument(tool, st, options->spellings.items[i]);
+    run_pass_argument(tool, launch, &argument);
+    LIST_PUSH(&tool->arena, arguments.listed, argument);
+  }
+  return arguments;
+}
+
+LaunchArguments launch_configure(Tool *tool, const LaunchOptions *options,
+                                 gputd_sim_launch *launch) {
   launch_set(tool, launch, GPUTD_SIM_MAX_STEPS, options->max_steps);
   launch_set(tool, launch, GPUTD_SIM_DYNAMIC_LDS, options->dynamic_lds);
   launch_set(tool, launch, GPUTD_SIM_COOPERATIVE, options->is_cooperative);
   for (uint32_t i = 0; i < options->allowed.count; i++)
     launch_set(tool, launch, launch_allowance(tool, options->allowed.items[i]), true);
-  RunArgument *arguments = NEW_ARRAY(&tool->arena, RunArgument, options->spellings.count);
-  for (uint32_t i = 0; i < options->spellings.count; i++)
-    arguments[i] = run_add_argument(tool, launch, options->spellings.items[i]);
-  return arguments;
+  return add_arguments(tool, options, launch);
 }
 
 gputd_status launch_run(Tool *tool, const LaunchOptions *options, gputd_sim_launch *launch,

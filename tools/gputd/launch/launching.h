@@ -2,13 +2,14 @@
 #ifndef GPUTD_TOOLS_LAUNCHING_H
 #define GPUTD_TOOLS_LAUNCHING_H
 
-#include "arguments.h"
+#include "bindings.h"
 #include "common/files.h"
+#include "common/json.h"
 #include "common/options.h"
 
 typedef struct LaunchOptions {
-  const char *kernel, *global, *local, *offset;
-  StringList spellings, allowed;
+  const char *kernel, *global, *local, *groups, *offset;
+  StringList spellings, binds, pushes, allowed;
   uint64_t max_steps, dynamic_lds;
   bool is_cooperative;
 } LaunchOptions;
@@ -21,8 +22,12 @@ typedef struct LaunchOptions {
   {"kernel", "NAME", "Which kernel, if there are several", .string = &(options)->kernel},          \
   {"global", "X[,Y,Z]", "The work-items of the launch", .string = &(options)->global},             \
   {"local", "X[,Y,Z]", "The work-items of a workgroup", .string = &(options)->local},              \
+  {"groups", "X[,Y,Z]", "The workgroups of the launch, in place of --global",                      \
+   .string = &(options)->groups},                                                                  \
   {"offset", "X[,Y,Z]", "The first global ID (default 0)", .string = &(options)->offset},          \
   {"arg", "ARG", "The next argument; see below", .list = &(options)->spellings},                   \
+  {"bind", "SET.BINDING=ARG", "A shader's buffer, image or sampler", .list = &(options)->binds},   \
+  {"push", "ARG", "A shader's next push constant", .list = &(options)->pushes},                    \
   {"dynamic-lds", "BYTES", "LDS for HIP's extern __shared__ arrays",                               \
    .large_number = &(options)->dynamic_lds},                                                       \
   {"cooperative", NULL, "Let the kernel use a barrier across the grid",                            \
@@ -31,6 +36,16 @@ typedef struct LaunchOptions {
    .large_number = &(options)->max_steps},                                                         \
   {"allow", "CHECK", "Do not stop at " ALLOWED_CHECKS, .list = &(options)->allowed}
 /* clang-format on */
+
+/* One of the two is empty. */
+typedef struct LaunchArguments {
+  LIST(RunArgument) listed; /* From --arg. */
+  Bindings bindings;
+  bool is_shader;
+} LaunchArguments;
+
+/* Ends the tool if some exclude each other. */
+void launch_check_options(const Tool *tool, const LaunchOptions *options);
 
 /* The caller unloads it. */
 gputd_sim_program *launch_load(Tool *tool, const char *path, FileContents code);
@@ -54,8 +69,11 @@ void launch_generate_missing(Tool *tool, LaunchOptions *options, const gputd_sim
 gputd_sim_option launch_allowance(const Tool *tool, const char *name);
 void launch_set(const Tool *tool, gputd_sim_launch *launch, gputd_sim_option option,
                 uint64_t value);
-/* Sets the options and adds the arguments, of which it returns one for each spelling. */
-RunArgument *launch_configure(Tool *tool, const LaunchOptions *options, gputd_sim_launch *launch);
+/* Turns --groups into --global and --local. */
+void launch_count_work_items(Tool *tool, LaunchOptions *options, const gputd_sim_launch *launch);
+/* Sets the options and adds the arguments. */
+LaunchArguments launch_configure(Tool *tool, const LaunchOptions *options,
+                                 gputd_sim_launch *launch);
 gputd_status launch_run(Tool *tool, const LaunchOptions *options, gputd_sim_launch *launch,
                         gputd_diagnostic *diagnostic);
 

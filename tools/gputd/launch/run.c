@@ -8,10 +8,10 @@
 #include <time.h>
 #include <unistd.h>
 
-/* --save's INDEX:PATH, or --print's INDEX[:TYPE]. */
+/* --save's WHICH:PATH, or --print's WHICH[:TYPE]. */
 typedef struct Output {
-  unsigned index;
-  const char *path;
+  const RunArgument *argument;
+  const char *name, *path;
   const NumberType *type;
 } Output;
 
@@ -31,7 +31,7 @@ typedef struct RunCommand {
   gputd_source_map *sources;
   bool has_read_sources;
   gputd_sim_launch *launch;
-  RunArgument *arguments;
+  LaunchArguments arguments;
   LIST(Output) outputs;
   Text printed[2]; /* By gputd_stream, for the JSON. */
 } RunCommand;
@@ -46,59 +46,72 @@ static void parse_options(RunCommand *run, int argc, char **argv) {
       .min_operands = 1,
       .max_operands = 1,
       .options =
-          (Option[]){LAUNCH_OPTIONS(&run->options),
-                     {"save", "INDEX:PATH", "Write an argument's buffer to a file; 0 is the first",
-                      .list = &run->saves},
-                     {"print", "INDEX[:TYPE]", "Print an argument's buffer", .list = &run->prints},
-                     {"trace", NULL, "Show each instruction and its results on standard error",
-                      .flag = &run->traces},
-                     {"threads", "N", "Run workgroups on N threads (default: one for each core)",
-                      .number = &run->threads},
-                     {"portable", NULL, "Do without the host's optional vector instructions",
-                      .flag = &run->is_portable},
-                     {"timing", NULL, "Also say how long it takes, by a model of the GPU",
-                      .flag = &run->times},
-                     {"target", "TARGET",
-                      "Take the code for this GPU; a product is timed as a whole",
-                      .string = &run->device},
-                     {"batches", "N", "Time N launches with their copies to and from the host",
-                      .number = &run->batches},
-                     {"worst", "N", "List the N instructions with the longest stalls (default 5)",
-                      .number = &run->worst},
-                     {"perfetto", "FILE", "Write the timeline as a trace that Perfetto opens",
-                      .string = &run->trace_path},
-                     {"html", "FILE", "Write a page with the timeline and the annotated listing",
-                      .string = &run->html_path},
-                     TARGET_OPTIONS(tool),
-                     JSON_OPTION(tool),
-                     {0}},
+          (Option[]){
+              LAUNCH_OPTIONS(&run->options),
+              {"save", "INDEX:PATH", "Write a buffer to a file: 0 is the first --arg, 0.1 a --bind",
+               .list = &run->saves},
+              {"print", "INDEX[:TYPE]", "Print a buffer, named likewise", .list = &run->prints},
+              {"trace", NULL, "Show each instruction and its results on standard error",
+               .flag = &run->traces},
+              {"threads", "N", "Run workgroups on N threads (default: one for each core)",
+               .number = &run->threads},
+              {"portable", NULL, "Do without the host's optional vector instructions",
+               .flag = &run->is_portable},
+              {"timing", NULL, "Also say how long it takes, by a model of the GPU",
+               .flag = &run->times},
+              {"target", "TARGET", "Take the code for this GPU; a product is timed as a whole",
+               .string = &run->device},
+              {"batches", "N", "Time N launches with their copies to and from the host",
+               .number = &run->batches},
+              {"worst", "N", "List the N instructions with the longest stalls (default 5)",
+               .number = &run->worst},
+              {"perfetto", "FILE", "Write the timeline as a trace that Perfetto opens",
+               .string = &run->trace_path},
+              {"html", "FILE", "Write a page with the timeline and the annotated listing",
+               .string = &run->html_path},
+              TARGET_OPTIONS(tool),
+              JSON_OPTION(tool),
+              {0}},
       .notes = run_argument_help,
   };
   run->path = tool_parse(tool, &usage, argc, argv).items[0];
   run->times |= run->batches || run->trace_path || run->html_path;
-  if (!run->options.global || !run->options.local)
-    tool_fail_usage(tool, "give --global and --local, the work-items in all and in a workgroup");
+  launch_check_options(tool, &run->options);
+  if (!run->options.groups && (!run->options.global || !run->options.local))
+    tool_fail_usage(tool, "give --global and --local, the work-items in all and in a workgroup, "
+                          "or else --groups");
+}
+
+/* NULL past the last --arg. */
+static const RunArgument *find_argument(const RunCommand *run, const char *option,
+                                        const char *name) {
+  const LaunchArguments *arguments = &run->arguments;
+  if (arguments->is_shader)
+    return run_find_bound(run->tool, &arguments->bindings, option, name);
+  uint64_t index = tool_number(run->tool, option, name, UINT32_MAX);
+  return index < arguments->listed.count ? &arguments->listed.items[index] : NULL;
 }
 
 static void add_output(RunCommand *run, const char *text, bool saves) {
   Tool *tool = run->tool;
   const char *option = saves ? "--save" : "--print";
+  const char *which = run->arguments.is_shader ? "SET.BINDING" : "INDEX";
   size_t length = strcspn(text, ":");
   const char *rest = text + length + (text[length] != '\0');
-  Output output = {.index = (unsigned)tool_number(
-                       tool, option, gt_arena_string(&tool->arena, text, length), UINT32_MAX)};
-  const RunArgument *argument =
-      output.index < run->options.spellings.count ? &run->arguments[output.index] : NULL;
-  if (!argument || !(argument->data || (saves && argument->is_seeded)))
-    tool_fail_usage(tool, "%s: argument %u is not a buffer%s", option, output.index,
-                    argument && argument->is_seeded ? " with bounds" : "");
+  Output output = {.name = gt_arena_string(&tool->arena, text, length)};
+  const RunArgument *argument = output.argument = find_argument(run, option, output.name);
+  bool is_seeded = argument && argument->kind == RUN_SEEDED;
+  if (!argument || argument->kind == RUN_VALUE || !(argument->data || (saves && is_seeded)))
+    tool_fail_usage(tool, "%s: %s%s is not a buffer%s", option,
+                    run->arguments.is_shader ? "" : "argument ", output.name,
+                    is_seeded ? " with bounds" : "");
   if (saves)
     output.path = *rest ? rest : NULL;
   else
     output.type = *rest ? run_number_type(rest) : argument->type;
   if (!output.path && !output.type)
-    tool_fail_usage(tool, "%s needs %s, not '%s'", option,
-                    saves ? "INDEX:PATH" : "INDEX:TYPE, with a type such as u32 or f32", text);
+    tool_fail_usage(tool, "%s needs %s:%s, not '%s'", option, which,
+                    saves ? "PATH" : "TYPE, with a type such as u32 or f32", text);
   LIST_PUSH(&tool->arena, run->outputs, output);
 }
 
@@ -145,6 +158,7 @@ static const char *find_source(void *context, uint32_t section, uint64_t offset)
 
 static void configure(RunCommand *run) {
   Tool *tool = run->tool;
+  launch_count_work_items(tool, &run->options, run->launch);
   run->arguments = launch_configure(tool, &run->options, run->launch);
   launch_set(tool, run->launch, GPUTD_SIM_TIMING, run->times);
   launch_set(tool, run->launch, GPUTD_SIM_TIMELINE, run->trace_path || run->html_path);
@@ -181,15 +195,17 @@ static void simulate(const RunCommand *run) {
 
 /* A seeded buffer is saved as the pages that were written, each after its offset. */
 static void save(const RunCommand *run, const Output *output) {
-  const RunArgument *argument = &run->arguments[output->index];
-  if (!argument->is_seeded) {
+  const RunArgument *argument = output->argument;
+  if (argument->kind != RUN_SEEDED) {
     tool_stage_file(run->tool, output->path, argument->data, argument->size);
     return;
   }
   Text pages = {.arena = &run->tool->arena};
   int64_t offset;
   const void *page;
-  for (size_t i = 0; (page = gputd_sim_written_page(run->launch, output->index, i, &offset)); i++) {
+  for (size_t i = 0; argument->is_passed &&
+                     (page = gputd_sim_written_page(run->launch, argument->index, i, &offset));
+       i++) {
     gt_text_bytes(&pages, &offset, sizeof offset);
     gt_text_bytes(&pages, page, GPUTD_SEEDED_PAGE_BYTES);
   }
@@ -204,6 +220,13 @@ static json_t *numbers_as_json(StringList numbers) {
     json_array_append_new(array, number ? number : json_string(numbers.items[i]));
   }
   return array;
+}
+
+static json_t *output_as_json(const RunCommand *run, const Output *output, StringList numbers) {
+  if (run->arguments.is_shader)
+    return json_pack("{s:s, s:o}", "binding", output->name, "values", numbers_as_json(numbers));
+  return json_pack("{s:i, s:o}", "argument", output->argument->index, "values",
+                   numbers_as_json(numbers));
 }
 
 static void write_files(const RunCommand *run) {
@@ -267,10 +290,10 @@ static void report(const RunCommand *run, const char *target) {
     const Output *output = &run->outputs.items[n];
     if (output->path)
       continue;
-    StringList numbers = run_format_numbers(tool, &run->arguments[output->index], output->type);
+    const RunArgument *argument = output->argument;
+    StringList numbers = run_format_numbers(tool, output->type, argument->data, argument->size);
     if (tool->json) {
-      json_array_append_new(buffers, json_pack("{s:i, s:o}", "argument", output->index, "values",
-                                               numbers_as_json(numbers)));
+      json_array_append_new(buffers, output_as_json(run, output, numbers));
       continue;
     }
     for (uint32_t i = 0; i < numbers.count; i++)
