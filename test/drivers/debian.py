@@ -15,6 +15,7 @@ from corpus import CACHE
 from toolchain import Command, Failure, run
 
 KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
+LIBRARY_FOLDER = "usr/lib/x86_64-linux-gnu"
 LLVM_SOURCE = "llvm-toolchain-19"  # The newest whose source Debian 12 has.
 
 
@@ -79,6 +80,12 @@ def unpack(scratch: Path, suite: str, packages: tuple[str, ...]) -> Path:
 def files(name: str, suite: str, *packages: str) -> Path:
     """One root with all the files of the packages, without those that they depend on."""
     return cached_folder(name, lambda scratch: unpack(scratch, suite, packages))
+
+
+def loader(suite: str, *folders: Path) -> Command:
+    """What runs a program on that suite's C and C++ libraries, and on those in the folders."""
+    glibc = files(f"glibc-{suite}", suite, "libc6", "libstdc++6", "libgcc-s1") / LIBRARY_FOLDER
+    return [glibc / "ld-linux-x86-64.so.2", "--library-path", ":".join(map(str, [glibc, *folders]))]
 
 
 def headers(name: str, suite: str, *packages: str) -> Path:

@@ -26,7 +26,6 @@ RANDOM_PACKAGES = ["librocrand1", "librocrand1-tests", "libhiprand1", "libhipran
 LIBRARIES = {"rocrand": ("rocrand-tests", RANDOM_PACKAGES, "librocrand1-tests"),
              "hiprand": ("rocrand-tests", RANDOM_PACKAGES, "libhiprand1-tests"),
              "rocprim": ("rocprim-tests", ["librocprim-tests"], "librocprim-tests")}
-LIBRARY_FOLDER = "usr/lib/x86_64-linux-gnu"
 
 
 @dataclass(frozen=True)
@@ -38,10 +37,7 @@ class Program:
 def programs_of(release: str, library: str, pattern: str) -> list[Program]:
     download, packages, folder = LIBRARIES[library]
     root = debian.files(f"{download}-{release}", release, *packages)
-    glibc = debian.files(f"glibc-{release}", release, "libc6", "libstdc++6",
-                         "libgcc-s1") / LIBRARY_FOLDER
-    loader: Command = [glibc / "ld-linux-x86-64.so.2", "--library-path",
-                       f"{glibc}:{root / LIBRARY_FOLDER}"]
+    loader = debian.loader(release, root / debian.LIBRARY_FOLDER)
     return [Program(f"{release}/{path.name}", [*loader, path])
             for path in sorted((root / "usr/libexec/rocm" / folder).glob("test_*"))
             if re.search(pattern, path.name)]
