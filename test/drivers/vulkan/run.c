@@ -109,7 +109,11 @@ static void bind_descriptor(Dispatch *d, const char *text) {
   uint32_t place[3] = {0};
   const char *keys = read_numbers(text, '.', place);
   const Binding *binding = find_binding(&d->shader, place[0], place[1]);
-  if (!binding || place[2] >= binding->count)
+  if (!binding) { /* Compilers drop what is not used, and the caller still wants its file. */
+    add_resource(d, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, keys);
+    return;
+  }
+  if (place[2] >= binding->count)
     fail("the shader has no place for %s", text);
   const Resource *resource = add_resource(d, binding->type, keys);
   VkWriteDescriptorSet write = {TYPE(WRITE_DESCRIPTOR_SET),
