@@ -25,6 +25,8 @@ target_sources(gputd-sim PRIVATE
   amdgcn/memory/coherence.c
   amdgcn/memory/formatted.c
   amdgcn/memory/image.c
+  amdgcn/memory/image_operands.c
+  amdgcn/memory/image_sample.c
   amdgcn/memory/scalar.c
   amdgcn/memory/spans.c
   amdgcn/memory/stored_data.c

@@ -49,7 +49,8 @@ static gputd_sim_program *create_program(void) {
 static void offer(gputd_sim_launch *launch, const char *spelling) {
   tool = (Tool){.name = "fuzz", .arena.trap = &tool.trap};
   if (!TRAPPED(&tool.trap)) {
-    RunArgument argument = run_read_argument(&tool, gputd_sim_launch_subtarget(launch), spelling);
+    RunArgument argument =
+        run_read_argument((Spelling){&tool, gputd_sim_launch_subtarget(launch), spelling, false});
     run_pass_argument(&tool, launch, &argument);
     if (argument.type)
       run_format_numbers(&tool, argument.type, argument.data, argument.size);

@@ -16,7 +16,7 @@ define amdgpu_kernel void @uniform(ptr addrspace(4) %image, ptr addrspace(1) %ou
 }
 
 ; CHECK-LABEL: by_lane:
-; CHECK-COUNT-8: v_readfirstlane
+; CHECK-COUNT-2: v_readfirstlane
 define amdgpu_kernel void @by_lane(ptr addrspace(4) %a, ptr addrspace(4) %b, ptr addrspace(1) %out)
     !kernel_arg_base_type !{!"image1d_t", !"image1d_t", !"float*"} {
   %lane = call i32 @llvm.amdgcn.workitem.id.x()

@@ -123,21 +123,43 @@ static void choose_places(const Texture *t) {
   }
 }
 
-typedef enum { LEVEL_ZERO, GIVEN_LEVEL, GRADIENTS, CLAMPED_GRADIENTS } LevelSource;
+/* Makes the gradients of each quad's first lane the differences within the quad. */
+static void spread_quads(void) {
+  for (int lane = 0; lane < LANES; lane++) {
+    Query *q = &queries[lane], first = queries[lane & ~3];
+    for (int axis = 0; axis < 3; axis++) {
+      q->dx[axis] = first.dx[axis];
+      q->dy[axis] = first.dy[axis];
+      q->at[axis] = first.at[axis] + (lane & 1 ? q->dx[axis] : 0) + (lane & 2 ? q->dy[axis] : 0);
+    }
+  }
+}
+
+typedef enum {
+  LEVEL_ZERO,
+  GIVEN_LEVEL,
+  GRADIENTS,
+  CLAMPED_GRADIENTS,
+  QUADS,
+  BIASED_QUADS /* Clamped too. */
+} LevelSource;
 typedef double Reference(const Texture *, Filter, const Query *, double, int);
 
 static void check_samples(const char *kernel, const Texture *t, LevelSource source,
                           Reference *reference) {
   fill(t);
   choose_places(t);
+  if (source >= QUADS)
+    spread_quads();
   for (size_t i = 0; i < COUNT_OF(filters); i++) {
     SUCCEEDS(run(kernel, filters[i]));
     for (int lane = 0; lane < LANES; lane++) {
       const Query *q = &queries[lane];
       Filter filter = filters[i];
-      if (source == CLAMPED_GRADIENTS)
+      if (source == CLAMPED_GRADIENTS || source == BIASED_QUADS)
         filter.least = fmaxf(filter.least, q->least);
       double lambda = source >= GRADIENTS ? level_of_gradients(t, q) : source ? q->level : 0;
+      lambda += source == BIASED_QUADS ? q->level : 0;
       for (int channel = 0; channel < CHANNELS; channel++)
         expect(kernel, lane, channel, reference(t, filter, q, lambda, channel));
     }
@@ -208,9 +230,25 @@ static void check_explicit_levels(void) {
     check_samples("halves_3d", &volume, GRADIENTS, sampled);
   check_samples("gather_green", &plane, LEVEL_ZERO, gathered);
   check_samples("gather_cube", &cubes, GIVEN_LEVEL, gathered);
+}
+
+/* The second channel is the level of detail. The first is within the image's levels. */
+static void check_level_queries(void) {
   fill(&plane);
-  CHECK_EQUAL(run("implicit", filters[0]), GPUTD_ERROR_FAULT);
-  CHECK(strstr(gputd_diagnostic_message(&diagnostic), "implicit derivatives"));
+  choose_places(&plane);
+  spread_quads();
+  SUCCEEDS(run("query_level", filters[1]));
+  for (int lane = 0; lane < LANES; lane++) {
+    double lambda = nearbyint(256 * level_of_gradients(&plane, &queries[lane])) / 256;
+    expect("query_level", lane, 0, fmin(fmax(lambda, 0), plane.levels - 1));
+    expect("query_level", lane, 1, lambda);
+  }
+}
+
+static void check_implicit_levels(void) {
+  check_samples("implicit", &plane, QUADS, sampled);
+  check_samples("biased_3d", &volume, BIASED_QUADS, sampled);
+  check_level_queries();
 }
 
 int main(int argc, char **argv) {
@@ -226,10 +264,12 @@ int main(int argc, char **argv) {
   check_stores();
   check_sizes();
   check_samples("implicit", &pitched_plane, LEVEL_ZERO, sampled);
-  if (strcmp(target, "gfx90a") == 0)
+  if (strcmp(target, "gfx90a") == 0) {
     check_samples("implicit", &plane, LEVEL_ZERO, sampled);
-  else
+  } else {
     check_explicit_levels();
+    check_implicit_levels();
+  }
   gputd_sim_unload(program);
   gputd_sim_destroy_device(device);
   gputd_subtarget_destroy(st);

@@ -4,8 +4,6 @@
 
 #include <assert.h>
 
-enum { MAX_TEXEL_BYTES = 16 };
-
 /* False, with nothing copied, outside the image. */
 static bool copy_texel(TexelAccess access, const int64_t position[3], uint8_t *bytes, bool writes) {
   const WaveState *wave = access.wave;
@@ -15,7 +13,9 @@ static bool copy_texel(TexelAccess access, const int64_t position[3], uint8_t *b
   uint64_t address;
   if (!gt_texel_address(access.image, position, &address))
     return false;
-  gt_check_texel_races(wave, access.lane, access.site, address, writes ? bytes : NULL, size);
+  unsigned traits = (writes ? WRITES : READS) | access.scope_traits;
+  gt_check_texel_races(wave, access.lane, access.site, traits, address, writes ? bytes : NULL,
+                       size);
   if (!gt_memory_copy(memory, address, bytes, size, writes)) {
     gt_report_refusal(wave, (int)access.lane, address, size, writes);
     return false;

@@ -11,6 +11,7 @@ typedef struct TexelAccess {
   const Image *image;
   uint32_t site;
   unsigned lane;
+  unsigned scope_traits; /* For the race check. */
 } TexelAccess;
 
 /* These use the first level in memory. A load returns channels, and a store takes a colour. */
@@ -21,7 +22,10 @@ void gt_store_texel(TexelAccess access, const int64_t position[3], Texel colour)
 
 typedef struct SamplePoint {
   float coordinates[3];
-  double level; /* Of detail, before the sampler's bias and clamps. */
+  int8_t offsets[3]; /* In texels of whichever level is read. */
+  bool compares;
+  float reference; /* What it compares each texel's first channel with. */
+  double level;    /* Of detail, before the sampler's bias and clamps. */
 } SamplePoint;
 
 /* How much each coordinate changes along the screen's X and along its Y. */
@@ -29,8 +33,13 @@ typedef struct Gradients {
   float along[2][3];
 } Gradients;
 
+/* From a point to its neighbours along the screen's X and Y. */
+Gradients gt_gradients_between(const Image *image, const SamplePoint *origin,
+                               const SamplePoint neighbours[2]);
 double gt_level_of_gradients(const Image *image, const Sampler *sampler,
                              const Gradients *gradients);
+/* The level that would be read, and then the level of detail before it is clamped. */
+Texel gt_query_level(const Image *image, const Sampler *sampler, double level);
 /* Returns channels. */
 Texel gt_sample_texel(TexelAccess access, const Sampler *sampler, SamplePoint point);
 /* One component of each of the four texels that a linear filter would blend, in two dimensions. */

@@ -5,6 +5,7 @@
 #include "support/suggest.h"
 #include "target/properties.h"
 
+#include <assert.h>
 #include <math.h>
 #include <string.h>
 
@@ -29,21 +30,24 @@ typedef struct BufferLayout {
 } BufferLayout;
 
 typedef struct SamplerLayout {
-  BitRange edges[3], unnormalized, has_seams, bias, filters[2], mip_filter, border;
+  BitRange edges[3], compare, unnormalized, truncates, has_seams, bias, filters[2], mip_filter,
+      border;
 } SamplerLayout;
 
-typedef struct TexelShape {
-  uint8_t channels, bits, numbers[NUM_NUMBERINGS];
-} TexelShape;
+typedef struct TexelFormat {
+  uint8_t bits[4], kind;
+  uint16_t numbers[NUM_NUMBERINGS];
+} TexelFormat;
 
 typedef struct ChannelType {
   const char *name;
-  uint8_t number, bits, kind;
+  uint8_t number, kind, bits[4];
 } ChannelType;
 
 typedef struct ChannelOrder {
   const char *name;
   uint8_t number, channels, selects[4];
+  bool is_srgb;
 } ChannelOrder;
 
 #include "td/amdgcn/images.def"
@@ -67,42 +71,28 @@ static BitRange size_field(const ImageLayout *layout, const Image *image, unsign
   return counts_layers ? layout->last_layer : layout->size[axis];
 }
 
-static unsigned format_number(const ImageLayout *layout, const TexelShape *shape, unsigned kind) {
-  return shape->numbers[layout->numbering] + kind_numbers[kind][layout->numbering];
-}
-
-static gputd_status set_order(Image *image, const char *name, gputd_diagnostic *diagnostic) {
+static const ChannelOrder *find_order(const char *name, gputd_diagnostic *diagnostic) {
   Suggestion suggestion = {.typed = name};
   for (size_t i = 0; i < COUNT_OF(channel_orders); i++) {
-    const ChannelOrder *order = &channel_orders[i];
-    if (strcmp(order->name, name) == 0) {
-      image->runtime_order = order->number;
-      image->channels = order->channels;
-      memcpy(image->selects, order->selects, sizeof image->selects);
-      return GPUTD_OK;
-    }
-    gt_suggest_offer(&suggestion, order->name);
+    if (strcmp(channel_orders[i].name, name) == 0)
+      return &channel_orders[i];
+    gt_suggest_offer(&suggestion, channel_orders[i].name);
   }
-  return gt_diagnose(diagnostic, GPUTD_ERROR_UNSUPPORTED,
-                     "the channel order '%s' is not supported%s", name,
-                     gt_suggest_hint(&suggestion));
+  gt_diagnose(diagnostic, GPUTD_ERROR_UNSUPPORTED, "the channel order '%s' is not supported%s",
+              name, gt_suggest_hint(&suggestion));
+  return NULL;
 }
 
-static gputd_status set_type(Image *image, const char *name, gputd_diagnostic *diagnostic) {
+static const ChannelType *find_type(const char *name, gputd_diagnostic *diagnostic) {
   Suggestion suggestion = {.typed = name};
   for (size_t i = 0; i < COUNT_OF(channel_types); i++) {
-    const ChannelType *type = &channel_types[i];
-    if (strcmp(type->name, name) == 0) {
-      image->runtime_type = type->number;
-      image->channel_bits = type->bits;
-      image->kind = type->kind;
-      return GPUTD_OK;
-    }
-    gt_suggest_offer(&suggestion, type->name);
+    if (strcmp(channel_types[i].name, name) == 0)
+      return &channel_types[i];
+    gt_suggest_offer(&suggestion, channel_types[i].name);
   }
-  return gt_diagnose(diagnostic, GPUTD_ERROR_UNSUPPORTED,
-                     "the channel type '%s' is not supported%s", name,
-                     gt_suggest_hint(&suggestion));
+  gt_diagnose(diagnostic, GPUTD_ERROR_UNSUPPORTED, "the channel type '%s' is not supported%s", name,
+              gt_suggest_hint(&suggestion));
+  return NULL;
 }
 
 const char *gputd_image_channel_order(size_t index) {
@@ -128,17 +118,51 @@ uint32_t gt_image_max_size(const gputd_subtarget *st, const Image *image, unsign
   return 1U << size_field(image_layouts[st->encoding], image, axis).count;
 }
 
-gputd_status gt_image_set_format(Image *image, const char *order, const char *type,
+static const TexelFormat *find_format(const Image *image) {
+  for (size_t i = 0; i < COUNT_OF(texel_formats); i++) {
+    const TexelFormat *format = &texel_formats[i];
+    if (format->kind == image->kind && memcmp(format->bits, image->bits, sizeof image->bits) == 0)
+      return format;
+  }
+  return NULL;
+}
+
+/* False if the two do not go together. */
+static bool set_channels(Image *image, const ChannelOrder *order, const ChannelType *type) {
+  bool is_packed = type->bits[1], is_wide = type->bits[0] == 64;
+  for (unsigned i = 0; i < COUNT_OF(image->bits); i++) {
+    if (is_packed && (type->bits[i] != 0) != (i < order->channels))
+      return false;
+    uint8_t bits = i < order->channels ? type->bits[is_packed ? i : 0] : 0;
+    image->bits[i] = is_wide ? 32 * (i < 2) : bits;
+  }
+  image->kind = order->is_srgb ? CHANNEL_SRGB : type->kind;
+  memcpy(image->selects, is_wide ? wide_selects : order->selects, sizeof image->selects);
+  return (!is_wide || strcmp(order->name, "r") == 0) &&
+         (!order->is_srgb || type->kind == CHANNEL_UNORM) && find_format(image);
+}
+
+gputd_status gt_image_set_format(Image *image, const char *order_name, const char *type_name,
                                  gputd_diagnostic *diagnostic) {
-  gputd_status status = set_order(image, order, diagnostic);
-  return status ? status : set_type(image, type, diagnostic);
+  const ChannelOrder *order = find_order(order_name, diagnostic);
+  const ChannelType *type = order ? find_type(type_name, diagnostic) : NULL;
+  if (!type)
+    return GPUTD_ERROR_UNSUPPORTED;
+  if (!set_channels(image, order, type))
+    return gt_diagnose(diagnostic, GPUTD_ERROR_UNSUPPORTED,
+                       "the channel order '%s' does not go with the type '%s'", order_name,
+                       type_name);
+  if (image->is_buffer && order->is_srgb)
+    return gt_diagnose(diagnostic, GPUTD_ERROR_UNSUPPORTED, "a buffer's texels cannot be in sRGB");
+  image->runtime_order = order->number;
+  image->runtime_type = type->number;
+  return GPUTD_OK;
 }
 
 static unsigned format_of(const ImageLayout *layout, const Image *image) {
-  const TexelShape *shape = texel_shapes;
-  while (shape->channels != image->channels || shape->bits != image->channel_bits)
-    shape++;
-  return format_number(layout, shape, image->kind);
+  const TexelFormat *format = find_format(image);
+  assert(format && "an image is only made with one of them");
+  return format->numbers[layout->numbering];
 }
 
 static void write_selects(uint32_t *words, BitRange range, const Image *image) {
@@ -161,8 +185,9 @@ static void write_image(const ImageLayout *layout, const Image *image, uint32_t 
   if (image->pitch)
     set_bits(words, layout->pitch, image->pitch - 1);
   set_bits(words, layout->base_level, image->base_level);
-  set_bits(words, layout->last_level, image->last_level);
-  set_bits(words, layout->last_stored_level, image->last_level);
+  unsigned last = is_multisampled(image) ? image->log2_samples : image->last_level;
+  set_bits(words, layout->last_level, last);
+  set_bits(words, layout->last_stored_level, last);
 }
 
 static void write_buffer(const gputd_subtarget *st, const Image *image, uint32_t *words) {
@@ -194,15 +219,10 @@ void gt_image_write_object(const gputd_subtarget *st, const Image *image,
 }
 
 static bool read_format(const ImageLayout *layout, uint64_t number, Image *image) {
-  for (size_t i = 0; i < COUNT_OF(texel_shapes); i++) {
-    const TexelShape *shape = &texel_shapes[i];
-    for (size_t j = 0; j < COUNT_OF(channel_types); j++) {
-      const ChannelType *type = &channel_types[j];
-      if (type->bits != shape->bits || format_number(layout, shape, type->kind) != number)
-        continue;
-      image->channels = shape->channels;
-      image->channel_bits = shape->bits;
-      image->kind = type->kind;
+  for (size_t i = 0; i < COUNT_OF(texel_formats); i++) {
+    if (texel_formats[i].numbers[layout->numbering] == number) {
+      memcpy(image->bits, texel_formats[i].bits, sizeof image->bits);
+      image->kind = texel_formats[i].kind;
       return true;
     }
   }
@@ -213,17 +233,21 @@ const char *gt_image_read(const gputd_subtarget *st, const uint32_t words[IMAGE_
                           Image *image) {
   const ImageLayout *layout = image_layouts[st->encoding];
   uint64_t type = get_bits(words, layout->type);
+  *image = (Image){0};
+  if (memcmp(words, (const uint32_t[IMAGE_DWORDS]){0}, IMAGE_DWORDS * sizeof *words) == 0)
+    return NULL;
   if (type < FIRST_IMAGE_TYPE)
     return "the descriptor is not an image's";
   *image = (Image){.address = get_bits(words, layout->address) * GPUTD_IMAGE_ALIGNMENT,
                    .size = {1, 1, 1},
                    .dim = (uint8_t)(type - FIRST_IMAGE_TYPE)};
-  if (image->dim > DIM_2D_ARRAY)
-    return "multisampled images are not supported";
   if (get_bits(words, layout->first_layer) || get_bits(words, layout->least_level))
     return "a first layer or a least level of detail is not supported";
   image->base_level = (uint8_t)get_bits(words, layout->base_level);
-  image->last_level = (uint8_t)get_bits(words, layout->last_level);
+  uint8_t last = (uint8_t)get_bits(words, layout->last_level);
+  *(is_multisampled(image) ? &image->log2_samples : &image->last_level) = last;
+  if (image->log2_samples > MAX_LOG2_SAMPLES)
+    return "it has more samples than any chip";
   if (image->base_level > image->last_level)
     return "its base level is past its last";
   if (image->dim == DIM_2D)
@@ -265,7 +289,9 @@ void gt_sampler_write(const gputd_subtarget *st, const Sampler *sampler,
   memset(words, 0, GPUTD_SAMPLER_DWORDS * sizeof *words);
   for (unsigned axis = 0; axis < 3; axis++)
     set_bits(words, sampler_layout.edges[axis], sampler->edges[axis]);
+  set_bits(words, sampler_layout.compare, sampler->depth_test);
   set_bits(words, sampler_layout.unnormalized, sampler->is_unnormalized);
+  set_bits(words, sampler_layout.truncates, sampler->truncates);
   for (unsigned i = 0; i < COUNT_OF(sampler->is_linear); i++)
     set_bits(words, sampler_layout.filters[i], sampler->is_linear[i]);
   set_bits(words, sampler_layout.border, sampler->border);
@@ -281,6 +307,8 @@ const char *gt_sampler_read(const gputd_subtarget *st, const uint32_t words[GPUT
   int64_t bias = sign_extend(get_bits(words, sampler_layout.bias), sampler_layout.bias.count);
   *sampler = (Sampler){.border = (uint8_t)get_bits(words, sampler_layout.border),
                        .is_unnormalized = get_bits(words, sampler_layout.unnormalized),
+                       .truncates = get_bits(words, sampler_layout.truncates),
+                       .depth_test = (uint8_t)get_bits(words, sampler_layout.compare),
                        .has_seams = get_bits(words, sampler_layout.has_seams),
                        .mip_filter = (uint8_t)get_bits(words, sampler_layout.mip_filter),
                        .bias = (float)bias / LEVEL_STEPS,
@@ -288,7 +316,7 @@ const char *gt_sampler_read(const gputd_subtarget *st, const uint32_t words[GPUT
                        .most_level = (float)get_bits(words, clamps[1]) / LEVEL_STEPS};
   for (unsigned axis = 0; axis < 3; axis++) {
     sampler->edges[axis] = (uint8_t)get_bits(words, sampler_layout.edges[axis]);
-    if (sampler->edges[axis] > EDGE_CLAMP && sampler->edges[axis] != EDGE_BORDER)
+    if (sampler->edges[axis] > EDGE_MIRROR_ONCE && sampler->edges[axis] != EDGE_BORDER)
       return "the sampler's addressing mode is not supported";
   }
   for (unsigned i = 0; i < COUNT_OF(sampler->is_linear); i++) {
@@ -297,5 +325,5 @@ const char *gt_sampler_read(const gputd_subtarget *st, const uint32_t words[GPUT
       return "anisotropic filters are not supported";
     sampler->is_linear[i] = filter == FILTER_LINEAR;
   }
-  return sampler->border > BORDER_WHITE ? "a table of border colours is not supported" : NULL;
+  return sampler->border > GPUTD_BORDER_WHITE ? "a table of border colours is not supported" : NULL;
 }

@@ -32,7 +32,9 @@ static bool set_shape(Image *image, gputd_image_shape shape) {
                                  [GPUTD_IMAGE_1D_ARRAY] = DIM_1D_ARRAY,
                                  [GPUTD_IMAGE_2D_ARRAY] = DIM_2D_ARRAY,
                                  [GPUTD_IMAGE_1D_BUFFER] = DIM_1D,
-                                 [GPUTD_IMAGE_CUBE] = DIM_CUBE};
+                                 [GPUTD_IMAGE_CUBE] = DIM_CUBE,
+                                 [GPUTD_IMAGE_2D_MSAA] = DIM_MSAA,
+                                 [GPUTD_IMAGE_2D_ARRAY_MSAA] = DIM_MSAA_ARRAY};
   if (shape < GPUTD_IMAGE_1D || shape >= COUNT_OF(dims))
     return false;
   image->dim = dims[shape];
@@ -45,7 +47,7 @@ bool gputd_has_images(const gputd_subtarget *st) {
 }
 
 uint32_t gputd_image_max_extent(const gputd_subtarget *st, gputd_image_shape shape, unsigned axis) {
-  Image widest = {.channels = 4, .channel_bits = 32};
+  Image widest = {.bits = {32, 32, 32, 32}};
   if (!set_shape(&widest, shape) || axis >= num_coordinates(&widest))
     return 0;
   return gt_image_max_size(st, &widest, axis);
@@ -73,6 +75,8 @@ static gputd_status set_extent(const gputd_subtarget *st, Image *image, const ui
 }
 
 static gputd_status set_levels(Image *image, unsigned levels, gputd_diagnostic *diagnostic) {
+  if (is_multisampled(image) && levels != 1)
+    return gt_diagnose(diagnostic, GPUTD_ERROR_INVALID, "a multisampled image has one level");
   uint32_t longest = image->is_buffer ? 1 : image->size[0];
   for (unsigned axis = 1; axis < COUNT_OF(image->size); axis++)
     longest = MAX(longest, axis < num_axes(image) ? image->size[axis] : 1);
@@ -116,6 +120,18 @@ gputd_status gputd_image_set_row_pitch(const gputd_subtarget *st, gputd_image *i
   return keep_image(image, &pitched);
 }
 
+gputd_status gputd_image_set_samples(gputd_image *image, unsigned samples,
+                                     gputd_diagnostic *diagnostic) {
+  Image changed = gt_opened_image(image);
+  if (!is_multisampled(&changed))
+    return gt_diagnose(diagnostic, GPUTD_ERROR_INVALID, "only a multisampled image has samples");
+  if (count_ones(samples) != 1 || samples > 1U << MAX_LOG2_SAMPLES)
+    return gt_diagnose(diagnostic, GPUTD_ERROR_INVALID,
+                       "a texel can have 1, 2, 4, 8 or 16 samples, not %u", samples);
+  changed.log2_samples = (uint8_t)count_trailing_zeros(samples);
+  return keep_image(image, &changed);
+}
+
 gputd_status gputd_image_set_base_level(gputd_image *image, unsigned level,
                                         gputd_diagnostic *diagnostic) {
   Image view = gt_opened_image(image);
@@ -131,7 +147,7 @@ uint64_t gputd_image_bytes(const gputd_image *image) {
   int64_t corner[3] = {last.size[0] - 1, last.size[1] - 1, last.size[2] - 1};
   uint64_t offset;
   gt_texel_address(&last, corner, &offset);
-  return offset + texel_bytes(&last);
+  return offset + gt_image_stride(&last, 0);
 }
 
 uint64_t gputd_image_level(const gputd_image *image, unsigned level, gputd_level_number which) {
@@ -150,7 +166,8 @@ gputd_status gputd_image_write_descriptor(const gputd_subtarget *st, const gputd
                                           uint64_t address, uint32_t words[GPUTD_IMAGE_DWORDS],
                                           gputd_diagnostic *diagnostic) {
   Image placed = gt_opened_image(image);
-  unsigned alignment = placed.is_buffer ? placed.channel_bits / 8 : GPUTD_IMAGE_ALIGNMENT;
+  unsigned element = placed.bits[0] % 8 ? texel_bytes(&placed) : placed.bits[0] / 8U;
+  unsigned alignment = placed.is_buffer ? element : GPUTD_IMAGE_ALIGNMENT;
   if (address % alignment || address >> ADDRESS_BITS)
     return gt_diagnose(diagnostic, GPUTD_ERROR_INVALID,
                        "the image's address 0x%" PRIx64 " is not a multiple of %u within %d bits",
@@ -190,7 +207,8 @@ gputd_status gputd_sampler_set_addressing(gputd_sampler *sampler, unsigned axis,
                                   [GPUTD_ADDRESS_CLAMP_TO_EDGE] = EDGE_CLAMP,
                                   [GPUTD_ADDRESS_CLAMP] = EDGE_BORDER,
                                   [GPUTD_ADDRESS_REPEAT] = EDGE_REPEAT,
-                                  [GPUTD_ADDRESS_MIRRORED_REPEAT] = EDGE_MIRROR};
+                                  [GPUTD_ADDRESS_MIRRORED_REPEAT] = EDGE_MIRROR,
+                                  [GPUTD_ADDRESS_MIRRORED_CLAMP_TO_EDGE] = EDGE_MIRROR_ONCE};
   Sampler changed = opened_sampler(sampler);
   if ((unsigned)addressing >= COUNT_OF(edges))
     return gt_diagnose(diagnostic, GPUTD_ERROR_INVALID, "unknown addressing mode %d", addressing);
@@ -213,6 +231,38 @@ gputd_status gputd_sampler_set_levels(gputd_sampler *sampler, gputd_mip_filter f
   changed.bias = bias;
   changed.least_level = least;
   changed.most_level = most;
+  return keep_sampler(sampler, &changed);
+}
+
+void gputd_sampler_set_filters(gputd_sampler *sampler, bool magnifies_linearly,
+                               bool minifies_linearly) {
+  Sampler changed = opened_sampler(sampler);
+  changed.is_linear[0] = magnifies_linearly;
+  changed.is_linear[1] = minifies_linearly;
+  keep_sampler(sampler, &changed);
+}
+
+void gputd_sampler_set_truncation(gputd_sampler *sampler, bool truncates) {
+  Sampler changed = opened_sampler(sampler);
+  changed.truncates = truncates;
+  keep_sampler(sampler, &changed);
+}
+
+gputd_status gputd_sampler_set_border(gputd_sampler *sampler, gputd_border border,
+                                      gputd_diagnostic *diagnostic) {
+  if ((unsigned)border > GPUTD_BORDER_WHITE)
+    return gt_diagnose(diagnostic, GPUTD_ERROR_INVALID, "unknown border colour %d", border);
+  Sampler changed = opened_sampler(sampler);
+  changed.border = (uint8_t)border;
+  return keep_sampler(sampler, &changed);
+}
+
+gputd_status gputd_sampler_set_depth_test(gputd_sampler *sampler, gputd_depth_test test,
+                                          gputd_diagnostic *diagnostic) {
+  if ((unsigned)test > GPUTD_DEPTH_ALWAYS)
+    return gt_diagnose(diagnostic, GPUTD_ERROR_INVALID, "unknown depth test %d", test);
+  Sampler changed = opened_sampler(sampler);
+  changed.depth_test = (uint8_t)test;
   return keep_sampler(sampler, &changed);
 }
 

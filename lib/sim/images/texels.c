@@ -2,6 +2,7 @@
 #include "sim/arithmetic.h"
 #include "sim/images/image.h"
 
+#include <assert.h>
 #include <math.h>
 #include <string.h>
 
@@ -22,6 +23,19 @@ static uint32_t narrowed(double value) {
   return (uint32_t)(bits >> 63 << 31 | (bits >> EXTRA_PRECISION & INT32_MAX));
 }
 
+/* A float of 10 or 11 bits is a half with no sign, and less of its fraction. */
+static double float_value(uint32_t bits, unsigned width) {
+  if (width < 16)
+    return gt_half_value(bits << (15 - width));
+  return width == 16 ? gt_half_value(bits) : widened(bits);
+}
+
+static uint32_t float_bits(double value, unsigned width) {
+  if (width < 16)
+    return (gt_truncated_half_bits(value < 0 ? 0 : value) & INT16_MAX) >> (15 - width);
+  return width == 16 ? gt_half_bits(value) : narrowed(value);
+}
+
 double gt_channel_value(uint32_t bits, unsigned width, ChannelKind kind) {
   switch (kind) {
   case CHANNEL_UNORM:
@@ -33,7 +47,8 @@ double gt_channel_value(uint32_t bits, unsigned width, ChannelKind kind) {
   case CHANNEL_SINT:
     return (double)sign_extend(bits, width);
   default:
-    return width == 16 ? gt_half_value(bits) : widened(bits);
+    assert(kind == CHANNEL_FLOAT);
+    return float_value(bits, width);
   }
 }
 
@@ -48,27 +63,46 @@ uint32_t gt_channel_bits(double value, unsigned width, ChannelKind kind) {
   case CHANNEL_SINT:
     return saturate_and_round(value, is_signed ? -most - 1 : 0, most) & low_mask(width);
   default:
-    return width == 16 ? gt_half_bits(value) : narrowed(value);
+    assert(kind == CHANNEL_FLOAT);
+    return float_bits(value, width);
   }
 }
 
+/* Source: IEC 61966-2-1. */
+static double light_of_srgb(double value) {
+  return value <= 0.04045 ? value / 12.92 : pow((value + 0.055) / 1.055, 2.4);
+}
+
+static double srgb_of_light(double light) {
+  return light > 0.0031308 ? 1.055 * pow(light, 1 / 2.4) - 0.055 : light * 12.92;
+}
+
+static ChannelKind stored_kind(const Image *image) {
+  return image->kind == CHANNEL_SRGB ? CHANNEL_UNORM : image->kind;
+}
+
+/* No channel crosses from one dword into the next. */
 Texel gt_texel_unpack(const Image *image, const uint8_t *bytes) {
+  uint32_t words[4] = {0};
+  memcpy(words, bytes, texel_bytes(image));
   Texel channels = {0};
-  size_t size = image->channel_bits / 8;
-  for (unsigned i = 0; i < image->channels; i++) {
-    uint32_t bits = 0;
-    memcpy(&bits, bytes + i * size, size);
-    channels.values[i] = gt_channel_value(bits, image->channel_bits, image->kind);
+  for (unsigned i = 0, position = 0; i < 4 && image->bits[i]; position += image->bits[i++]) {
+    uint32_t field = words[position / 32] >> position % 32 & (uint32_t)low_mask(image->bits[i]);
+    double value = gt_channel_value(field, image->bits[i], stored_kind(image));
+    channels.values[i] = image->kind == CHANNEL_SRGB && i < 3 ? light_of_srgb(value) : value;
   }
   return channels;
 }
 
 void gt_texel_pack(const Image *image, Texel channels, uint8_t *bytes) {
-  size_t size = image->channel_bits / 8;
-  for (unsigned i = 0; i < image->channels; i++) {
-    uint32_t bits = gt_channel_bits(channels.values[i], image->channel_bits, image->kind);
-    memcpy(bytes + i * size, &bits, size);
+  uint32_t words[4] = {0};
+  for (unsigned i = 0, position = 0; i < 4 && image->bits[i]; position += image->bits[i++]) {
+    double value = channels.values[i];
+    value = image->kind == CHANNEL_SRGB && i < 3 ? srgb_of_light(value) : value;
+    words[position / 32] |= gt_channel_bits(value, image->bits[i], stored_kind(image))
+                            << position % 32;
   }
+  memcpy(bytes, words, texel_bytes(image));
 }
 
 Texel gt_texel_to_colour(const Image *image, Texel channels) {
@@ -91,6 +125,7 @@ Texel gt_texel_from_colour(const Image *image, Texel colour) {
 }
 
 Texel gt_texel_border(const Image *image, const Sampler *sampler) {
-  double grey = sampler->border == BORDER_WHITE;
-  return gt_texel_from_colour(image, (Texel){{grey, grey, grey, sampler->border != BORDER_CLEAR}});
+  double grey = sampler->border == GPUTD_BORDER_WHITE;
+  return gt_texel_from_colour(image,
+                              (Texel){{grey, grey, grey, sampler->border != GPUTD_BORDER_CLEAR}});
 }

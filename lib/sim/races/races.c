@@ -290,8 +290,8 @@ void gt_check_races(const WaveState *wave, const LaneAccesses *accesses) {
     check_now(wave, accesses);
 }
 
-void gt_check_texel_races(const WaveState *wave, unsigned lane, uint32_t site, uint64_t address,
-                          const uint8_t *data, unsigned bytes) {
+void gt_check_texel_races(const WaveState *wave, unsigned lane, uint32_t site, unsigned traits,
+                          uint64_t address, const uint8_t *data, unsigned bytes) {
   uint64_t addresses[MAX_LANES];
   uint32_t dwords[4][MAX_LANES];
   addresses[lane] = address;
@@ -299,7 +299,7 @@ void gt_check_texel_races(const WaveState *wave, unsigned lane, uint32_t site, u
     dwords[i / 4][lane] = 0;
     memcpy(&dwords[i / 4][lane], data + i, MIN(bytes - i, 4));
   }
-  gt_check_races(wave, &(LaneAccesses){.traits = data ? WRITES : READS,
+  gt_check_races(wave, &(LaneAccesses){.traits = traits,
                                        .skips_caches = true,
                                        .site = site,
                                        .lanes = UINT64_C(1) << lane,

@@ -65,8 +65,8 @@ void gt_note_open_barrier(const Workgroup *group);
 /* Call it before the accesses are made. It passes over those that are out of bounds. */
 void gt_check_races(const WaveState *wave, const LaneAccesses *accesses);
 /* Checks the access to one texel, which `data` holds if it is written. */
-void gt_check_texel_races(const WaveState *wave, unsigned lane, uint32_t site, uint64_t address,
-                          const uint8_t *data, unsigned bytes);
+void gt_check_texel_races(const WaveState *wave, unsigned lane, uint32_t site, unsigned traits,
+                          uint64_t address, const uint8_t *data, unsigned bytes);
 
 void gt_note_device_fence(const WaveState *wave);
 void gt_note_scalar_invalidation(const WaveState *wave);

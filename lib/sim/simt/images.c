@@ -61,14 +61,21 @@ static void give_size(const Image *image, unsigned lane, Lanes *result) {
     result[i].of[lane] = i < COUNT_OF(image->size) ? image->size[i] : 1;
 }
 
+static void give_zeros(const McInst *line, unsigned lane, Lanes *result) {
+  for (unsigned i = 0; operation_of(line) != DO_IMAGE_STORE && i < CHANNELS; i++)
+    result[i].of[lane] = 0;
+}
+
 void gt_access_image(Wave *wave, const McInst *line, const Operands *operands) {
   bool asks_size = operation_of(line) == DO_IMAGE_SIZE;
   FOR_EACH_LANE (lane, wave->active) {
     const Image *image = image_in(wave, operands->sources[asks_size ? 0 : 1], (unsigned)lane);
-    if (asks_size)
+    if (is_null(image))
+      give_zeros(line, (unsigned)lane, operands->result);
+    else if (asks_size)
       give_size(image, (unsigned)lane, operands->result);
     else
-      access_texel((TexelAccess){&wave->state, image, wave->culprit, (unsigned)lane}, line,
+      access_texel((TexelAccess){&wave->state, image, wave->culprit, (unsigned)lane, 0}, line,
                    operands);
   }
 }

@@ -39,6 +39,8 @@ SAMPLER(d_1d, "sample.d.1darray.v4f32.f32.f32.v8i32.v4i32", float, float, float,
 SAMPLER(d_cl_2d, "sample.d.cl.2d.v4f32.f32.f32.v8i32.v4i32", float, float, float, float, float, float, float);
 SAMPLER(d_3d, "sample.d.3d.v4f32.f32.f32.v8i32.v4i32", float, float, float, float, float, float, float, float, float);
 SAMPLER(d16_3d, "sample.d.3d.v4f32.f16.f16.v8i32.v4i32", half, half, half, half, half, half, half, half, half);
+SAMPLER(b_cl_3d, "sample.b.cl.3d.v4f32.f32.f32.v8i32.v4i32", float, float, float, float, float);
+SAMPLER(getlod, "getlod.2d.v4f32.f32.v8i32.v4i32", float, float);
 SAMPLER(gather_2d, "gather4.lz.2d.v4f32.f32.v8i32.v4i32", float, float);
 SAMPLER(gather_l_cube, "gather4.l.cube.v4f32.f32.v8i32.v4i32", float, float, float, float);
 
@@ -56,6 +58,8 @@ KERNEL(level_cube, l_cube(15, FACE, q.level, DESCRIPTORS))
 KERNEL(gradients_1d, d_1d(15, q.dx[0], q.dy[0], q.x, q.y, DESCRIPTORS))
 KERNEL(clamped_2d, d_cl_2d(15, q.dx[0], q.dx[1], q.dy[0], q.dy[1], q.x, q.y, q.least, DESCRIPTORS))
 KERNEL(gradients_3d, d_3d(15, GRADIENTS_3D, q.x, q.y, q.z, DESCRIPTORS))
+KERNEL(biased_3d, b_cl_3d(15, q.level, q.x, q.y, q.z, q.least, DESCRIPTORS))
+KERNEL(query_level, getlod(15, q.x, q.y, DESCRIPTORS))
 KERNEL(gather_green, gather_2d(2, q.x, q.y, DESCRIPTORS))
 KERNEL(gather_cube, gather_l_cube(2, FACE, q.level, DESCRIPTORS))
 #ifndef __GFX8__

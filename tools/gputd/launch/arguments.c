@@ -21,11 +21,14 @@ const char run_argument_help[] =
     "  null                      a null pointer\n"
     "  local:BYTES               local memory\n"
     "  image2d:WxH:ORDER:TYPE:TEXELS   such as image2d:64x48:rgba:unorm_int8:file:PATH;\n"
-    "                            TEXELS is zeros, file:PATH or a list such as f32[]:1,2,3,4.\n"
-    "                            Also image1d, image3d, image1d_array, image2d_array, "
-    "image1d_buffer\n"
-    "  sampler:normalized:repeat:linear   or unnormalized; none, clamp, clamp_to_edge or\n"
-    "                            mirrored_repeat; nearest\n"
+    "                            TEXELS is zeros, file:PATH or a list such as f32[]:1,2,3,4,\n"
+    "                            and levels=N or samples=N may come before it. Also image1d,\n"
+    "                            image3d, image1d_array, image2d_array, image1d_buffer,\n"
+    "                            imagecube, imagecube_array, image2d_msaa, image2d_array_msaa\n"
+    "  sampler:normalized:repeat:linear   or unnormalized; none, clamp, clamp_to_edge,\n"
+    "                            mirrored_repeat or mirrored_clamp_to_edge; nearest. Then any of\n"
+    "                            :minify=nearest :mip=linear :compare=less :border=white\n"
+    "                            :bias=0.5 :min_lod=1 :max_lod=2\n"
     "\n"
     "A shader takes the same spellings after --bind SET.BINDING= and --push. Repeat --bind, or\n"
     "write 0.1[2]=, for the elements of an array, and for the sampler of a combined image.\n"
@@ -140,8 +143,7 @@ static RunArgument read_form(Spelling *spelling, const char *form) {
                        .is_hex = is_all_hex(spelling->rest)};
 }
 
-RunArgument run_read_argument(Tool *tool, const gputd_subtarget *st, const char *text) {
-  Spelling spelling = {tool, st, text};
+RunArgument run_read_argument(Spelling spelling) {
   const char *form = run_next_field(&spelling);
   bool is_raw = strcmp(form, "raw") == 0;
   RunArgument argument = read_form(&spelling, is_raw ? run_next_field(&spelling) : form);

@@ -26,17 +26,18 @@ typedef struct RunArgument {
 
 extern const char run_argument_help[];
 
-/* These end the tool if anything is wrong with the argument. */
-RunArgument run_read_argument(Tool *tool, const gputd_subtarget *st, const char *text);
-/* Makes it the launch's next. */
-void run_pass_argument(Tool *tool, gputd_sim_launch *launch, RunArgument *argument);
-
 /* What is left to read of a spelling. */
 typedef struct Spelling {
   Tool *tool;
   const gputd_subtarget *st;
   const char *rest;
+  bool is_for_shader; /* A sampler then follows Vulkan's rules, and not OpenCL's. */
 } Spelling;
+
+/* These end the tool if anything is wrong with the argument. */
+RunArgument run_read_argument(Spelling spelling);
+/* Makes it the launch's next. */
+void run_pass_argument(Tool *tool, gputd_sim_launch *launch, RunArgument *argument);
 
 /* Takes what precedes the next colon. */
 const char *run_next_field(Spelling *spelling);

@@ -98,6 +98,10 @@ const RunArgument *run_find_bound(const Tool *tool, const Bindings *bindings, co
 
 /* ---- --bind ---- */
 
+static RunArgument read_argument(const Binder *binder, const char *text) {
+  return run_read_argument((Spelling){binder->tool, &binder->launch->st, text, true});
+}
+
 static void add_binding(Binder *binder, const char *text) {
   Tool *tool = binder->tool;
   Place place;
@@ -106,7 +110,7 @@ static void add_binding(Binder *binder, const char *text) {
   if (!is_place || !take_text(&place.rest, "="))
     tool_fail_usage(tool, "--bind needs SET.BINDING=ARG, such as 0.1=zeros:64, not '%s'", text);
   int length = (int)(place.rest - 1 - text);
-  RunArgument argument = run_read_argument(tool, &binder->launch->st, place.rest);
+  RunArgument argument = read_argument(binder, place.rest);
   bool is_sampler = argument.kind == RUN_SAMPLER;
   if (names_sampler && !is_sampler)
     tool_fail_usage(tool, "--bind %.*s needs a sampler", length, text);
@@ -137,7 +141,7 @@ static RunArgument stand_in(Binder *binder, const KernelArg *declared, Place pla
     tool_fail(binder->tool, "the shader uses %s at %u.%u (set %u, binding %u); give it with --bind",
               phrase_of(declared->kind), place.set, place.binding, place.set, place.binding);
   if (is_sampler)
-    return run_read_argument(binder->tool, &binder->launch->st, DEFAULT_SAMPLER);
+    return read_argument(binder, DEFAULT_SAMPLER);
   return (RunArgument){.kind = declared->kind == ARG_IMAGE ? RUN_IMAGE : RUN_BUFFER};
 }
 
@@ -204,7 +208,7 @@ static void push(Binder *binder, Text *constants, const char *text) {
     argument = *run_find_bound(tool, &binder->bindings, "--push address:", text);
     gt_text_string(&name, text);
   } else {
-    argument = run_read_argument(tool, &binder->launch->st, text);
+    argument = read_argument(binder, text);
     gt_text_format(&name, "push.%u", binder->bindings.pushed.count);
   }
   LIST_PUSH(&tool->arena, binder->bindings.pushed, argument);

@@ -167,7 +167,8 @@ static LaunchArguments add_arguments(Tool *tool, const LaunchOptions *options,
   LaunchArguments arguments = {0};
   const gputd_subtarget *st = gputd_sim_launch_subtarget(launch);
   for (uint32_t i = 0; i < options->spellings.count; i++) {
-    RunArgument argument = run_read_argument(tool, st, options->spellings.items[i]);
+    RunArgument argument =
+        run_read_argument((Spelling){tool, st, options->spellings.items[i], false});
     run_pass_argument(tool, launch, &argument);
     LIST_PUSH(&tool->arena, arguments.listed, argument);
   }

@@ -1,6 +1,7 @@
 /* gputd run: launches a kernel in the simulator. */
 #include "choose_code.h"
 #include "commands.h"
+#include "image_arguments.h"
 #include "report/timing.h"
 
 #include <gputd/source_map.h>
@@ -197,7 +198,8 @@ static void simulate(const RunCommand *run) {
 static void save(const RunCommand *run, const Output *output) {
   const RunArgument *argument = output->argument;
   if (argument->kind != RUN_SEEDED) {
-    tool_stage_file(run->tool, output->path, argument->data, argument->size);
+    RunArgument packed = run_pack_levels(run->tool, *argument);
+    tool_stage_file(run->tool, output->path, packed.data, packed.size);
     return;
   }
   Text pages = {.arena = &run->tool->arena};
@@ -290,8 +292,8 @@ static void report(const RunCommand *run, const char *target) {
     const Output *output = &run->outputs.items[n];
     if (output->path)
       continue;
-    const RunArgument *argument = output->argument;
-    StringList numbers = run_format_numbers(tool, output->type, argument->data, argument->size);
+    RunArgument packed = run_pack_levels(tool, *output->argument);
+    StringList numbers = run_format_numbers(tool, output->type, packed.data, packed.size);
     if (tool->json) {
       json_array_append_new(buffers, output_as_json(run, output, numbers));
       continue;

@@ -21,6 +21,8 @@ void gt_check_vector_races(Wave *wave, const Op *op, const Addresses *addresses,
 void gt_check_scalar_races(Wave *wave, uint64_t address, unsigned most_bytes);
 /* For the store of one dword, or with NULL for an atomic. */
 void gt_check_scalar_write(Wave *wave, uint64_t address, const uint32_t *dword);
+/* The race check's traits for the scopes at which a load or a store could be atomic. */
+unsigned gt_scope_traits(const gputd_subtarget *st, const McInst *inst);
 
 /* The four dwords that describe a buffer. */
 typedef struct BufferDescriptor {

@@ -36,6 +36,11 @@ static unsigned kind_of(const InstDesc *desc) {
   return desc->atomic ? UPDATES : desc->flags & INST_STORES ? WRITES : READS;
 }
 
+unsigned gt_scope_traits(const gputd_subtarget *st, const McInst *inst) {
+  unsigned kind = kind_of(desc_of(inst));
+  return kind == UPDATES ? 0 : traits_of_policy(st, inst, kind == WRITES);
+}
+
 void gt_check_vector_races(Wave *wave, const Op *op, const Addresses *addresses, unsigned offset,
                            const McOperand *data) {
   if (!wave->state.group->history)
@@ -48,7 +53,7 @@ void gt_check_vector_races(Wave *wave, const Op *op, const Addresses *addresses,
                            .data = data ? lanes_of(wave, data->reg) : NULL,
                            .shift = op->desc->flags & INST_HIGH_HALF ? 16 : 0};
   if (addresses->in_global) {
-    accesses.traits = kind | (kind == UPDATES ? 0 : traits_of_policy(wave->st, &op->inst, data));
+    accesses.traits = kind | gt_scope_traits(wave->st, &op->inst);
     accesses.skips_caches = accesses.traits & SUITS_DEVICE;
     accesses.lanes = addresses->in_global;
     gt_check_races(&wave->state, &accesses);

@@ -10,9 +10,8 @@ enum { USE_DESCRIPTOR = 1, USE_DATA = 3, SELECT_BITS = 3 };
 typedef struct FormattedAccess {
   Wave *wave;
   const Op *op;
-  const uint8_t *bits; /* Of each channel. */
-  unsigned kind, bytes;
-  Image selector; /* Only its selects count. */
+  unsigned kind; /* NUMBER_* */
+  Image element; /* Only its format and its selects count. */
   Addresses addresses;
 } FormattedAccess;
 
@@ -21,7 +20,9 @@ static unsigned select_of(const FormattedAccess *access, const BufferDescriptor 
                           unsigned component) {
   if (access->op->desc->kind != KIND_TYPED)
     return buffer->selects >> SELECT_BITS * component & low_mask(SELECT_BITS);
-  return access->bits[component] ? SELECT_X + component : component == 3 ? SELECT_1 : SELECT_0;
+  return access->element.bits[component] ? SELECT_X + component
+         : component == 3                ? SELECT_1
+                                         : SELECT_0;
 }
 
 static bool is_supported(BufferFormat format) {
@@ -31,40 +32,7 @@ static bool is_supported(BufferFormat format) {
   return gt_buffer_shapes[format.shape].kinds[0] >> NUMBER_FLOAT & 1;
 }
 
-static void begin(FormattedAccess *access, Wave *wave, const Op *op) {
-  const McInst *inst = &op->inst;
-  BufferDescriptor buffer = gt_read_buffer_descriptor(wave, &inst->uses[USE_DESCRIPTOR]);
-  BufferFormat format = gt_buffer_format(
-      wave->st, op->desc->kind == KIND_TYPED ? inst->buffer_format : buffer.format);
-  if (!is_supported(format))
-    gt_fault(&wave->state, NO_LANE, "converts from or to a format that does not exist");
-  if (inst->flags & MC_ADDR64)
-    gt_sim_unsupported(wave, op);
-  const uint8_t *bits = gt_buffer_shapes[format.shape].bits;
-  *access = (FormattedAccess){wave, op, bits, format.kind,
-                              .bytes = (bits[0] + bits[1] + bits[2] + bits[3]) / 8U};
-  for (unsigned i = 0; i < 4; i++)
-    access->selector.selects[i] = (uint8_t)select_of(access, &buffer, i);
-  require_defined_lanes(wave, &inst->uses[0], "an address");
-  gt_find_in_buffer(wave, op, &buffer, access->bytes, &access->addresses);
-}
-
-/* False, with nothing copied, outside the buffer. */
-static bool copy_element(const FormattedAccess *access, unsigned lane, uint32_t *words,
-                         bool writes) {
-  const Wave *wave = access->wave;
-  uint64_t address = access->addresses.of_lane[lane];
-  if (!(access->addresses.in_global >> lane & 1))
-    return false;
-  gt_check_texel_races(&wave->state, lane, site_of(wave, access->op), address,
-                       writes ? (const uint8_t *)words : NULL, access->bytes);
-  copy_memory(wave, (int)lane, address, words, access->bytes, writes);
-  record_lane(&wave->state, PATH_TEXTURE, lane, address, access->bytes,
-              writes ? ACCESS_WRITE : ACCESS_READ);
-  return true;
-}
-
-static ChannelKind memory_kind(const FormattedAccess *access) {
+static ChannelKind memory_kind(unsigned kind) {
   static const uint8_t kinds[NUM_NUMBER_KINDS] = {CHANNEL_UNORM,
                                                   CHANNEL_SNORM,
                                                   CHANNEL_UINT,
@@ -72,41 +40,48 @@ static ChannelKind memory_kind(const FormattedAccess *access) {
                                                   CHANNEL_UINT,
                                                   CHANNEL_SINT,
                                                   [NUMBER_FLOAT] = CHANNEL_FLOAT};
-  return kinds[access->kind];
+  return kinds[kind];
+}
+
+/* A null descriptor needs no format, since nothing is inside it. */
+static void begin(FormattedAccess *access, Wave *wave, const Op *op) {
+  const McInst *inst = &op->inst;
+  BufferDescriptor buffer = gt_read_buffer_descriptor(wave, &inst->uses[USE_DESCRIPTOR]);
+  BufferFormat format = gt_buffer_format(
+      wave->st, op->desc->kind == KIND_TYPED ? inst->buffer_format : buffer.format);
+  bool is_unbound = !format.shape && !buffer.num_records && !buffer.base;
+  if (!is_supported(format) && !is_unbound)
+    gt_fault(&wave->state, NO_LANE, "converts from or to a format that does not exist");
+  if (inst->flags & MC_ADDR64)
+    gt_sim_unsupported(wave, op);
+  *access = (FormattedAccess){wave, op, format.kind, .element.kind = memory_kind(format.kind)};
+  memcpy(access->element.bits, gt_buffer_shapes[format.shape].bits, sizeof access->element.bits);
+  for (unsigned i = 0; i < 4; i++)
+    access->element.selects[i] = (uint8_t)select_of(access, &buffer, i);
+  require_defined_lanes(wave, &inst->uses[0], "an address");
+  if (!is_unbound)
+    gt_find_in_buffer(wave, op, &buffer, texel_bytes(&access->element), &access->addresses);
+}
+
+/* False, with nothing copied, outside the buffer. */
+static bool copy_element(const FormattedAccess *access, unsigned lane, uint8_t *bytes,
+                         bool writes) {
+  const Wave *wave = access->wave;
+  uint64_t address = access->addresses.of_lane[lane];
+  if (!(access->addresses.in_global >> lane & 1))
+    return false;
+  unsigned size = texel_bytes(&access->element);
+  unsigned traits = (writes ? WRITES : READS) | gt_scope_traits(wave->st, &access->op->inst);
+  gt_check_texel_races(&wave->state, lane, site_of(wave, access->op), traits, address,
+                       writes ? bytes : NULL, size);
+  copy_memory(wave, (int)lane, address, bytes, size, writes);
+  record_lane(&wave->state, PATH_TEXTURE, lane, address, size, writes ? ACCESS_WRITE : ACCESS_READ);
+  return true;
 }
 
 static ChannelKind kind_in_registers(const FormattedAccess *access) {
   bool is_integer = access->kind == NUMBER_UINT || access->kind == NUMBER_SINT;
-  return is_integer ? memory_kind(access) : CHANNEL_FLOAT;
-}
-
-/* A float of 10 or 11 bits is a half with no sign, and less of its fraction. */
-static bool is_short_float(const FormattedAccess *access, unsigned bits) {
-  return access->kind == NUMBER_FLOAT && bits < 16;
-}
-
-static Texel unpack(const FormattedAccess *access, const uint32_t *words) {
-  Texel channels = {0};
-  for (unsigned i = 0, position = 0; i < 4 && access->bits[i]; position += access->bits[i++]) {
-    unsigned bits = access->bits[i];
-    uint32_t field = words[position / 32] >> position % 32 & (uint32_t)low_mask(bits);
-    channels.values[i] = is_short_float(access, bits)
-                             ? gt_half_value(field << (15 - bits))
-                             : gt_channel_value(field, bits, memory_kind(access));
-  }
-  return channels;
-}
-
-static void pack(const FormattedAccess *access, Texel channels, uint32_t *words) {
-  for (unsigned i = 0, position = 0; i < 4 && access->bits[i]; position += access->bits[i++]) {
-    unsigned bits = access->bits[i];
-    double value = channels.values[i];
-    uint32_t field =
-        is_short_float(access, bits)
-            ? (gt_truncated_half_bits(value < 0 ? 0 : value) & INT16_MAX) >> (15 - bits)
-            : gt_channel_bits(value, bits, memory_kind(access));
-    words[position / 32] |= field << position % 32;
-  }
+  return is_integer ? access->element.kind : CHANNEL_FLOAT;
 }
 
 static unsigned component_bits(const InstDesc *desc) {
@@ -130,10 +105,10 @@ void gt_sim_formatted_load(Wave *wave, const Op *op) {
   unsigned bits = component_bits(op->desc);
   LaneData result = {0};
   FOR_EACH_LANE (lane, wave->exec) {
-    uint32_t words[MAX_LANE_DWORDS] = {0};
-    Texel channels =
-        copy_element(&access, lane, words, false) ? unpack(&access, words) : (Texel){0};
-    Texel colour = gt_texel_to_colour(&access.selector, channels);
+    uint8_t bytes[MAX_TEXEL_BYTES] = {0};
+    bool is_inside = copy_element(&access, lane, bytes, false);
+    Texel channels = is_inside ? gt_texel_unpack(&access.element, bytes) : (Texel){0};
+    Texel colour = gt_texel_to_colour(&access.element, channels);
     if (op->desc->flags & INST_ACCUMULATES)
       result.dwords[lane] = gt_merge_half(wave, op->desc, lanes_of(wave, def->reg)[lane], 0);
     for (unsigned i = 0; i < op->desc->bytes / 4; i++)
@@ -158,8 +133,8 @@ void gt_sim_formatted_store(Wave *wave, const Op *op) {
       uint32_t field = (uint32_t)read_slot(data, slot_of(&access, i < given ? i : 0), bits);
       colour.values[i] = gt_channel_value(field, bits, kind_in_registers(&access));
     }
-    uint32_t words[MAX_LANE_DWORDS] = {0};
-    pack(&access, gt_texel_from_colour(&access.selector, colour), words);
-    copy_element(&access, lane, words, true);
+    uint8_t bytes[MAX_TEXEL_BYTES];
+    gt_texel_pack(&access.element, gt_texel_from_colour(&access.element, colour), bytes);
+    copy_element(&access, lane, bytes, true);
   }
 }
