@@ -40,6 +40,17 @@ if(GPUTD_VULKAN_LOADER AND GPUTD_SPIRV_INCLUDE)
   target_link_libraries(drivers-vulkan PUBLIC ${GPUTD_VULKAN_LOADER})
   gputd_test_program(drivers/vulkan/run.c drivers-vulkan)
   target_sources(drivers-vulkan-run PRIVATE drivers/vulkan/resources.c)
+  gputd_test_program(drivers/vulkan/compile.c drivers-vulkan)
+  target_compile_definitions(drivers-vulkan-compile PRIVATE _DEFAULT_SOURCE)
+  # Other people's programs load this, so it can have no sanitizers.
+  add_library(drivers-vulkan-capture MODULE drivers/vulkan/capture/record.c
+    drivers/vulkan/capture/idle_device.c drivers/vulkan/capture/idle_ggml.c)
+  target_compile_definitions(drivers-vulkan-capture PRIVATE _GNU_SOURCE)
+  target_compile_options(drivers-vulkan-capture PRIVATE -fno-sanitize=all)
+  target_link_options(drivers-vulkan-capture PRIVATE -fno-sanitize=all)
+  target_link_libraries(drivers-vulkan-capture PRIVATE ${CMAKE_DL_LIBS})
+  set_target_properties(drivers-vulkan-capture PROPERTIES PREFIX "" C_VISIBILITY_PRESET default
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test/bin)
 endif()
 
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)

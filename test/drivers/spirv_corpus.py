@@ -24,6 +24,7 @@ FOLDER = CACHE / "spirv"
 # Each fills an empty folder with modules.
 SUITES: dict[str, Callable[[Path], None]] = {
     "ggml": ggml_shaders.write_modules,
+    "ggml-real": ggml_shaders.write_pipelines,
     "glslang": khronos_shaders.write_glslang_tests,
     "spirv-cross": khronos_shaders.write_spirv_cross_tests,
 }
