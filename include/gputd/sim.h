@@ -128,8 +128,8 @@ GPUTD_API gputd_status gputd_sim_add_made_sampler(gputd_sim_launch *launch,
                                                   gputd_diagnostic *diagnostic);
 
 /* Adds no argument, but gives `data` an address that the kernel may find in a value or in memory,
- * and follow. It holds until the arguments are cleared. A buffer that the launch has already keeps
- * its address. Messages call it by `name`, which is copied. A listing has no such addresses. */
+ * and follow. It holds until the arguments are cleared. It may be a buffer that the launch has
+ * already. Otherwise messages call it by `name`, which is copied. */
 GPUTD_API gputd_status gputd_sim_map(gputd_sim_launch *launch, void *data, size_t size,
                                      const char *name, uint64_t *address,
                                      gputd_diagnostic *diagnostic);

@@ -118,6 +118,7 @@ void gputd_sim_clear_arguments(gputd_sim_launch *launch) {
   gt_memory_unmap_after(&launch->memory, launch->program_windows);
   launch->memory.num_pages = 0;
   memset(&launch->arguments, 0, sizeof launch->arguments);
+  memset(&launch->aliases, 0, sizeof launch->aliases);
   gt_arena_reset(&launch->argument_arena);
 }
 

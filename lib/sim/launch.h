@@ -34,6 +34,12 @@ typedef struct Argument {
   Region *region;
 } Argument;
 
+/* What gputd_sim_map has given a listing, whose kernels know it by an address of 32 bits. */
+typedef struct Alias {
+  const Region *region;
+  uint64_t address;
+} Alias;
+
 enum { NUM_LAUNCH_OPTIONS = GPUTD_SIM_ALLOW_UNDEFINED_REGISTERS + 1 };
 
 typedef struct Findings Findings;
@@ -59,6 +65,7 @@ struct gputd_sim_launch {
   uint32_t program_windows; /* Arguments come after these, */
   uint32_t own_windows;     /* and a run maps more after these. */
   LIST(Argument) arguments;
+  LIST(Alias) aliases; /* In the order of their addresses. */
   uint64_t options[NUM_LAUNCH_OPTIONS];
   gputd_sim_tracer *tracer;
   void *tracer_context;

@@ -1,5 +1,6 @@
 /* The public API for a kernel's parameters: what it declares, and the arguments held to that. */
 #include "sim/launch.h"
+#include "sim/simt/executor.h"
 
 #include <inttypes.h>
 
@@ -128,26 +129,25 @@ gputd_status gputd_sim_add_buffer(gputd_sim_launch *launch, void *data, size_t s
   return GPUTD_OK;
 }
 
+static const Region *find_or_map(gputd_sim_launch *launch, Region region) {
+  for (uint32_t i = launch->program_windows + 1; i <= launch->memory.num_windows; i++) {
+    const Region *known = launch->memory.windows[i];
+    if (known->data == region.data && known->size == region.size)
+      return known;
+  }
+  region.name = gt_arena_string(&launch->argument_arena, region.name, strlen(region.name));
+  return gt_memory_map(&launch->memory, region);
+}
+
 gputd_status gputd_sim_map(gputd_sim_launch *launch, void *data, size_t size, const char *name,
                            uint64_t *address, gputd_diagnostic *diagnostic) {
-  if (launch->listed)
-    return gt_diagnose(diagnostic, GPUTD_ERROR_UNSUPPORTED, "a listing has no device addresses");
   if (!data)
     return gt_diagnose(diagnostic, GPUTD_ERROR_INVALID, "%s has no memory", name);
   if (TRAPPED(&launch->trap))
     return gt_trap_report(&launch->trap, diagnostic);
-  for (uint32_t i = launch->program_windows + 1; i <= launch->memory.num_windows; i++) {
-    const Region *known = launch->memory.windows[i];
-    if (known->data == data && known->size == size) {
-      *address = known->address;
-      return GPUTD_OK;
-    }
-  }
-  Region region = {.name = gt_arena_string(&launch->argument_arena, name, strlen(name)),
-                   .size = size,
-                   .data = data,
-                   .writable = true};
-  *address = gt_memory_map(&launch->memory, region)->address;
+  const Region *region =
+      find_or_map(launch, (Region){.name = name, .size = size, .data = data, .writable = true});
+  *address = launch->listed ? gt_listed_address(launch, region) : region->address;
   return GPUTD_OK;
 }
 

@@ -13,5 +13,7 @@ void gt_load_listing(gputd_sim_program *program, const char *text, size_t size, 
 void gt_adopt_listed_kernel(gputd_sim_launch *launch, const Listing *listing);
 /* Does the runtime's part of a launch. The result lives in the launch's run_arena. */
 Executor *gt_simt_executor(gputd_sim_launch *launch, const Grid *grid);
+/* The address by which the listing's kernel can reach a region, until its arguments are cleared. */
+uint64_t gt_listed_address(gputd_sim_launch *launch, const Region *region);
 
 #endif

@@ -1,6 +1,7 @@
 /* Picks one code object from an offload bundle, a host program, a library or an archive. */
 #include "choose_code.h"
 
+#include "compiler.h"
 #include "inspect/artifact.h"
 #include "support/suggest.h"
 
@@ -16,11 +17,6 @@ typedef struct Kernels {
   StringList symbols;
   IndexList objects;
 } Kernels;
-
-static bool is_spirv(FileContents file) {
-  return file.size >= 4 && (memcmp(file.data, "\x03\x02\x23\x07", 4) == 0 ||
-                            memcmp(file.data, "\x07\x23\x02\x03", 4) == 0);
-}
 
 static bool holds_code_objects(FileContents file) {
   Elf64_Ehdr header = {0};

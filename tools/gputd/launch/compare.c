@@ -44,7 +44,7 @@ typedef struct Comparison {
 static StringList parse_options(Comparison *comparison, int argc, char **argv) {
   Tool *tool = comparison->tool;
   const Usage usage = {
-      .operands = "KERNEL.ll TARGET...",
+      .operands = "KERNEL.ll|SHADER.spv TARGET...",
       .summary = "Compiles a kernel for each target, runs it under the timing model, and puts the\n"
                  "results side by side. A product is timed whole, and a processor on one unit.\n"
                  "Whatever the options leave out of the launch is made up, and shown.",

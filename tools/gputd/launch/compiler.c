@@ -13,13 +13,18 @@ enum { NUM_STREAMS = 3 };
 
 extern char **environ;
 
-/* The one beside this program, or else whichever is on the path. */
-static const char *find_compiler(Tool *tool) {
+bool is_spirv(FileContents file) {
+  return file.size >= 4 && (memcmp(file.data, "\x03\x02\x23\x07", 4) == 0 ||
+                            memcmp(file.data, "\x07\x23\x02\x03", 4) == 0);
+}
+
+/* This program with a suffix, or else whichever of that name is on the path. */
+static const char *find_program(Tool *tool, const char *name) {
   char self[4096] = {0};
   Text path = {.arena = &tool->arena};
   if (readlink("/proc/self/exe", self, sizeof self - 1) > 0)
-    gt_text_format(&path, "%s-llc", self);
-  return path.data && access(path.data, X_OK) == 0 ? path.data : "gputd-llc";
+    gt_text_format(&path, "%s%s", self, name + strlen("gputd"));
+  return path.data && access(path.data, X_OK) == 0 ? path.data : name;
 }
 
 static void add_options(Tool *tool, StringList *command, const char *option, StringList values) {
@@ -29,11 +34,13 @@ static void add_options(Tool *tool, StringList *command, const char *option, Str
   }
 }
 
-static StringList command_for(Tool *tool, const char *path, const char *target) {
+static StringList command_for(Tool *tool, const char *path, const char *target, bool is_shader) {
   bool is_native = tool_plain_subtarget(tool, target)->level == LEVEL_NATIVE;
-  const char *first[] = {find_compiler(tool), "-mcpu", target, "-filetype",
-                         is_native ? "obj" : "asm"};
+  const char *first[] = {"-mcpu", target, "-filetype", is_native ? "obj" : "asm", "-o", "-"};
   StringList command = {0};
+  LIST_PUSH(&tool->arena, command, find_program(tool, is_shader ? "gputd" : "gputd-llc"));
+  if (is_shader)
+    LIST_PUSH(&tool->arena, command, "compile");
   for (size_t i = 0; i < COUNT_OF(first); i++)
     LIST_PUSH(&tool->arena, command, first[i]);
   add_options(tool, &command, "-mattr", tool->features);
@@ -72,13 +79,13 @@ static bool run_with(const Tool *tool, StringList command, FILE *const streams[N
 static const char *error_in(char *messages) {
   char *error = strstr(messages, "error: ");
   if (!error)
-    return "gputd-llc failed";
+    return "the compiler failed";
   error[strcspn(error, "\n")] = '\0';
   return error + strlen("error: ");
 }
 
 Compiled compile_for(Tool *tool, const char *path, FileContents source, const char *target) {
-  StringList command = command_for(tool, path, target);
+  StringList command = command_for(tool, path, target, is_spirv(source));
   FILE *streams[NUM_STREAMS] = {tmpfile(), tmpfile(), tmpfile()};
   if (!streams[0] || !streams[1] || !streams[2] ||
       fwrite(source.data, 1, source.size, streams[0]) != source.size ||

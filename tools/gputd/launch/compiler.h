@@ -1,4 +1,4 @@
-/* Runs gputd-llc, so that gputd itself needs no LLVM. */
+/* Runs gputd-llc, so that gputd itself needs no LLVM; or for SPIR-V, gputd compile. */
 #ifndef GPUTD_TOOLS_COMPILER_H
 #define GPUTD_TOOLS_COMPILER_H
 
@@ -12,5 +12,7 @@ typedef struct Compiled {
 /* Gives what the simulator loads, with the tool's -mattr, --set and --load. `source` holds the
  * contents of `path`. */
 Compiled compile_for(Tool *tool, const char *path, FileContents source, const char *target);
+
+bool is_spirv(FileContents file);
 
 #endif

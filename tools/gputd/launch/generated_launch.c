@@ -22,7 +22,10 @@ static void spell_value(Text *out, const KernelArg *arg) {
 }
 
 static void spell_argument(Text *out, const KernelArg *arg, uint32_t index) {
-  if (arg->kind == ARG_BY_VALUE)
+  const char *suffix = arg->name ? strrchr(arg->name, '.') : NULL;
+  if (suffix && strcmp(suffix, ".size") == 0) /* Of a shader's buffer, which here has no bounds. */
+    gt_text_string(out, "u32:0xffffffff");
+  else if (arg->kind == ARG_BY_VALUE)
     spell_value(out, arg);
   else if (arg->kind == ARG_DYNAMIC_SHARED_POINTER)
     gt_text_format(out, "local:%d", LOCAL_BYTES);
