@@ -24,6 +24,8 @@ PROGRAM = BUILD / "test/bin/drivers-vulkan-compile"
 FAMILY = mesa.FAMILIES["gfx1100"]
 RECORD = spirv_corpus.FOLDER / f"radv-{FAMILY}.json"
 SECONDS = 120
+# Any other failure is the set-up's. Our host reflects no descriptors for ray queries.
+SHADERS_FAULT = "killed by signal|ran for over|create_pipeline|cannot reflect|the shader has too"
 STATISTICS = {"wave_size": "Subgroup size", "instructions": "Instructions", "vgprs": "VGPRs",
               "sgprs": "SGPRs", "waves": "Subgroups per SIMD", "scratch": "Scratch size",
               "lds": "LDS size", "code_bytes": "Code size"}
@@ -43,7 +45,7 @@ def measure(shader: Shader, rounds: int) -> Figures:
     try:
         report = run(compiling, timeout=SECONDS)
     except Failure as failure:
-        if not re.search("killed by signal|ran for over|create_pipeline", str(failure)):
+        if not re.search(SHADERS_FAULT, str(failure)):
             raise
         return {"failure": re.sub(r"^env:? |: ac_compute_device_uuid.*", "", str(failure))}
     lines = [line.split(": ") for line in report.splitlines()]
@@ -58,7 +60,7 @@ def measure(shader: Shader, rounds: int) -> Figures:
 
 
 def read_record() -> dict[str, Figures]:
-    return json.loads(RECORD.read_text()) if RECORD.exists() else {}
+    return dict(json.loads(RECORD.read_text())) if RECORD.exists() else {}
 
 
 def recorded(shaders: Sequence[Shader], jobs: int) -> dict[str, Figures]:

@@ -100,6 +100,8 @@ RUNS = [
     Run("differential", "differential.py", ["gfx900", "gfx942", "gfx1100", "gfx1201", *FAMILIES],
         None, True),
     Run("workloads", "workload_results.py", ["gfx942", "gfx1100", "gfx1201"], IN_TRITON),
+    Run("spirv_suite", "spirv_suite.py", ["gfx900", "gfx1100", "gfx1100,+wavefrontsize64",
+                                          "gfx1201"], MACHINE_CODE),
     Run("llvm_suite", "llvm_suite.py", ["gfx900", "gfx1100"], MACHINE_CODE),
     Run("llvm_suite", "llvm_results.py", ["gfx900", "gfx1100"], MACHINE_CODE),
     Run("plugin", "plugin.py", ["gfx1100"], MACHINE_CODE, True),

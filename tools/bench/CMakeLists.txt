@@ -12,6 +12,10 @@ endfunction()
 gputd_benchmark(process.c)
 gputd_benchmark(queries.c gputd::target)
 
+if(TARGET gputd::spirv)
+  gputd_benchmark(spirv.c gputd::spirv gputd::codegen)
+endif()
+
 if(TARGET gputd-hip6)
   gputd_benchmark(hip_launch.c gputd-hip6)
 endif()

@@ -18,7 +18,8 @@ import workloads  # noqa: E402
 
 # Each is the module NAME_section.py, whose run(options) prints it and returns its raw figures.
 SECTIONS = ["compile", "process", "module", "threads", "quality", "mca", "simulator",
-            "hip_launch", "growth", "inspect", "queries", "plugin", "scheduler", "shader"]
+            "hip_launch", "growth", "inspect", "queries", "plugin", "scheduler", "shader",
+            "spirv"]
 
 
 def section_name(text: str) -> str:
@@ -34,6 +35,8 @@ def main() -> int:
     corpus.add_suite_option(parser, workloads.SUITES)
     parser.add_argument("--rounds", type=int, choices=range(1, 100), default=3, metavar="N",
                         help="how often each timing is taken (default: 3)")
+    parser.add_argument("--every", type=harness.positive_number, default=1, metavar="N",
+                        help="only every Nth shader, in the section 'spirv'")
     parser.add_argument("--worst", type=int, default=10, metavar="N",
                         help="how many of the worst cases to list (default: 10)")
     parser.add_argument("--json", type=Path, metavar="FILE", help="also write every raw figure")
