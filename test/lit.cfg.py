@@ -56,3 +56,7 @@ if config.sanitized:
 if config.have_llvm and shutil.which("apt-get"):
     config.available_features.add("corpus")
 config.available_features.update(filter(shutil.which, ["ptxas", "micromamba"]))
+if ((build / "test/bin/drivers-vulkan-run").exists()
+        and any(Path("/usr/share/vulkan/icd.d").glob("lvp_icd*"))
+        and all(map(shutil.which, ["glslangValidator", "spirv-opt", "spirv-cross"]))):
+    config.available_features.add("lavapipe")

@@ -17,7 +17,7 @@ from harness import Workspace
 from toolchain import BUILD, Command, Failure, Target, our_tool, run, shell_line
 
 HOST = BUILD / "test/bin/drivers-vulkan-run"
-HOST_SECONDS = 60
+HOST_SECONDS = 20  # Of CPU time. Some tests of subgroups take lavapipe minutes to compile.
 
 # By SET.BINDING or SET.BINDING[ELEMENT], or by @OFFSET if its address is a push constant.
 Buffers = dict[str, bytes]
@@ -97,10 +97,10 @@ def on_lavapipe(dispatch: Dispatch, work: Workspace, environment: Command) -> Bu
     recipe = repr((dispatch.groups, dispatch.push, dispatch.constants, list(dispatch.buffers)))
     path = CACHE / "lavapipe" / digest(shell_line(environment), dispatch.module.read_bytes(),
                                        recipe, *dispatch.buffers.values())
-    command = [*environment, *host_command(dispatch, work)]
+    command = ["prlimit", f"--cpu={HOST_SECONDS}", *environment, *host_command(dispatch, work)]
     if not path.exists():
         try:
-            run(command, timeout=HOST_SECONDS)
+            run(command)
             outputs = {name: (work / f"{name}.lavapipe").read_bytes() for name in dispatch.buffers}
             result: Buffers | str = {name: data for name, data in outputs.items()
                                      if data != dispatch.buffers[name]}

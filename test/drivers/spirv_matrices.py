@@ -94,7 +94,7 @@ def product(a: Tile, b: Tile, c: Tile) -> Tile:
 
 
 def fitted(kind: Number, tile: Tile) -> Tile:
-    assert kind.is_integer or max(map(abs, tile)) <= 1 << (11 if kind.bits == 16 else 24)
+    assert kind.is_integer or all(abs(x) <= 1 << (11 if kind.bits == 16 else 24) for x in tile)
     return list(map(kind.wrap, tile)) if kind.is_integer else tile
 
 
@@ -141,8 +141,8 @@ class Program:
 
     def store(self, m: Matrices) -> None:
         storage = self.storage(m.kind, lambda: 77)
-        self.body += [f"coopMatStore({m.name}, {storage.arguments('1u', self.rng.random() < 0.5)});",
-                      *storage.copy("buffer", "shared")]
+        arguments = storage.arguments("1u", self.rng.random() < 0.5)
+        self.body += [f"coopMatStore({m.name}, {arguments});", *storage.copy("buffer", "shared")]
         values = self.expected[storage.binding] = list(self.contents[storage.binding][1])
         for wave, tile in enumerate(m.tiles):
             for place, value in zip(PLACES, tile):
@@ -236,9 +236,9 @@ class Program:
     def wrong_result(self, results: Buffers) -> str | None:
         for binding, (kind, start) in enumerate(self.contents):
             got = struct.unpack(f"<{len(start)}{kind.letter}", results[f"0.{binding}"])
-            for index, pair in enumerate(zip(got, self.expected.get(binding, start))):
-                if pair[0] != pair[1]:
-                    return f"wrong result: element {index} of 0.{binding} is {pair[0]}, not {pair[1]}"
+            for index, (ours, right) in enumerate(zip(got, self.expected.get(binding, start))):
+                if ours != right:
+                    return f"wrong result: element {index} of 0.{binding} is {ours}, not {right}"
         return None
 
 

@@ -88,8 +88,9 @@ class Case:
         return list(FAMILIES[self.family](self.kind, self.wave))
 
     def source(self) -> str:
+        rotation = ["GL_KHR_shader_subgroup_rotate"] * (self.family == "rotations")
         lines = [
-            *preamble(*EXTENSIONS, *["GL_KHR_shader_subgroup_rotate"] * (self.family == "rotations")),
+            *preamble(*EXTENSIONS, *rotation),
             f"#define SIZE {self.size}u", "layout(local_size_x = SIZE) in;",
             "layout(binding = 0) readonly buffer Operands { uint64_t operands[]; };",
             "layout(binding = 1) readonly buffer Lanes { uvec4 lanes[]; };",
@@ -180,9 +181,10 @@ def wrong_result(case: Case, expected: Expected, results: bytes) -> str | None:
     wrong = []
     for index, (operation, value) in enumerate(expected):
         kind = operation.result or case.kind
-        got = struct.unpack_from(f"<{kind.count}{kind.letter.replace('?', 'B')}", results, 8 * index)
+        letter = kind.letter.replace("?", "B")
+        got = struct.unpack_from(f"<{kind.count}{letter}", results, 8 * index)
         if value is not None and got != value:
-            wrong.append((operation.text, f"invocation {index % case.size} gets {got}, not {value}"))
+            wrong.append((operation.text, f"lane {index % case.size} gets {got}, not {value}"))
     if not wrong:
         return None
     names = dict.fromkeys(re.sub(r"\(x.*", "", text) for text, _ in wrong)

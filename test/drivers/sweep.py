@@ -40,6 +40,7 @@ MACHINE_CODE = Need(lambda target: not target.is_modelled, "it has no machine co
 IMAGES = Need(lambda target: target.has("image-insts"), "it has no image instructions")
 MATRICES = Need(lambda target: target.has("mai-insts") or target.has("gfx11-insts"),
                 "it has no matrix instructions")
+WMMA = Need(lambda target: target.has("gfx11-insts"), "it has no cooperative matrices")
 TRITON = ["gfx90a", "gfx942", "gfx950", "gfx1100", "gfx1201"]
 IN_TRITON = Need(lambda target: target.mcpu in TRITON, "the corpus is not made for it")
 IN_DEBIAN = ["gfx906", "gfx90a", "gfx1030", "gfx1100"]
@@ -63,6 +64,10 @@ class Run:
 
     def __str__(self) -> str:
         return " ".join([self.command, *self.extra])
+
+
+def with_wave64(*chips: str) -> list[str]:
+    return [chip + features for chip in chips for features in ("", ",+wavefrontsize64")]
 
 
 # The quick ones first. The corpus takes minutes on each target, so a driver that reads it gets only
@@ -102,6 +107,14 @@ RUNS = [
     Run("workloads", "workload_results.py", ["gfx942", "gfx1100", "gfx1201"], IN_TRITON),
     Run("spirv_suite", "spirv_suite.py", ["gfx900", "gfx1100", "gfx1100,+wavefrontsize64",
                                           "gfx1201"], MACHINE_CODE),
+    Run("spirv_values", "spirv_matrices.py", with_wave64("gfx1100", "gfx1201"), WMMA),
+    Run("spirv_values", "spirv_subgroups.py --lavapipe --every=7", ["gfx1100"]),
+    Run("spirv_values", "spirv_subgroups.py",
+        ["gfx600", "gfx803", "gfx900", "gfx942", *with_wave64("gfx1030", "gfx1100", "gfx1201")],
+        MACHINE_CODE),
+    Run("spirv_values", "spirv_results.py", ["gfx900", "gfx1030", "gfx1100", "gfx1201"],
+        MACHINE_CODE),
+    Run("spirv_values", "spirv_random.py --seeds=0-1799 --share", NATIVE, MACHINE_CODE),
     Run("llvm_suite", "llvm_suite.py", ["gfx900", "gfx1100"], MACHINE_CODE),
     Run("llvm_suite", "llvm_results.py", ["gfx900", "gfx1100"], MACHINE_CODE),
     Run("plugin", "plugin.py", ["gfx1100"], MACHINE_CODE, True),

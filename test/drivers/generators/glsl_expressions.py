@@ -262,7 +262,9 @@ class Expressions:
                  for selector, part in [("", each.type), *parts(each.type)] if part == kind]
         if alike and self.chance(0.6):
             first, second = self.rng.choices(alike, k=2)
-            return first if self.chance(0.7) else f"({self.of(scope, BOOL, 1)} ? {first} : {second})"
+            if self.chance(0.7):
+                return first
+            return f"({self.of(scope, BOOL, 1)} ? {first} : {second})"
         if isinstance(kind, Matrix) and depth > 0 and self.chance(0.6):
             return self.matrix_operation(scope, kind, depth - 1)
         return self.construct(scope, kind, 0)

@@ -157,7 +157,7 @@ class Generator(Expressions):
         return [f"if ({rare}) {{", *indented([*self.assign(scope, context), f"{jump};"]), "}"]
 
     def switch(self, scope: Scope, context: Context) -> list[str]:
-        labels = [f"case {value}:" for value in self.rng.sample(range(-2, 6), self.rng.randint(1, 4))]
+        labels = [f"case {n}:" for n in self.rng.sample(range(-2, 6), self.rng.randint(1, 4))]
         if self.chance(0.7):
             labels.insert(self.rng.randint(0, len(labels)), "default:")
         lines = [f"switch (int({self.below(scope, 8)}) - 2) {{"]
@@ -168,7 +168,8 @@ class Generator(Expressions):
                 lines += ["break;"] * self.chance(0.7)
         return [*lines, "}"]
 
-    def counting(self, scope: Scope, counter: str, kind: Number, trips: int) -> tuple[str, str, str]:
+    def counting(self, scope: Scope, counter: str, kind: Number,
+                 trips: int) -> tuple[str, str, str]:
         """The start, test and step of a loop of at most so many trips."""
         rng = self.rng
         step = rng.choice([1, 1, 1, 2, 3])
@@ -221,7 +222,8 @@ class Generator(Expressions):
         function = self.rng.choice(self.functions)
         lines, arguments = [], []
         for direction, kind in function.parameters:
-            alike = [each.text for each in scope.variables if each.type == kind and each.is_writable]
+            alike = [each.text for each in scope.variables
+                     if each.type == kind and each.is_writable]
             if direction != "in" and not alike:
                 alike = [self.name("v")]
                 lines.append(f"{kind} {alike[0]} = {self.of(scope, kind, 1)};")
