@@ -29,6 +29,15 @@ add_subdirectory(regalloc)
 add_subdirectory(backend)
 add_subdirectory(front/common)
 
+# Khronos's headers are plain numbers, so the host's serve any target. The tools need this library.
+find_path(GPUTD_SPIRV_HEADERS spirv/unified1/spirv.h PATHS /usr/include NO_CMAKE_FIND_ROOT_PATH)
+if(GPUTD_SPIRV_HEADERS)
+  gputd_library(spirv gputd::codegen)
+  add_subdirectory(front/spirv)
+elseif(GPUTD_BUILD_TOOLS)
+  message(FATAL_ERROR "The tools need Khronos's SPIR-V headers: Debian's package spirv-headers.")
+endif()
+
 gputd_library(sim gputd::machine m pthread)
 add_subdirectory(sim)
 

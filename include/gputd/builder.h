@@ -158,8 +158,11 @@ enum {
   GPUTD_RELAXED = 1 << 5,     /* 32-bit FDIV may be off by 2.5 ulp, and FSQRT by 1 ulp. */
   GPUTD_APPROXIMATE = 1 << 6, /* May use the native approximations. */
   GPUTD_VOLATILE = 1 << 7,
-  GPUTD_INVARIANT = 1 << 8,  /* Nothing writes the loaded memory while the kernel runs. */
-  GPUTD_NONTEMPORAL = 1 << 9 /* The memory is not needed again soon, so caches need not keep it. */
+  GPUTD_INVARIANT = 1 << 8,   /* Nothing writes the loaded memory while the kernel runs. */
+  GPUTD_NONTEMPORAL = 1 << 9, /* The memory is not needed again soon, so caches need not keep it. */
+  /* A zero may have either sign, and a denormal may escape flushing. So x + 0 and x * 1 are x. */
+  GPUTD_NO_SIGNED_ZEROS = 1 << 10,
+  GPUTD_IN_BOUNDS = 1 << 11 /* The access is inside its buffer, which has less than 2 GiB. */
 };
 
 typedef enum gputd_space {
@@ -265,8 +268,15 @@ typedef enum gputd_kernel_option {
   GPUTD_KERNEL_MAX_WORKGROUPS_X, /* For the metadata: the most that a launch has; 0 for any. */
   GPUTD_KERNEL_MAX_WORKGROUPS_Y,
   GPUTD_KERNEL_MAX_WORKGROUPS_Z,
-  GPUTD_KERNEL_ID,      /* Any number below 2^31, by which functions can tell kernels apart. */
-  GPUTD_KERNEL_INLINING /* Of a function: a gputd_inlining. */
+  GPUTD_KERNEL_ID,       /* Any number below 2^31, by which functions can tell kernels apart. */
+  GPUTD_KERNEL_INLINING, /* Of a function: a gputd_inlining. */
+  GPUTD_KERNEL_SIMPLIFY, /* 1 unless set. 0 skips the middle end, for code that has had one. */
+  /* Only AMDGCN has the rest. */
+  GPUTD_KERNEL_ROUND_F32_TO_ZERO, /* 1: results are cut off, and not rounded to the nearest. */
+  GPUTD_KERNEL_ROUND_F64_TO_ZERO, /* Also for 16-bit floats. */
+  /* How many user SGPRs a driver fills, up to 16. Such a kernel has no arguments, and no builtins
+   * but the IDs: see gputd_build_user_sgpr. */
+  GPUTD_KERNEL_USER_SGPRS
 } gputd_kernel_option;
 
 /* A function that is recursive, allocates, or may be replaced by a linker stays a call. */
@@ -372,6 +382,8 @@ GPUTD_API gputd_value gputd_float_constant(gputd_kernel *kernel, unsigned bits, 
 GPUTD_API gputd_value gputd_undefined(gputd_kernel *kernel, unsigned bits);
 /* The width of a value; 0 if it is none. */
 GPUTD_API unsigned gputd_value_bits(const gputd_kernel *kernel, gputd_value value);
+/* Whether it is a constant, or has folded to one. If so, this writes its bits to `number`. */
+GPUTD_API bool gputd_is_constant(const gputd_kernel *kernel, gputd_value value, uint64_t *number);
 /* Operands that `op` does not take are 0. */
 GPUTD_API gputd_value gputd_build_op(gputd_kernel *kernel, gputd_op op, unsigned flags,
                                      gputd_value a, gputd_value b, gputd_value c);
@@ -380,8 +392,8 @@ GPUTD_API gputd_value gputd_build_op(gputd_kernel *kernel, gputd_op op, unsigned
 GPUTD_API void gputd_build_pair_op(gputd_kernel *kernel, gputd_op op, unsigned flags,
                                    const gputd_value *a, const gputd_value *b, const gputd_value *c,
                                    gputd_value *results);
-/* These read and replace one of `count` values of one width, by an index of 32 bits. One that is out
- * of range reads any of them, and replaces any or none. */
+/* These read and replace one of `count` values of one width, by an index of 32 bits. One that is
+ * out of range reads any of them, and replaces any or none. */
 GPUTD_API gputd_value gputd_build_extract(gputd_kernel *kernel, unsigned count,
                                           const gputd_value *values, gputd_value index);
 GPUTD_API void gputd_build_insert(gputd_kernel *kernel, unsigned count, gputd_value *values,
@@ -392,6 +404,9 @@ GPUTD_API gputd_value gputd_build_convert(gputd_kernel *kernel, gputd_op op, uns
 GPUTD_API gputd_value gputd_build_builtin(gputd_kernel *kernel, gputd_builtin builtin);
 /* Reads 8, 16, 32 or 64 bits at an offset that adding an argument returned, or within that one. */
 GPUTD_API gputd_value gputd_build_argument(gputd_kernel *kernel, uint32_t offset, unsigned bits);
+/* What the driver has put in a user SGPR. Those below gputd_first_user_sgpr are for scratch. */
+GPUTD_API gputd_value gputd_build_user_sgpr(gputd_kernel *kernel, unsigned sgpr);
+GPUTD_API unsigned gputd_first_user_sgpr(const gputd_module *module);
 /* 64 bits, for GPUTD_SPACE_GLOBAL; for GPUTD_SPACE_CONSTANT too, unless the global is writable. A
  * function's is for gputd_build_indirect_call, and one in local memory has 32 bits. */
 GPUTD_API gputd_value gputd_build_global_address(gputd_kernel *kernel, gputd_global global);
@@ -460,8 +475,40 @@ GPUTD_API gputd_value gputd_build_atomic(gputd_kernel *kernel, gputd_atomic atom
 GPUTD_API bool gputd_has_atomic(const gputd_kernel *kernel, gputd_atomic atomic, gputd_space space,
                                 unsigned bits);
 GPUTD_API void gputd_build_fence(gputd_kernel *kernel, gputd_fence fence, gputd_scope scope);
+/* A fence for the workgroup that need order only local memory, and so is much cheaper. */
+GPUTD_API void gputd_build_local_fence(gputd_kernel *kernel, gputd_fence fence);
 /* Waits for the whole workgroup. Orders memory only together with fences. */
 GPUTD_API void gputd_build_barrier(gputd_kernel *kernel);
+
+/* Buffers, on AMDGCN: global memory behind a descriptor of four dwords, at an offset of 32 bits.
+ * The hardware checks the bounds, so a load beyond them gives 0, and a store there is dropped. */
+
+GPUTD_API bool gputd_module_has_buffers(const gputd_module *module);
+/* For `size` bytes at `address`. The size has 32 bits. */
+GPUTD_API void gputd_build_buffer_descriptor(gputd_kernel *kernel, gputd_value address,
+                                             gputd_value size, gputd_value *descriptor);
+/* As gputd_build_load and gputd_build_store. Values must be aligned to their size, or to a dword.
+ */
+GPUTD_API void gputd_build_buffer_load(gputd_kernel *kernel, const gputd_value *descriptor,
+                                       gputd_value offset, uint32_t alignment, unsigned flags,
+                                       unsigned bits, unsigned count, gputd_value *results);
+GPUTD_API void gputd_build_buffer_store(gputd_kernel *kernel, const gputd_value *descriptor,
+                                        gputd_value offset, uint32_t alignment, unsigned flags,
+                                        unsigned count, const gputd_value *values);
+
+/* Across the active lanes of a wave, where the target has the intrinsic "ballot". */
+
+typedef enum gputd_scan {
+  GPUTD_SCAN_TOTAL = 1, /* All the lanes. */
+  GPUTD_SCAN_INCLUSIVE, /* Those up to this one. */
+  GPUTD_SCAN_EXCLUSIVE  /* Those before this one. The first gets the operation's identity. */
+} gputd_scan;
+
+/* Combines the values of some lanes, in any order, by a sum, a product, a minimum, a maximum or a
+ * bitwise operation. Lanes meet only within clusters of `cluster_size`, which is a power of two, or
+ * 0 for the whole wave. */
+GPUTD_API gputd_value gputd_build_scan(gputd_kernel *kernel, gputd_scan scan, gputd_op op,
+                                       unsigned cluster_size, gputd_value value);
 
 /* Intrinsics: what only some chips have, such as images, matrices and moves between lanes.
  *
@@ -511,6 +558,9 @@ GPUTD_API void gputd_build_continue(gputd_kernel *kernel);
  * increment of a `for`, or the test of a `do`. */
 GPUTD_API void gputd_build_step(gputd_kernel *kernel);
 GPUTD_API void gputd_build_end_loop(gputd_kernel *kernel);
+/* Asks that the innermost loop around this place be unrolled even if it is long, or not at all.
+ * Only a loop whose number of rounds has a known bound can be. */
+GPUTD_API void gputd_set_unrolling(gputd_kernel *kernel, bool is_wanted);
 /* Ends the work-item, or leaves a function with undefined results. All code must end in a return.
  */
 GPUTD_API void gputd_build_return(gputd_kernel *kernel);

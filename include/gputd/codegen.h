@@ -33,7 +33,10 @@ typedef enum gputd_format {
   GPUTD_FORMAT_OBJECT,       /* A relocatable code object. */
   GPUTD_FORMAT_LOADABLE,     /* A code object that needs no linker. */
   GPUTD_FORMAT_IR,           /* The IR's text form, at whatever stage the module is. */
-  GPUTD_FORMAT_PTX           /* For NVIDIA's sm_30 and later. Needs GPUTD_COMPILE_FORMAT. */
+  GPUTD_FORMAT_PTX,          /* For NVIDIA's sm_30 and later. Needs GPUTD_COMPILE_FORMAT. */
+  /* The bare instructions of the only kernel, and after them any constants that it reads. They run
+   * at any multiple of 256. */
+  GPUTD_FORMAT_BINARY
 } gputd_format;
 
 typedef enum gputd_statistic {
@@ -49,6 +52,13 @@ typedef enum gputd_statistic {
   GPUTD_STATISTIC_BUNDLES,     /* Of ALU instructions; 0 unless the target is VLIW. */
   GPUTD_STATISTIC_BUNDLE_SLOTS /* The slots that they fill. */
 } gputd_statistic;
+
+/* What a driver writes to start a kernel on AMDGCN, by the names of AMD's registers. */
+typedef enum gputd_setting {
+  GPUTD_SETTING_COMPUTE_PGM_RSRC1 = 1,
+  GPUTD_SETTING_COMPUTE_PGM_RSRC2, /* With LDS_SIZE, which a kernel's descriptor leaves out. */
+  GPUTD_SETTING_COMPUTE_PGM_RSRC3  /* 0 on a chip that lacks it. */
+} gputd_setting;
 
 /* Takes effect in gputd_compile. An unknown option is a misuse, which the module keeps. */
 GPUTD_API void gputd_set_compile_option(gputd_module *module, gputd_compile_option option,
@@ -87,6 +97,8 @@ GPUTD_API gputd_kernel *gputd_module_kernel(const gputd_module *module, size_t i
 GPUTD_API const char *gputd_kernel_name(const gputd_kernel *kernel);
 /* 0 until the kernel is compiled. */
 GPUTD_API uint32_t gputd_kernel_statistic(const gputd_kernel *kernel, gputd_statistic statistic);
+/* Likewise, and on a target that has no such register. */
+GPUTD_API uint32_t gputd_kernel_setting(const gputd_kernel *kernel, gputd_setting setting);
 
 #ifdef __cplusplus
 }

@@ -55,7 +55,8 @@ static gputd_status refuse_format(const Module *module, gputd_format format,
                        "for %s this format must be chosen with GPUTD_COMPILE_FORMAT, while the "
                        "module is empty",
                        chip);
-  if (format == GPUTD_FORMAT_OBJECT || format == GPUTD_FORMAT_LOADABLE)
+  if (format == GPUTD_FORMAT_OBJECT || format == GPUTD_FORMAT_LOADABLE ||
+      format == GPUTD_FORMAT_BINARY)
     return gt_diagnose(diagnostic, GPUTD_ERROR_UNSUPPORTED,
                        "%s is a modelled target: it has a listing, but no code object", chip);
   if (format == GPUTD_FORMAT_PTX)
@@ -171,6 +172,11 @@ gputd_kernel *gputd_module_kernel(const gputd_module *module, size_t index) {
 
 const char *gputd_kernel_name(const gputd_kernel *kernel) {
   return kernel ? kernel->code.info.name : NULL;
+}
+
+uint32_t gputd_kernel_setting(const gputd_kernel *kernel, gputd_setting setting) {
+  bool exists = kernel && kernel->form == FORM_ENCODED && kernel->module->target->driver;
+  return exists ? kernel->module->target->driver->setting(kernel, setting) : 0;
 }
 
 uint32_t gputd_kernel_statistic(const gputd_kernel *kernel, gputd_statistic statistic) {

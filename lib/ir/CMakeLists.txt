@@ -1,11 +1,14 @@
 target_sources(gputd-codegen PRIVATE
   accesses.c
+  buffers.c
   build/assembly.c
+  build/buffers.c
   build/composites.c
   build/flow.c
   build/functions.c
   build/intrinsics.c
   build/kernel.c
+  build/lanes.c
   build/locations.c
   build/module.c
   build/pairs.c
@@ -16,6 +19,7 @@ target_sources(gputd-codegen PRIVATE
   build/variables.c
   calls.c
   emit.c
+  evaluate.c
   fold.c
   graph.c
   hash_table.c

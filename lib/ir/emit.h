@@ -46,12 +46,17 @@ Value gt_emit_load(Emitter *e, gputd_space space, Value address, uint32_t alignm
 void gt_emit_store(Emitter *e, gputd_space space, Value address, uint32_t alignment, Value value);
 /* Copies within private memory. */
 void gt_emit_copy(Emitter *e, Value to, Value from, uint32_t size, uint32_t alignment);
+/* The constant that an operation on constants gives, or 0. It leaves float arithmetic alone. */
+Value gt_fold_constants(Function *fn, const Expr *x);
+bool gt_compare_numbers(unsigned op, uint64_t a, uint64_t b, unsigned bits);
 /* A simpler value that equals the expression, or 0. */
 Value gt_fold(Emitter *e, const Expr *x);
 /* Whether `value` is a 64-bit value whose upper half repeats the sign of the lower. */
 bool gt_is_sign_extended(const Function *fn, Value value);
 /* An upper bound on the number of bits in an expression's result, as an unsigned number. */
 unsigned gt_active_bits(const Function *fn, const Expr *x);
+/* How many of a value's low bits are sure to be 0. It may say more than the width. */
+unsigned gt_low_zeros(const Function *fn, Value value);
 /* Sets every value's active_bits, which IR text does not carry. */
 void gt_find_ranges(Function *fn);
 /* Sets a phi's active_bits from its operands. */

@@ -5,81 +5,6 @@
  * this makes needless, so an amount that turns out to be constant must fold by the same rule. */
 #include "ir/emit.h"
 
-static uint64_t shift(unsigned op, uint64_t a, uint64_t amount, unsigned bits) {
-  uint64_t count = amount % bits;
-  if (op == OP_SHL)
-    return a << count;
-  return op == OP_LSHR ? a >> count : (uint64_t)sign_extend(a >> count, bits - (unsigned)count);
-}
-
-static bool compare(unsigned op, uint64_t a, uint64_t b, unsigned bits) {
-  int64_t signed_a = sign_extend(a, bits), signed_b = sign_extend(b, bits);
-  switch (op) {
-  case OP_IEQ:
-    return a == b;
-  case OP_INE:
-    return a != b;
-  case OP_ULT:
-    return a < b;
-  case OP_ULE:
-    return a <= b;
-  case OP_SLT:
-    return signed_a < signed_b;
-  default:
-    assert(op == OP_SLE);
-    return signed_a <= signed_b;
-  }
-}
-
-/* The operation on constants. Float arithmetic is left to the hardware. */
-static Value evaluate(Function *fn, const Expr *x) {
-  unsigned op = x->op, bits = bits_of(fn, x->use[0]);
-  uint64_t a = constant_value(fn, x->use[0]), b = x->use[1] ? constant_value(fn, x->use[1]) : 0;
-  uint64_t sign = UINT64_C(1) << (bits - 1);
-  switch (op) {
-  case OP_IADD:
-    return constant(fn, bits, a + b);
-  case OP_ISUB:
-    return constant(fn, bits, a - b);
-  case OP_IMUL:
-  case OP_UMUL_WIDE:
-    return constant(fn, x->bits, a * b);
-  case OP_AND:
-    return constant(fn, bits, a & b);
-  case OP_OR:
-    return constant(fn, bits, a | b);
-  case OP_XOR:
-    return constant(fn, bits, a ^ b);
-  case OP_SHL:
-  case OP_LSHR:
-  case OP_ASHR:
-    return constant(fn, bits, shift(op, a, b, bits));
-  case OP_UMIN:
-  case OP_SMIN:
-    return constant(fn, bits, compare(op == OP_UMIN ? OP_ULT : OP_SLT, a, b, bits) ? a : b);
-  case OP_UMAX:
-  case OP_SMAX:
-    return constant(fn, bits, compare(op == OP_UMAX ? OP_ULT : OP_SLT, a, b, bits) ? b : a);
-  case OP_ZEXT:
-  case OP_TRUNC:
-  case OP_LOW:
-  case OP_PREFER_SCALAR:
-    return constant(fn, x->bits, a);
-  case OP_SEXT:
-    return constant(fn, x->bits, (uint64_t)sign_extend(a, bits));
-  case OP_HIGH:
-    return constant(fn, 32, a >> 32);
-  case OP_PACK:
-    return constant(fn, 64, a | b << 32);
-  case OP_FNEG:
-    return constant(fn, bits, a ^ sign);
-  case OP_FABS:
-    return constant(fn, bits, a & ~sign);
-  default:
-    return compares_integers(op) ? boolean(compare(op, a, b, bits)) : 0;
-  }
-}
-
 /* (x op c) op d is x op (c op d). */
 static Value join_constants(Emitter *e, const Expr *x) {
   const Inst *inner = defined_with_constant(e->fn, x->use[0], x->op);
@@ -277,7 +202,7 @@ static Value fold_comparison(Emitter *e, const Expr *x) {
   Value a = x->use[0], b = x->use[1];
   unsigned bits = bits_of(fn, a);
   if (a == b)
-    return boolean(compare(x->op, 0, 0, bits));
+    return boolean(gt_compare_numbers(x->op, 0, 0, bits));
   if (!is_constant(b))
     return 0;
   uint64_t limit = constant_value(fn, b);
@@ -286,8 +211,8 @@ static Value fold_comparison(Emitter *e, const Expr *x) {
   const Inst *select = defined_by(fn, a, OP_SELECT);
   if (!select || !is_constant(use_of(select, 1)) || !is_constant(use_of(select, 2)))
     return 0;
-  bool if_true = compare(x->op, constant_value(fn, use_of(select, 1)), limit, bits);
-  bool if_false = compare(x->op, constant_value(fn, use_of(select, 2)), limit, bits);
+  bool if_true = gt_compare_numbers(x->op, constant_value(fn, use_of(select, 1)), limit, bits);
+  bool if_false = gt_compare_numbers(x->op, constant_value(fn, use_of(select, 2)), limit, bits);
   if (if_true == if_false)
     return boolean(if_true);
   return if_true ? use_of(select, 0) : invert(e, use_of(select, 0));
@@ -387,8 +312,8 @@ static Value apply_identities(Emitter *e, const Expr *x) {
 }
 
 Value gt_fold(Emitter *e, const Expr *x) {
-  if (!is_variable(x->use[0]) && !is_variable(x->use[1]) && !x->use[2]) {
-    Value result = evaluate(e->fn, x);
+  if (!is_variable(x->use[0]) && !is_variable(x->use[1]) && !is_variable(x->use[2])) {
+    Value result = gt_fold_constants(e->fn, x);
     if (result)
       return result;
   }

@@ -80,8 +80,10 @@ struct Inst {
     const InlineAssembly *assembly; /* In the module's arena. */
     struct {
       uint32_t scalars, vectors;
-    } passed;        /* OP_ABI_CALL: a bit for each register, in the order of the operands. */
-    uint32_t inputs; /* OP_ENTRY: a bit for each result, in the target's numbering. */
+    } passed; /* OP_ABI_CALL: a bit for each register, in the order of the operands. */
+    struct {  /* OP_ENTRY: a bit for each result, in the target's numbering, and then by SGPR. */
+      uint32_t inputs, user_sgprs;
+    };
     bool may_precede_branch; /* OP_COPY on a back edge: it may move above the latch's branch. */
     struct {
       uint32_t first;    /* In dwords. */
@@ -164,6 +166,7 @@ struct gputd_kernel {
   uint32_t global; /* Of a function. */
   uint8_t inlining;
   bool grows_stack;
+  bool simplifies; /* It has been through no middle end before. */
   /* Known once the pass "inline" is over. */
   IndexList callees; /* The globals that it calls by name. In the module's arena. */
   bool has_indirect_calls;

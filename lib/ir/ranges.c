@@ -1,4 +1,4 @@
-/* What is known of a value's upper bits. Only facts that follow from the operations count, never
+/* What is known of a value's bits. Only facts that follow from the operations count, never
  * their no-wrap flags: those hold only where the result matters. */
 #include "ir/emit.h"
 
@@ -38,6 +38,11 @@ static unsigned bound(const Function *fn, const Expr *x) {
     return a + b;
   case OP_UMULH:
     return a + b - MIN(a + b, x->bits);
+  case OP_UDIV:
+  case OP_UREM:
+    return is_constant(x->use[1]) && !is_number(fn, x->use[1], 0)
+               ? (x->op == OP_UREM ? MIN(a, b) : a - MIN(a, b - 1))
+               : x->bits;
   case OP_AND:
   case OP_UMIN:
     return MIN(a, b);
@@ -103,6 +108,27 @@ void gt_find_ranges(Function *fn) {
   FOR_EACH_BLOCK (block, fn)
     FOR_EACH_INST (inst, block->insts)
       bound_results(fn, inst);
+}
+
+static unsigned low_zeros(const Function *fn, Value value, unsigned depth) {
+  enum { MAX_DEPTH = 6 };
+  if (is_constant(value))
+    return is_undefined(value) ? 0 : count_trailing_zeros(constant_value(fn, value) | 1U << 31);
+  const Inst *inst = info_of(fn, value)->def;
+  if (depth == MAX_DEPTH || inst->num_uses != 2 || !is_pure(inst->op))
+    return 0;
+  Value a = use_of(inst, 0), b = use_of(inst, 1);
+  if (inst->op == OP_SHL && is_constant(b))
+    return low_zeros(fn, a, depth + 1) + constant_value(fn, b) % bits_of(fn, value);
+  bool multiplies = inst->op == OP_IMUL;
+  if (!multiplies && inst->op != OP_IADD && inst->op != OP_ISUB && !has_trait(inst->op, IS_BITWISE))
+    return 0;
+  unsigned first = low_zeros(fn, a, depth + 1), second = low_zeros(fn, b, depth + 1);
+  return multiplies ? first + second : inst->op == OP_AND ? MAX(first, second) : MIN(first, second);
+}
+
+unsigned gt_low_zeros(const Function *fn, Value value) {
+  return low_zeros(fn, value, 0);
 }
 
 bool gt_is_sign_extended(const Function *fn, Value value) {

@@ -87,3 +87,18 @@ uint32_t *gt_find_preheaders(const Function *fn, Arena *scratch) {
   }
   return preheaders;
 }
+
+uint32_t gt_deepest_nest(const Function *fn) {
+  uint32_t depth = 1, deepest = 1;
+  for (uint32_t b = 0; b < fn->blocks.count; b++) {
+    if (is_loop_exit(fn, b) || is_join(fn, b))
+      depth--;
+    if (is_loop_header(fn, b))
+      depth++;
+    if (is_fork(fn, b))
+      depth++;
+    deepest = MAX(deepest, depth);
+  }
+  assert(depth == 1 && "every construct closes");
+  return deepest;
+}

@@ -91,6 +91,8 @@ uint32_t gt_next_at_depth(const Function *fn, uint32_t block);
 void gt_find_scopes(Function *fn);
 /* For each block: the preheader of the innermost loop around it, plus 1; or 0. */
 uint32_t *gt_find_preheaders(const Function *fn, Arena *scratch);
+/* Of ifs and loops, with the function itself. */
+uint32_t gt_deepest_nest(const Function *fn);
 /* The first block that breaks the layout above, or the number of blocks. */
 uint32_t gt_find_unstructured_block(const Function *fn, Arena *scratch);
 

@@ -167,6 +167,14 @@ typedef struct TargetCalls {
   void (*add_up_resources)(Module *module, Arena *scratch);
 } TargetCalls;
 
+/* For a family whose kernels a driver can start, with buffers and inputs of its own. */
+typedef struct TargetDriver {
+  unsigned (*first_user_sgpr)(const gputd_subtarget *st);
+  /* The last dword of the descriptor of a buffer of bytes. */
+  uint32_t (*buffer_format)(const gputd_subtarget *st);
+  uint32_t (*setting)(const Function *fn, gputd_setting setting);
+} TargetDriver;
+
 typedef struct Target {
   bool (*serves)(const gputd_subtarget *st);
   unsigned formats;   /* A bit for each gputd_format that it writes, GPUTD_FORMAT_IR aside. */
@@ -181,6 +189,7 @@ typedef struct Target {
   const TargetOps *ops;
   const TargetRegisters *registers;
   const TargetCalls *calls; /* NULL if every call must be inlined. */
+  const TargetDriver *driver;
 
   /* Generic code */
   bool (*has_atomic)(const Function *fn, gputd_atomic atomic, gputd_space space, unsigned bits);

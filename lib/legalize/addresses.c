@@ -124,23 +124,6 @@ static Sum peel_no_wrap_step(const Function *fn, Value address) {
   return (Sum){use_of(add, 0), signed_value(fn, use_of(add, 1))};
 }
 
-/* How many of a value's low bits are sure to be 0. */
-static unsigned low_zeros(const Function *fn, Value value, unsigned depth) {
-  if (is_constant(value))
-    return is_undefined(value) ? 0 : count_trailing_zeros(constant_value(fn, value) | 1U << 31);
-  const Inst *inst = info_of(fn, value)->def;
-  if (depth == MAX_DEPTH || inst->num_uses != 2 || !is_pure(inst->op))
-    return 0;
-  Value a = use_of(inst, 0), b = use_of(inst, 1);
-  if (inst->op == OP_SHL && is_constant(b))
-    return low_zeros(fn, a, depth + 1) + constant_value(fn, b) % 32;
-  bool multiplies = inst->op == OP_IMUL;
-  if (!multiplies && inst->op != OP_IADD && inst->op != OP_ISUB && !has_trait(inst->op, IS_BITWISE))
-    return 0;
-  unsigned first = low_zeros(fn, a, depth + 1), second = low_zeros(fn, b, depth + 1);
-  return multiplies ? first + second : inst->op == OP_AND ? MAX(first, second) : MIN(first, second);
-}
-
 /* Variables have their addresses by now, so more may be known than the program has said. */
 static void raise_alignment(const Function *fn, Inst *access) {
   enum { WIDEST_LOG2 = 4 };
@@ -148,7 +131,7 @@ static void raise_alignment(const Function *fn, Inst *access) {
     return;
   unsigned zeros = count_trailing_zeros((uint32_t)access->offset | 1U << WIDEST_LOG2);
   if (zeros > access->align_log2) {
-    unsigned of_base = low_zeros(fn, use_of(access, 0), 0);
+    unsigned of_base = gt_low_zeros(fn, use_of(access, 0));
     access->align_log2 = (uint8_t)MAX(access->align_log2, MIN(zeros, of_base));
   }
 }

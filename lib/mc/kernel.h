@@ -48,6 +48,11 @@ typedef struct KernelArg {
 
 enum { HIDDEN_ARGS_BYTES = 256, VERSION_4_ARGS_BYTES = 56, HIDDEN_ARGS_ALIGN = 8 };
 
+/* A kernel that a driver starts has one argument, of this name. It shows a simulator what the user
+ * SGPRs hold. */
+#define USER_SGPRS_ARGUMENT "user_sgprs"
+enum { MAX_USER_SGPRS = 16 };
+
 /* Which denormals a float operation takes for a zero of the same sign. */
 typedef enum { FLUSH_NONE, FLUSH_ALL, FLUSH_INPUTS, FLUSH_RESULTS } Flush;
 
@@ -71,6 +76,7 @@ typedef struct KernelInfo {
   /* A bit for each value that the hardware preloads, in the family's numbering. */
   uint32_t inputs;
   uint8_t local_id_dims; /* 1 to 3. */
+  uint8_t user_sgprs;    /* How many a driver fills, in place of AMDHSA's inputs; or 0. */
   /* The highest used, plus 1. `sgprs` leaves out VCC, flat scratch and XNACK. */
   uint32_t vgprs, agprs, sgprs;
   bool uses_vcc, uses_flat_scratch;
@@ -86,8 +92,9 @@ typedef struct KernelInfo {
   bool uniform_workgroups;
   uint8_t flush_f32_denormals, flush_f64_denormals; /* Each a Flush. The second is for f16 too. */
   bool no_ieee_mode, no_dx10_clamp; /* Without effect on a chip whose descriptor lacks the bit. */
-  uint8_t opencl_version[2];        /* Zeros if the language is not OpenCL C. */
-  uint32_t waves_per_simd;          /* For the listing's closing comment. */
+  bool rounds_f32_to_zero, rounds_f64_to_zero;
+  uint8_t opencl_version[2]; /* Zeros if the language is not OpenCL C. */
+  uint32_t waves_per_simd;   /* For the listing's closing comment. */
 } KernelInfo;
 static inline uint32_t hidden_arguments_offset(const KernelInfo *info) {
   return (uint32_t)align_up(info->explicit_arg_bytes, HIDDEN_ARGS_ALIGN);

@@ -1,5 +1,6 @@
 target_sources(gputd-machine PRIVATE
   amdgcn/assembly.c
+  amdgcn/binary.c
   amdgcn/call_arrays.c
   amdgcn/debug_sections.c
   amdgcn/descriptor.c

@@ -10,7 +10,15 @@ target_sources(gputd-codegen PRIVATE
   flatten.c
   induction.c
   merge.c
+  merge_buffers.c
   products.c
   promote.c
+  simplify/copy.c
+  simplify/floats.c
+  simplify/instructions.c
+  simplify/integers.c
+  simplify/loops.c
+  simplify/memory.c
+  simplify/simplify.c
   sink.c
   uniformity.c)

@@ -7,9 +7,13 @@
 /* The pass "inline", on every kernel and function. */
 void gt_inline_module(Module *module);
 void gt_bypass_long_divisions(Function *fn, Arena *scratch);
+void gt_simplify(Function *fn, Arena *scratch);
 void gt_promote_variables(Function *fn, Arena *scratch);
+/* Only those whose every access is at a known place. Returns whether there were any. */
+bool gt_split_variables(Function *fn, Arena *scratch);
 void gt_flatten(Function *fn, Arena *scratch);
 void gt_reduce_strength(Function *fn, Arena *scratch);
+void gt_merge_buffer_accesses(Function *fn, Arena *scratch);
 void gt_merge_narrow_accesses(Function *fn, Arena *scratch);
 void gt_remove_dead_code(Function *fn, Arena *scratch);
 void gt_find_uniformity(Function *fn, Arena *scratch);

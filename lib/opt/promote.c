@@ -25,6 +25,7 @@ typedef struct Origin {
 
 typedef struct Promoter {
   Function *fn;
+  bool only_splits; /* Any that are not indexed, since they cost no more than other values. */
   Origin *origins;
   VariablePlan *plans;
   uint32_t num_dwords;
@@ -81,37 +82,22 @@ static void visit_all(const Promoter *p, void (*visit)(const Promoter *p, const 
       visit(p, inst);
 }
 
-static uint32_t deepest_nest(const Function *fn) {
-  uint32_t depth = 1, deepest = 1;
-  for (uint32_t b = 0; b < fn->blocks.count; b++) {
-    if (is_loop_exit(fn, b) || is_join(fn, b))
-      depth--;
-    if (is_loop_header(fn, b))
-      depth++;
-    if (is_fork(fn, b))
-      depth++;
-    deepest = MAX(deepest, depth);
-  }
-  assert(depth == 1 && "every construct closes");
-  return deepest;
-}
-
 static int32_t most_registers(const Function *fn) {
   const TargetRegisters *registers = fn->module->target->registers;
   return registers ? registers->demand_limit(fn).in[registers->lane_class] : MAX_CLASS_REGS;
 }
 
 static void choose_variables(Promoter *p) {
-  uint32_t most_dwords = MAX_DWORD_LEVELS / deepest_nest(p->fn);
+  uint32_t most_dwords = MAX_DWORD_LEVELS / gt_deepest_nest(p->fn);
   int32_t room = most_registers(p->fn) / REGISTER_SHARE;
   for (uint32_t i = 0; i < p->fn->variables.count; i++) {
     Variable *variable = &p->fn->variables.items[i];
     VariablePlan *plan = &p->plans[i];
     uint32_t dwords = (uint32_t)divide_up(variable->size, 4);
-    int32_t cost = dwords > LARGEST_FREE_DWORDS ? (int32_t)dwords : 0;
+    int32_t cost = dwords > LARGEST_FREE_DWORDS && !p->only_splits ? (int32_t)dwords : 0;
     if (variable->space != GPUTD_SPACE_PRIVATE || plan->escapes || cost > room ||
         p->num_dwords + dwords > MIN(most_dwords, MAX_DWORDS) ||
-        (plan->is_indexed && dwords > MAX_INDEXED_DWORDS))
+        (plan->is_indexed && (dwords > MAX_INDEXED_DWORDS || p->only_splits)))
       continue;
     *plan = (VariablePlan){.first = p->num_dwords, .dwords = dwords, .is_promoted = true};
     p->num_dwords += dwords;
@@ -327,27 +313,37 @@ static void enter_block(Emitter *e, const InstList *insts) {
 
 static bool has_private_variable(const Function *fn) {
   FOR_EACH_IN (const Variable, variable, fn->variables.items, fn->variables.count)
-    if (variable->space == GPUTD_SPACE_PRIVATE)
+    if (variable->space == GPUTD_SPACE_PRIVATE && variable->size)
       return true;
   return false;
 }
 
-void gt_promote_variables(Function *fn, Arena *scratch) {
+static bool promote(Function *fn, Arena *scratch, bool only_splits) {
   assert(fn->form == FORM_STRUCTURED);
   if (!has_private_variable(fn))
-    return;
+    return false;
   Promoter p = {.fn = fn,
+                .only_splits = only_splits,
                 .origins = NEW_ARRAY(scratch, Origin, fn->values.count),
                 .plans = NEW_ARRAY(scratch, VariablePlan, fn->variables.count)};
   visit_all(&p, follow_address);
   visit_all(&p, note_uses);
   choose_variables(&p);
   if (!p.num_dwords)
-    return;
+    return false;
   p.current = NEW_UNINITIALIZED(scratch, Value, p.num_dwords);
   for (uint32_t i = 0; i < p.num_dwords; i++)
     p.current[i] = undefined(32);
   gt_rewrite(&(Emitter){.fn = fn, .scratch = scratch, .enter_block = enter_block, .pass = &p},
              visit);
   assert(!p.open.count && "every construct closes");
+  return true;
+}
+
+void gt_promote_variables(Function *fn, Arena *scratch) {
+  promote(fn, scratch, false);
+}
+
+bool gt_split_variables(Function *fn, Arena *scratch) {
+  return promote(fn, scratch, true);
 }

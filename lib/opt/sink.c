@@ -1,6 +1,7 @@
 /* Moves work into the arm of an `if` that holds all its uses, so that it is skipped with the arm.
  * Nothing moves into a loop, no load past a write, and nothing whose operands would hold more
  * vector registers on the way than its result. One walk from the end. */
+#include "ir/buffers.h"
 #include "ir/intrinsics.h"
 #include "ir/structure.h"
 #include "opt/passes.h"
@@ -89,7 +90,7 @@ static uint32_t find_arm(const Sinker *s, BlockRange users, uint32_t b) {
 /* The arguments are best loaded together. */
 static bool is_movable_load(const Function *fn, const Inst *inst) {
   if (inst->op == OP_INTRINSIC)
-    return is_image_intrinsic(inst->intrinsic);
+    return is_image_intrinsic(inst->intrinsic) || is_buffer_access(inst);
   return inst->op == OP_LOAD &&
          (inst->space != GPUTD_SPACE_CONSTANT || op_of(fn, use_of(inst, 0)) != OP_BUILTIN);
 }

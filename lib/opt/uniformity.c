@@ -8,6 +8,7 @@
  * can be ordered before it. */
 #include "ir/aliasing.h"
 #include "ir/assembly.h"
+#include "ir/buffers.h"
 #include "ir/intrinsics.h"
 #include "ir/structure.h"
 #include "opt/passes.h"
@@ -125,6 +126,8 @@ static Uniformity of_instruction(const UniformityAnalysis *a, const Inst *inst) 
   case OP_INTRINSIC:
     if (intrinsic_has(inst->intrinsic, SCALAR_IF_UNIFORM) && uniformity != DIVERGENT)
       return SCALAR;
+    if (is_buffer_access(inst))
+      return MAX(uniformity, UNIFORM);
     return intrinsic_has(inst->intrinsic, SCALAR_RESULT) ? SCALAR : DIVERGENT;
   case OP_EXTRACT:
   case OP_INSERT:

@@ -26,7 +26,8 @@ static gputd_format format_named(const Tool *tool, const char *name) {
   static const char *const names[] = {[GPUTD_FORMAT_ASSEMBLY] = "asm",
                                       [GPUTD_FORMAT_OBJECT] = "obj",
                                       [GPUTD_FORMAT_LOADABLE] = "hsaco",
-                                      [GPUTD_FORMAT_PTX] = "ptx"};
+                                      [GPUTD_FORMAT_PTX] = "ptx",
+                                      [GPUTD_FORMAT_BINARY] = "bin"};
   Suggestion suggestion = {.typed = name};
   for (gputd_format format = GPUTD_FORMAT_ASSEMBLY; format < COUNT_OF(names); format++) {
     if (!names[format])
@@ -35,7 +36,7 @@ static gputd_format format_named(const Tool *tool, const char *name) {
       return format;
     gt_suggest_offer(&suggestion, names[format]);
   }
-  tool_fail_usage(tool, "-filetype takes asm, obj, hsaco or ptx, not '%s'%s", name,
+  tool_fail_usage(tool, "-filetype takes asm, obj, hsaco, bin or ptx, not '%s'%s", name,
                   gt_suggest_hint(&suggestion));
 }
 
@@ -56,11 +57,21 @@ static void check_request(const Tool *tool, const CompileRequest *r) {
     tool_fail_usage(tool, "--stats needs all the passes to run");
 }
 
+static const Option *joined_options(Tool *tool, const Option *common, const Option *own) {
+  LIST(Option) all = {0};
+  for (; common->name; common++)
+    LIST_PUSH(&tool->arena, all, *common);
+  for (; own && own->name; own++)
+    LIST_PUSH(&tool->arena, all, *own);
+  LIST_PUSH(&tool->arena, all, (Option){0});
+  return all.items;
+}
+
 static CompileRequest read_request(Tool *tool, const Compiler *compiler, int argc, char **argv) {
   const char *file_type = "asm";
   CompileRequest r = {
       .output = "-", .level = 2, .threads = 1, .passes = {.print = print_ir, .context = stderr}};
-  const Usage usage = {
+  Usage usage = {
       .operands = "[INPUT]",
       .summary = compiler->summary,
       .max_operands = 1,
@@ -74,7 +85,8 @@ static CompileRequest read_request(Tool *tool, const Compiler *compiler, int arg
               {"schedule-thoroughly", NULL,
                "Try many more orders of each block, which takes longer",
                .flag = &r.schedules_thoroughly},
-              {"filetype", "TYPE", "asm (the default), obj, hsaco, which needs no linker, or ptx",
+              {"filetype", "TYPE",
+               "asm (the default), obj, hsaco (linked), bin (bare code), or ptx",
                .string = &file_type},
               {"o", "FILE", "Write to this file, not to standard output", .string = &r.output},
               {"stats", "FILE", "Write each kernel's registers and size as JSON",
@@ -100,7 +112,9 @@ static CompileRequest read_request(Tool *tool, const Compiler *compiler, int arg
               {0}},
       .notes = compiler->examples,
   };
+  usage.options = joined_options(tool, usage.options, compiler->options);
   StringList inputs = tool_parse(tool, &usage, argc, argv);
+  r.context = compiler->context;
   r.input = inputs.count ? inputs.items[0] : NULL;
   r.input_name = r.input && strcmp(r.input, "-") != 0 ? r.input : "<stdin>";
   r.format = format_named(tool, file_type);
@@ -244,6 +258,8 @@ int tool_compile(Tool *tool, const Compiler *compiler, int argc, char **argv) {
   gputd_module *module =
       (is_own_ir(file.data) ? read_own_ir : compiler->read)(tool, &request, file);
   run_passes(tool, &request, module);
+  if (compiler->report)
+    compiler->report(tool, &request, module);
   write_output(tool, &request, module);
   gputd_module_destroy(module);
   return EXIT_OK;

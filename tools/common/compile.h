@@ -4,6 +4,7 @@
 
 #include "backend/pipeline.h"
 #include "common/files.h"
+#include "common/options.h"
 
 typedef struct CompileRequest {
   const char *input, *output, *statistics;
@@ -13,16 +14,21 @@ typedef struct CompileRequest {
   uint32_t level, threads, max_vgprs, max_sgprs;
   bool verify, schedules_thoroughly;
   PassOptions passes;
+  void *context;                                     /* The compiler's. */
   StringList macros, include_folders, clang_options; /* For OpenCL C. */
   bool prints_clang_flags;
 } CompileRequest;
 
 typedef struct Compiler {
   const char *summary, *examples;
+  const Option *options; /* Its own, or NULL. */
+  void *context;
   /* Reads any input but gputd's own IR, or fails. */
   gputd_module *(*read)(Tool *tool, const CompileRequest *request, FileContents file);
   /* NULL if it takes no OpenCL C, and so none of the options for that. */
   void (*print_clang_flags)(Tool *tool, const CompileRequest *request);
+  /* Optional. Comes after the passes, and before any file is written. */
+  void (*report)(Tool *tool, const CompileRequest *request, const gputd_module *module);
 } Compiler;
 
 int tool_compile(Tool *tool, const Compiler *compiler, int argc, char **argv);

@@ -18,6 +18,7 @@ add_executable(gputd
   launch/numbers.c
   launch/run.c
   main.c
+  shader.c
   targets/compatible.c
   targets/database.c
   targets/memory.c
@@ -25,7 +26,7 @@ add_executable(gputd
   targets/query.c
   verify.c
 )
-target_link_libraries(gputd PRIVATE gputd-tools-compile gputd-report)
+target_link_libraries(gputd PRIVATE gputd-tools-compile gputd-report gputd::spirv)
 target_include_directories(gputd PRIVATE .)
 set_source_files_properties(exec/exec.c PROPERTIES
   COMPILE_DEFINITIONS GPUTD_RUNTIME_FROM_BIN="${GPUTD_RUNTIME_FROM_BIN}")

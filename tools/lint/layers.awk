@@ -12,7 +12,7 @@ BEGIN {
   owner["query"] = owner["description"] = owner["database"] = "target"
   owner["occupancy"] = owner["memory"] = "analysis"
   owner["builder"] = owner["codegen"] = "ir"
-  owner["llvm"] = "front"
+  owner["llvm"] = owner["spirv"] = "front"
   owner["device"] = owner["image"] = "sim"
   owner["bundle"] = owner["check"] = owner["source_map"] = "inspect"
   owner["chart"] = "report"

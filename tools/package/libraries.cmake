@@ -44,6 +44,7 @@ endfunction()
 gputd_install_library(target "GPU descriptions, occupancy and memory analyses")
 gputd_install_library(machine "GPU instruction scheduling" BELOW target)
 gputd_install_library(codegen "A GPU code generator" BELOW machine LINKS m)
+gputd_install_library(spirv "A SPIR-V front end for gputd's code generator" BELOW codegen LINKS m)
 gputd_install_library(sim "A GPU simulator" BELOW machine LINKS m pthread)
 gputd_install_library(inspect "Readers of GPU compilers' output" BELOW machine
   LINKS ${GPUTD_READER_LIBRARIES})

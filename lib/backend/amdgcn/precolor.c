@@ -13,14 +13,19 @@ static uint32_t scratch_inputs(const Function *fn) {
 
 EntryLayout gt_lay_out_inputs(Function *fn) {
   fn->code.info.inputs |= scratch_inputs(fn);
-  return gt_mc_entry_layout(fn->st, fn->code.info.inputs);
+  return gt_mc_entry_layout(fn->st, &fn->code.info);
 }
 
 static void fix_inputs(Function *fn, const Inst *entry, uint16_t *colors) {
   EntryLayout layout = gt_lay_out_inputs(fn);
-  uint32_t inputs = entry->inputs;
+  uint32_t inputs = entry->inputs, user_sgprs = entry->user_sgprs;
   FOR_EACH_DEF (def, entry) {
-    assert(inputs && "each result has a bit");
+    assert((inputs || user_sgprs) && "each result has a bit");
+    if (!inputs) {
+      colors[def->value] = (uint16_t)(REG_SGPR0 + count_trailing_zeros(user_sgprs) + 1);
+      user_sgprs &= user_sgprs - 1;
+      continue;
+    }
     unsigned input = count_trailing_zeros(inputs);
     inputs &= inputs - 1;
     unsigned reg = input < NUM_INPUTS ? layout.reg[input] : REG_VGPR0 + input - INPUT_LOCAL_ID_X;

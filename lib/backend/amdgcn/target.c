@@ -14,12 +14,14 @@ static const Pass passes[] = {
     {"reducible", gt_make_reducible, FORM_GENERIC, false},
     {"bypass", gt_bypass_long_divisions, FORM_GENERIC, true},
     {"structurize", gt_structurize, FORM_STRUCTURED, false},
+    {"simplify", gt_simplify, FORM_STRUCTURED, true},
     {"promote", gt_promote_variables, FORM_STRUCTURED, true},
     {"addresses", gt_form_addresses, FORM_STRUCTURED, false},
     {"atomics", gt_lower_atomics, FORM_STRUCTURED, false},
     {"indexing", gt_choose_indexing, FORM_STRUCTURED, false},
     {"flatten", gt_flatten, FORM_STRUCTURED, true},
     {"induction", gt_reduce_strength, FORM_STRUCTURED, true},
+    {"merge-buffers", gt_merge_buffer_accesses, FORM_STRUCTURED, true},
     {"merge-narrow", gt_merge_narrow_accesses, FORM_STRUCTURED, true},
     {"widen", gt_widen, FORM_STRUCTURED, false},
     {"expand", gt_expand, FORM_STRUCTURED, false},
@@ -99,6 +101,8 @@ static void write_module(Text *out, Module *module, gputd_format format) {
     gt_mc_write_assembly(out, &program);
   else if (format == GPUTD_FORMAT_OBJECT)
     gt_mc_write_relocatable(out, &program);
+  else if (format == GPUTD_FORMAT_BINARY)
+    gt_mc_write_binary(out, &program);
   else
     gt_mc_write_loadable(out, &program);
 }
@@ -121,9 +125,17 @@ static uint32_t statistic(const Function *fn, gputd_statistic which) {
 static const TargetCalls calls = {.builtins_of = gt_amdgcn_builtins_of,
                                   .add_up_resources = gt_add_up_resources};
 
+static uint32_t setting(const Function *fn, gputd_setting which) {
+  return gt_mc_program_setting(fn->st, &fn->code, which - GPUTD_SETTING_COMPUTE_PGM_RSRC1);
+}
+
+static const TargetDriver driver = {.first_user_sgpr = gt_mc_first_user_sgpr,
+                                    .buffer_format = gt_mc_raw_buffer_format,
+                                    .setting = setting};
+
 const Target gt_amdgcn_target = {.serves = serves,
                                  .formats = 1 << GPUTD_FORMAT_ASSEMBLY | 1 << GPUTD_FORMAT_OBJECT |
-                                            1 << GPUTD_FORMAT_LOADABLE,
+                                            1 << GPUTD_FORMAT_LOADABLE | 1 << GPUTD_FORMAT_BINARY,
                                  .passes = passes,
                                  .start = start,
                                  .write = write_module,
@@ -131,6 +143,7 @@ const Target gt_amdgcn_target = {.serves = serves,
                                  .ops = &gt_amdgcn_ops,
                                  .registers = &gt_amdgcn_registers,
                                  .calls = &calls,
+                                 .driver = &driver,
                                  .has_atomic = gt_amdgcn_has_atomic,
                                  .has_packed_op = gt_amdgcn_has_packed_op,
                                  .has_intrinsic = gt_amdgcn_has_intrinsic,

@@ -15,6 +15,7 @@ static const Pass passes[] = {
     {"bypass", gt_bypass_long_divisions, FORM_GENERIC, true},
     {"flat-atomics", gt_ptx_split_flat_atomics, FORM_GENERIC, false},
     {"structurize", gt_structurize, FORM_STRUCTURED, false},
+    {"simplify", gt_simplify, FORM_STRUCTURED, true},
     {"launch", gt_ptx_lower_launch, FORM_STRUCTURED, false},
     {"promote", gt_promote_variables, FORM_STRUCTURED, true},
     {"addresses", gt_form_addresses, FORM_STRUCTURED, false},

@@ -11,6 +11,7 @@ static const Pass passes[] = {
     {"reducible", gt_make_reducible, FORM_GENERIC, false},
     {"bypass", gt_bypass_long_divisions, FORM_GENERIC, true},
     {"structurize", gt_structurize, FORM_STRUCTURED, false},
+    {"simplify", gt_simplify, FORM_STRUCTURED, true},
     {"promote", gt_promote_variables, FORM_STRUCTURED, true},
     {"addresses", gt_form_addresses, FORM_STRUCTURED, false},
     {"flatten", gt_flatten, FORM_STRUCTURED, true},

@@ -57,7 +57,8 @@ void gt_finish_variables(Function *fn);
 /* Ends building: gives blocks their predecessors and phis their operands. */
 void gt_finish_building(Function *fn);
 
-enum { LARGEST_WORKGROUP = 1024, LARGEST_ALIGNMENT = 1 << 16 };
+enum { LARGEST_WORKGROUP = 1024, LARGEST_ALIGNMENT = 1 << 16, MAX_ACCESS_VALUES = 64 };
+enum { ACCESS_FLAGS = GPUTD_VOLATILE | GPUTD_INVARIANT | GPUTD_NONTEMPORAL | GPUTD_IN_BOUNDS };
 
 static inline bool is_alignment(uint32_t alignment) {
   return is_power_of_two(alignment) && alignment <= LARGEST_ALIGNMENT;

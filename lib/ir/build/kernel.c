@@ -57,6 +57,7 @@ Function *gt_add_body(Module *module, uint32_t global) {
 }
 
 void gt_start_building(Function *fn) {
+  fn->simplifies = true;
   fn->builder = NEW(&fn->arena, Emitter);
   *fn->builder = (Emitter){.fn = fn, .scratch = &fn->arena, .block = gt_add_block(fn)};
 }
@@ -94,6 +95,9 @@ static const Option options[] = {
     OPTION(FLUSH_F64_DENORMALS, code.info.flush_f64_denormals, FLUSH_MODE),
     OPTION(IEEE_MODE, code.info.no_ieee_mode, NEGATED_TRUTH),
     OPTION(DX10_CLAMP, code.info.no_dx10_clamp, NEGATED_TRUTH),
+    OPTION(SIMPLIFY, simplifies, TRUTH),
+    OPTION(ROUND_F32_TO_ZERO, code.info.rounds_f32_to_zero, TRUTH),
+    OPTION(ROUND_F64_TO_ZERO, code.info.rounds_f64_to_zero, TRUTH),
     OPTION(MIN_WAVES, min_waves, ANY_NUMBER),
     OPTION(MAX_WAVES, max_waves, ANY_NUMBER),
     OPTION(SERVICES, services, ANY_NUMBER),
@@ -115,8 +119,23 @@ static void set_member(Function *fn, const Option *option, uint32_t value) {
   gt_write_property(fn, &option->member, value);
 }
 
+static void set_user_sgprs(Function *fn, uint32_t count) {
+  require(fn, count <= MAX_USER_SGPRS, "there are at most %d user SGPRs, not %u", MAX_USER_SGPRS,
+          count);
+  require(fn, !fn->args.count, "a kernel has either arguments or user SGPRs, which are set once");
+  if (count)
+    gt_add_argument(fn, (KernelArg){.name = USER_SGPRS_ARGUMENT, .size = 4 * count}, 4);
+  fn->code.info.user_sgprs = (uint8_t)count;
+}
+
 static void set_option(Function *fn, gputd_kernel_option option, uint32_t value) {
-  if (option == GPUTD_KERNEL_OPENCL_VERSION) {
+  if (option >= GPUTD_KERNEL_ROUND_F32_TO_ZERO && option <= GPUTD_KERNEL_USER_SGPRS && value &&
+      !fn->module->target->driver)
+    gt_fail_in(fn, GPUTD_ERROR_UNSUPPORTED, "on %s it can have no %s", fn->st->name,
+               option == GPUTD_KERNEL_USER_SGPRS ? "user SGPRs" : "rounding toward zero");
+  if (option == GPUTD_KERNEL_USER_SGPRS) {
+    set_user_sgprs(fn, value);
+  } else if (option == GPUTD_KERNEL_OPENCL_VERSION) {
     fn->code.info.opencl_version[0] = (uint8_t)(value / 100);
     fn->code.info.opencl_version[1] = (uint8_t)(value / 10 % 10);
   } else if (option == GPUTD_KERNEL_LINKAGE) {
@@ -162,6 +181,7 @@ void gputd_describe_kernel(gputd_kernel *kernel, const char *key, const char *te
 uint32_t gt_add_argument(Function *fn, KernelArg arg, uint32_t alignment) {
   KernelInfo *info = &fn->code.info;
   require(fn, fn->is_kernel, "only a kernel has arguments; a function has parameters");
+  require(fn, !info->user_sgprs || !fn->args.count, "a kernel has either arguments or user SGPRs");
   require(fn, is_alignment(alignment), "an argument's alignment of %u is no power of two",
           alignment);
   arg.offset = (uint32_t)align_up(info->explicit_arg_bytes, alignment);

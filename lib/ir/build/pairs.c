@@ -63,8 +63,10 @@ static bool build_packed(Function *fn, gputd_op op, unsigned flags, const Value 
                          Value *results) {
   GUARD_KERNEL(fn, false);
   require(fn, results, "a pair has nowhere to put its results");
-  Expr x = {
-      (uint16_t)choose_form(fn, op, operands), flags & (GPUTD_CONTRACT | GPUTD_NO_NANS), 0, {0}};
+  Expr x = {(uint16_t)choose_form(fn, op, operands),
+            flags & (GPUTD_CONTRACT | GPUTD_NO_NANS | GPUTD_NO_SIGNED_ZEROS),
+            0,
+            {0}};
   if (!x.op)
     return true;
   Emitter *e = open_builder(fn);

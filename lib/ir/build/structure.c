@@ -114,6 +114,13 @@ void gputd_build_step(gputd_kernel *kernel) {
   loop->in_later_part = true;
 }
 
+void gputd_set_unrolling(gputd_kernel *kernel, bool is_wanted) {
+  GUARD_KERNEL(kernel, );
+  Inst *hint = new_inst(kernel, OP_UNROLL, 1, 1);
+  uses_of(hint)->value = constant(kernel, 32, is_wanted);
+  gt_emit_result(open_builder(kernel), hint, 32);
+}
+
 void gputd_build_end_loop(gputd_kernel *kernel) {
   GUARD_KERNEL(kernel, );
   Construct *loop = innermost(kernel, true, "the end of a loop");

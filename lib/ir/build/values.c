@@ -2,11 +2,10 @@
 #include "ir/build/building.h"
 #include "ir/indexing.h"
 
-enum { MAX_ACCESS_VALUES = 64 };
 enum {
   ARITHMETIC_FLAGS = GPUTD_NO_UNSIGNED_WRAP | GPUTD_NO_SIGNED_WRAP | GPUTD_NOT_ZERO |
-                     GPUTD_NO_NANS | GPUTD_CONTRACT | GPUTD_RELAXED | GPUTD_APPROXIMATE,
-  ACCESS_FLAGS = GPUTD_VOLATILE | GPUTD_INVARIANT | GPUTD_NONTEMPORAL
+                     GPUTD_NO_NANS | GPUTD_CONTRACT | GPUTD_RELAXED | GPUTD_APPROXIMATE |
+                     GPUTD_NO_SIGNED_ZEROS
 };
 
 bool gt_is_value(const Function *fn, Value value) {
@@ -43,6 +42,13 @@ gputd_value gputd_undefined(gputd_kernel *kernel, unsigned bits) {
 unsigned gputd_value_bits(const gputd_kernel *kernel, gputd_value value) {
   bool exists = kernel && kernel->form == FORM_BUILDING && gt_is_value(kernel, value);
   return exists ? bits_of(kernel, value) : 0;
+}
+
+bool gputd_is_constant(const gputd_kernel *kernel, gputd_value value, uint64_t *number) {
+  if (!is_constant(value) || !number || !gputd_value_bits(kernel, value))
+    return false;
+  *number = constant_value(kernel, value);
+  return true;
 }
 
 static inline Value build_pure(Function *fn, Expr x) {
@@ -119,6 +125,19 @@ gputd_value gputd_build_builtin(gputd_kernel *kernel, gputd_builtin builtin) {
     gt_fail_in(kernel, GPUTD_ERROR_UNSUPPORTED, "%s has no queue, dispatch ID or kernel ID",
                kernel->st->name);
   return build_input(kernel, OP_BUILTIN, gt_builtin_info(builtin).bits, builtin);
+}
+
+unsigned gputd_first_user_sgpr(const gputd_module *module) {
+  return module && module->target->driver ? module->target->driver->first_user_sgpr(module->st) : 0;
+}
+
+gputd_value gputd_build_user_sgpr(gputd_kernel *kernel, unsigned sgpr) {
+  GUARD_KERNEL(kernel, 0);
+  unsigned first = gputd_first_user_sgpr(kernel->module), count = kernel->code.info.user_sgprs;
+  require(kernel, sgpr >= first, "on %s the user SGPRs below %u are for scratch, so %u is not free",
+          kernel->st->name, first, sgpr);
+  require(kernel, sgpr < count, "it has %u user SGPRs, so none numbered %u", count, sgpr);
+  return build_input(kernel, OP_SCALAR_INPUT, 32, sgpr);
 }
 
 gputd_value gputd_build_global_address(gputd_kernel *kernel, gputd_global global) {
@@ -262,6 +281,12 @@ void gputd_build_fence(gputd_kernel *kernel, gputd_fence fence, gputd_scope scop
   inst->fence = fence;
   inst->scope = checked_scope(kernel, scope);
   append_inst(kernel, open_builder(kernel)->block, inst);
+}
+
+void gputd_build_local_fence(gputd_kernel *kernel, gputd_fence fence) {
+  gputd_build_fence(kernel, fence, GPUTD_SCOPE_WORKGROUP);
+  GUARD_KERNEL(kernel, );
+  LIST_LAST(block_at(kernel, kernel->builder->block)->insts)->space = GPUTD_SPACE_LOCAL;
 }
 
 void gputd_build_barrier(gputd_kernel *kernel) {

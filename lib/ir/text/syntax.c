@@ -45,6 +45,10 @@ const Property gt_kernel_properties[] = {
     CHOICE(Function, "flush_f64_results", code.info.flush_f64_denormals, FLUSH_RESULTS),
     FLAG(Function, "no_ieee_mode", code.info.no_ieee_mode, 1),
     FLAG(Function, "no_dx10_clamp", code.info.no_dx10_clamp, 1),
+    FLAG(Function, "round_f32_to_zero", code.info.rounds_f32_to_zero, 1),
+    FLAG(Function, "round_f64_to_zero", code.info.rounds_f64_to_zero, 1),
+    FLAG(Function, "simplify", simplifies, 1),
+    NUMBER(Function, "user_sgprs", code.info.user_sgprs, MAX_USER_SGPRS),
     NUMBER(Function, "opencl_major", code.info.opencl_version[0], UINT8_MAX),
     NUMBER(Function, "opencl_minor", code.info.opencl_version[1], UINT8_MAX),
     NUMBER(Function, "min_waves", min_waves, UINT32_MAX),
@@ -130,6 +134,8 @@ const Property gt_inst_properties[] = {{"offset", MEMBER(Inst, offset), PROPERTY
                                        FLAG(Inst, "contract", flags, GPUTD_CONTRACT),
                                        FLAG(Inst, "relaxed", flags, GPUTD_RELAXED),
                                        FLAG(Inst, "approximate", flags, GPUTD_APPROXIMATE),
+                                       FLAG(Inst, "nsz", flags, GPUTD_NO_SIGNED_ZEROS),
+                                       FLAG(Inst, "in_bounds", flags, GPUTD_IN_BOUNDS),
                                        FLAG(Inst, "volatile", flags, GPUTD_VOLATILE),
                                        FLAG(Inst, "invariant", flags, GPUTD_INVARIANT),
                                        FLAG(Inst, "nontemporal", flags, GPUTD_NONTEMPORAL),
@@ -141,7 +147,9 @@ const Property *gt_payload_properties(const Module *module, const Inst *inst) {
   static const Property atomic[] = {WORD(Inst, "op", atomic, gt_atomic_names), {0}};
   static const Property fence[] = {WORD(Inst, "order", fence, gt_fence_names), {0}};
   static const Property intrinsic[] = {WORD(Inst, "name", intrinsic, gt_intrinsic_names), {0}};
-  static const Property entry[] = {NUMBER(Inst, "inputs", inputs, UINT32_MAX), {0}};
+  static const Property entry[] = {NUMBER(Inst, "inputs", inputs, UINT32_MAX),
+                                   NUMBER(Inst, "user_sgprs", user_sgprs, UINT16_MAX),
+                                   {0}};
   static const Property copy[] = {FLAG(Inst, "may_precede_branch", may_precede_branch, 1), {0}};
   static const Property slot[] = {NUMBER(Inst, "slot", slot.first, LARGEST_SIZE),
                                   NUMBER(Inst, "contents", slot.contents, UINT32_MAX),

@@ -77,6 +77,8 @@ const char *gt_call_fault(const Function *fn, const Inst *inst) {
 
 unsigned gt_function_input_bits(const Function *fn, unsigned op, uint64_t which) {
   enum { MOST_REGISTERS = 32 };
+  if (fn->is_kernel && op == OP_SCALAR_INPUT)
+    return which < fn->code.info.user_sgprs && which >= gputd_first_user_sgpr(fn->module) ? 32 : 0;
   if (fn->is_kernel || has_typed_calls(fn) != (op == OP_PARAMETER))
     return 0;
   if (op != OP_PARAMETER)

@@ -1,5 +1,6 @@
 /* The operands that each generic operation takes. */
 #include "ir/assembly.h"
+#include "ir/buffers.h"
 #include "ir/indexing.h"
 #include "ir/intrinsics.h"
 #include "ir/verify/verify.h"
@@ -162,7 +163,9 @@ const char *gt_generic_fault(const Function *fn, const Inst *inst) {
   if (has_trait(inst->op, CONCERNS_CALLS))
     return gt_call_fault(fn, inst);
   if (inst->op == OP_INTRINSIC)
-    return gt_intrinsic_fault(fn, inst);
+    return is_buffer_access(inst) && !gt_is_sound_buffer_access(inst)
+               ? "only a plain access to a buffer has `bytes`, and they must suit it"
+               : gt_intrinsic_fault(fn, inst);
   if (inst->op == OP_FENCE && !(inst->fence && inst->scope))
     return "it needs an order and a scope";
   return has_special_shape(fn, inst) ? NULL : WRONG_OPERANDS;

@@ -86,7 +86,8 @@ static bool has_pseudo_shape(const Function *fn, const Inst *inst) {
   case OP_PHI:
     return is_phi(fn, inst);
   case OP_ENTRY:
-    return has_counts(inst, count_ones(inst->inputs), 0) && !(inst->flags & IS_CONSTRAINED);
+    return has_counts(inst, count_ones(inst->inputs) + count_ones(inst->user_sgprs), 0) &&
+           !(inst->flags & IS_CONSTRAINED);
   case OP_COPY:
     return inst->num_defs == inst->num_uses && is_copy(fn, inst);
   case OP_COLLECT:

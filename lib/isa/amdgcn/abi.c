@@ -1,5 +1,7 @@
 #include "isa/amdgcn/abi.h"
 
+#include "target/properties.h"
+
 #include "target/subtarget.h"
 
 static unsigned list_version_4_args(const KernelInfo *info, uint32_t kinds, KernelArg *args) {
@@ -36,8 +38,23 @@ unsigned gt_mc_hidden_args(const gputd_subtarget *st, const KernelInfo *info,
   return count;
 }
 
+/* Source: AMD's manuals, "Buffer Resource". Untyped accesses ignore the format, unless it is 0. */
+uint32_t gt_mc_raw_buffer_format(const gputd_subtarget *st) {
+  enum {
+    CHANNELS_IN_ORDER = 0xfac,
+    SPLIT_FLOAT = 7 << 12 | 4 << 15,
+    UNIFIED_FLOAT = 22 << 12,
+    RESOURCE_LEVEL = 1 << 24,
+    CHECKS_BYTES = 3 << 28
+  };
+  if (!has_unified_buffer_formats(st))
+    return CHANNELS_IN_ORDER | SPLIT_FLOAT;
+  return CHANNELS_IN_ORDER | UNIFIED_FLOAT | CHECKS_BYTES |
+         (descriptor_has_resource_level(st) ? RESOURCE_LEVEL : 0);
+}
+
 unsigned gt_mc_total_sgprs(const gputd_subtarget *st, const KernelInfo *info) {
-  unsigned preloaded = gt_mc_entry_layout(st, info->inputs).total_sgprs;
+  unsigned preloaded = gt_mc_entry_layout(st, info).total_sgprs;
   return MAX(info->sgprs, preloaded) + gputd_get_num_extra_sgprs(st, info->uses_vcc,
                                                                  info->uses_flat_scratch,
                                                                  gt_xnack_may_be_on(st));

@@ -33,8 +33,12 @@ typedef struct EntryLayout {
   uint8_t user_sgprs, total_sgprs;
 } EntryLayout;
 
-/* Where each input of the bit set `inputs` arrives, UserSGPRInit16Bug's padding included. */
-EntryLayout gt_mc_entry_layout(const gputd_subtarget *st, uint32_t inputs);
+/* Where each of a kernel's inputs arrives, UserSGPRInit16Bug's padding included. */
+EntryLayout gt_mc_entry_layout(const gputd_subtarget *st, const KernelInfo *info);
+/* The first that a driver may use as it likes. Those before it are AMDHSA's inputs for scratch. */
+unsigned gt_mc_first_user_sgpr(const gputd_subtarget *st);
+/* The last dword of the descriptor of a buffer of bytes, whose range is checked in bytes. */
+uint32_t gt_mc_raw_buffer_format(const gputd_subtarget *st);
 
 /* The SGPRs to allocate, with the preloaded ones, VCC, flat scratch and XNACK. */
 unsigned gt_mc_total_sgprs(const gputd_subtarget *st, const KernelInfo *info);

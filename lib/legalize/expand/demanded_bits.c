@@ -1,6 +1,7 @@
 /* Finds how many low bits of each value matter, and drops the work on the others: the upper half of
  * a 64-bit sum, or a mask before a narrow store. The phis of a loop header demand everything of
  * what comes round the loop, so one backward walk is enough. */
+#include "ir/buffers.h"
 #include "ir/structure.h"
 #include "legalize/expand/expand.h"
 
@@ -48,6 +49,8 @@ static unsigned demand_of_use(const Function *fn, const Inst *inst, unsigned ind
     return index == 2 ? bit_length(bits_of(fn, result_of(inst)) - 1U) : ALL_BITS;
   case OP_STORE:
     return index ? 8U * inst->bytes : ALL_BITS;
+  case OP_INTRINSIC:
+    return is_buffer_access(inst) && !inst->num_defs && !index ? 8U * inst->bytes : ALL_BITS;
   default:
     return ALL_BITS;
   }

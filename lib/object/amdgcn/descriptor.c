@@ -2,6 +2,8 @@
  * conversion walks the table in td/amdgcn/descriptor.def. */
 #include "object/amdgcn/descriptor.h"
 
+#include "target/properties.h"
+
 #include "isa/amdgcn/inst.h"
 #include "target/subtarget.h"
 
@@ -38,6 +40,7 @@ static const struct {
 
 enum {
   INIT16_BUG_SGPRS = 16,
+  ROUND_TO_ZERO = 3,
   PREFETCH_LINE_BYTES = 128,
   REG_GROUP_ID_X = REG_TTMP0 + 9,
   REG_GROUP_ID_YZ = REG_TTMP0 + 7
@@ -80,12 +83,19 @@ static EntryLayout lay_out_inputs(const gputd_subtarget *st, uint32_t inputs,
   return layout;
 }
 
-EntryLayout gt_mc_entry_layout(const gputd_subtarget *st, uint32_t inputs) {
+EntryLayout gt_mc_entry_layout(const gputd_subtarget *st, const KernelInfo *info) {
   if (!gt_has_feature(st, FEATURE_USER_SGPR_INIT16_BUG) || st->wave_size != 32)
-    return lay_out_inputs(st, inputs, 0);
+    return lay_out_inputs(st, info->inputs, info->user_sgprs);
   uint64_t system_inputs = 1U << INPUT_GROUP_ID_X | 1U << INPUT_GROUP_ID_Y |
                            1U << INPUT_GROUP_ID_Z | 1U << INPUT_GROUP_INFO;
-  return lay_out_inputs(st, inputs, INIT16_BUG_SGPRS - count_ones(inputs & system_inputs));
+  unsigned padded = INIT16_BUG_SGPRS - count_ones(info->inputs & system_inputs);
+  return lay_out_inputs(st, info->inputs, MAX(padded, info->user_sgprs));
+}
+
+unsigned gt_mc_first_user_sgpr(const gputd_subtarget *st) {
+  bool has_flat = gt_has_feature(st, FEATURE_FLAT_ADDRESS_SPACE);
+  uint32_t inputs = 1U << INPUT_SCRATCH_DESCRIPTOR | (uint32_t)has_flat << INPUT_FLAT_SCRATCH_INIT;
+  return lay_out_inputs(st, inputs, 0).user_sgprs;
 }
 
 EntryLayout gt_mc_descriptor_layout(const gputd_subtarget *st, const KernelDescriptor *descriptor) {
@@ -104,7 +114,7 @@ static void describe_registers(const gputd_subtarget *st, const KernelInfo *info
 
   for (KernelInput input = 0; input < NUM_INPUTS; input++)
     field[input_descs[input].enable] = info->inputs >> input & 1;
-  field[KD_USER_SGPRS] = gt_mc_entry_layout(st, info->inputs).user_sgprs;
+  field[KD_USER_SGPRS] = gt_mc_entry_layout(st, info).user_sgprs;
   field[KD_LAST_LOCAL_ID] = MAX(info->local_id_dims, 1) - 1U;
 }
 
@@ -121,6 +131,8 @@ KernelDescriptor gt_mc_describe_kernel(const gputd_subtarget *st, const KernelIn
       [KD_SPLIT_WORKGROUPS] = gt_has_feature(st, FEATURE_TGSPLIT),
       [KD_PREFETCH_LINES] = (uint32_t)MIN(divide_up(code_bytes, PREFETCH_LINE_BYTES),
                                           low_mask(fields[KD_PREFETCH_LINES].bits)),
+      [KD_ROUND_MODE_32] = info->rounds_f32_to_zero ? ROUND_TO_ZERO : 0,
+      [KD_ROUND_MODE_16_64] = info->rounds_f64_to_zero ? ROUND_TO_ZERO : 0,
       [KD_DENORM_MODE_32] = denormal_mode(info->flush_f32_denormals),
       [KD_DENORM_MODE_16_64] = denormal_mode(info->flush_f64_denormals),
       [KD_DX10_CLAMP] = !info->no_dx10_clamp,
@@ -145,6 +157,22 @@ void gt_mc_encode_descriptor(const KernelDescriptor *descriptor, uint8_t bytes[D
   for (DescriptorField field = 0; field < NUM_DESCRIPTOR_FIELDS; field++)
     words[fields[field].offset / 4] |= descriptor->field[field] << fields[field].shift;
   memcpy(bytes, words, sizeof words);
+}
+
+uint32_t gt_mc_program_setting(const gputd_subtarget *st, const McKernel *kernel, unsigned index) {
+  enum { LDS_SIZE_SHIFT = 15 };
+  static const uint8_t members[] = {KD_VGPR_BLOCKS, KD_USER_SGPRS, KD_ACCUM_OFFSET};
+  if (index >= COUNT_OF(members))
+    return 0;
+  KernelDescriptor descriptor = gt_mc_describe_kernel(st, &kernel->info, kernel->code.bytes);
+  uint32_t word = 0;
+  for (DescriptorField field = 0; field < NUM_DESCRIPTOR_FIELDS; field++)
+    if (fields[field].offset == fields[members[index]].offset)
+      word |= descriptor.field[field] << fields[field].shift;
+  if (members[index] != KD_USER_SGPRS)
+    return word;
+  unsigned granule = counts_lds_in_half_granules(st) ? st->lds_granule / 2 : st->lds_granule;
+  return word | (uint32_t)divide_up(kernel->info.lds_bytes, granule) << LDS_SIZE_SHIFT;
 }
 
 KernelDescriptor gt_mc_decode_descriptor(const gputd_subtarget *st,

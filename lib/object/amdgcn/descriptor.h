@@ -3,6 +3,7 @@
 #define GPUTD_OBJECT_AMDGCN_DESCRIPTOR_H
 
 #include "isa/amdgcn/abi.h"
+#include "mc/program.h"
 #include "support/text.h"
 #include "td/amdgcn/descriptor.def"
 
@@ -34,6 +35,8 @@ KernelDescriptor gt_mc_describe_kernel(const gputd_subtarget *st, const KernelIn
                                        uint32_t code_bytes);
 /* Leaves the distance to the code 0. */
 void gt_mc_encode_descriptor(const KernelDescriptor *descriptor, uint8_t bytes[DESCRIPTOR_BYTES]);
+/* COMPUTE_PGM_RSRC1 to 3, by an index from 0, as a driver writes them. 0 for another index. */
+uint32_t gt_mc_program_setting(const gputd_subtarget *st, const McKernel *kernel, unsigned index);
 KernelDescriptor gt_mc_decode_descriptor(const gputd_subtarget *st,
                                          const uint8_t bytes[DESCRIPTOR_BYTES]);
 /* Prints the body of an .amdhsa_kernel block. */

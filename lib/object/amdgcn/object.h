@@ -9,5 +9,7 @@ void gt_mc_write_assembly(Text *out, const McProgram *program);
 void gt_mc_write_relocatable(Text *out, const McProgram *program);
 /* What a linker would make of the relocatable object. */
 void gt_mc_write_loadable(Text *out, const McProgram *program);
+/* GPUTD_FORMAT_BINARY. */
+void gt_mc_write_binary(Text *out, const McProgram *program);
 
 #endif

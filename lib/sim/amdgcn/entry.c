@@ -197,16 +197,26 @@ static uint64_t input_value(const Wave *wave, KernelInput input) {
   }
 }
 
-/* Some chips also load the first arguments, into the last user SGPRs. */
-static void preload_arguments(Wave *wave, unsigned first_reg) {
+static void preload_dword(Wave *wave, unsigned reg, uint64_t index) {
   const Dispatch *dispatch = wave->dispatch;
-  const uint32_t *field = dispatch->descriptor;
-  for (unsigned i = 0; i < field[KD_PRELOAD_DWORDS] && first_reg + i < field[KD_USER_SGPRS]; i++) {
-    uint64_t address = dispatch->kernarg_address + 4 * (uint64_t)(field[KD_PRELOAD_OFFSET] + i);
-    uint32_t value = 0;
-    bool exists = gt_memory_copy(&dispatch->launch->memory, address, &value, sizeof value, false);
-    write_sgprs(wave, first_reg + i, 1, (ScalarValue){value, exists ? 0 : UINT32_MAX});
-  }
+  uint32_t value = 0;
+  bool exists = gt_memory_copy(&dispatch->launch->memory, dispatch->kernarg_address + 4 * index,
+                               &value, sizeof value, false);
+  write_sgprs(wave, reg, 1, (ScalarValue){value, exists ? 0 : UINT32_MAX});
+}
+
+/* Some chips also load the first arguments, into the last user SGPRs. And for a kernel that a
+ * driver starts, the only argument says what that has put in each. */
+static void preload_arguments(Wave *wave, unsigned first_reg) {
+  const uint32_t *field = wave->dispatch->descriptor;
+  for (unsigned i = 0; i < field[KD_PRELOAD_DWORDS] && first_reg + i < field[KD_USER_SGPRS]; i++)
+    preload_dword(wave, first_reg + i, field[KD_PRELOAD_OFFSET] + i);
+  const LoadedKernel *kernel = wave->dispatch->launch->kernel;
+  const char *name = kernel->num_args == 1 && !field[KD_KERNARG_PTR] ? kernel->args->name : NULL;
+  if (!name || strcmp(name, USER_SGPRS_ARGUMENT) != 0)
+    return;
+  for (unsigned reg = first_reg; reg < MIN(field[KD_USER_SGPRS], kernel->args->size / 4); reg++)
+    preload_dword(wave, reg, reg);
 }
 
 static void set_scalar_inputs(Wave *wave) {

@@ -205,12 +205,18 @@ static Operand load_scalars(Selector *s, const Inst *inst, unsigned first, unsig
                  .num_sources = 1,
                  .sources = {tuple_of_letter(s, CLASS_SGPR, inst, 'B')}};
   Value offset = lettered(s, inst, 'O');
-  uint32_t known = (is_constant(offset) ? constant_of_letter(s, inst, 'O') : 0) + 4 * first;
-  if (is_constant(offset) && gt_mc_offset_fits(s->fn->st, draft.opcode, known)) {
+  uint32_t known = (is_constant(offset) ? constant_of_letter(s, inst, 'O') : 0) +
+                   (uint32_t)inst->offset + 4 * first;
+  bool fits = (int32_t)known >= 0 && gt_mc_offset_fits(s->fn->st, draft.opcode, known);
+  if (is_constant(offset) && !fits) {
+    draft.last = gt_in_class(s, CLASS_SGPR, number(s, known));
+  } else if (is_constant(offset)) {
+    draft.offset = (int32_t)known;
+  } else if (!known || (fits && scalar_loads_add_two_offsets(s->fn->st))) {
+    draft.last = tuple_of_letter(s, CLASS_SGPR, inst, 'O');
     draft.offset = (int32_t)known;
   } else {
-    draft.last = tuple_of_letter(s, CLASS_SGPR, inst, 'O');
-    draft.last = first ? gt_add(s, draft.last, number(s, 4 * first)) : draft.last;
+    draft.last = gt_add(s, tuple_of_letter(s, CLASS_SGPR, inst, 'O'), number(s, known));
   }
   draft.flags = gt_policy_modifiers(s->fn->st, constant_of_letter(s, inst, 'p'));
   Inst *load = gt_append_draft(s, &draft, machine_op(draft.opcode), CLASS_SGPR, dwords);

@@ -62,6 +62,10 @@ void gt_select_fence(Selector *s, const Inst *fence) {
     drain(s, 0);
     return;
   }
+  if (fence->space == GPUTD_SPACE_LOCAL) {
+    drain(s, is_one_wave(s->fn) ? 0 : 1U << COUNTER_LDS); /* LDS serves each wave in order. */
+    return;
+  }
   if (fence->fence != GPUTD_FENCE_ACQUIRE && model->write_back[reach]) {
     drain(s, 0); /* The hardware keeps a write-back behind the wave's earlier stores. */
     payload_of(append_plain(s, machine_op(model->write_back[reach])))->modifiers =

@@ -69,6 +69,33 @@ BuiltinSet gt_amdgcn_builtins_of(const Function *fn, const Inst *intrinsic) {
   return gt_needs_queue(fn, intrinsic) ? BUILTIN_BIT(QUEUE) : 0;
 }
 
+/* A bit for each that the kernel reads. */
+static uint32_t user_inputs(const Selector *s) {
+  uint32_t sgprs = 0;
+  for (Value value = 1; s->fn->code.info.user_sgprs && value < s->in->values.count; value++) {
+    const Inst *inst = s->num_uses[value] ? defined_by(s->in, value, OP_SCALAR_INPUT) : NULL;
+    if (inst)
+      sgprs |= 1U << constant_value(s->in, use_of(inst, 0));
+  }
+  return sgprs;
+}
+
+static void define_inputs(Selector *s, uint32_t inputs, uint32_t user_sgprs) {
+  Inst *entry = new_inst(s->fn, OP_ENTRY, count_ones(inputs) + count_ones(user_sgprs), 0);
+  entry->inputs = inputs;
+  entry->user_sgprs = user_sgprs;
+  Operand *def = defs_of(entry);
+  for (; inputs; inputs &= inputs - 1) {
+    unsigned input = count_trailing_zeros(inputs);
+    *def++ = s->inputs[input] = new_register(
+        s->fn, input < INPUT_LOCAL_ID_X ? CLASS_SGPR : CLASS_VGPR, is_pointer(input) ? 2 : 1);
+  }
+  for (; user_sgprs; user_sgprs &= user_sgprs - 1)
+    *def++ = s->received[CLASS_SGPR][count_trailing_zeros(user_sgprs)] =
+        new_register(s->fn, CLASS_SGPR, 1);
+  append_inst(s->fn, 0, entry);
+}
+
 static void select_kernel_entry(Selector *s) {
   Function *fn = s->fn;
   KernelInfo *info = &fn->code.info;
@@ -85,15 +112,10 @@ static void select_kernel_entry(Selector *s) {
     local_ids = local_ids ? 1 : 0;
   results |= local_ids << INPUT_LOCAL_ID_X;
 
-  Inst *entry = new_inst(fn, OP_ENTRY, count_ones(results), 0);
-  entry->inputs = results;
-  FOR_EACH_DEF (def, entry) {
-    unsigned input = count_trailing_zeros(results);
-    results &= results - 1;
-    *def = s->inputs[input] = new_register(
-        s->fn, input < INPUT_LOCAL_ID_X ? CLASS_SGPR : CLASS_VGPR, is_pointer(input) ? 2 : 1);
-  }
-  append_inst(fn, 0, entry);
+  if (info->user_sgprs && ((results & low_mask(INPUT_GROUP_ID_X)) || has_stack(fn)))
+    gt_fail_in(fn, GPUTD_ERROR_UNSUPPORTED,
+               "with user SGPRs of its own it can have no arguments, calls or HSA's inputs");
+  define_inputs(s, results, user_inputs(s));
 }
 
 void gt_select_entry(Selector *s) {
@@ -117,7 +139,7 @@ static Operand select_group_id(Selector *s, unsigned axis) {
   unsigned input = INPUT_GROUP_ID_X + axis;
   if (!is_absent(s->inputs[input]))
     return s->inputs[input];
-  Operand trap_register = physical(gt_mc_entry_layout(s->fn->st, 1U << input).reg[input], 1);
+  Operand trap_register = physical(gt_mc_entry_layout(s->fn->st, &s->fn->code.info).reg[input], 1);
   if (axis == 0)
     return trap_register;
   return axis == 1 ? ALU(s, AMD_s_and_b32, trap_register, number(s, UINT16_MAX))

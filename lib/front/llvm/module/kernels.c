@@ -186,6 +186,7 @@ void gt_ll_begin_root(Importer *im, LLVMValueRef function, gputd_kernel *kernel)
   uint32_t size = gt_ll_function_info(im, function)->size;
   im->subject = im->root = function;
   gt_fe_begin_kernel(&im->fe, kernel);
+  gputd_kernel_set_option(kernel, GPUTD_KERNEL_SIMPLIFY, 0);
   im->values = gt_ll_new_map(&im->fe.arena, size + EXPECTED_CONSTANTS);
   im->inlining_budget = inlining_budget(size);
   im->variadic_arguments = 0;
