@@ -11,13 +11,16 @@ import argparse
 import dataclasses
 import random
 import re
+import tempfile
 import zlib
 from itertools import groupby, pairwise
 from pathlib import Path
 
 import harness
 from harness import Workspace
-from generators.random_batches import BATCH, OPTIMISE, RECIPES, Batch, cache_folder, prepare
+from generators import optimised_for_host
+from generators.random_batches import (BATCH, OPTIMISE, RECIPES, Batch, cache_folder, prepare,
+                                       run_on_host, write_for_host)
 from generators.random_shape import CAPABILITIES, FEATURES, WORKGROUPS, Shape, shape_of
 from toolchain import Command, Failure, Target, compile_command, launch_command, llvm_tool, run
 
@@ -58,6 +61,11 @@ def compiler_options(batch: Batch) -> list[str]:
                        [f"--max-vgprs={rng.choice([12, 16])}", "--max-sgprs=28"]])
 
 
+def wrong_words(output: bytes, expected: bytes) -> set[tuple[int, int]]:
+    ours, host = (memoryview(data).cast("I") for data in (output, expected))
+    return {(index, value) for index, value in enumerate(ours) if value != host[index]}
+
+
 def check_kernel(shape: Shape, expected: bytes, work: Workspace, program: Path,
                  compiler: str, compilation: Command) -> None:
     output = work / f"{shape.name}.out"
@@ -71,8 +79,7 @@ def check_kernel(shape: Shape, expected: bytes, work: Workspace, program: Path,
     if output.read_bytes() == expected:
         return
     output.with_suffix(".host").write_bytes(expected)
-    ours, host = (memoryview(data).cast("I") for data in (output.read_bytes(), expected))
-    words = {(index, value) for index, value in enumerate(ours) if value != host[index]}
+    words, host = wrong_words(output.read_bytes(), expected), memoryview(expected).cast("I")
     first, value = min(words)
     raise WrongResult(words, work.failure(
         f"wrong result: word {first} is {value:#x}, not {host[first]:#x}", compilation, command,
@@ -139,6 +146,18 @@ def check_batch(batch: Batch, target: Target, compiler: str) -> list[Outcome]:
         return [(batch.shapes[0].seed, failure), *outcomes[1:]]
 
 
+def wrong_words_on_host(batch: Batch) -> set[tuple[int, int]] | None:
+    """What the optimised module gets wrong with no GPU's back end, if the host can run it."""
+    folder = prepare(batch)
+    text = optimised_for_host.source(run([llvm_tool("llvm-dis"), folder / "module.bc", "-o", "-"]))
+    with tempfile.TemporaryDirectory() as name:
+        try:
+            output = run_on_host(batch, Path(name), write_for_host(text, Path(name)))
+        except Failure:
+            return None
+    return wrong_words(output, zlib.decompress((folder / "expected").read_bytes()))
+
+
 def blame_optimiser(batch: Batch, target: Target, failure: Failure) -> Failure | str:
     """A kernel that LLVM's own passes break says nothing about gputd."""
     if batch.recipe[1] != OPTIMISE:
@@ -147,6 +166,8 @@ def blame_optimiser(batch: Batch, target: Target, failure: Failure) -> Failure |
         return "LLVM's optimiser crashes on it"
     if not isinstance(failure, WrongResult):
         return failure
+    if wrong_words_on_host(batch) == failure.words:
+        return "LLVM's optimiser changes its result: the optimised IR gives ours on the host too"
     # llc may add faults of its own, so it can be wrong in more words.
     for chip in dict.fromkeys([SECOND_OPINION, target.for_clang]):
         (_, second), = check_batch(batch, chip, "llc")

@@ -83,12 +83,22 @@ def write_from_c(batch: Batch, passes: str, folder: Path) -> Command:
     return [*C_FLAGS, "-x", "c", source]
 
 
+def write_for_host(text: str, folder: Path) -> Command:
+    """Vectors become scalars, since LLVM 22's x86 back end gets some wrong even at -O0.
+
+    It makes -1 of the last element of an fshl of <5 x i32> whose amount there is a constant 0.
+    """
+    path = folder / "host.ll"
+    path.write_text(text)
+    run([llvm_tool("opt"), "-passes=scalarizer", "-S", path, "-o", path])
+    return ["-w", path]
+
+
 def write_from_ir(batch: Batch, passes: str, folder: Path) -> Command:
     text = random_calls.source(batch.shapes)
     (folder / "module.ll").write_text(text)
-    (folder / "host.ll").write_text(random_ir.for_the_host(text))
     assemble(folder, passes)
-    return ["-w", folder / "host.ll"]
+    return write_for_host(random_ir.for_the_host(text), folder)
 
 
 def run_on_host(batch: Batch, folder: Path, clang_arguments: Command) -> bytes:
