@@ -134,7 +134,8 @@ typedef enum gputd_binding_number {
   GPUTD_BINDING_STRIDE
 } gputd_binding_number;
 
-/* Bindings are in the order of their sets and numbers. Past the last, these give 0 and NULL. */
+/* Bindings are in the order of their sets and numbers. A mutable one comes once for each kind that
+ * the shader takes it for. Past the last, these give 0 and NULL. */
 GPUTD_API uint32_t gputd_shader_reflect_binding(const gputd_shader *shader, size_t index,
                                                 gputd_binding_number which);
 /* Its name in the source, or "". It lives as long as the shader. */

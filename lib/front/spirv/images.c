@@ -291,6 +291,20 @@ static Scalar cube_part(Importer *im, const char *name, const Scalar *direction)
   return call_intrinsic(im, name, 3, direction);
 }
 
+const Object *gt_sp_cube_face(Importer *im, bool wants_place) {
+  const Scalar *direction = exact_components_at(im, 5, 3).scalars;
+  if (!wants_place)
+    return scalar_result(im, cube_part(im, "cubeid", direction));
+  Math m = gt_sp_math(im, 32);
+  Scalar major = unary(m.fe, GPUTD_OP_FABS, cube_part(im, "cubema", direction));
+  ScalarSpan place = new_scalars(m.fe, 2, 32);
+  for (unsigned i = 0; i < 2; i++) {
+    Scalar centred = quotient(&m, cube_part(im, i ? "cubetc" : "cubesc", direction), major);
+    place.scalars[i] = add(&m, centred, real_like(&m, major, 0.5));
+  }
+  return result_of_components(im, place);
+}
+
 /* How a direction's place on its face changes with it: the quotient rule. */
 static void project_gradient(const Math *m, Scalar *gradient, Scalar face, Scalar major,
                              const Scalar *place) {

@@ -2,6 +2,8 @@
 #include "front/spirv/arithmetic/arithmetic.h"
 #include "front/spirv/memory/memory.h"
 
+#include <spirv/unified1/AMD_gcn_shader.h>
+
 gputd_intrinsic gt_sp_find_intrinsic(const Importer *im, const char *name) {
   gputd_intrinsic intrinsic = gputd_find_intrinsic(name);
   return gputd_has_intrinsic(im->fe.kernel, intrinsic) ? intrinsic : 0;
@@ -90,9 +92,8 @@ static const Object *cooperative_length(Importer *im) {
 }
 
 /* Chips that lack the scalar unit's clocks ask for the time by a message. */
-static const Object *read_clock(Importer *im) {
+static const Object *read_time(Importer *im, const char *name) {
   enum { GET_REALTIME = 131 };
-  const char *name = gt_sp_number_at(im, 3) == SpvScopeSubgroup ? "s.memtime" : "s.memrealtime";
   Scalar halves[2], message = imm(&im->fe, 32, GET_REALTIME);
   bool is_direct = gt_sp_find_intrinsic(im, name);
   gt_sp_intrinsic(im, is_direct ? name : "s.sendmsg.rtn.i64", !is_direct, &message, 2, halves);
@@ -101,6 +102,19 @@ static const Object *read_clock(Importer *im) {
   ScalarSpan time = new_scalars(&im->fe, type->count, type->bits);
   gt_fe_repack(&im->fe, (ScalarSpan){halves, 2, 32}, time);
   return result_of_components(im, time);
+}
+
+static const Object *read_clock(Importer *im) {
+  return read_time(im, gt_sp_number_at(im, 3) == SpvScopeSubgroup ? "s.memtime" : "s.memrealtime");
+}
+
+static const Object *gcn_instruction(Importer *im) {
+  uint32_t which = word_at(im, 4);
+  if (which == AMD_gcn_shaderTimeAMD)
+    return read_time(im, "s.memtime");
+  expect(im, which == AMD_gcn_shaderCubeFaceIndexAMD || which == AMD_gcn_shaderCubeFaceCoordAMD,
+         "its set has no instruction %u", which);
+  return gt_sp_cube_face(im, which == AMD_gcn_shaderCubeFaceCoordAMD);
 }
 
 static bool starts_with(const char *text, const char *start) {
@@ -118,6 +132,8 @@ static const Object *extended_instruction(Importer *im) {
     return gt_sp_trinary(im);
   if (strcmp(set, "SPV_AMD_shader_ballot") == 0)
     return gt_sp_amd_ballot(im);
+  if (strcmp(set, "SPV_AMD_gcn_shader") == 0)
+    return gcn_instruction(im);
   if (starts_with(set, "NonSemantic.Shader.DebugInfo."))
     gt_sp_follow_debug_info(im);
   else if (!starts_with(set, "NonSemantic.") && !strstr(set, "DebugInfo"))

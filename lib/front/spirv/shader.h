@@ -56,7 +56,8 @@ typedef struct BindingPlace {
   uint32_t set, binding, offset, stride;
 } BindingPlace;
 
-/* What the variables of one set and binding have in common. */
+/* What the variables of one set and binding have in common. If they need descriptors of several
+ * kinds, as a mutable descriptor allows, there is one of these for each. */
 typedef struct Binding {
   uint32_t set, number;
   gputd_descriptor_kind kind;

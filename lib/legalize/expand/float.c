@@ -222,10 +222,11 @@ static bool is_quiet(const Function *fn, Value value, unsigned depth) {
   return has_trait(def->op, MAKES_FLOAT);
 }
 
-/* The machine answers a signalling NaN with a NaN, not with the other operand. */
+/* In IEEE mode, the machine answers a signalling NaN with a NaN, not with the other operand. */
 static Value expand_min_max(Emitter *e, const Expr *x) {
   enum { DEPTH = 3 };
-  if (x->flags & GPUTD_NO_NANS)
+  bool needs_no_flush = x->flags & GPUTD_NO_SIGNED_ZEROS;
+  if ((x->flags & GPUTD_NO_NANS) || (e->fn->code.info.no_ieee_mode && needs_no_flush))
     return 0;
   Expr quiet = *x;
   for (unsigned i = 0; i < 2; i++)

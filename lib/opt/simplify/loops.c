@@ -151,21 +151,29 @@ static Allowance allowance_for(const LoopSummary *loop) {
 typedef struct Unrolling {
   uint32_t rounds; /* 0 if the loop stays. */
   uint64_t size;   /* Of all that it becomes. */
+  bool keeps_loops;
 } Unrolling;
 
 static Unrolling plan(const Simplifier *s, uint32_t header, uint32_t first_unseen);
 
-/* The size of one round, with the loops in it unrolled as they would be. */
-static uint64_t size_of_round(const Simplifier *s, uint32_t header, uint32_t first_unseen) {
+/* One round, with the loops in it unrolled as they would be. */
+static Unrolling plan_round(const Simplifier *s, uint32_t header, uint32_t first_unseen) {
   const Function *old = &s->old;
-  uint64_t size = s->loops[header].size;
+  Unrolling round = {1, s->loops[header].size, false};
   for (uint32_t b = header + 1; b < latch_of(old, header); b++) {
     if (is_loop_header(old, b)) {
-      size += plan(s, b, first_unseen).size - s->loops[b].size;
+      Unrolling inner = plan(s, b, first_unseen);
+      round.size += inner.size - s->loops[b].size;
+      round.keeps_loops |= inner.keeps_loops;
       b = latch_of(old, b);
     }
   }
-  return size;
+  return round;
+}
+
+/* Copies of a loop that stays save next to nothing. */
+static bool is_worth_copying(const LoopSummary *loop, Unrolling round) {
+  return !round.keeps_loops || loop->uses_private_memory || loop->hint == UNROLL_IF_POSSIBLE;
 }
 
 /* A loop that starts with its test has a last round in which it does nothing else. */
@@ -175,12 +183,13 @@ static Unrolling plan(const Simplifier *s, uint32_t header, uint32_t first_unsee
   uint32_t most = MAX(MIN(allowed.rounds, allowed.size / loop->size), 1) + 1;
   uint32_t rounds = count_rounds(s, header, first_unseen, allowed.rounds ? most : 1);
   if (!rounds && header == first_unseen)
-    return (Unrolling){0, loop->size};
-  uint64_t size = size_of_round(s, header, first_unseen);
+    return (Unrolling){0, loop->size, true};
+  Unrolling round = plan_round(s, header, first_unseen);
   uint32_t full_rounds = rounds > 1 && is_fork(&s->old, header) ? rounds - 1 : rounds;
-  if (!rounds || (full_rounds > 1 && full_rounds * size > MIN(allowed.size, s->spare_size)))
-    return (Unrolling){0, size};
-  return (Unrolling){rounds, full_rounds * size};
+  bool fits = full_rounds * round.size <= MIN(allowed.size, s->spare_size);
+  if (!rounds || (full_rounds > 1 && !(fits && is_worth_copying(loop, round))))
+    return (Unrolling){0, round.size, true};
+  return (Unrolling){rounds, full_rounds * round.size, round.keeps_loops};
 }
 
 uint32_t gt_plan_unrolling(Simplifier *s, uint32_t header) {

@@ -145,8 +145,20 @@ static RunArgument stand_in(Binder *binder, const KernelArg *declared, Place pla
   return (RunArgument){.kind = declared->kind == ARG_IMAGE ? RUN_IMAGE : RUN_BUFFER};
 }
 
+/* A mutable descriptor has a parameter for each kind, and all but one stay null. */
+static bool is_for_another(const Binder *binder, const KernelArg *declared, ArgKind kind) {
+  const LoadedKernel *kernel = binder->launch->kernel;
+  for (uint32_t i = 0; kind != declared->kind && i < kernel->num_explicit_args; i++)
+    if (kernel->args[i].kind == kind && strcmp(kernel->args[i].name, declared->name) == 0)
+      return true;
+  return false;
+}
+
 static void pass_resource(Binder *binder, const KernelArg *declared, Place place) {
   RunArgument *bound = find(&binder->bindings, place, declared->kind == ARG_SAMPLER);
+  RunArgument null = {.kind = RUN_BUFFER};
+  if (bound && is_for_another(binder, declared, kind_of(bound)))
+    bound = &null;
   RunArgument argument = bound ? *bound : stand_in(binder, declared, place);
   if (declared->kind == ARG_IMAGE && argument.kind == RUN_BUFFER && !argument.data)
     argument.kind = RUN_IMAGE;
@@ -166,7 +178,9 @@ static void pass_value(Binder *binder, const void *bytes, size_t size) {
 
 static void pass_size(Binder *binder, Place place) {
   const RunArgument *buffer = find(&binder->bindings, place, false);
-  uint64_t size = !buffer ? 0 : buffer->kind == RUN_SEEDED ? UINT32_MAX : buffer->size;
+  uint64_t size = 0;
+  if (buffer && buffer->kind != RUN_IMAGE)
+    size = buffer->kind == RUN_SEEDED ? UINT32_MAX : buffer->size;
   pass_value(binder, &(uint32_t){(uint32_t)MIN(size, UINT32_MAX)}, sizeof(uint32_t));
 }
 

@@ -71,36 +71,38 @@ static Binding describe(Importer *im) {
   return binding;
 }
 
-static int compare_numbers(const void *first, const void *second) {
+/* One descriptor serves the variables of a group. HLSL may give a texture and a sampler one
+ * binding. */
+static int group_of(gputd_descriptor_kind kind) {
+  if (is_buffer_kind(kind))
+    return GPUTD_DESCRIPTOR_STORAGE_BUFFER;
+  return (int)MAX(kind, GPUTD_DESCRIPTOR_SAMPLED_IMAGE);
+}
+
+static int compare_bindings(const void *first, const void *second) {
   const Binding *a = first, *b = second;
   if (a->set != b->set)
     return a->set < b->set ? -1 : 1;
-  return (a->number > b->number) - (a->number < b->number);
+  if (a->number != b->number)
+    return a->number < b->number ? -1 : 1;
+  return group_of(a->kind) - group_of(b->kind);
 }
 
 /* The first that is used comes first. */
 static int compare_variables(const void *first, const void *second) {
   const Binding *a = first, *b = second;
-  int order = compare_numbers(a, b);
+  int order = compare_bindings(a, b);
   order = order ? order : b->is_used - a->is_used;
   return order ? order : (a->variable > b->variable) - (a->variable < b->variable);
 }
 
-/* HLSL may give a texture and a sampler one binding. */
-static void merge(Importer *im, Binding *binding, const Binding *other) {
-  im->inst = definition_of(im->shader, other->variable);
+static void merge(Binding *binding, const Binding *other) {
   if (binding->is_used && !other->is_used)
     return;
-  bool are_buffers = is_buffer_kind(binding->kind) && is_buffer_kind(other->kind);
-  if (binding->kind != other->kind &&
-      MAX(binding->kind, other->kind) <= GPUTD_DESCRIPTOR_SAMPLED_IMAGE)
-    binding->kind = GPUTD_DESCRIPTOR_COMBINED_IMAGE;
-  else if (are_buffers)
+  if (is_buffer_kind(binding->kind))
     binding->kind = MAX(binding->kind, other->kind);
-  else
-    expect(im, binding->kind == other->kind || !binding->is_used,
-           "another variable has its binding, %u.%u, and another kind of descriptor", other->set,
-           other->number);
+  else if (binding->kind != other->kind)
+    binding->kind = GPUTD_DESCRIPTOR_COMBINED_IMAGE;
   binding->image = binding->image ? binding->image : other->image;
   binding->count = binding->count && other->count ? MAX(binding->count, other->count) : 0;
   binding->is_array |= other->is_array;
@@ -124,20 +126,20 @@ void gt_sp_find_bindings(Importer *im) {
   if (count)
     qsort(bindings, count, sizeof *bindings, compare_variables);
   for (uint32_t i = 0; i < count; i++) {
-    if (kept && !compare_numbers(&bindings[kept - 1], &bindings[i]))
-      merge(im, &bindings[kept - 1], &bindings[i]);
+    if (kept && !compare_bindings(&bindings[kept - 1], &bindings[i]))
+      merge(&bindings[kept - 1], &bindings[i]);
     else
       bindings[kept++] = bindings[i];
   }
   reflection->bindings.count = kept;
 }
 
-Binding *gt_sp_binding_of(Importer *im, uint32_t variable) {
+Binding *gt_sp_current_binding(Importer *im) {
   const Reflection *reflection = &im->shader->reflection;
-  Binding key = name_binding(im, variable), *found = NULL;
-  if (im->uses[variable].is_used && reflection->bindings.count)
+  Binding key = describe(im), *found = NULL;
+  if (key.is_used && reflection->bindings.count)
     found = bsearch(&key, reflection->bindings.items, reflection->bindings.count, sizeof key,
-                    compare_numbers);
+                    compare_bindings);
   expect(im, found && found->is_used, "it is used as no resource can be");
   return found;
 }

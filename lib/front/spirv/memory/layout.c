@@ -101,11 +101,23 @@ static void add_arguments(Importer *im) {
 
 /* A driver's layout */
 
+/* The kinds of a mutable descriptor share a place, which fits each. Returns how many there are. */
+static uint32_t share_place(Binding *first, uint32_t most, uint32_t offset) {
+  uint32_t count = 0, stride = 0;
+  while (count < most && first[count].set == first->set && first[count].number == first->number) {
+    stride = MAX(stride, descriptor_bytes(first[count].kind));
+    count++;
+  }
+  for (uint32_t i = 0; i < count; i++) {
+    first[i].offset = offset;
+    first[i].stride = stride;
+  }
+  return count;
+}
+
 static void place_binding(Importer *im, Binding *binding, uint64_t *end_of_set) {
   const gputd_shader *shader = im->shader;
   bool is_set_explicit = false, is_placed = false;
-  binding->offset = (uint32_t)*end_of_set;
-  binding->stride = descriptor_bytes(binding->kind);
   for (uint32_t i = 0; i < shader->binding_places.count; i++) {
     BindingPlace place = shader->binding_places.items[i];
     is_set_explicit |= place.set == binding->set;
@@ -146,9 +158,13 @@ static void add_user_sgprs(Importer *im) {
   const gputd_shader *shader = im->shader;
   const Reflection *reflection = &shader->reflection;
   uint64_t set_bytes[MAX_SETS] = {0}, count = MAX(gputd_first_user_sgpr(im->fe.module), 1);
-  for (uint32_t i = 0; i < reflection->bindings.count; i++)
-    place_binding(im, &reflection->bindings.items[i],
-                  &set_bytes[reflection->bindings.items[i].set]);
+  for (uint32_t i = 0, end = 0; i < reflection->bindings.count; i++) {
+    Binding *binding = &reflection->bindings.items[i];
+    if (i == end)
+      end +=
+          share_place(binding, reflection->bindings.count - i, (uint32_t)set_bytes[binding->set]);
+    place_binding(im, binding, &set_bytes[binding->set]);
+  }
   im->inst = NULL;
   const uint32_t input_bytes[COUNT_OF(shader->inputs)] = {
       [GPUTD_INPUT_PUSH_CONSTANTS] = reflection->push_constant_bytes,

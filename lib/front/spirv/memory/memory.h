@@ -26,7 +26,8 @@ struct Pointer {
   const Type *type; /* Of what it points to. */
   uint8_t memory, layout, access;
   bool is_row_major;
-  uint32_t alignment; /* Of `base`. */
+  uint32_t alignment;    /* Of `base`. */
+  uint32_t array_stride; /* Of the last array that it went into. */
   uint32_t matrix_stride;
   uint32_t component_stride; /* 0 if they follow each other. */
   Scalar base;               /* What is not known yet; 0 for nothing. Also a part's index. */
@@ -111,7 +112,8 @@ const Object *gt_sp_ballot_object(Importer *im, const Type *type, Scalar mask);
 /* Lists them in the reflection: those that are used, and for a driver's layout the others too. */
 void gt_sp_find_bindings(Importer *im);
 void gt_sp_keep_used_bindings(Importer *im);
-Binding *gt_sp_binding_of(Importer *im, uint32_t variable);
+/* Of the current OpVariable. */
+Binding *gt_sp_current_binding(Importer *im);
 
 /* layout.c */
 

@@ -162,6 +162,7 @@ static void step_to_member(Importer *im, Pointer *pointer, Index index) {
       pointer->memory == IN_VALUES ? member->first_slot : member->offset[pointer->layout];
   pointer->type = member->type;
   pointer->access |= member->access;
+  pointer->array_stride = 0;
   pointer->matrix_stride = member->matrix_stride;
   pointer->is_row_major = member->is_row_major;
 }
@@ -206,6 +207,7 @@ static void step(Importer *im, Pointer *pointer, Index index) {
     advance(im, pointer, index,
             pointer->memory == IN_VALUES ? type->element->slots : stride_within(im, pointer));
     pointer->type = type->element;
+    pointer->array_stride = type->array_stride;
   }
 }
 
@@ -217,8 +219,9 @@ void gt_sp_step_by_number(Importer *im, Pointer *pointer, uint32_t index) {
 
 static uint32_t element_stride(Importer *im, const Pointer *pointer, uint32_t index) {
   expect(im, pointer->memory >= IN_PRIVATE, "its pointer is into no array in memory");
+  uint32_t decorated = object_at(im, index)->type->array_stride;
   return gt_sp_stride_of(im, pointer->type, pointer->layout,
-                         object_at(im, index)->type->array_stride);
+                         decorated ? decorated : pointer->array_stride);
 }
 
 const Object *gt_sp_access_chain(Importer *im) {

@@ -191,7 +191,7 @@ static void place_builtin(Importer *im, Pointer *pointer) {
 static void place_resource(Importer *im, Pointer *pointer) {
   pointer->memory = IN_DESCRIPTORS;
   pointer->layout = LAYOUT_EXPLICIT;
-  pointer->binding = gt_sp_binding_of(im, id_at(im, 2));
+  pointer->binding = gt_sp_current_binding(im);
   /* Another variable for the same buffer may write what this one reads. */
   if (pointer->binding->is_writable && pointer->binding->num_variables > 1)
     pointer->access |= IS_ALIASED;
