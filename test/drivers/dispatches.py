@@ -50,11 +50,11 @@ class Tools:
             raise Failure("lavapipe is missing; install mesa-vulkan-drivers")
         return mesa.prefix({"VK_ICD_FILENAMES": str(manifest), "MESA_SHADER_CACHE_DISABLE": "true"})
 
-    def translate(self, source: str, work: Workspace) -> Path:
-        (work / "shader.comp").write_text(source)
+    def translate(self, source: str, work: Workspace, name: str = "shader") -> Path:
+        (work / f"{name}.comp").write_text(source)
         work.run([*self.program("glslang"), "-V", "--target-env", "vulkan1.2",
-                  work / "shader.comp", "-o", work / "shader.spv"])
-        return work / "shader.spv"
+                  work / f"{name}.comp", "-o", work / f"{name}.spv"])
+        return work / f"{name}.spv"
 
     def optimise(self, module: Path, work: Workspace) -> Path:
         output = module.with_suffix(".opt.spv")

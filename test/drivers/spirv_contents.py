@@ -13,6 +13,7 @@ from spirv_layouts import ADDRESS, Block, Field
 PERIOD_BYTES = 1 << 13  # A long buffer repeats itself after about so much.
 CHUNK = 256
 SAMPLES = 64
+SMALLEST_NORMAL = 2.0 ** -126  # Anything less may be flushed.
 FLOAT_LETTERS = "dfe"
 
 
@@ -84,7 +85,7 @@ class Comparison:
 
     def is_close(self, field: Field, other: bytes) -> bool:
         expected = read(field, self.after)
-        allowed = self.tolerance * max(abs(expected), self.typical)
+        allowed = max(self.tolerance * max(abs(expected), self.typical), SMALLEST_NORMAL)
         return not math.isfinite(expected) or abs(read(field, other) - expected) <= allowed
 
     def difference(self, other: bytes) -> str | None:

@@ -5,16 +5,23 @@ from __future__ import annotations
 import json
 import random
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Iterator
 
+import debian
+import ggml_shaders
+from corpus import digest
 from dispatches import Dispatch
 from spirv_contents import contents
 from spirv_corpus import Shader
 from spirv_layouts import ADDRESS, Block, Json, Reflection
+from spirv_modules import specialized
 
 ELEMENTS = 4096  # Of an array without a length.
 MAX_BUFFER_BYTES = 1 << 21
-MAX_GROUPS = (3, 2, 2)
+ADDRESSED_BYTES = 1 << 23
+RICH_BYTES = 1 << 19
+MAX_GROUPS = (2, 2, 2)
 REAL_INTEGERS = [range(3), range(16)]  # In ggml's buffers they choose rows and experts.
 # The range of the integers in buffers, and of those in push constants.
 RECIPES = [(range(1, 9), range(1, 9)), (range(3), range(3)), (range(1, 2), range(16, 17))]
@@ -46,22 +53,45 @@ def generated_launches(shader: Shader, reflection: Reflection) -> Iterator[Launc
 
 def real_launches(shader: Shader, reflection: Reflection, record: Json) -> Iterator[Launch]:
     """Only the first few workgroups run, and large buffers are cut short."""
-    sizes = {f"0.{binding}": size for binding, size in enumerate(record["buffers"])}
+    sizes = {f"0.{binding}": min(size + -size % 16 or 16, MAX_BUFFER_BYTES)
+             for binding, size in enumerate(record["buffers"])}
     views = reflection.buffers()
     if (push := reflection.push_constants().fields) and push[0].size == 8:
-        # im2col writes through the address of what is also its second binding.
-        views["@0"], sizes["@0"] = views.get("0.1", []), sizes["0.1"]
-    groups = tuple(map(min, record["groups"], MAX_GROUPS))
+        # im2col writes through the address of a buffer whose size is not recorded.
+        views["@0"], sizes["@0"] = [], ADDRESSED_BYTES
+    groups = tuple(min(count, most) for count, most in zip(record["groups"], MAX_GROUPS))
     for integers in REAL_INTEGERS:
         rng = random.Random(f"{shader.name} {integers}")
-        buffers = {name: contents(blocks, min(-(-sizes.get(name, 16) // 16) * 16, MAX_BUFFER_BYTES),
-                                  rng, integers) for name, blocks in views.items()}
+        buffers = {name: contents(blocks, sizes.get(name, 16), rng, integers)
+                   for name, blocks in views.items()}
+        if "nvfp4" in shader.name:  # Its scales have seven bits, and index a table.
+            buffers["0.0"] = bytes(byte & 0x7f for byte in buffers["0.0"])
         yield Launch(Dispatch(shader.path, groups, buffers, bytes.fromhex(record["push"])), views,
                      True)
 
 
+def richness(record: Json) -> tuple[int, int]:
+    """Of those that are not too large, the one whose third largest buffer is largest, since that
+    takes several rows and columns."""
+    sizes = sorted(record["buffers"])
+    if not all(record["groups"]) or not all(sizes):
+        return -2, 0
+    return (sizes[-3:][0], sum(sizes)) if sum(sizes) <= RICH_BYTES else (-1, -sum(sizes))
+
+
+def write_records(scratch: Path) -> Path:
+    """The corpus keeps each shader's smallest dispatch, which often computes one number."""
+    (folder := scratch / "records").mkdir()
+    for pipeline in ggml_shaders.sampled_pipelines():
+        if pipeline.dispatches:
+            name = digest(specialized(pipeline.module, pipeline.constants))
+            (folder / name).write_text(json.dumps(max(pipeline.dispatches, key=richness)))
+    return folder
+
+
 def launches(shader: Shader, reflection: Reflection) -> Iterator[Launch]:
-    record = shader.path.with_suffix(".json")
-    if record.exists():
-        return real_launches(shader, reflection, json.loads(record.read_text()))
-    return generated_launches(shader, reflection)
+    if not shader.name.startswith("ggml-real/"):
+        return generated_launches(shader, reflection)
+    folder = debian.cached_folder("ggml-dispatches", write_records)
+    return real_launches(shader, reflection,
+                         json.loads((folder / digest(shader.path.read_bytes())).read_text()))

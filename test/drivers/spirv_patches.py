@@ -8,7 +8,7 @@ from typing import Iterator
 from spirv_modules import FUNCTION, HEADER_BYTES, preamble
 
 UNDEF, TYPE_POINTER, CONSTANT_NULL, VARIABLE = 1, 32, 46, 59
-CAPABILITY = 17
+CAPABILITY, TYPE_VECTOR, TYPE_MATRIX = 17, 23, 4456
 # Integer and float addition become subtraction, and so does float multiplication.
 FAULTS = [{129: 131, 133: 131}, {128: 130}]
 WORKGROUP, PRIVATE, IN_FUNCTION = 4, 6, 7
@@ -29,6 +29,13 @@ def encoded(opcode: int, operands: list[int]) -> bytes:
 
 def capabilities(module: bytes) -> set[int]:
     return {operands[0] for _, opcode, operands in preamble(module) if opcode == CAPABILITY}
+
+
+def for_reflection(module: bytes) -> bytes:
+    """spirv-cross knows no cooperative matrices. No buffer holds one, so vectors can stand in."""
+    return module[:HEADER_BYTES] + b"".join(
+        encoded(TYPE_VECTOR, [*operands[:2], 2]) if opcode == TYPE_MATRIX
+        else encoded(opcode, operands) for opcode, operands in instructions(module))
 
 
 def with_fault(module: bytes) -> bytes:

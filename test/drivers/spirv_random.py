@@ -2,26 +2,28 @@
 """Runs seeded random GLSL kernels in the simulator, and compares their buffers with lavapipe's.
 
 Each is compiled as glslang writes it, at -O2 and at -O0, and as spirv-opt -O leaves it. Every bit
-must agree. Where all of gputd's results agree with each other and not with lavapipe's, the other
-release of lavapipe, or the same at another vector width, may still side with gputd.
+must agree. Where -O2 and -O0 agree with each other and not with lavapipe, its other release, or
+another form of the module, may still side with gputd. The kernel is then left out.
 """
 
 from __future__ import annotations
 
 import argparse
 from dataclasses import replace
+from pathlib import Path
 from typing import Iterator
 
 import dispatches
 import harness
 from dispatches import Buffers, Dispatch, Simulation, Tools, first_difference, on_lavapipe
-from generators.random_glsl import FEATURES, WORKGROUPS, kernel_of
+from generators.random_glsl import FEATURES, WORKGROUPS, Kernel, kernel_of
 from harness import Workspace
 from random_kernels import seed_range, shares
 from toolchain import Failure, Target
 
 
-def other_opinions(forms: list[Dispatch], tools: Tools, work: Workspace) -> Iterator[Buffers]:
+def other_opinions(dispatch: Dispatch, tools: Tools, work: Workspace) -> Iterator[Buffers]:
+    forms = [dispatch, replace(dispatch, module=tools.optimise(dispatch.module, work))]
     for each in dict.fromkeys([tools, Tools(are_installed=True)]):
         for form in forms:
             try:
@@ -30,46 +32,44 @@ def other_opinions(forms: list[Dispatch], tools: Tools, work: Workspace) -> Iter
                 pass
 
 
-def check_forms(plain: Dispatch, optimised: Dispatch, target: Target, tools: Tools,
-                work: Workspace) -> str | None:
-    def fail(name: str, difference: str) -> Failure:
-        return runs[name].failure(f"wrong result from {name}: {difference}")
+def dispatch_of(kernel: Kernel, module: Path) -> Dispatch:
+    buffers = {f"0.{index}": data for index, data in enumerate(kernel.buffers)}
+    return Dispatch(module, (WORKGROUPS,), buffers, kernel.push, kernel.constants)
 
+
+def check_kernel(kernel: Kernel, target: Target, tools: Tools, work: Workspace) -> str | None:
+    # lavapipe would forward a store to a load even outside the buffer, where the load must give 0.
+    volatile = kernel.source.replace("buffer Own_", "volatile buffer Own_")
+    judged = dispatch_of(kernel, tools.translate(volatile, work, "volatile"))
     try:
-        expected = on_lavapipe(plain, work, tools.lavapipe())
+        expected = on_lavapipe(judged, work, tools.lavapipe())
     except Failure as failure:
         if "killed by signal" not in str(failure):
             raise
         return "lavapipe crashes on it"
-    if expected == plain.buffers:
+    if expected == judged.buffers:
         raise Failure("lavapipe writes nothing")
+    plain = dispatch_of(kernel, tools.translate(kernel.source, work))
+    optimised = dispatch_of(kernel, tools.optimise(plain.module, work))
     runs = {"-O0": Simulation(plain, target, work, "O0", ["-O0"]),
             "-O2": Simulation(plain, target, work, "O2"),
             "spirv-opt's module": Simulation(optimised, target, work, "opt")}
-    unoptimised, ours, after_opt = (each.run() for each in runs.values())
-    if ours != unoptimised and unoptimised == expected:
-        raise fail("-O2", f"{first_difference(ours, expected)}")
-    if ours != unoptimised:
-        raise fail("-O0", f"{first_difference(unoptimised, expected)}")
-    if ours != expected:
-        if ours not in other_opinions([plain, optimised], tools, work):
-            raise fail("-O2", f"{first_difference(ours, expected)}, as at -O0")
-        return "lavapipe disagrees with itself, and one of its results is ours"
-    if after_opt != expected:
-        if after_opt not in other_opinions([optimised], tools, work):
-            raise fail("spirv-opt's module", f"{first_difference(after_opt, expected)}")
-        return "spirv-opt changes its result, on lavapipe too"
-    return None
+    results = {name: each.run() for name, each in runs.items()}
+    wrong = [name for name, result in results.items() if result != expected]
+    if not wrong:
+        return None
+    if results["-O0"] == results["-O2"]:
+        opinions = list(other_opinions(judged, tools, work))
+        if all(result in opinions for result in results.values()):
+            return "lavapipe's results differ among themselves, and ours are among them"
+    raise runs[wrong[0]].failure(f"wrong result from {' and '.join(wrong)}: "
+                                 f"{first_difference(results[wrong[0]], expected)}")
 
 
-def check_seed(seed: int, target: Target, options: argparse.Namespace) -> Failure | str | None:
+def check_seed(seed: int, target: Target, options: argparse.Namespace) -> str | None:
     kernel = kernel_of(seed, frozenset(options.without))
     with Workspace("spirv-random", target, seed) as work:
-        plain = Dispatch(options.tools.translate(kernel.source, work), (WORKGROUPS,),
-                         {f"0.{index}": data for index, data in enumerate(kernel.buffers)},
-                         kernel.push, kernel.constants)
-        optimised = replace(plain, module=options.tools.optimise(plain.module, work))
-        return check_forms(plain, optimised, target, options.tools, work)
+        return check_kernel(kernel, target, options.tools, work)
 
 
 def check_target(target: Target, seeds: range, options: argparse.Namespace) -> bool:

@@ -4,7 +4,7 @@
 A shader counts if some launch changes a buffer, and lavapipe gives the same at two subgroup sizes.
 Integers must then be equal, and floats close; see spirv_contents.Comparison. A launch that differs
 is dropped only if the simulator finds a race, or if the difference goes once undefined values are
-zeros.
+zeros. Where lavapipe cannot judge one of ggml's shaders, -O2 is held against -O0.
 """
 
 from __future__ import annotations
@@ -13,16 +13,17 @@ import argparse
 import re
 from dataclasses import replace
 from pathlib import Path
-from typing import Callable, Iterator
+from typing import Callable
 
 import dispatches
 import harness
 import spirv_corpus
 import spirv_patches
-from dispatches import Buffers, Dispatch, Simulation, on_lavapipe
+from dispatches import Buffers, Simulation, on_lavapipe
 from harness import Workspace
 from spirv_contents import Comparison
 from spirv_corpus import Shader
+from spirv_emulation import emulated_source
 from spirv_launches import Launch, launches
 from spirv_layouts import ADDRESS, Reflection
 from toolchain import Failure, Target
@@ -31,90 +32,137 @@ SUITES = ["ggml-real", "glslang", "spirv-cross"]  # ggml's own default constants
 TARGETS = ["gfx900", "gfx1030", "gfx1100", "gfx1201"]
 REQUIRED = 300  # Of the whole corpus.
 ENOUGH_LAUNCHES = 2
-MAX_STEPS = 2_000_000
+STEP_LIMIT, SLOW_STEP_LIMIT = "--max-steps=2000000", "--max-steps=20000000"
 TOLERANCE, HALF_TOLERANCE = 1e-4, 2e-2
-FLOAT16, SHADER_CLOCK, COOPERATIVE_MATRICES = 9, 5055, {5357, 6022}
-SUBGROUPS = set(range(61, 69))
+# Capabilities.
+HALVES, SUBGROUPS, SHADER_CLOCK = {9, 4433}, set(range(61, 69)), 5055
+COOPERATIVE_MATRICES = {5357, 6022}
+# In gputd's messages.
 RACE = "a race$|scalar cache may be stale"
-# What a shader may do when its inputs are made up.
-BAD_INPUTS = {"step limit": "it runs too long", "outside|out of bounds|which has": "it leaves its "
-              "memory", "barrier": "its barriers diverge"}
+BAD_INPUTS = "outside|out of bounds|which has|barrier"
+BEYOND_THE_CHIP = "step limit|gputd compile.*cooperative"
+IDLE = "it writes nothing, or only zeros"
 
 Outcome = Failure | str | None
 
 
-class Judge:
-    """What lavapipe makes of a launch."""
+def patched(launch: Launch, patch: Callable[[bytes], bytes], work: Workspace) -> Launch:
+    path = work / f"{patch.__name__}.spv"
+    path.write_bytes(patch(launch.dispatch.module.read_bytes()))
+    return replace(launch, dispatch=replace(launch.dispatch, module=path))
 
-    def __init__(self, launch: Launch, work: Workspace, options: argparse.Namespace):
-        self.launch, self.work, self.options = launch, work, options
-        module = launch.dispatch.module.read_bytes()
-        tolerance = HALF_TOLERANCE if FLOAT16 in spirv_patches.capabilities(module) else TOLERANCE
+
+class Expected:
+    """What a judge made of a launch."""
+
+    def __init__(self, launch: Launch, results: Buffers):
+        self.launch = launch
+        capabilities = spirv_patches.capabilities(launch.dispatch.module.read_bytes())
+        tolerance = HALF_TOLERANCE if capabilities & HALVES else TOLERANCE
         self.comparisons = {
             name: Comparison(launch.views[name], launch.dispatch.buffers[name], after, tolerance)
-            for name, after in on_lavapipe(launch.dispatch, work, options.tools.lavapipe()).items()}
+            for name, after in results.items()}
+        self.is_telling = any(each.is_telling for each in self.comparisons.values())
 
     def difference(self, results: Buffers) -> str | None:
         return next((f"in {name}, {found}" for name, comparison in self.comparisons.items()
                      if (found := comparison.difference(results[name]))), None)
 
-    def objection(self) -> str | None:
-        if not any(comparison.is_telling for comparison in self.comparisons.values()):
-            return "it writes nothing, or only zeros"
-        narrow = [*self.options.tools.lavapipe(), "LP_NATIVE_VECTOR_WIDTH=128"]
-        if self.difference(on_lavapipe(self.launch.dispatch, self.work, narrow)):
-            return "lavapipe's result changes with the subgroup size: it depends on that, or races"
-        return None
 
-    def patched(self, patch: Callable[[bytes], bytes]) -> Dispatch:
-        dispatch, path = self.launch.dispatch, self.work / f"{patch.__name__}.spv"
-        path.write_bytes(patch(dispatch.module.read_bytes()))
-        return replace(dispatch, module=path)
+class Check:
+    """One shader's."""
 
-    def compare(self, target: Target, *allowed: str) -> Failure | None:
-        dispatch = self.launch.dispatch
-        if self.options.plant_fault:
-            dispatch = self.patched(spirv_patches.with_fault)
-        simulation = Simulation(dispatch, target, self.work, str(target))
+    def __init__(self, work: Workspace, options: argparse.Namespace):
+        self.work, self.options = work, options
+
+    def ask_lavapipe(self, launch: Launch) -> Expected | str:
+        if spirv_patches.capabilities(launch.dispatch.module.read_bytes()) & COOPERATIVE_MATRICES:
+            return "lavapipe has no cooperative matrices"
+        lavapipe = self.options.tools.lavapipe()
         try:
-            results = simulation.run(f"--max-steps={MAX_STEPS}",
-                                     *(f"--allow={check}" for check in allowed))
+            expected = Expected(launch, on_lavapipe(launch.dispatch, self.work, lavapipe))
+            if not expected.is_telling:
+                return IDLE
+            narrow = on_lavapipe(launch.dispatch, self.work,
+                                 [*lavapipe, "LP_NATIVE_VECTOR_WIDTH=128"])
+        except Failure as failure:
+            if not re.search("killed by signal|create_pipeline|cannot reflect", str(failure)):
+                raise
+            return "lavapipe refuses it, crashes or takes too long"
+        if expected.difference(narrow):
+            return "it depends on the subgroup size, or races within a subgroup"
+        return expected
+
+    def ask_emulation(self, launch: Launch, lanes: int) -> Expected | None:
+        tools = self.options.tools
+        try:
+            if not (source := emulated_source(launch.dispatch.module, lanes, self.work)):
+                return None
+            dispatch = replace(launch.dispatch, module=tools.translate(source, self.work))
+            expected = Expected(launch, on_lavapipe(dispatch, self.work, tools.lavapipe()))
+        except Failure:
+            return None
+        return expected if expected.is_telling else None
+
+    def compare(self, expected: Expected, target: Target, *more: str) -> Failure | None:
+        launch = expected.launch
+        if self.options.plant_fault:
+            launch = patched(launch, spirv_patches.with_fault, self.work)
+        simulation = Simulation(launch.dispatch, target, self.work, str(target))
+        try:
+            difference = expected.difference(simulation.run(STEP_LIMIT, *more))
         except Failure as failure:
             return failure
-        difference = self.difference(results)
         return simulation.failure(f"wrong result: {difference}") if difference else None
 
-    def check(self, target: Target) -> Outcome:
-        failure = self.compare(target)
+    def against_lavapipe(self, expected: Expected, target: Target) -> Outcome:
+        failure = self.compare(expected, target)
         if re.search(RACE, str(failure)):
-            return "it races" if self.compare(target, "races") else None
+            return "it races" if self.compare(expected, target, "--allow=races") else None
         if not failure or str(failure).startswith("gputd compile"):
             return failure
-        for pattern, reason in BAD_INPUTS.items():
-            if re.search(pattern, str(failure)) and (not self.launch.is_real or "step" in pattern):
-                return reason
-        return "it uses undefined values" if self.agrees_when_defined(target) else failure
+        if "step limit" in str(failure):
+            return "it runs too long"
+        if re.search(BAD_INPUTS, str(failure)) and not expected.launch.is_real:
+            return "the generated inputs take it out of its memory, or past a barrier"
+        return "it uses undefined values" if self.agrees_if_defined(expected, target) else failure
 
-    def agrees_when_defined(self, target: Target) -> bool:
-        if self.options.plant_fault:
+    def agrees_if_defined(self, expected: Expected, target: Target) -> bool:
+        if self.options.plant_fault or expected.launch.is_real:
             return False
-        defined = self.patched(spirv_patches.without_undefined_values)
+        defined = self.ask_lavapipe(
+            patched(expected.launch, spirv_patches.without_undefined_values, self.work))
+        return defined == IDLE or not isinstance(defined, str) and not self.compare(defined, target)
+
+    def against_unoptimised(self, launch: Launch, target: Target, reason: str) -> Outcome:
+        """This checks the middle end alone, so agreeing does not count as passing."""
+        simulation = Simulation(launch.dispatch, target, self.work, f"{target}-O0", ["-O0"])
         try:
-            return not Judge(replace(self.launch, dispatch=defined), self.work,
-                             self.options).compare(target)
-        except Failure:
-            return False
+            expected = Expected(launch, simulation.run(SLOW_STEP_LIMIT, "--allow=races"))
+        except Failure as failure:
+            return reason if re.search(BEYOND_THE_CHIP, str(failure)) else failure
+        if not expected.is_telling:
+            return reason
+        return (self.compare(expected, target, "--allow=races", SLOW_STEP_LIMIT)
+                or f"{reason}, but -O2 agrees with -O0")
+
+    def outcome(self, launch: Launch, expected: Expected | str, target: Target | str) -> Outcome:
+        if isinstance(target, str):
+            return target
+        if not isinstance(expected, str):
+            return self.against_lavapipe(expected, target)
+        if launch.is_real and expected != IDLE:
+            return self.against_unoptimised(launch, target, expected)
+        return expected
 
 
-def reflect(shader: Shader) -> Reflection | str:
+def reflect(shader: Shader, work: Workspace) -> Reflection | str:
     """A string says why the shader cannot be compared."""
-    capabilities = spirv_patches.capabilities(shader.path.read_bytes())
-    if capabilities & COOPERATIVE_MATRICES:
-        return "lavapipe has no cooperative matrices"
-    if SHADER_CLOCK in capabilities:
+    if SHADER_CLOCK in spirv_patches.capabilities(shader.path.read_bytes()):
         return "it reads the clock"
+    (work / "reflected.spv").write_bytes(spirv_patches.for_reflection(shader.path.read_bytes()))
     try:
-        reflection = Reflection(shader.path)
+        reflection = Reflection(work / "reflected.spv")
         blocks = [block for views in reflection.buffers().values() for block in views]
     except (Failure, KeyError):
         return "spirv-cross cannot reflect it"
@@ -123,42 +171,35 @@ def reflect(shader: Shader) -> Reflection | str:
     return "it binds images" if reflection.has_images else reflection
 
 
-def judges(shader: Shader, work: Workspace, options: argparse.Namespace) -> Iterator[Judge | str]:
-    reflection = reflect(shader)
-    if isinstance(reflection, str):
-        yield reflection
-        return
-    for launch in launches(shader, reflection):
-        try:
-            judge = Judge(launch, work, options)
-            yield judge.objection() or judge
-        except Failure as failure:
-            if not re.search("killed by signal|create_pipeline|cannot reflect", str(failure)):
-                raise
-            yield "lavapipe refuses it, crashes or takes too long"
+def assumed_lanes(shader: Shader) -> int:
+    """Or 0. Where ggml requires no size, its constants are still made for RADV's 64 lanes."""
+    has_subgroups = SUBGROUPS & spirv_patches.capabilities(shader.path.read_bytes())
+    return shader.wave_size or 64 if has_subgroups and shader.name.startswith("ggml") else 0
 
 
-def with_wave_size(target: Target, shader: Shader) -> Target | str:
-    """Where ggml requires no size, its constants are still made for the 64 lanes of RADV."""
-    is_bound = SUBGROUPS & spirv_patches.capabilities(shader.path.read_bytes())
-    if not is_bound or not shader.name.startswith("ggml"):
-        return target
-    if shader.wave_size == 32:
-        return "it requires waves of 32" if target.is_wave64 else target
-    return target if target.is_wave64 else replace(target, mattr="+wavefrontsize64")
+def with_lanes(target: Target, lanes: int) -> Target | str:
+    if lanes == 32 and target.is_wave64:
+        return "it requires waves of 32"
+    widens = lanes == 64 and not target.is_wave64
+    return replace(target, mattr="+wavefrontsize64") if widens else target
 
 
 def check_shader(shader: Shader, options: argparse.Namespace) -> list[Outcome]:
     """For each target. All stop at one's failure, so that the files which show it stay."""
     found: list[list[Outcome]] = []
-    chips = [with_wave_size(target, shader) for target in options.targets]
+    lanes = assumed_lanes(shader)
+    chips = [with_lanes(target, lanes) for target in options.targets]
     with Workspace("spirv-results", shader.name.replace("/", "-")) as work:
-        for judge in judges(shader, work, options):
-            found.append([judge if isinstance(judge, str) else
-                          chip if isinstance(chip, str) else judge.check(chip) for chip in chips])
+        if isinstance(reflection := reflect(shader, work), str):
+            return [reflection] * len(chips)
+        check = Check(work, options)
+        for launch in launches(shader, reflection):
+            expected = lanes and check.ask_emulation(launch, lanes) or check.ask_lavapipe(launch)
+            found.append([check.outcome(launch, expected, chip) for chip in chips])
             work.failed = any(isinstance(outcome, Failure) for outcome in found[-1])
-            enough = 1 if isinstance(judge, Judge) and judge.launch.is_real else ENOUGH_LAUNCHES
-            if work.failed or sum(None in row for row in found) >= enough:
+            is_settled = (expected != IDLE and "it races" not in found[-1] if launch.is_real
+                          else sum(None in row for row in found) == ENOUGH_LAUNCHES)
+            if work.failed or is_settled or "lavapipe" in str(expected):
                 break
     return [outcomes[-1] if isinstance(outcomes[-1], Failure) else
             None if None in outcomes else outcomes[0] for outcomes in zip(*found)]

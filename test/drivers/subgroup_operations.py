@@ -95,12 +95,14 @@ def combinations(kind: Number) -> Iterator[tuple[str, Callable[[Any, Any], Any],
     if kind.kind != "b":
         low = -math.inf if kind.kind == "f" else kind.wrap((kind.kind == "i") << kind.bits - 1)
         high = math.inf if kind.kind == "f" else kind.wrap(int(low) - 1)
-        yield from [("Add", operator.add, 0, any_values), ("Mul", operator.mul, 1, factors),
-                    ("Min", min, high, any_values), ("Max", max, low, any_values)]
+        yield "Add", operator.add, 0, any_values
+        yield "Mul", operator.mul, 1, factors
+        yield "Min", min, high, any_values
+        yield "Max", max, low, any_values
     if kind.kind != "f":
-        yield from [("And", operator.and_, kind.kind == "b" or -1, partial(single_bits, -1)),
-                    ("Or", operator.or_, 0, partial(single_bits, 0)),
-                    ("Xor", operator.xor, 0, any_values)]
+        yield "And", operator.and_, kind.kind == "b" or -1, partial(single_bits, -1)
+        yield "Or", operator.or_, 0, partial(single_bits, 0)
+        yield "Xor", operator.xor, 0, any_values
 
 
 def arithmetic(kind: Number, _: int) -> Iterator[Operation]:
@@ -118,11 +120,12 @@ def clustered(kind: Number, size: int) -> Iterator[Operation]:
             yield Operation(f"subgroupClustered{name}(x, {cluster}u)", model, None, operands)
 
 
-def reading(text: str, source: Callable[[int, int], int], amount: int | str) -> Operation:
+def reading(text: str, source: Callable[[int, int], int], amount: object) -> Operation:
     """The amount is a constant, or the name of a number that is cut to the wave's size."""
     def model(view: View) -> Value | None:
-        number = {"own": view.own, "common_": view.common}.get(str(amount), amount)
-        return view.read(source(view.lane, int(number) % view.size))
+        number = (amount if isinstance(amount, int) else
+                  view.own if amount == "own" else view.common)
+        return view.read(source(view.lane, number % view.size))
 
     spelled = f"{amount}u" if isinstance(amount, int) else f"{amount} % gl_SubgroupSize"
     return Operation(text.format(spelled), model)
@@ -204,9 +207,12 @@ def bit_counts(text: str, mask: Callable[[View], int]) -> Iterator[Operation]:
         "ExclusiveBitCount": lambda bits, lane: (bits % (1 << lane)).bit_count(),
         "FindLSB": lambda bits, lane: (bits & -bits).bit_length() - 1 if bits else None,
         "FindMSB": lambda bits, lane: bits.bit_length() - 1 if bits else None}
-    for name, model in models.items():
-        yield counted(f"subgroupBallot{name}({text})",
-                      partial(lambda model, view: model(mask(view), view.lane), model))
+
+    def applied(name: str, view: View) -> int | None:
+        return models[name](mask(view), view.lane)
+
+    for name in models:
+        yield counted(f"subgroupBallot{name}({text})", partial(applied, name))
     yield counted(f"subgroupBallotBitExtract({text}, own % gl_SubgroupSize)",
                   lambda view: mask(view) >> view.own % view.size & 1, BOOL)
 
