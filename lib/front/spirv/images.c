@@ -148,6 +148,20 @@ static const Object *texel_result(Importer *im, Scalar *channels) {
   return result_of_components(im, (ScalarSpan){channels, type->count, type->bits});
 }
 
+/* The extents with the layers last, and in the fourth channel the levels. */
+static void ask_size(Importer *im, const Image *image, Scalar level, Scalar *channels) {
+  Call call = {0};
+  snprintf(call.name, sizeof call.name, "image.getresinfo.%s", shape_of(image));
+  push_number(im, &call, ALL_CHANNELS);
+  push(&call, level);
+  push_descriptor(im, &call, image);
+  push_number(im, &call, 0);
+  push_number(im, &call, 0);
+  gt_sp_intrinsic(im, call.name, call.count, call.operands, CHANNELS, channels);
+  if (image->dim == SpvDimCube)
+    channels[2] = binary_imm(&im->fe, GPUTD_OP_UDIV, channels[2], 6);
+}
+
 /* Texels, by their coordinates */
 
 typedef struct Texel {
@@ -436,6 +450,21 @@ static void gather_at_offsets(Importer *im, const Sampling *s, const ImageOperan
   }
 }
 
+/* Such a chip starts from the nearest texel, so the point moves back by half of one. On a cube it
+ * could then leave its face. */
+static void prepare_integer_gather(Importer *im, Sampling *s) {
+  if (s->image.dim == SpvDimCube)
+    UNSUPPORTED(im, "%s gathers a cube's integers from the wrong texels",
+                gputd_subtarget_name(im->st));
+  Scalar sizes[CHANNELS];
+  ask_size(im, &s->image, imm(&im->fe, 32, 0), sizes);
+  for (unsigned i = 0; i < s->num_axes; i++) {
+    Scalar size = convert(&im->fe, GPUTD_OP_UITOFP, 32, sizes[i]);
+    Scalar half_texel = quotient(&s->m, real_like(&s->m, size, 0.5), size);
+    s->coordinates[i] = subtract(&s->m, s->coordinates[i], half_texel);
+  }
+}
+
 /* The opcodes that sample have a bit each for an explicit level, a reference and a projection. */
 const Object *gt_sp_sample(Importer *im) {
   enum { IS_EXPLICIT = 1, COMPARES = 2, PROJECTS = 4 };
@@ -446,7 +475,7 @@ const Object *gt_sp_sample(Importer *im) {
   ImageOperands o = operands_from(im, gathers || (traits & COMPARES) ? 6 : 5);
   Sampling s = begin_sampling(im, traits & PROJECTS, true, traits & COMPARES ? 5 : 0, o.gradients);
   if (gathers && !s.image.type->element->is_float && gathers_of_integers_round(im->st))
-    UNSUPPORTED(im, "%s gathers integers from the wrong texels", gputd_subtarget_name(im->st));
+    prepare_integer_gather(im, &s);
   Sample how = {gathers ? "gather4" : "sample", level_suffix(im, &o, !(traits & IS_EXPLICIT)),
                 s.reference ? 1
                 : gathers   ? 1U << gt_sp_number_at(im, 5) % CHANNELS
@@ -483,20 +512,6 @@ static Scalar count_samples(Importer *im, const Image *image) {
   gt_sp_image_descriptor(im, image->place, BUFFER_DWORDS, dwords);
   Scalar log2 = descriptor_field(im, dwords[3], image_levels_have_5_bits(im->st) ? 15 : 16, 4);
   return binary(&im->fe, GPUTD_OP_SHL, imm(&im->fe, 32, 1), log2);
-}
-
-/* The extents with the layers last, and in the fourth channel the levels. */
-static void ask_size(Importer *im, const Image *image, Scalar level, Scalar *channels) {
-  Call call = {0};
-  snprintf(call.name, sizeof call.name, "image.getresinfo.%s", shape_of(image));
-  push_number(im, &call, ALL_CHANNELS);
-  push(&call, level);
-  push_descriptor(im, &call, image);
-  push_number(im, &call, 0);
-  push_number(im, &call, 0);
-  gt_sp_intrinsic(im, call.name, call.count, call.operands, CHANNELS, channels);
-  if (image->dim == SpvDimCube)
-    channels[2] = binary_imm(&im->fe, GPUTD_OP_UDIV, channels[2], 6);
 }
 
 const Object *gt_sp_query_image(Importer *im) {

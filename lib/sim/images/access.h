@@ -42,9 +42,10 @@ double gt_level_of_gradients(const Image *image, const Sampler *sampler,
 Texel gt_query_level(const Image *image, const Sampler *sampler, double level);
 /* Returns channels. */
 Texel gt_sample_texel(TexelAccess access, const Sampler *sampler, SamplePoint point);
-/* One component of each of the four texels that a linear filter would blend, in two dimensions. */
+/* One component of each of the four texels that a linear filter would blend, in two dimensions; or
+ * else of the nearest texel and the three that follow it. */
 Texel gt_gather_texels(TexelAccess access, const Sampler *sampler, SamplePoint point,
-                       unsigned component);
+                       unsigned component, bool starts_at_nearest);
 
 /* How registers hold the image's components. */
 static inline ChannelKind register_kind(const Image *image) {

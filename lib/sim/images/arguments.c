@@ -41,6 +41,9 @@ static uint64_t map_texels(gputd_sim_launch *launch, const char *name, const gpu
                            void *data, size_t size) {
   Image opened = gt_opened_image(image);
   check_shape(launch, name, &opened);
+  if (launch->listed && opened.last_level)
+    gt_fail(&launch->trap, GPUTD_ERROR_UNSUPPORTED,
+            "%s has mip levels, which the model of %s lacks", name, launch->st.name);
   if (size != gputd_image_bytes(image))
     gt_fail(&launch->trap, GPUTD_ERROR_INVALID,
             "the texels of %s must have %" PRIu64 " bytes, not %zu", name, gputd_image_bytes(image),
@@ -80,6 +83,11 @@ gputd_status gputd_sim_add_made_sampler(gputd_sim_launch *launch, const gputd_sa
   if (TRAPPED(&launch->trap))
     return gt_trap_report(&launch->trap, diagnostic);
   const char *name = gt_launch_expect(launch, ARG_SAMPLER);
+  Sampler opened = gt_opened_sampler(sampler);
+  if (launch->listed && opened.is_linear[0] != opened.is_linear[1])
+    gt_fail(&launch->trap, GPUTD_ERROR_UNSUPPORTED,
+            "%s chooses its filter by the level of detail, which the model of %s lacks", name,
+            launch->st.name);
   uint32_t *words = NEW_ARRAY(&launch->argument_arena, uint32_t, GPUTD_SAMPLER_DWORDS);
   gputd_sampler_write_descriptor(&launch->st, sampler, words);
   add_descriptor(launch, ARG_SAMPLER, name, words, GPUTD_SAMPLER_DWORDS);

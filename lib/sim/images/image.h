@@ -82,7 +82,9 @@ static inline unsigned num_levels(const Image *image) {
   return image->last_level - image->base_level + 1U;
 }
 
+/* What the public values hold. */
 Image gt_opened_image(const gputd_image *value);
+Sampler gt_opened_sampler(const gputd_sampler *value);
 
 /* ---- Layout ---- */
 

@@ -179,7 +179,7 @@ gputd_status gputd_image_write_descriptor(const gputd_subtarget *st, const gputd
 
 /* ---- Samplers ---- */
 
-static Sampler opened_sampler(const gputd_sampler *value) {
+Sampler gt_opened_sampler(const gputd_sampler *value) {
   Sampler sampler;
   memcpy(&sampler, value, sizeof sampler);
   return sampler;
@@ -209,7 +209,7 @@ gputd_status gputd_sampler_set_addressing(gputd_sampler *sampler, unsigned axis,
                                   [GPUTD_ADDRESS_REPEAT] = EDGE_REPEAT,
                                   [GPUTD_ADDRESS_MIRRORED_REPEAT] = EDGE_MIRROR,
                                   [GPUTD_ADDRESS_MIRRORED_CLAMP_TO_EDGE] = EDGE_MIRROR_ONCE};
-  Sampler changed = opened_sampler(sampler);
+  Sampler changed = gt_opened_sampler(sampler);
   if ((unsigned)addressing >= COUNT_OF(edges))
     return gt_diagnose(diagnostic, GPUTD_ERROR_INVALID, "unknown addressing mode %d", addressing);
   if (axis >= COUNT_OF(changed.edges))
@@ -226,7 +226,7 @@ gputd_status gputd_sampler_set_levels(gputd_sampler *sampler, gputd_mip_filter f
     return gt_diagnose(diagnostic, GPUTD_ERROR_INVALID,
                        "a sampler cannot have a bias of %g and levels from %g to %g", bias, least,
                        most);
-  Sampler changed = opened_sampler(sampler);
+  Sampler changed = gt_opened_sampler(sampler);
   changed.mip_filter = (uint8_t)filter;
   changed.bias = bias;
   changed.least_level = least;
@@ -236,14 +236,14 @@ gputd_status gputd_sampler_set_levels(gputd_sampler *sampler, gputd_mip_filter f
 
 void gputd_sampler_set_filters(gputd_sampler *sampler, bool magnifies_linearly,
                                bool minifies_linearly) {
-  Sampler changed = opened_sampler(sampler);
+  Sampler changed = gt_opened_sampler(sampler);
   changed.is_linear[0] = magnifies_linearly;
   changed.is_linear[1] = minifies_linearly;
   keep_sampler(sampler, &changed);
 }
 
 void gputd_sampler_set_truncation(gputd_sampler *sampler, bool truncates) {
-  Sampler changed = opened_sampler(sampler);
+  Sampler changed = gt_opened_sampler(sampler);
   changed.truncates = truncates;
   keep_sampler(sampler, &changed);
 }
@@ -252,7 +252,7 @@ gputd_status gputd_sampler_set_border(gputd_sampler *sampler, gputd_border borde
                                       gputd_diagnostic *diagnostic) {
   if ((unsigned)border > GPUTD_BORDER_WHITE)
     return gt_diagnose(diagnostic, GPUTD_ERROR_INVALID, "unknown border colour %d", border);
-  Sampler changed = opened_sampler(sampler);
+  Sampler changed = gt_opened_sampler(sampler);
   changed.border = (uint8_t)border;
   return keep_sampler(sampler, &changed);
 }
@@ -261,13 +261,13 @@ gputd_status gputd_sampler_set_depth_test(gputd_sampler *sampler, gputd_depth_te
                                           gputd_diagnostic *diagnostic) {
   if ((unsigned)test > GPUTD_DEPTH_ALWAYS)
     return gt_diagnose(diagnostic, GPUTD_ERROR_INVALID, "unknown depth test %d", test);
-  Sampler changed = opened_sampler(sampler);
+  Sampler changed = gt_opened_sampler(sampler);
   changed.depth_test = (uint8_t)test;
   return keep_sampler(sampler, &changed);
 }
 
 void gputd_sampler_write_descriptor(const gputd_subtarget *st, const gputd_sampler *sampler,
                                     uint32_t words[GPUTD_SAMPLER_DWORDS]) {
-  Sampler opened = opened_sampler(sampler);
+  Sampler opened = gt_opened_sampler(sampler);
   gt_sampler_write(st, &opened, words);
 }

@@ -281,13 +281,13 @@ Texel gt_sample_texel(TexelAccess access, const Sampler *sampler, SamplePoint po
 }
 
 Texel gt_gather_texels(TexelAccess access, const Sampler *sampler, SamplePoint point,
-                       unsigned component) {
+                       unsigned component, bool starts_at_nearest) {
   static const uint8_t corners[] = {2, 3, 1, 0};
   LevelChoice levels = choose_levels(access.image, sampler, point.level);
   Image part = gt_image_level(access.image, levels.first + (levels.share >= 0.5));
   access.image = &part;
   Sampling sampling = {access, sampler, &point};
-  Footprint footprint = footprint_of(&sampling, true);
+  Footprint footprint = footprint_of(&sampling, !starts_at_nearest);
   Texel gathered;
   for (unsigned i = 0; i < COUNT_OF(corners); i++) {
     Texel colour = gt_texel_to_colour(&part, fetch_corner(&sampling, &footprint, corners[i]));

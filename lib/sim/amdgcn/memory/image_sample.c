@@ -112,9 +112,11 @@ static Texel sample(const ImageAccess *access, Sampler sampler, unsigned lane) {
   if (!has_trait(access, IMAGE_AT_LEVEL))
     sampler.least_level = fmaxf(sampler.least_level, last_word(access, lane));
   TexelAccess texels = by_lane(access, &access->image, lane);
-  if (gt_gathers(access))
-    return gt_gather_texels(texels, &sampler, point, gathered_component(access));
-  return gt_texel_to_colour(&access->image, gt_sample_texel(texels, &sampler, point));
+  if (!gt_gathers(access))
+    return gt_texel_to_colour(&access->image, gt_sample_texel(texels, &sampler, point));
+  bool rounds =
+      register_kind(&access->image) != CHANNEL_FLOAT && gathers_of_integers_round(access->wave->st);
+  return gt_gather_texels(texels, &sampler, point, gathered_component(access), rounds);
 }
 
 static Sampler read_sampler(const ImageAccess *access) {
