@@ -31,7 +31,7 @@ FRAME = """#version 460
 #extension GL_EXT_shader_atomic_float2 : require
 #extension GL_ARB_sparse_texture_clamp : require
 #extension GL_NV_compute_shader_derivatives : require
-layout(local_size_x = %d) in;
+layout(local_size_x = 8, local_size_y = 8) in;
 struct Query {
   vec4 at, dx, dy, slanted_dx, slanted_dy;
   float level, reference, slanted_level, w;
@@ -85,9 +85,7 @@ class Case:
 
     def source(self) -> str:
         declarations = self.declarations + (WIDE_WORDS if "64" in self.texture.format.name else "")
-        if "quad_point" in self.result:
-            declarations += "layout(derivative_group_linearNV) in;\n"
-        return FRAME % (LANES, declarations, self.statements, self.result)
+        return FRAME % (declarations, self.statements, self.result)
 
 
 # ---- Inputs ----
@@ -302,23 +300,33 @@ def levels_of_detail() -> Iterator[Case]:
                        f"textureLod(image, {at}, {level})")
 
 
+def implicit_calls(shape: Shape) -> dict[str, tuple[str, str]]:
+    """Each with its equivalent at an explicit level."""
+    at, level = first("point", axes(shape)), "head.slanted_level"
+    if shape.is_cube:  # A quad may span several faces. All is projected onto that of its head.
+        steps = [f"(head.at + head.slanted_{name}).xyz" for name in ["dx", "dy"]]
+        lengths = [f"distance({step} / dot({step}, trunc(head.at.xyz / 2)), head.at.xyz / 2)"
+                   for step in steps]
+        return {"query": (f"textureQueryLod(image, {at}).yyyy",
+                          f"vec4(log2({shape.sides[0] // 2} * max({', '.join(lengths)})))")}
+    lookup = f"textureLod(image, {at}, %s)"
+    return {"plain": (f"texture(image, {at})", lookup % level),
+            "bias": (f"texture(image, {at}, q.level - 2)", lookup % f"{level} + q.level - 2"),
+            "clamp": (f"textureClampARB(image, {at}, q.level)", lookup % f"max({level}, q.level)"),
+            "query": (f"textureQueryLod(image, {at}).xyxy",
+                      f"vec2(clamp({level}, 0, {LEVELS - 1}), {level}).xyxy")}
+
+
 def implicit_levels() -> Iterator[Case]:
     """Each quad's points differ by the slanted gradients of its first invocation."""
-    statements = """Query head = queries[lane & ~3];
-  vec4 point = head.at + (lane & 1) * head.slanted_dx + (lane >> 1 & 1) * head.slanted_dy;
-  vec4 quad_point = point;"""
-    for shape in (SHAPES[name] for name in ["1D", "2D", "3D"]):
-        at, level = first("quad_point", axes(shape)), "head.slanted_level"
-        lookup = f"textureLod(image, {first('point', axes(shape))}, %s)"
-        calls = {"plain": (f"texture(image, {at})", lookup % level),
-                 "bias": (f"texture(image, {at}, q.level - 2)", lookup % f"{level} + q.level - 2"),
-                 "clamp": (f"textureClampARB(image, {at}, q.level)",
-                           lookup % f"max({level}, q.level)"),
-                 "query": (f"textureQueryLod(image, {at}).xyxy",
-                           f"vec2(clamp({level}, 0, {LEVELS - 1}), {level}).xyxy")}
-        for name, (call, equivalent) in calls.items():
-            case = sampled(f"implicit-{name}", mipmapped(shape), Sampler(mip="linear"), call)
-            yield like(replace(case, statements=statements), equivalent)
+    for (group, row), shape in itertools.product([("linear", 2), ("quads", 8)], FILTERED[:4]):
+        statements = (f"Query head = queries[lane & ~{row + 1}];\n  vec4 point = head.at + "
+                      f"lane % 2 * head.slanted_dx + lane / {row} % 2 * head.slanted_dy;")
+        for name, (call, equivalent) in implicit_calls(shape).items():
+            case = sampled(f"implicit-{group}-{name}", mipmapped(shape), Sampler(mip="linear"), call)
+            case = like(replace(case, statements=statements), equivalent)
+            grouping = f"layout(derivative_group_{group}NV) in;\n"
+            yield replace(case, declarations=case.declarations + grouping)
 
 
 def shadow_calls(shape: Shape) -> dict[str, str]:

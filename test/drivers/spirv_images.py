@@ -106,22 +106,22 @@ def difference(prepared: Prepared, ours: Buffers) -> str | None:
     return wrong or first_difference(ours, exact)
 
 
-def check_case(prepared: Prepared, target: Target) -> str | None:
+def check_case(prepared: Prepared, target: Target, level: int) -> None:
     with Workspace("spirv-images", target, prepared.case) as work:
         (work / "shader.comp").write_text(prepared.case.source())
         module = work / "shader.spv"
         module.write_bytes(prepared.module)
-        simulation = Simulation(Dispatch(module, (1,), prepared.buffers), target, work)
+        simulation = Simulation(Dispatch(module, (1,), prepared.buffers), target, work,
+                                options=[f"-O{level}"])
         bind_images(simulation, prepared, work)
         if wrong := difference(prepared, simulation.run()):
             raise simulation.failure(wrong)
-    return None
 
 
 def check_target(target: Target, cases: list[Prepared], options: argparse.Namespace) -> bool:
     tally = harness.Tally("spirv_images", target, "gputd", options.verbose)
-    for prepared, outcome in harness.run_all(lambda each: check_case(each, target), cases,
-                                             options.jobs):
+    for prepared, outcome in harness.run_all(lambda each: check_case(each, target, options.level),
+                                             cases, options.jobs):
         tally.add(prepared.case.name, outcome)
     return tally.report("shaders")
 
@@ -130,6 +130,7 @@ def main() -> int:
     parser = harness.argument_parser(__doc__, reads_corpus=False)
     parser.add_argument("--filter", default="", metavar="REGEX", type=harness.regular_expression,
                         help="only the cases whose OPERATION-SHAPE-FORMAT it matches")
+    parser.add_argument("-O", dest="level", type=int, default=2, help="as gputd compile takes it")
     harness.add_every_option(parser)
     dispatches.add_tools_option(parser)
     options = harness.parse_options(parser)

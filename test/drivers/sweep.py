@@ -38,6 +38,7 @@ class Need:
 
 MACHINE_CODE = Need(lambda target: not target.is_modelled, "it has no machine code")
 IMAGES = Need(lambda target: target.has("image-insts"), "it has no image instructions")
+SAMPLING = Need(lambda target: target.has("extended-image-insts"), "it lacks most kinds of sample")
 MATRICES = Need(lambda target: target.has("mai-insts") or target.has("gfx11-insts"),
                 "it has no matrix instructions")
 WMMA = Need(lambda target: target.has("gfx11-insts"), "it has no cooperative matrices")
@@ -112,6 +113,10 @@ RUNS = [
     Run("spirv_values", "spirv_subgroups.py",
         ["gfx600", "gfx803", "gfx900", "gfx942", *with_wave64("gfx1030", "gfx1100", "gfx1201")],
         MACHINE_CODE),
+    Run("spirv_images", "spirv_images.py",
+        ["gfx600", "gfx803", "gfx900", *with_wave64("gfx1030", "gfx1100", "gfx1201"), *FAMILIES],
+        SAMPLING),
+    Run("spirv_images", "spirv_images.py -O0", ["gfx900", "gfx1201"], SAMPLING),
     Run("spirv_values", "spirv_results.py", ["gfx900", "gfx1030", "gfx1100", "gfx1201"],
         MACHINE_CODE),
     Run("spirv_values", "spirv_random.py --seeds=0-1799 --share", NATIVE, MACHINE_CODE),

@@ -32,6 +32,17 @@ define amdgpu_kernel void @longest(ptr addrspace(4) %image, ptr addrspace(4) %sa
   ret void
 }
 
+; CHECK-NEXT: {{.*}} needs implicit derivatives, and a lane of its quad has no coordinates
+define amdgpu_kernel void @alone(ptr addrspace(4) %image, ptr addrspace(4) %sampler, ptr addrspace(1) %out)
+    !kernel_arg_base_type !{!"image1d_t", !"sampler_t", !"float*"} {
+  %i = load <8 x i32>, ptr addrspace(4) %image
+  %s = load <4 x i32>, ptr addrspace(4) %sampler
+  %x = load volatile float, ptr addrspace(1) %out
+  %r = call float @llvm.amdgcn.image.sample.1d.f32.f32(i32 1, float %x, <8 x i32> %i, <4 x i32> %s, i1 false, i32 0, i32 0)
+  store float %r, ptr addrspace(1) %out
+  ret void
+}
+
 ; The second sample of the second texel, with a carry into its upper half.
 ; CHECK-NEXT: 4294967295
 ; CHECK-NEXT: 1 2 3 4294967296

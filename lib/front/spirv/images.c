@@ -474,6 +474,8 @@ const Object *gt_sp_sample(Importer *im) {
     traits = IS_EXPLICIT | (opcode == SpvOpImageDrefGather ? COMPARES : 0);
   ImageOperands o = operands_from(im, gathers || (traits & COMPARES) ? 6 : 5);
   Sampling s = begin_sampling(im, traits & PROJECTS, true, traits & COMPARES ? 5 : 0, o.gradients);
+  if (!(traits & IS_EXPLICIT) && samples_only_level_0(im->st))
+    UNSUPPORTED(im, "%s has no implicit derivatives", gputd_subtarget_name(im->st));
   if (gathers && !s.image.type->element->is_float && gathers_of_integers_round(im->st))
     prepare_integer_gather(im, &s);
   Sample how = {gathers ? "gather4" : "sample", level_suffix(im, &o, !(traits & IS_EXPLICIT)),

@@ -13,6 +13,8 @@ for bias in 0 1; do
   run longest --arg 'image3d:2x2x2:r:float:levels=2:f32[]:0,1,2,3,4,5,6,7,8' \
     --arg "sampler:normalized:repeat:nearest:compare=equal:bias=$bias" --arg zeros:4 --print 2:f32
 done
+run alone --arg image1d:2:r:float:levels=2:zeros --arg sampler:normalized:repeat:nearest \
+  --arg zeros:4
 run wide --arg 'image2d_msaa:2x1:r:unsigned_int64:samples=2:u64[]:1,2,3,0xffffffff' --arg zeros:8 \
   --print 1:u64 --print 0
 run wide --arg image2d_msaa:2x1:r:float:samples=2:zeros --arg zeros:8

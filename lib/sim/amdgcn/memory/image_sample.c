@@ -78,10 +78,9 @@ static double implicit_level(const ImageAccess *access, const Sampler *sampler, 
   return gt_level_of_gradients(&access->image, sampler, &gradients);
 }
 
-/* A chip with no other kind of sample reads level 0. Elsewhere the level of detail changes nothing
- * if one level is read, with one filter. */
+/* The level of detail changes nothing if one level is read, with one filter. */
 static bool needs_derivatives(const ImageAccess *access, const Sampler *sampler) {
-  if (!gt_has_feature(access->wave->st, FEATURE_EXTENDED_IMAGE_INSTS))
+  if (samples_only_level_0(access->wave->st))
     return false;
   return (num_levels(&access->image) > 1 && sampler->mip_filter != GPUTD_MIP_NONE) ||
          sampler->is_linear[0] != sampler->is_linear[1];
