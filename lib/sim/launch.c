@@ -236,6 +236,10 @@ static void check_launch(gputd_sim_launch *launch, const Grid *grid) {
   }
 }
 
+uint64_t gt_address_for_kernel(gputd_sim_launch *launch, const Region *region) {
+  return launch->listed ? gt_listed_address(launch, region) : region->address;
+}
+
 Executor *gt_create_executor(gputd_sim_launch *launch, const Grid *grid) {
   return launch->listed ? gt_simt_executor(launch, grid) : gt_amdgcn_executor(launch, grid);
 }

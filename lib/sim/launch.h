@@ -108,6 +108,8 @@ void gt_check_lds_request(gputd_sim_launch *launch, const char *what, uint64_t b
 _Noreturn void gt_fail_argument_count(gputd_sim_launch *launch, const char *given);
 /* Checks that the next argument is of this kind, and returns its name: "argument 2 (out)". */
 const char *gt_launch_expect(gputd_sim_launch *launch, ArgKind kind);
+/* What the kernel can follow to the region, other than as an argument. */
+uint64_t gt_address_for_kernel(gputd_sim_launch *launch, const Region *region);
 /* Adds the next argument: the address of `region`, or null. */
 void gt_launch_add_pointer(gputd_sim_launch *launch, ArgKind kind, Region *region);
 

@@ -1,6 +1,5 @@
 /* The public API for a kernel's parameters: what it declares, and the arguments held to that. */
 #include "sim/launch.h"
-#include "sim/simt/executor.h"
 
 #include <inttypes.h>
 
@@ -147,7 +146,7 @@ gputd_status gputd_sim_map(gputd_sim_launch *launch, void *data, size_t size, co
     return gt_trap_report(&launch->trap, diagnostic);
   const Region *region =
       find_or_map(launch, (Region){.name = name, .size = size, .data = data, .writable = true});
-  *address = launch->listed ? gt_listed_address(launch, region) : region->address;
+  *address = gt_address_for_kernel(launch, region);
   return GPUTD_OK;
 }
 

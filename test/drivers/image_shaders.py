@@ -323,7 +323,8 @@ def implicit_levels() -> Iterator[Case]:
         statements = (f"Query head = queries[lane & ~{row + 1}];\n  vec4 point = head.at + "
                       f"lane % 2 * head.slanted_dx + lane / {row} % 2 * head.slanted_dy;")
         for name, (call, equivalent) in implicit_calls(shape).items():
-            case = sampled(f"implicit-{group}-{name}", mipmapped(shape), Sampler(mip="linear"), call)
+            case = sampled(f"implicit-{group}-{name}", mipmapped(shape), Sampler(mip="linear"),
+                           call)
             case = like(replace(case, statements=statements), equivalent)
             grouping = f"layout(derivative_group_{group}NV) in;\n"
             yield replace(case, declarations=case.declarations + grouping)

@@ -114,7 +114,9 @@ static void add_binding(Binder *binder, const char *text) {
   bool is_sampler = argument.kind == RUN_SAMPLER;
   if (names_sampler && !is_sampler)
     tool_fail_usage(tool, "--bind %.*s needs a sampler", length, text);
-  if (argument.kind == RUN_VALUE || argument.kind == RUN_LOCAL)
+  if (argument.kind == RUN_VALUE)
+    argument.kind = RUN_BUFFER;
+  if (argument.kind == RUN_LOCAL)
     tool_fail_usage(tool, "--bind %.*s needs a buffer, such as f32[]:1,2, an image or a sampler",
                     length, text);
   if (!place.has_element)
