@@ -263,7 +263,7 @@ const Object *gt_sp_query_image(Importer *im);
 /* SPV_AMD_gcn_shader: a direction's face of a cube, or its place on that. */
 const Object *gt_sp_cube_face(Importer *im, bool wants_place);
 /* `operation` is as in the intrinsics' names. `expected` is 0 but for "cmpswap". */
-Scalar gt_sp_image_atomic(Importer *im, const Pointer *texel, const char *operation, Scalar value,
+Scalar gt_sp_image_atomic(Importer *im, const Pointer *pointer, const char *operation, Scalar value,
                           Scalar expected);
 
 /* cooperative.c */
