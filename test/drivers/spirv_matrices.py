@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
-"""Runs seeded shaders with cooperative matrices of 16x16x16, and compares with Python's results.
+"""Runs seeded shaders with cooperative matrices, and compares with Python's results.
 
-Each picks types, layouts, strides and memories, a loop around the product, and element-wise work
-before and after it. The numbers are so small that nothing is rounded.
+Each picks shapes, types, layouts, strides and memories, a loop around the product, and element-wise
+work before and after it. The numbers are so small that nothing is rounded.
 """
 
 from __future__ import annotations
@@ -29,7 +29,7 @@ EXTENSIONS = ["GL_KHR_cooperative_matrix", "GL_KHR_memory_scope_semantics",
               "GL_KHR_shader_subgroup_basic"]
 PLACES = [(row, column) for row in range(SIDE) for column in range(SIDE)]
 
-Tile = list[int]  # Row after row.
+Tile = list[int]  # Row after row. A smaller matrix is its upper left corner.
 
 
 @dataclass(frozen=True)
@@ -38,15 +38,8 @@ class Matrices:
     name: str
     kind: Number
     use: str
+    type: str
     tiles: list[Tile]
-
-    @property
-    def type(self) -> str:
-        return matrix_type(self.kind, self.use)
-
-
-def matrix_type(kind: Number, use: str) -> str:
-    return f"coopmat<{kind}, gl_ScopeSubgroup, {SIDE}, {SIDE}, gl_MatrixUse{use}>"
 
 
 @dataclass(frozen=True)
@@ -88,11 +81,6 @@ class Storage:
                 f"gl_CooperativeMatrixLayout{'Column' if self.by_columns else 'Row'}Major")
 
 
-def product(a: Tile, b: Tile, c: Tile) -> Tile:
-    return [c[row * SIDE + column] + sum(map(operator.mul, a[row * SIDE:(row + 1) * SIDE],
-                                             b[column::SIDE])) for row, column in PLACES]
-
-
 def fitted(kind: Number, tile: Tile) -> Tile:
     assert kind.is_integer or all(abs(x) <= 1 << (11 if kind.bits == 16 else 24) for x in tile)
     return list(map(kind.wrap, tile)) if kind.is_integer else tile
@@ -102,11 +90,22 @@ class Program:
     def __init__(self, seed: int):
         self.rng = random.Random(f"matrices {seed}")
         self.kinds = PRODUCTS[seed % len(PRODUCTS)]
+        m, n, k = [SIDE] * 3 if seed % 3 else self.rng.choices([4, 8, 16, 16], k=3)
+        self.shapes = {"A": (m, k), "B": (k, n), "Accumulator": (m, n)}
         self.head: list[str] = []
         self.body: list[str] = []
         self.contents: list[tuple[Number, list[int]]] = []  # Of each binding, at the start.
         self.expected: dict[int, list[int]] = {}
         self.write()
+
+    def matrix_type(self, kind: Number, use: str) -> str:
+        rows, columns = self.shapes[use]
+        return f"coopmat<{kind}, gl_ScopeSubgroup, {rows}, {columns}, gl_MatrixUse{use}>"
+
+    def product(self, a: Tile, b: Tile, c: Tile) -> Tile:
+        depth = self.shapes["A"][1]
+        return [c[row * SIDE + column] + sum(map(operator.mul, a[row * SIDE:row * SIDE + depth],
+                                                 b[column::SIDE])) for row, column in PLACES]
 
     def storage(self, kind: Number, values: Callable[[], int]) -> Storage:
         rng = self.rng
@@ -129,7 +128,8 @@ class Program:
                 for wave in range(WAVES)]
 
     def define(self, kind: Number, use: str, value: str, tiles: list[Tile]) -> Matrices:
-        result = Matrices(f"m{len(self.body)}", kind, use, [fitted(kind, each) for each in tiles])
+        result = Matrices(f"m{len(self.body)}", kind, use, self.matrix_type(kind, use),
+                          [fitted(kind, each) for each in tiles])
         self.body.append(f"{result.type} {result.name}{f' = {value}' * bool(value)};")
         return result
 
@@ -144,9 +144,11 @@ class Program:
         arguments = storage.arguments("1u", self.rng.random() < 0.5)
         self.body += [f"coopMatStore({m.name}, {arguments});", *storage.copy("buffer", "shared")]
         values = self.expected[storage.binding] = list(self.contents[storage.binding][1])
+        rows, columns = self.shapes[m.use]
         for wave, tile in enumerate(m.tiles):
-            for place, value in zip(PLACES, tile):
-                values[storage.index(wave * TILES + 1, *place)] = value
+            for (row, column), value in zip(PLACES, tile):
+                if row < rows and column < columns:
+                    values[storage.index(wave * TILES + 1, row, column)] = value
 
     def mapped(self, m: Matrices, value: str, function: Callable[[int], int]) -> Matrices:
         return self.define(m.kind, m.use, value, [list(map(function, tile)) for tile in m.tiles])
@@ -185,13 +187,13 @@ class Program:
         return self.rng.choice(steps)(m) if self.rng.random() < 0.5 else m
 
     def converted(self, m: Matrices, kind: Number) -> Matrices:
-        return self.define(kind, m.use, f"{matrix_type(kind, m.use)}({m.name})", m.tiles)
+        return self.define(kind, m.use, f"{self.matrix_type(kind, m.use)}({m.name})", m.tiles)
 
     def accumulator(self, kind: Number) -> Matrices:
         if self.rng.random() < 0.3:
             start = self.rng.choice([0, 0, 3])
-            return self.define(kind, "Accumulator", f"{matrix_type(kind, 'Accumulator')}({start})",
-                               [[start] * SIDE * SIDE] * WAVES)
+            splat = f"{self.matrix_type(kind, 'Accumulator')}({start})"
+            return self.define(kind, "Accumulator", splat, [[start] * SIDE * SIDE] * WAVES)
         source = self.rng.choice([kind, kind, HALF if kind == FLOAT else FLOAT if kind == HALF
                                   else kind])
         loaded = self.load(self.input(source, 50), "Accumulator")
@@ -202,16 +204,18 @@ class Program:
         if self.rng.random() < 0.4:
             self.store(self.rng.choice([left, right]))
         return self.define(c.kind, c.use, f"coopMatMulAdd({left.name}, {right.name}, {c.name})",
-                           list(map(product, left.tiles, right.tiles, c.tiles)))
+                           list(map(self.product, left.tiles, right.tiles, c.tiles)))
 
     def multiply_in_loop(self, a: Storage, b: Storage, c: Matrices) -> Matrices:
         tiles = c.tiles
         for tile in range(TILES):
-            tiles = list(map(product, self.tiles(a, tile), self.tiles(b, tile), tiles))
+            tiles = list(map(self.product, self.tiles(a, tile), self.tiles(b, tile), tiles))
         d = self.define(c.kind, c.use, c.name, tiles)
         self.body += [f"for (uint k = 0u; k < {TILES}u{self.rng.choice(['', ' * one'])}; k++) {{",
-                      f"  {matrix_type(a.kind, 'A')} a; coopMatLoad(a, {a.arguments('k', True)});",
-                      f"  {matrix_type(b.kind, 'B')} b; coopMatLoad(b, {b.arguments('k', False)});",
+                      f"  {self.matrix_type(a.kind, 'A')} a;",
+                      f"  coopMatLoad(a, {a.arguments('k', True)});",
+                      f"  {self.matrix_type(b.kind, 'B')} b;",
+                      f"  coopMatLoad(b, {b.arguments('k', False)});",
                       f"  {d.name} = coopMatMulAdd(a, b, {d.name});", "}"]
         return d
 

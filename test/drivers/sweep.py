@@ -41,7 +41,6 @@ IMAGES = Need(lambda target: target.has("image-insts"), "it has no image instruc
 SAMPLING = Need(lambda target: target.has("extended-image-insts"), "it lacks most kinds of sample")
 MATRICES = Need(lambda target: target.has("mai-insts") or target.has("gfx11-insts"),
                 "it has no matrix instructions")
-WMMA = Need(lambda target: target.has("gfx11-insts"), "it has no cooperative matrices")
 TRITON = ["gfx90a", "gfx942", "gfx950", "gfx1100", "gfx1201"]
 IN_TRITON = Need(lambda target: target.mcpu in TRITON, "the corpus is not made for it")
 IN_DEBIAN = ["gfx906", "gfx90a", "gfx1030", "gfx1100"]
@@ -108,7 +107,7 @@ RUNS = [
     Run("workloads", "workload_results.py", ["gfx942", "gfx1100", "gfx1201"], IN_TRITON),
     Run("spirv_suite", "spirv_suite.py", ["gfx900", "gfx1100", "gfx1100,+wavefrontsize64",
                                           "gfx1201"], MACHINE_CODE),
-    Run("spirv_values", "spirv_matrices.py", with_wave64("gfx1100", "gfx1201"), WMMA),
+    Run("spirv_values", "spirv_matrices.py", ["gfx900", "gfx942", *with_wave64("gfx1100", "gfx1201")]),
     Run("spirv_values", "spirv_subgroups.py --lavapipe --every=7", ["gfx1100"]),
     Run("spirv_values", "spirv_subgroups.py",
         ["gfx600", "gfx803", "gfx900", "gfx942", *with_wave64("gfx1030", "gfx1100", "gfx1201")],

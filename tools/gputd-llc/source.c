@@ -64,6 +64,8 @@ static void refuse_other_kinds(Tool *tool, const char *name, FileContents file) 
   const char *ending = strrchr(name, '.');
   if (strncmp(file.data, "\177ELF", 4) == 0)
     tool_fail(tool, "%s: this is an object, not LLVM IR; give Clang -emit-llvm", name);
+  if (strncmp(file.data, "\3\2#\7", 4) == 0 || strncmp(file.data, "\7#\2\3", 4) == 0)
+    tool_fail(tool, "%s: this is SPIR-V, not LLVM IR; give it to 'gputd compile'", name);
   for (size_t i = 0; ending && i < COUNT_OF(sources); i++)
     if (strcmp(ending, sources[i]) == 0)
       tool_fail(tool, "%s: this is source code, not LLVM IR; run 'clang -c -emit-llvm' on it",

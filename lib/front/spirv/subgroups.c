@@ -1,6 +1,7 @@
 /* Operations across the lanes of a wave, which is the subgroup. */
 #include "front/spirv/arithmetic/arithmetic.h"
 #include "front/spirv/memory/memory.h"
+#include "target/properties.h"
 
 #include <spirv/unified1/AMD_shader_ballot.h>
 
@@ -125,7 +126,7 @@ static Scalar by_xor(Importer *im, Scalar dword, Scalar mask) {
   if (is_constant && known < 4)
     return within_quad(im, dword, imm(fe, 32, (int64_t)(QUAD_IN_ORDER ^ known * QUAD_ALL_ONE)));
   Scalar lane = binary(fe, GPUTD_OP_XOR, gt_sp_lane(im), mask);
-  if (wave_size(im) == 32 || !gt_sp_find_intrinsic(im, "permlane16") || (is_constant && known < 32))
+  if (wave_size(im) == 32 || !permutes_within_32_lanes(im->st) || (is_constant && known < 32))
     return from_near_lane(im, dword, lane);
   if (is_constant)
     return from_lane(im, dword, lane);

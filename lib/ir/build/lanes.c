@@ -1,5 +1,6 @@
 /* The composites that cross lanes, and scans. */
 #include "ir/build/recipes.h"
+#include "target/properties.h"
 
 static Value lane_number(Function *fn) {
   Value all = gputd_constant(fn, 32, UINT32_MAX);
@@ -166,10 +167,9 @@ static Value shuffle_between_halves(Function *fn, Value value, Value lane) {
   return join_ways(fn, &ways, shuffle_in_turn(fn, value, lane));
 }
 
-/* Where lanes come in rows that permlane16 can cross, ds.bpermute may reach only 32 of them. */
 void gt_compose_shuffle(Composition *c) {
   Function *fn = c->fn;
-  bool is_halved = fn->st->wave_size == 64 && has(fn, "permlane16");
+  bool is_halved = fn->st->wave_size == 64 && permutes_within_32_lanes(fn->st);
   if (!is_halved && has(fn, "ds.bpermute"))
     c->out[0] = permute(fn, c->in[0], c->in[1]);
   else if (is_halved && has(fn, "permlane64"))
