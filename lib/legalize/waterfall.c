@@ -38,5 +38,6 @@ void gt_add_waterfall_loops(Function *fn, Arena *scratch) {
   gt_expand_into_blocks(fn, scratch, first, waterfall);
   gt_structurize(fn, scratch);
   fn->form = FORM_STRUCTURED;
+  gt_remove_dead_code(fn, scratch); /* A phi would make an unused result seem wanted. */
   gt_find_uniformity(fn, scratch);
 }

@@ -88,22 +88,44 @@ static Totals combine_equal_values(const WaveAtomic *w) {
   return (Totals){all, repeated(w, w->rank)};
 }
 
-/* A loop that all the lanes run together. */
-static Totals combine_one_by_one(const WaveAtomic *w) {
+/* A loop that all the lanes run together, over the 32 from `base` on. `active` is not 0. */
+static Totals combine_some(const WaveAtomic *w, Value own_lane, Value active, Value base,
+                           Totals start) {
   Emitter *e = w->e;
-  Value own_lane = count_before(e, like(e, w->active, UINT64_MAX));
   enter_new_part(w->parts, e);
-  Inst *left = append_phi(e, w->active, 0), *total = append_phi(e, identity(w), 0);
-  Inst *before = append_phi(e, identity(w), 0);
+  Inst *left = append_phi(e, active, 0), *total = append_phi(e, start.all, 0);
+  Inst *before = append_phi(e, start.before, 0);
   Value lanes = result_of(left);
-  Value lane = gt_emit(e, (Expr){OP_CTTZ, GPUTD_NOT_ZERO, bits_of(e->fn, lanes), {lanes}});
-  lane = convert(e, OP_TRUNC, 32, lane);
+  Value lane = op2(e, OP_OR, gt_emit(e, (Expr){OP_CTTZ, GPUTD_NOT_ZERO, 32, {lanes}}), base);
   uses_of(before)[1].value =
       choose(e, op2(e, OP_IEQ, lane, own_lane), result_of(total), result_of(before));
   uses_of(total)[1].value = op2(e, w->op, result_of(total), read_lane(e, w->value, lane));
-  uses_of(left)[1].value = op2(e, OP_AND, lanes, op2k(e, OP_IADD, lanes, UINT64_MAX));
+  uses_of(left)[1].value = op2(e, OP_AND, lanes, op2k(e, OP_IADD, lanes, UINT32_MAX));
   repeat_while(w->parts, e, op2k(e, OP_INE, use_of(left, 1), 0));
   return (Totals){use_of(total, 1), use_of(before, 1)};
+}
+
+/* A wave of 64 goes half by half, since a round on the whole mask would be twice as long. */
+static Totals combine_one_by_one(const WaveAtomic *w) {
+  Emitter *e = w->e;
+  Value own_lane = count_before(e, like(e, w->active, UINT64_MAX)), zero = dword(e, 0);
+  if (mask_dwords(e->fn) == 1)
+    return combine_some(w, own_lane, w->active, zero, (Totals){identity(w), identity(w)});
+  Value low = low_half(e, w->active), high = high_half(e, w->active);
+  Value first_base = choose(e, op2k(e, OP_IEQ, low, 0), dword(e, 32), zero);
+  enter_new_part(w->parts, e);
+  uint32_t header = e->block;
+  Value base = result_of(append_phi(e, first_base, dword(e, 32)));
+  Inst *total = append_phi(e, identity(w), 0), *before = append_phi(e, identity(w), 0);
+  Value is_low = op2k(e, OP_IEQ, base, 0);
+  Totals totals = combine_some(w, own_lane, choose(e, is_low, low, high), base,
+                               (Totals){result_of(total), result_of(before)});
+  uses_of(total)[1].value = totals.all;
+  uses_of(before)[1].value = totals.before;
+  uint32_t after = gt_add_part(w->parts, e->block);
+  gt_branch_to(e->fn, e->block, op2(e, OP_AND, is_low, op2k(e, OP_INE, high, 0)), header, after);
+  e->block = after;
+  return totals;
 }
 
 /* Every lane must be active. */

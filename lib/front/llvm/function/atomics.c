@@ -78,7 +78,6 @@ static const struct {
                      [LLVMAtomicRMWBinOpUDecWrap] = {GPUTD_ATOMIC_DEC_WRAP, 0},
                      [LLVMAtomicRMWBinOpUSubSat] = {0, GPUTD_OP_USUB_SAT},
                      [LLVMAtomicRMWBinOpFAdd] = {GPUTD_ATOMIC_FADD, GPUTD_OP_FADD},
-                     [LLVMAtomicRMWBinOpFSub] = {0, GPUTD_OP_FSUB},
                      [LLVMAtomicRMWBinOpFMax] = {GPUTD_ATOMIC_FMAX, GPUTD_OP_FMAX},
                      [LLVMAtomicRMWBinOpFMin] = {GPUTD_ATOMIC_FMIN, GPUTD_OP_FMIN},
                      [LLVMAtomicRMWBinOpFMaximum] = {0, GPUTD_OP_FMAXIMUM},
@@ -326,6 +325,15 @@ static gputd_atomic native_form(const Importer *im, const AtomicAccess *a) {
   return atomic - GPUTD_ATOMIC_FADD + GPUTD_ATOMIC_NATIVE_FADD;
 }
 
+/* Adding the negation gives the same, and has instructions and a sum over the wave. */
+static void turn_into_addition(Frontend *fe, AtomicAccess *a) {
+  uint64_t signs = 0;
+  for (uint64_t i = 1; i <= a->type->count; i++)
+    signs |= UINT64_C(1) << (i * a->type->bits - 1);
+  a->value = binary_imm(fe, GPUTD_OP_XOR, a->value, (int64_t)signs);
+  a->change = LLVMAtomicRMWBinOpFAdd;
+}
+
 static const FrontValue *import_relaxed(Importer *im, LLVMValueRef inst, LLVMOpcode opcode) {
   if (opcode == LLVMAtomicCmpXchg)
     return compare_exchange(im, inst);
@@ -344,8 +352,10 @@ static const FrontValue *import_relaxed(Importer *im, LLVMValueRef inst, LLVMOpc
     a.access = GPUTD_ATOMIC_LOAD;
   } else {
     a.may_cross_pcie = a.ref.space != GPUTD_SPACE_LOCAL && may_cross_pcie(im, inst, a.scope);
-    a.native = native_form(im, &a);
     a.value = concatenate(&im->fe, scalars_of(operand(im, inst, 1)));
+    if (a.change == LLVMAtomicRMWBinOpFSub)
+      turn_into_addition(&im->fe, &a);
+    a.native = native_form(im, &a);
   }
   return unpacked(&im->fe, &a, perform(im, &a));
 }
