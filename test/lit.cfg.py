@@ -16,7 +16,7 @@ build = Path(config.build_dir)
 
 config.name = "gputd"
 config.test_format = lit.formats.ShTest()
-config.suffixes = [".c", ".cl", ".cpp", ".gir", ".hip", ".ll", ".s", ".test"]
+config.suffixes = [".c", ".cl", ".comp", ".cpp", ".gir", ".hip", ".ll", ".s", ".test"]
 config.excludes = ["Inputs", "drivers"]
 config.test_source_root = str(source / "test")
 config.test_exec_root = str(build / "test")
@@ -56,6 +56,8 @@ if config.sanitized:
 if config.have_llvm and shutil.which("apt-get"):
     config.available_features.add("corpus")
 config.available_features.update(filter(shutil.which, ["ptxas", "micromamba"]))
+if all(map(shutil.which, ["glslangValidator", "spirv-as"])):
+    config.available_features.add("glslang")
 if ((build / "test/bin/drivers-vulkan-run").exists()
         and any(Path("/usr/share/vulkan/icd.d").glob("lvp_icd*"))
         and all(map(shutil.which, ["glslangValidator", "spirv-opt", "spirv-cross"]))):

@@ -1,5 +1,5 @@
 // The manual's commands work on the kernels that it speaks of.
-// REQUIRES: llvm
+// REQUIRES: llvm, glslang
 // DEFINE: %{clang} = clang -target amdgcn-amd-amdhsa -mcpu=gfx1100 -nogpulib -O2 -c
 // DEFINE: %{check} = %python %S/Inputs/check_transcripts.py
 // RUN: rm -rf %t && mkdir %t && cd %t
@@ -14,6 +14,8 @@
 // RUN: %{check} %root/docs/inspecting.md
 //
 // RUN: cp %root/docs/examples/shade/spheres.shade .
+// RUN: glslangValidator -V %root/docs/examples/rows.comp -o rows.spv && cp rows.spv shader.spv
+// RUN: %{check} %root/docs/spirv.md
 // RUN: sed 's/ 256 / 16 /' %root/docs/embedding.md > embedding.md && %{check} embedding.md
 
 #define ID __builtin_amdgcn_workitem_id_x()

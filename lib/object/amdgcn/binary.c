@@ -1,5 +1,6 @@
 /* A kernel's bare code, for a driver that loads it without ELF. The constants that it reads follow
  * it, at distances that the code has built in. */
+#include "isa/amdgcn/code.h"
 #include "object/amdgcn/object.h"
 
 /* Returns where it lies. `places` has that for each global, or 0. */
@@ -22,6 +23,13 @@ static uint32_t place_constant(Text *out, const McProgram *program, uint32_t *pl
   return places[index];
 }
 
+static void add_padding(Text *out, const gputd_subtarget *st) {
+  CodePadding padding = gt_mc_code_padding(st);
+  uint64_t end = align_up(out->length, padding.align_bytes) + padding.bytes;
+  while (out->length < end)
+    gt_text_bytes(out, &padding.word, sizeof padding.word);
+}
+
 void gt_mc_write_binary(Text *out, const McProgram *program) {
   if (program->num_kernels != 1)
     gt_fail(out->arena->trap, GPUTD_ERROR_INVALID,
@@ -30,6 +38,7 @@ void gt_mc_write_binary(Text *out, const McProgram *program) {
   uint32_t *places = NEW_ARRAY(out->arena, uint32_t, program->num_globals);
   assert(!out->length);
   gt_text_bytes(out, kernel->code.words, kernel->code.bytes);
+  add_padding(out, program->st);
   for (uint32_t i = 0; i < kernel->num_fixups; i++) {
     const McFixup *fixup = &kernel->fixups[i];
     int64_t literal = 4 * ((int64_t)kernel->code.starts[fixup->inst + 1] - 1);
