@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 import random
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,7 +20,7 @@ from spirv_modules import specialized
 
 ELEMENTS = 4096  # Of an array without a length.
 MAX_BUFFER_BYTES = 1 << 21
-ADDRESSED_BYTES = 1 << 23
+ADDRESSED_BYTES = 1 << 22
 RICH_BYTES = 1 << 19
 MAX_GROUPS = (2, 2, 2)
 REAL_INTEGERS = [range(3), range(16)]  # In ggml's buffers they choose rows and experts.
@@ -76,6 +77,8 @@ def richness(record: Json) -> tuple[int, int]:
     sizes = sorted(record["buffers"])
     if not all(record["groups"]) or not all(sizes):
         return -2, 0
+    if record["buffers"][1:] == [1]:  # The output goes by its address, and may have any size.
+        return -1, -math.prod(record["groups"])
     return (sizes[-3:][0], sum(sizes)) if sum(sizes) <= RICH_BYTES else (-1, -sum(sizes))
 
 

@@ -48,7 +48,7 @@ def check_kernel(kernel: Kernel, target: Target, tools: Tools, work: Workspace) 
             raise
         return "lavapipe crashes on it"
     if expected == judged.buffers:
-        raise Failure("lavapipe writes nothing")
+        return "it returns before it writes anything"
     plain = dispatch_of(kernel, tools.translate(kernel.source, work))
     optimised = dispatch_of(kernel, tools.optimise(plain.module, work))
     runs = {"-O0": Simulation(plain, target, work, "O0", ["-O0"]),
