@@ -498,6 +498,10 @@ GPUTD_API void gputd_build_buffer_store(gputd_kernel *kernel, const gputd_value 
 
 /* Across the active lanes of a wave, where the target has the intrinsic "ballot". */
 
+/* One bit: whether the middle end can tell that they all have one value. It becomes a constant, so
+ * an `if` on it costs nothing. It is false if the middle end does not run. */
+GPUTD_API gputd_value gputd_build_known_uniform(gputd_kernel *kernel, gputd_value value);
+
 typedef enum gputd_scan {
   GPUTD_SCAN_TOTAL = 1, /* All the lanes. */
   GPUTD_SCAN_INCLUSIVE, /* Those up to this one. */

@@ -120,6 +120,7 @@ static Uniformity of_instruction(const UniformityAnalysis *a, const Inst *inst) 
   case OP_SCALAR_INPUT:
   case OP_FRAME:
   case OP_STACK:
+  case OP_KNOWN_UNIFORM:
     return SCALAR;
   case OP_VECTOR_INPUT:
     return DIVERGENT;

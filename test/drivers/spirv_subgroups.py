@@ -79,7 +79,10 @@ class Case:
 
     @property
     def size(self) -> int:
-        """With all lanes, signed types get whole waves, which a compiler may make use of."""
+        """With all lanes, signed types get whole waves, and unsigned ones half of one. A compiler
+        may make use of either."""
+        if self.flow == "all" and self.kind.kind == "u":
+            return self.wave // 2
         whole = self.flow in ("all", "uniform") and self.kind.kind == "i"
         return 2 * self.wave if whole else self.wave * 13 // 8 + 1
 

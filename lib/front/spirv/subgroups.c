@@ -151,8 +151,22 @@ static ScalarSpan move_components(Importer *im, Move *move, ScalarSpan in, Scala
   return out;
 }
 
+/* What all lanes have need not move. */
 static const Object *move_operand(Importer *im, Move *move, uint32_t index, Scalar how) {
-  return result_of_components(im, move_components(im, move, components_at(im, index), how));
+  Frontend *fe = &im->fe;
+  ScalarSpan in = components_at(im, index), out = new_scalars(fe, in.count, in.bits);
+  if (move == from_first_lane)
+    return result_of_components(im, move_components(im, move, in, how));
+  Scalar stays = imm(fe, 1, 1);
+  for (uint64_t i = 0; i < in.count; i++)
+    stays = binary(fe, GPUTD_OP_AND, stays,
+                   checked(fe, gputd_build_known_uniform(fe->kernel, (gputd_value)in.scalars[i])));
+  Guard guard = gt_sp_begin_guard(im, bit_not(fe, stays));
+  ScalarSpan moved = move_components(im, move, in, how);
+  gt_sp_end_guard(im, guard, moved);
+  for (uint64_t i = 0; i < in.count; i++)
+    out.scalars[i] = select_if(fe, stays, in.scalars[i], moved.scalars[i]);
+  return result_of_components(im, out);
 }
 
 static Scalar lane_after(Importer *im, gputd_op op) {

@@ -123,11 +123,21 @@ typedef struct TwoWays {
   Value quick_result;
 } TwoWays;
 
-static TwoWays begin_quick_way(Function *fn) {
-  Value is_whole = apply_number(fn, GPUTD_OP_IEQ, ballot(fn, boolean(true)), UINT64_MAX);
+/* At most, in one wave. */
+static uint32_t count_lanes(const Function *fn) {
+  const uint32_t *size = fn->code.info.required_workgroup_size;
+  uint32_t items = size[0] * size[1] * size[2];
+  return items ? MIN(items, fn->st->wave_size) : fn->st->wave_size;
+}
+
+static Value is_whole_wave(Function *fn) {
+  return apply_number(fn, GPUTD_OP_IEQ, ballot(fn, boolean(true)), UINT64_MAX);
+}
+
+static TwoWays begin_quick_way(Function *fn, Value suits) {
   gputd_block quick = gputd_add_block(fn);
   TwoWays ways = {.slow = gputd_add_block(fn), .join = gputd_add_block(fn)};
-  gputd_build_branch(fn, is_whole, quick, ways.slow);
+  gputd_build_branch(fn, suits, quick, ways.slow);
   gputd_set_block(fn, quick);
   return ways;
 }
@@ -160,7 +170,7 @@ static Value shuffle_in_turn(Function *fn, Value value, Value lane) {
 }
 
 static Value shuffle_between_halves(Function *fn, Value value, Value lane) {
-  TwoWays ways = begin_quick_way(fn);
+  TwoWays ways = begin_quick_way(fn, is_whole_wave(fn));
   Value half = apply_number(fn, GPUTD_OP_AND, apply(fn, GPUTD_OP_XOR, lane, lane_number(fn)), 32);
   Value near = permute(fn, value, lane), far = permute(fn, call(fn, "permlane64", value, 0), lane);
   begin_slow_way(fn, &ways, pick(fn, apply_number(fn, GPUTD_OP_IEQ, half, 0), near, far));
@@ -169,7 +179,7 @@ static Value shuffle_between_halves(Function *fn, Value value, Value lane) {
 
 void gt_compose_shuffle(Composition *c) {
   Function *fn = c->fn;
-  bool is_halved = fn->st->wave_size == 64 && permutes_within_32_lanes(fn->st);
+  bool is_halved = count_lanes(fn) > 32 && permutes_within_32_lanes(fn->st);
   if (!is_halved && has(fn, "ds.bpermute"))
     c->out[0] = permute(fn, c->in[0], c->in[1]);
   else if (is_halved && has(fn, "permlane64"))
@@ -281,6 +291,62 @@ static Value scan_in_turn(Function *fn, const Scan *scan) {
   return end_lanes(fn, &loop, pick(fn, counts, next, loop.total));
 }
 
+static Value scan_any(Function *fn, const Scan *scan) {
+  if (count_lanes(fn) < fn->st->wave_size)
+    return scan_in_turn(fn, scan);
+  TwoWays ways = begin_quick_way(fn, is_whole_wave(fn));
+  begin_slow_way(fn, &ways, scan_as_tree(fn, scan));
+  return join_ways(fn, &ways, scan_in_turn(fn, scan));
+}
+
+/* How many lanes' values go into this one's result. */
+static Value count_terms(Function *fn, const Scan *scan) {
+  Value lanes = ballot(fn, boolean(true)), halves[2];
+  if (scan->cluster_size < fn->st->wave_size) {
+    Value first = apply_number(fn, GPUTD_OP_AND, lane_number(fn), 0U - scan->cluster_size);
+    Value cluster = number_like(fn, lanes, low_mask(scan->cluster_size));
+    lanes = apply(fn, GPUTD_OP_AND, lanes, apply(fn, GPUTD_OP_SHL, cluster, first));
+  }
+  if (scan->kind == GPUTD_SCAN_TOTAL)
+    return cut(fn, 32, gputd_build_op(fn, GPUTD_OP_CTPOP, 0, lanes, 0, 0));
+  Value count = gputd_constant(fn, 32, scan->kind == GPUTD_SCAN_INCLUSIVE);
+  for (unsigned i = 0, dwords = gt_to_dwords(fn, lanes, halves); i < dwords; i++)
+    count = call(fn, i ? "mbcnt.hi" : "mbcnt.lo", halves[i], count);
+  return count;
+}
+
+static Value read_first_lane(Function *fn, Value dword, unsigned unused) {
+  (void)unused;
+  return call(fn, "readfirstlane", dword, 0);
+}
+
+/* All lanes have one value, and the operation is no product. Reading it from the first keeps a
+ * total uniform even before this way is ruled out. */
+static Value scan_uniform(Function *fn, const Scan *scan) {
+  unsigned bits = gputd_value_bits(fn, scan->value);
+  Value count = count_terms(fn, scan), result = move_value(fn, read_first_lane, scan->value, 0);
+  if (scan->op == GPUTD_OP_IADD || scan->op == GPUTD_OP_XOR) {
+    count = scan->op == GPUTD_OP_XOR ? apply_number(fn, GPUTD_OP_AND, count, 1) : count;
+    gputd_op resize = bits < 32 ? GPUTD_OP_TRUNC : GPUTD_OP_ZEXT;
+    return apply(fn, GPUTD_OP_IMUL, result, gputd_build_convert(fn, resize, bits, count));
+  }
+  if (scan->op == GPUTD_OP_FADD)
+    result =
+        apply(fn, GPUTD_OP_FMUL, result, gputd_build_convert(fn, GPUTD_OP_UITOFP, bits, count));
+  if (scan->kind != GPUTD_SCAN_EXCLUSIVE)
+    return result;
+  return pick(fn, apply_number(fn, GPUTD_OP_IEQ, count, 0), scan->identity, result);
+}
+
+gputd_value gputd_build_known_uniform(gputd_kernel *kernel, gputd_value value) {
+  GUARD_KERNEL(kernel, 0);
+  if (is_constant(checked_value(kernel, value)) || !kernel->module->target->has_scalar_form)
+    return boolean(is_constant(value));
+  Inst *question = new_inst(kernel, OP_KNOWN_UNIFORM, 1, 1);
+  uses_of(question)->value = value;
+  return gt_emit_result(open_builder(kernel), question, 1);
+}
+
 /* Returns the value's width, or 0 after an error. */
 static unsigned check_scan(Function *fn, const Scan *scan) {
   GUARD_KERNEL(fn, 0);
@@ -308,7 +374,11 @@ gputd_value gputd_build_scan(gputd_kernel *kernel, gputd_scan scan, gputd_op op,
   if (!cluster_size || cluster_size > kernel->st->wave_size)
     job.cluster_size = kernel->st->wave_size;
   job.identity = gputd_constant(kernel, bits, identity_of(op, bits));
-  TwoWays ways = begin_quick_way(kernel);
-  begin_slow_way(kernel, &ways, scan_as_tree(kernel, &job));
-  return join_ways(kernel, &ways, scan_in_turn(kernel, &job));
+  if (job.cluster_size == 1)
+    return scan == GPUTD_SCAN_EXCLUSIVE ? job.identity : value;
+  if (op == GPUTD_OP_IMUL || op == GPUTD_OP_FMUL)
+    return scan_any(kernel, &job);
+  TwoWays ways = begin_quick_way(kernel, gputd_build_known_uniform(kernel, value));
+  begin_slow_way(kernel, &ways, scan_uniform(kernel, &job));
+  return join_ways(kernel, &ways, scan_any(kernel, &job));
 }

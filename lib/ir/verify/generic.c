@@ -119,6 +119,9 @@ static bool has_special_shape(const Function *fn, const Inst *inst) {
     return has_indexing_shape(fn, inst);
   case OP_PHI:
     return inst->num_defs == 1 && has_one_width(fn, inst);
+  case OP_KNOWN_UNIFORM:
+    return has_counts(inst, 1, 1) && bits_of(fn, result_of(inst)) == 1 &&
+           fn->form <= FORM_STRUCTURED;
   case OP_BRANCH:
     return has_counts(inst, 0, 1) && bits_of(fn, use_of(inst, 0)) == 1;
   case OP_SWITCH:

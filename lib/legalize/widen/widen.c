@@ -157,6 +157,8 @@ static void visit(Emitter *e, Inst *inst) {
     inst->flags &= (uint16_t)~(GPUTD_NO_SIGNED_WRAP | GPUTD_NO_UNSIGNED_WRAP);
   if (has_trait(inst->op, HAS_ADDRESS))
     gt_widen_access(e, inst);
+  else if (inst->op == OP_KNOWN_UNIFORM)
+    replace_value(e, result_of(inst), boolean(false));
   else if (is_freeze(fn, inst))
     replace_value(e, result_of(inst), frozen(e, gt_widened(e, use_of(inst, 0))));
   else if (inst->op == OP_PHI && !is_legal_width(bits_of(fn, result_of(inst))))

@@ -46,6 +46,10 @@ static bool fold_ballot(const Simplifier *s, const Inst *old, uint32_t old_block
   return true;
 }
 
+static bool is_known_uniform(const Simplifier *s, Value old) {
+  return is_constant(copy_of(s, old)) || uniformity_of(&s->old, old) != DIVERGENT;
+}
+
 static void copy_other(Simplifier *s, const Inst *old) {
   Inst *inst = gt_new_inst_like(s->e.fn, old, old->num_defs, old->num_uses);
   for (unsigned i = 0; i < old->num_uses; i++)
@@ -64,6 +68,8 @@ void gt_copy_instructions(Simplifier *s, uint32_t old_block) {
       copy_pure(s, old);
     else if (old->op == OP_EXTRACT || old->op == OP_INSERT)
       copy_indexing(s, old);
+    else if (old->op == OP_KNOWN_UNIFORM)
+      s->copies[result_of(old)] = boolean(is_known_uniform(s, use_of(old, 0)));
     else if (!fold_ballot(s, old, old_block))
       copy_other(s, old);
   }

@@ -13,10 +13,11 @@ enum { DEEPEST_NEST = 256 };
 /* The instructions that unrolling may add to a function. */
 enum { MOST_GROWTH = 1 << 17 };
 
-static bool asks_for_lanes(const Function *fn, gputd_intrinsic ballot) {
+static bool asks_about_lanes(const Function *fn, gputd_intrinsic ballot) {
   FOR_EACH_BLOCK (block, fn)
     FOR_EACH_INST (inst, block->insts)
-      if (inst->op == OP_INTRINSIC && inst->intrinsic == ballot && is_constant(use_of(inst, 0)))
+      if (inst->op == OP_KNOWN_UNIFORM ||
+          (inst->op == OP_INTRINSIC && inst->intrinsic == ballot && is_constant(use_of(inst, 0))))
         return true;
   return false;
 }
@@ -29,10 +30,9 @@ static bool starts_with_every_lane(const Function *fn) {
 }
 
 /* The blocks that no divergent branch leads to. */
-static const bool *find_whole_waves(Function *fn, gputd_intrinsic ballot, Arena *scratch) {
-  if (!starts_with_every_lane(fn) || !asks_for_lanes(fn, ballot))
+static const bool *find_whole_waves(const Function *fn, Arena *scratch) {
+  if (!starts_with_every_lane(fn))
     return NULL;
-  gt_find_uniformity(fn, scratch);
   bool *is_whole = NEW_UNINITIALIZED(scratch, bool, fn->blocks.count);
   is_whole[0] = true;
   for (uint32_t b = 1; b < fn->blocks.count; b++) {
@@ -64,7 +64,10 @@ static uint64_t walk(Function *fn, Arena *scratch, uint64_t spare_size) {
                   .ballot = gt_find_intrinsic_row("ballot"),
                   .memory = gt_new_known_memory(scratch),
                   .spare_size = spare_size};
-  s.has_every_lane = find_whole_waves(fn, s.ballot, scratch);
+  if (asks_about_lanes(fn, s.ballot)) {
+    gt_find_uniformity(fn, scratch);
+    s.has_every_lane = find_whole_waves(fn, scratch);
+  }
   s.old = *fn;
   memset(&fn->values, 0, sizeof fn->values);
   memset(&fn->blocks, 0, sizeof fn->blocks);
