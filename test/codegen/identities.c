@@ -171,6 +171,8 @@ static void check_seed(const gputd_subtarget *st, unsigned seed) {
   gputd_module *module;
   CHECK(!gputd_module_create(st, NULL, &module, NULL));
   Chain c = {.k = gputd_add_kernel(module, "chain"), .seed = seed, .is_float = seed % 5 == 0};
+  /* Outside IEEE mode, more operations can go. */
+  gputd_kernel_set_option(c.k, GPUTD_KERNEL_IEEE_MODE, seed % 2);
   build(&c, memory);
   run(module, memory, sizeof memory);
   gputd_module_destroy(module);

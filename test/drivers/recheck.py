@@ -114,12 +114,21 @@ def without_sdwa_constants(text: str) -> str:
     return re.sub(rf"{second}(?=(, \d+){{5}})", r"\1\2", text)
 
 
+def with_indexed_arrays(text: str) -> str:
+    """llc's verifier wants the array of an indexed move among its operands. Its first register
+    stands for it, so only the simulator checks the waits for the rest."""
+    rest = r"(\$\w+)[^\n]*implicit \$exec, )"
+    text = re.sub(rf"(= V_MOVRELS_B32_e32 {rest}", r"\1implicit \2, ", text)
+    return re.sub(rf"(V_MOVRELD_B32_e32 {rest}", r"\1implicit-def \2, implicit \2(tied-def 4), ", text)
+
+
 def to_mir(work: Workspace, target: Target, bodies: list[str]) -> list[Function]:
     code = HINT_OR_DIRECTIVE.sub("", "\f\n".join(bodies))
     # llc's pass for gfx12 takes ttmp9 for s9. These are only read, so an idle SGPR stands for them.
     (work / "kernels.s").write_text(re.sub(r"\bttmp\d+", "s105", code))
     text = work.run([TO_MIR, target.mcpu, target.mattr, work / "kernels.s"])
-    return [Function.parse(without_sdwa_constants(body)) for body in text.split("\f")[:-1]]
+    text = with_indexed_arrays(without_sdwa_constants(text))
+    return [Function.parse(body) for body in text.split("\f")[:-1]]
 
 
 def check_assembly(work: Workspace, target: Target, assembly: str) -> dict[str, Outcome]:

@@ -116,11 +116,13 @@ static Value evaluate(Function *fn, const Expr *x) {
   return isnan(result) ? 0 : float_constant(fn, x->bits, result);
 }
 
-/* Whether an operation that changes no number may go, though it would flush denormals. */
+/* Whether an operation that changes no number may go, though it would flush denormals and make a
+ * signalling NaN quiet. */
 static bool may_skip(const Function *fn, const Expr *x, unsigned bits) {
   const KernelInfo *info = &fn->code.info;
   Flush flush = bits == 32 ? info->flush_f32_denormals : info->flush_f64_denormals;
-  return flush == FLUSH_NONE || (x->flags & GPUTD_NO_SIGNED_ZEROS);
+  bool spares_nans = info->no_ieee_mode || (x->flags & GPUTD_NO_NANS);
+  return (flush == FLUSH_NONE && spares_nans) || (x->flags & GPUTD_NO_SIGNED_ZEROS);
 }
 
 /* Adding -0 changes nothing, and adding +0 changes only -0. */
