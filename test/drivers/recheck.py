@@ -115,11 +115,15 @@ def without_sdwa_constants(text: str) -> str:
 
 
 def with_indexed_arrays(text: str) -> str:
-    """llc's verifier wants the array of an indexed move among its operands. Its first register
-    stands for it, so only the simulator checks the waits for the rest."""
-    rest = r"(\$\w+)[^\n]*implicit \$exec, )"
-    text = re.sub(rf"(= V_MOVRELS_B32_e32 {rest}", r"\1implicit \2, ", text)
-    return re.sub(rf"(V_MOVRELD_B32_e32 {rest}", r"\1implicit-def \2, implicit \2(tied-def 4), ", text)
+    """llc's verifier wants the array of an indexed move among its operands. Its first two registers
+    stand for it, so only the simulator checks the waits for the rest."""
+    def with_array(move: re.Match[str]) -> str:
+        array = f"$vgpr{move[2]}_vgpr{int(move[2]) + 1}"
+        if move[1] == "S":
+            return f"{move[0]}implicit {array}, "
+        return f"{move[0]}implicit-def {array}, implicit {array}(tied-def 4), "
+
+    return re.sub(r"V_MOVREL([SD])_B32_e32 \$vgpr(\d+).*implicit \$exec, ", with_array, text)
 
 
 def to_mir(work: Workspace, target: Target, bodies: list[str]) -> list[Function]:
