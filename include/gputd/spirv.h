@@ -51,7 +51,7 @@ typedef enum gputd_shader_option {
   GPUTD_SHADER_UNSIZED_DESCRIPTORS,
   /* 0 unless set: the upper half of the addresses that arrive as GPUTD_PLACE_SHORT_ADDRESS. */
   GPUTD_SHADER_HIGH_ADDRESS,
-  /* 1 unless set: the module's line information becomes DWARF. Errors name its lines in any case. */
+  /* 1 unless set: the module's lines become DWARF. Errors name them in any case. */
   GPUTD_SHADER_DEBUG_INFO
 } gputd_shader_option;
 

@@ -35,7 +35,8 @@ static bool may_index_registers(const Function *fn, const Value *values, uint32_
 }
 
 static Inst *new_indexing(Function *fn, Op op, const Value *values, uint32_t count, Value index) {
-  Inst *inst = op == OP_INSERT ? new_inst(fn, op, count, count + 2) : new_inst(fn, op, 1, count + 1);
+  Inst *inst =
+      op == OP_INSERT ? new_inst(fn, op, count, count + 2) : new_inst(fn, op, 1, count + 1);
   uses_of(inst)->value = index;
   for (uint32_t i = 0; i < count; i++)
     uses_of(inst)[first_element(inst) + i].value = values[i];

@@ -90,7 +90,7 @@ uint8_t *gt_count_uses(const Function *fn, Arena *scratch) {
 uint32_t gt_add_block(Function *fn) {
   enum { USUAL_EDGES = 2 };
   uint32_t index = fn->blocks.count;
-  uint32_t(*edges)[2][USUAL_EDGES] = arena_alloc(&fn->arena, NUM_PATHS, sizeof *edges);
+  uint32_t (*edges)[2][USUAL_EDGES] = arena_alloc(&fn->arena, NUM_PATHS, sizeof *edges);
   LIST_RESERVE(&fn->arena, fn->blocks, (size_t)index + 1);
   Block *block = &fn->blocks.items[fn->blocks.count++];
   block->insts = (InstList){0};

@@ -200,6 +200,8 @@ typedef struct Target {
   unsigned (*intrinsic_dwords)(const gputd_subtarget *st, gputd_intrinsic intrinsic, int source);
   /* Optional. The intrinsic that makes a descriptor uniform, if images need that. */
   const char *first_lane_intrinsic;
+  /* Optional. Whether the intrinsic that permutes lanes stays within each 32 of them. */
+  bool (*permutes_within_32_lanes)(const gputd_subtarget *st);
   /* Optional. Reads the constraints of inline assembly, or its text if it has none; or fails. */
   void (*read_assembly)(Function *fn, InlineAssembly *assembly);
   /* Optional. Whether a scalar unit can do a pure operation. */

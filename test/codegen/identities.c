@@ -113,10 +113,9 @@ static void add_step(Chain *c) {
   gputd_op op = draw_op(c);
   Term a = random_between(&c->seed, 0, 15) ? earlier(c) : constant(c, draw_number(c));
   Term b = second_operand(c, op), *result = &c->terms[c->count++];
-  gputd_value value =
-      op == GPUTD_OP_TRUNC
-          ? gputd_build_convert(c->k, op, 8, a.value)
-          : gputd_build_op(c->k, op, 0, a.value, b.value, op == GPUTD_OP_FMA ? b.value : 0);
+  gputd_value value = op == GPUTD_OP_TRUNC ? gputd_build_convert(c->k, op, 8, a.value)
+                                           : gputd_build_op(c->k, op, 0, a.value, b.value,
+                                                            op == GPUTD_OP_FMA ? b.value : 0);
   result->value = gputd_build_convert(c->k, GPUTD_OP_ZEXT, 32, value);
   for (unsigned lane = 0; lane < LANES; lane++)
     result->lanes[lane] = compute(op, a.lanes[lane], b.lanes[lane]);

@@ -21,7 +21,7 @@ typedef struct KernelQueue {
 void open_queue(KernelQueue *queue, unsigned threads);
 /* Takes a kernel that is complete, and a KernelQueue. Without helpers it compiles the kernel at
  * once, while its IR is in the cache. */
-void queue_kernel(void *queue, gputd_kernel *kernel);
+void queue_kernel(void *argument, gputd_kernel *kernel);
 /* Returns when all are compiled. gputd_compile must follow: it reports what failed. */
 void close_queue(KernelQueue *queue);
 

@@ -37,7 +37,8 @@ FrontValue *gt_fe_insert(Frontend *fe, const FrontValue *whole, uint64_t first,
 static ScalarSpan parts_of(Frontend *fe, ScalarSpan wides, bool high) {
   ScalarSpan parts = new_scalars(fe, wides.count, 0);
   for (uint64_t i = 0; i < wides.count; i++)
-    parts.scalars[i] = high ? wide_of(fe, wides.scalars[i]).high : wide_of(fe, wides.scalars[i]).low;
+    parts.scalars[i] =
+        high ? wide_of(fe, wides.scalars[i]).high : wide_of(fe, wides.scalars[i]).low;
   return parts;
 }
 

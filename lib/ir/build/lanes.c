@@ -1,6 +1,5 @@
 /* The composites that cross lanes, and scans. */
 #include "ir/build/recipes.h"
-#include "target/properties.h"
 
 static Value lane_number(Function *fn) {
   Value all = gputd_constant(fn, 32, UINT32_MAX);
@@ -179,7 +178,9 @@ static Value shuffle_between_halves(Function *fn, Value value, Value lane) {
 
 void gt_compose_shuffle(Composition *c) {
   Function *fn = c->fn;
-  bool is_halved = count_lanes(fn) > 32 && permutes_within_32_lanes(fn->st);
+  const Target *target = fn->module->target;
+  bool is_halved = count_lanes(fn) > 32 && target->permutes_within_32_lanes &&
+                   target->permutes_within_32_lanes(fn->st);
   if (!is_halved && has(fn, "ds.bpermute"))
     c->out[0] = permute(fn, c->in[0], c->in[1]);
   else if (is_halved && has(fn, "permlane64"))

@@ -22,7 +22,8 @@ def preprocessed(path):
 
 def builders_names():
     """A row for one type of an overloaded intrinsic does not count."""
-    rows = preprocessed(root / "lib/ir/intrinsics.c").split("gt_intrinsic_names[NUM_INTRINSICS] =")[1]
+    source = preprocessed(root / "lib/ir/intrinsics.c")
+    rows = source.split("gt_intrinsic_names[NUM_INTRINSICS] =")[1]
     names = set(re.findall(r'"(.*?)"', rows.split("}")[0]))
     composites = preprocessed(root / "lib/ir/build/composites.c")
     names |= set(re.findall(r'{"([\w.]+)", "\w*:', composites))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 root = Path(sys.argv[1])
 HELPERS = {"hardware_cuda.py", "hardware_run.py", "corpus.py", "sweep.py", "manual.py",
-           "hip_sources.py"}
+           "hip_sources.py", "radv.py", "spirv_corpus.py"}
 
 
 def prose(page):
