@@ -109,7 +109,8 @@ static Instruction choose_entry(Importer *im, const char *wanted) {
     *(is_compute ? &chosen : &other) = im->inst;
     num_found += is_compute;
   }
-  if (!num_found && (im->inst = other))
+  im->inst = other;
+  if (!num_found && other)
     UNSUPPORTED(im, "'%.40s' is a %s shader, and only compute shaders are supported",
                 gt_sp_string(other, 3), gt_sp_name("ExecutionModel", other[1]).text);
   if (num_found != 1)

@@ -57,9 +57,11 @@ static Binding describe(Importer *im) {
   const Type *type = gt_sp_pointee(im, result_type(im));
   uint64_t count = 1;
   binding.is_array = type->kind == KIND_ARRAY;
-  for (; type->kind == KIND_ARRAY; type = type->element)
-    if ((count *= type->length) > MOST_DESCRIPTORS)
+  for (; type->kind == KIND_ARRAY; type = type->element) {
+    count *= type->length;
+    if (count > MOST_DESCRIPTORS)
       TOO_LARGE(im, "it has more than %d descriptors", MOST_DESCRIPTORS);
+  }
   if (binding.set >= MAX_SETS)
     TOO_LARGE(im, "its set is %u, and there are %d", binding.set, MAX_SETS);
   binding.count = (uint32_t)count;

@@ -84,7 +84,8 @@ static void add_arguments(Importer *im) {
     bool has_two =
         is_buffer_kind(binding->kind) || binding->kind == GPUTD_DESCRIPTOR_COMBINED_IMAGE;
     im->inst = definition_of(im->shader, binding->variable);
-    if ((total += length_of_binding(im, binding)) > MOST_ARGUMENTS)
+    total += length_of_binding(im, binding);
+    if (total > MOST_ARGUMENTS)
       TOO_LARGE(im, "more than %d descriptors need a driver's layout", MOST_ARGUMENTS);
     binding->offset = add_descriptor_arguments(im, binding, 0);
     binding->stride = has_two ? BUFFER_ARGUMENT_BYTES : POINTER_BYTES;

@@ -99,7 +99,7 @@ const Object *gt_sp_barrier(Importer *im);
 
 /* builtins.c */
 
-const Object *gt_sp_load_builtin(Importer *im, const Type *type, uint32_t builtin);
+const Object *gt_sp_load_builtin(Importer *im, const Type *type, uint32_t which);
 Scalar gt_sp_local_index(Importer *im);
 Scalar gt_sp_lane(Importer *im);
 /* A bit for each lane. */
