@@ -6,6 +6,7 @@
 // RUN: %{clang} -DSQUARE -emit-llvm %s -o kernel.bc
 // RUN: llvm-dis kernel.bc && cp kernel.bc k.bc && cp %s k.cl
 // RUN: %{clang} %s -o scale.o
+// RUN: glslangValidator -V %S/Inputs/scale.comp -o scale.spv
 // RUN: %{check} %root/README.md %root/docs/compiling.md %root/docs/ir.md %root/docs/modelled.md \
 // RUN:   %root/docs/simulating.md
 //

@@ -139,7 +139,9 @@ static Operand select_group_id(Selector *s, unsigned axis) {
   unsigned input = INPUT_GROUP_ID_X + axis;
   if (!is_absent(s->inputs[input]))
     return s->inputs[input];
-  Operand trap_register = physical(gt_mc_entry_layout(s->fn->st, &s->fn->code.info).reg[input], 1);
+  /* A function has no inputs of its own to lay out. */
+  EntryLayout layout = gt_mc_entry_layout(s->fn->st, &(KernelInfo){.inputs = 1U << input});
+  Operand trap_register = physical(layout.reg[input], 1);
   if (axis == 0)
     return trap_register;
   return axis == 1 ? ALU(s, AMD_s_and_b32, trap_register, number(s, UINT16_MAX))
