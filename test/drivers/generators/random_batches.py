@@ -64,8 +64,14 @@ def cache_folder() -> Path:
 
 def assemble(folder: Path, passes: str) -> None:
     # LLVM 22 makes invalid casts when it turns an array that holds odd widths into a vector.
-    run([llvm_tool("opt"), f"-passes={passes}", "-disable-promote-alloca-to-vector",
-         folder / "module.ll", "-o", folder / "module.bc"])
+    try:
+        run([llvm_tool("opt"), f"-passes={passes}", "-disable-promote-alloca-to-vector",
+             folder / "module.ll", "-o", folder / "module.bc"])
+    except Failure as failure:
+        if passes == NO_PASSES or "killed by signal" not in str(failure):
+            raise
+        print("LLVM's optimiser crashes on a batch, which is taken unoptimised")
+        assemble(folder, NO_PASSES)
 
 
 def write_from_c(batch: Batch, passes: str, folder: Path) -> Command:
