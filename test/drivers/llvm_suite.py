@@ -9,7 +9,6 @@ from __future__ import annotations
 
 import argparse
 import re
-import subprocess
 from collections import defaultdict
 from pathlib import Path
 
@@ -17,10 +16,10 @@ import harness
 import llvm_files
 from harness import Workspace
 from llvm_files import TestFile
+from refusals import run_compiler
 from toolchain import Failure, Target
 
 REQUIRED_SHARE = 0.95
-TIMEOUT_SECONDS = 120
 NOT_COUNTED = "llc does not compile it"
 MOST_CAUSES = 6
 SUBJECT = re.compile(r"gputd-llc: error: \S+: (?:(?:function|kernel) '(.*?)'(?:, at \S+)?:? )?")
@@ -29,18 +28,7 @@ SUBJECT = re.compile(r"gputd-llc: error: \S+: (?:(?:function|kernel) '(.*?)'(?:,
 def refusal_of(module: Path, target: Target, work: Workspace) -> str | None:
     """None if it compiles. Anything but a clean refusal is a failure."""
     command = llvm_files.command_for("gputd", target, module, work / "gputd.o")
-    try:
-        result = subprocess.run(command, capture_output=True, text=True, errors="replace",
-                                timeout=TIMEOUT_SECONDS)
-    except subprocess.TimeoutExpired:
-        raise work.failure(f"it ran for over {TIMEOUT_SECONDS} s", command) from None
-    if result.returncode == 0:
-        return None
-    lines = result.stderr.strip().splitlines() or [""]
-    message = next((line for line in lines if line.startswith("gputd-llc: error: ")), lines[-1])
-    if result.returncode != 1 or not SUBJECT.match(message) or "internal error" in message:
-        raise work.failure(f"status {result.returncode}: {message}", command)
-    return message
+    return run_compiler(command, work, "gputd-llc: error: ", SUBJECT)
 
 
 def cause_of(refusal: str) -> str:

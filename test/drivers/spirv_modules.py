@@ -7,11 +7,10 @@ from typing import Iterator, Mapping
 
 MAGIC = struct.pack("<I", 0x07230203)
 HEADER_BYTES = 20
-ENTRY_POINT, CAPABILITY, FUNCTION, FUNCTION_END, DECORATE = 15, 17, 54, 56, 71
+ENTRY_POINT, FUNCTION, FUNCTION_END, DECORATE = 15, 54, 56, 71
 SPEC_TRUE, SPEC_FALSE, SPEC_CONSTANT = 48, 49, 50
 COMPUTE_MODEL = 5
 SPEC_ID = 1
-COOPERATIVE_MATRIX = 6022
 
 
 def preamble(module: bytes) -> Iterator[tuple[int, int, tuple[int, ...]]]:
@@ -31,11 +30,6 @@ def entry_models(module: bytes) -> list[int]:
 
 def has_one_compute_shader(module: bytes) -> bool:
     return module.startswith(MAGIC) and entry_models(module).count(COMPUTE_MODEL) == 1
-
-
-def has_matrices(module: bytes) -> bool:
-    return any(opcode == CAPABILITY and operands[0] == COOPERATIVE_MATRIX
-               for _, opcode, operands in preamble(module))
 
 
 def module_end(data: bytes, start: int) -> int:

@@ -9,19 +9,17 @@ from __future__ import annotations
 
 import argparse
 import re
-import subprocess
 from collections import defaultdict
 
 import harness
 import radv
 import spirv_corpus
-import spirv_modules
 from harness import Workspace
+from refusals import run_compiler
 from spirv_corpus import Shader
 from toolchain import Command, Failure, Target, our_tool
 
 REQUIRED_SHARES = {"ggml": 1.0, "ggml-real": 1.0, "glslang": 0.95, "spirv-cross": 0.95}
-TIMEOUT_SECONDS = 120
 NAMES_SHOWN = 3
 ERROR = "gputd compile: error: "
 
@@ -38,18 +36,8 @@ def refusal_of(shader: Shader, target: Target, work: Workspace) -> str | None:
     """None if it compiles. Anything but a clean refusal is a failure."""
     command: Command = [our_tool("gputd"), "compile", *target.flags, "--verify", shader.path,
                         "-o", work / f"shader{target.program_suffix}"]
-    try:
-        result = subprocess.run(command, capture_output=True, text=True, errors="replace",
-                                timeout=TIMEOUT_SECONDS)
-    except subprocess.TimeoutExpired:
-        raise work.failure(f"it ran for over {TIMEOUT_SECONDS} s", command) from None
-    if result.returncode == 0:
-        return None
-    lines = result.stderr.strip().splitlines() or [""]
-    message = next((line for line in lines if line.startswith(ERROR)), lines[-1])
-    if result.returncode != 1 or not message.startswith(ERROR) or "internal error" in message:
-        raise work.failure(f"status {result.returncode}: {message}", command)
-    return message.removeprefix(ERROR).removeprefix(f"{shader.path}: ")
+    message = run_compiler(command, work, ERROR)
+    return message and message.removeprefix(ERROR).removeprefix(f"{shader.path}: ")
 
 
 def kind_of(refusal: str) -> str:
@@ -76,10 +64,6 @@ class Report:
 
     def excuse(self) -> None:
         """Only a refusal is excused: no shader may crash the compiler."""
-        if not self.target.has("gfx11-insts"):
-            self.leave_out([shader for shader in self.refused
-                            if spirv_modules.has_matrices(shader.path.read_bytes())],
-                           "the chip has no cooperative matrices")
         if self.suite.startswith("ggml"):
             theirs = radv.recorded(list(self.refused), self.options.jobs)
             self.leave_out([shader for shader in self.refused if "failure" in theirs[shader.name]],

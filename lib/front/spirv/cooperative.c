@@ -56,8 +56,7 @@ static Shape shape_of(Importer *im, const Type *type) {
 
 /* An interleaved element has a dword to itself. */
 void gt_sp_lay_out_cooperative(Importer *im, Type *type) {
-  if (!gt_sp_find_intrinsic(im, "ballot"))
-    UNSUPPORTED(im, "the model of %s has no operations across lanes", gputd_subtarget_name(im->st));
+  gt_sp_require_lanes(im);
   if (gt_sp_number_at(im, SCOPE) != SpvScopeSubgroup || type->bits < 8 || type->bits > 32)
     UNSUPPORTED(im, "a cooperative matrix must be a subgroup's, of numbers of up to 32 bits");
   Shape shape = shape_of(im, type);

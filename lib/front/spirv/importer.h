@@ -247,6 +247,8 @@ SourceCall *gt_sp_source_call(const Importer *im);
 
 /* subgroups.c */
 
+/* Refuses a target that has no operations across lanes. */
+void gt_sp_require_lanes(Importer *im);
 const Object *gt_sp_subgroup_operation(Importer *im);
 const Object *gt_sp_derivative(Importer *im);
 /* An instruction of SPV_AMD_shader_ballot. */

@@ -5,9 +5,13 @@
 
 #include <spirv/unified1/AMD_shader_ballot.h>
 
-static void meet_lanes(Importer *im) {
+void gt_sp_require_lanes(Importer *im) {
   if (!gt_sp_find_intrinsic(im, "ballot"))
     UNSUPPORTED(im, "the model of %s has no operations across lanes", gputd_subtarget_name(im->st));
+}
+
+static void meet_lanes(Importer *im) {
+  gt_sp_require_lanes(im);
   gt_sp_stay_in_loop(im);
 }
 
